@@ -1,0 +1,1 @@
+//! Model in, files in memory out.

@@ -1,0 +1,90 @@
+//! What the generator tells the runtime and the mock about a kind: plain data, with every inference already made.
+//!
+//! A project's generator and runtime always match, so this format is not stored by users and may change freely.
+//!
+//! A *proto path* is dotted field names from the resource message, such as `replication.user_managed.replicas.location`.
+//! Lists and maps add no step to it. A *spec path* is the same over KRM names, without the leading `spec.`.
+
+mod identity;
+mod layout;
+mod methods;
+mod rules;
+
+use std::collections::BTreeMap;
+
+pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
+pub use layout::{Field, Layout, Object, ObjectId, Reference, Shape, Source, Target};
+pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
+use prost_reflect::{DescriptorError, DescriptorPool};
+pub use rules::{FieldRules, Rules};
+use serde::{Deserialize, Serialize};
+
+/// One kind.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Definition {
+    pub kind: String,
+    pub group: String,
+    /// The storage version.
+    pub version: String,
+    pub plural: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cluster_scoped: bool,
+    /// The prefix of annotations and finalizers, such as `example.com`.
+    pub domain: String,
+    /// The full name of the resource message.
+    pub message: String,
+    pub endpoint: Endpoint,
+    pub identity: Identity,
+    pub methods: Methods,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub labels: Option<Labels>,
+    /// The top-level field that holds the concurrency token.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub etag: Option<String>,
+    /// The top-level field that holds the time of the last change.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub update_time: Option<String>,
+    /// Whether a scalar that is removed from the spec keeps its value, where its rules do not say.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep_removed_scalars: bool,
+    pub rules: Rules,
+    pub layout: Layout,
+}
+
+/// Where the service is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Endpoint {
+    /// `host` or `host:port`. Without one, the manager needs `--endpoint`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub host: Option<String>,
+    /// A host with `{variables}` of the resource name, such as `{location}-library.example.com`. It gives way to
+    /// `host` when the name lacks one of the variables, or its value is `global`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub regional: Option<String>,
+}
+
+/// How `metadata.labels` reach the resource.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Labels {
+    /// The top-level map of strings. When the spec gives this field, that replaces the metadata labels.
+    pub field: String,
+    /// Labels that go along with every create and update, and never cause one.
+    pub managed_by: BTreeMap<String, String>,
+    /// Regular expressions for what the service accepts.
+    pub key_pattern: String,
+    pub value_pattern: String,
+}
+
+/// Decodes the descriptors of a service, over the `google/protobuf` files that they leave out.
+pub fn descriptor_pool(descriptors: &[u8]) -> Result<DescriptorPool, DescriptorError> {
+    let mut pool = DescriptorPool::global();
+    pool.decode_file_descriptor_set(descriptors)?;
+    Ok(pool)
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,146 @@
+//! How to call the service for a kind.
+
+use std::collections::BTreeMap;
+
+use krmgen_kind::call::Code;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::is_default;
+
+/// The methods of a kind.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Methods {
+    pub get: Method,
+    #[serde(skip_serializing_if = "is_default")]
+    pub list: Option<Method>,
+    /// Without one the resource exists by itself, and creating is updating.
+    #[serde(skip_serializing_if = "is_default")]
+    pub create: Option<Method>,
+    /// Takes the fields that no route does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub update: Option<Method>,
+    /// Methods of their own for some fields. They run before `update`, in order, one at a time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub routes: Vec<UpdateRoute>,
+    /// Without one, deleting the object releases the resource.
+    #[serde(skip_serializing_if = "is_default")]
+    pub delete: Option<Method>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub soft_delete: Option<SoftDelete>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mask: Mask,
+    /// Errors of Get and Delete that mean absent, besides NOT_FOUND.
+    #[serde(skip_serializing_if = "is_default")]
+    pub absent: Vec<Absence>,
+    /// How long after a create a Get may still find nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub create_grace_seconds: u32,
+    /// Polls operations in place of `google.longrunning.Operations.GetOperation`, with the same request and reply.
+    #[serde(skip_serializing_if = "is_default")]
+    pub poll: Option<String>,
+}
+
+/// One method. It is long-running when it returns `google.longrunning.Operation`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Method {
+    /// The full name, such as `example.library.v1.Library.GetBook`.
+    pub name: String,
+    /// What goes in each field of the request, by dotted path. The empty path is the request itself. In key order, a
+    /// message is filled before the fields inside it.
+    pub request: BTreeMap<String, Input>,
+    /// For List: the field of the reply that holds the resources.
+    #[serde(skip_serializing_if = "is_default")]
+    pub items: Option<String>,
+}
+
+impl Method {
+    /// The request field that takes `input`.
+    pub fn field_for(&self, input: &Input) -> Option<&str> {
+        self.request.iter().find_map(|(field, candidate)| (candidate == input).then_some(field.as_str()))
+    }
+}
+
+/// What goes in a field of a request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Input {
+    /// The resource's name.
+    Name,
+    /// The name of its parent; empty at the top.
+    Parent,
+    /// The last segment of its name.
+    Id,
+    /// One variable of its name.
+    Variable(String),
+    /// The resource message.
+    Body,
+    /// The value at a proto path of the resource message.
+    Field(String),
+    /// The update mask: a `FieldMask`, or a string of comma-separated paths.
+    Mask,
+    /// A UUID that makes a retry idempotent.
+    RequestId,
+    /// The concurrency token of the last read.
+    Etag,
+    ValidateOnly,
+    PageSize,
+    PageToken,
+    /// The value at a spec path, if given, as proto JSON.
+    Spec(String),
+    /// A constant, as proto JSON.
+    Value(Value),
+    /// True only when the object's `<domain>/force-destroy` annotation is `true`, or the spec path in `when` holds
+    /// the value beside it.
+    Force {
+        when: Option<(String, Value)>,
+    },
+}
+
+/// A method that changes some top-level fields.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UpdateRoute {
+    pub fields: Vec<String>,
+    pub method: Method,
+}
+
+/// How the service wants its update mask.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Mask {
+    /// JSON names in place of proto names.
+    #[serde(skip_serializing_if = "is_default")]
+    pub camel_case: bool,
+    /// Put before each path, such as `book.`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prefix: String,
+    /// Proto paths of messages that the mask never names whole: it names their fields that differ.
+    #[serde(skip_serializing_if = "is_default")]
+    pub descend: Vec<String>,
+    /// One path for each call.
+    #[serde(skip_serializing_if = "is_default")]
+    pub one_at_a_time: bool,
+}
+
+/// An error that means that the resource does not exist.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Absence {
+    pub code: Code,
+    /// Text that the error's message must hold.
+    pub message: Option<String>,
+}
+
+/// A resource that Get still returns after Delete.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SoftDelete {
+    /// The proto path that marks a tombstone.
+    pub field: String,
+    /// The enum values that do. With none, the field being set does.
+    pub values: Vec<String>,
+    pub undelete: Option<Method>,
+}

@@ -1,0 +1,147 @@
+//! Calling the service from a hook, with no gRPC library in sight.
+
+use std::fmt;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use prost::Message;
+use serde::{Deserialize, Serialize};
+
+/// The service of the object being reconciled. It adds credentials, the routing header and a deadline.
+#[async_trait]
+pub trait Service: Send + Sync {
+    async fn send(&self, call: Call) -> Result<Reply, CallError>;
+}
+
+/// A request that is about to be sent.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Call {
+    /// The method's full name, such as `example.library.v1.Library.CreateBook`.
+    pub method: String,
+    /// The encoded request message.
+    pub request: Vec<u8>,
+}
+
+impl Call {
+    pub fn new(method: &str, request: &impl Message) -> Self {
+        Self { method: method.to_owned(), request: request.encode_to_vec() }
+    }
+
+    pub fn decode<Request: Message + Default>(&self) -> Result<Request, CallError> {
+        Ok(Request::decode(self.request.as_slice())?)
+    }
+
+    /// Changes the request. The runtime puts back the fields that `Request` is too old to know.
+    pub fn edit<Request: Message + Default>(self, change: impl FnOnce(&mut Request)) -> Result<Self, CallError> {
+        let mut request = self.decode()?;
+        change(&mut request);
+        Ok(Self::new(&self.method, &request))
+    }
+}
+
+/// What a method returned. If that is an operation, the runtime polls it.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Reply {
+    /// The full name of the method that answered.
+    pub method: String,
+    /// The encoded response message.
+    pub response: Vec<u8>,
+}
+
+impl Reply {
+    pub fn decode<Response: Message + Default>(&self) -> Result<Response, CallError> {
+        Ok(Response::decode(self.response.as_slice())?)
+    }
+
+    /// Changes the response. The runtime puts back the fields that `Response` is too old to know.
+    pub fn edit<Response: Message + Default>(self, change: impl FnOnce(&mut Response)) -> Result<Self, CallError> {
+        let mut response = self.decode()?;
+        change(&mut response);
+        Ok(Self { method: self.method, response: response.encode_to_vec() })
+    }
+}
+
+/// A call that failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{code}: {message}")]
+#[non_exhaustive]
+pub struct CallError {
+    pub code: Code,
+    pub message: String,
+    /// The request fields that the service objected to.
+    pub violations: Vec<Violation>,
+    /// How long the service asked us to wait.
+    pub retry_after: Option<Duration>,
+}
+
+/// One request field that the service objected to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    pub field: String,
+    pub description: String,
+}
+
+impl CallError {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), violations: Vec::new(), retry_after: None }
+    }
+}
+
+impl From<prost::DecodeError> for CallError {
+    fn from(error: prost::DecodeError) -> Self {
+        Self::new(Code::Internal, error.to_string())
+    }
+}
+
+macro_rules! codes {
+    ($($code:ident = $number:literal $name:literal,)*) => {
+        /// A gRPC status code.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum Code {
+            $(#[serde(rename = $name)] $code = $number,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$code),*];
+
+            /// Such as `NOT_FOUND`.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$code => $name,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Ok = 0 "OK",
+    Cancelled = 1 "CANCELLED",
+    Unknown = 2 "UNKNOWN",
+    InvalidArgument = 3 "INVALID_ARGUMENT",
+    DeadlineExceeded = 4 "DEADLINE_EXCEEDED",
+    NotFound = 5 "NOT_FOUND",
+    AlreadyExists = 6 "ALREADY_EXISTS",
+    PermissionDenied = 7 "PERMISSION_DENIED",
+    ResourceExhausted = 8 "RESOURCE_EXHAUSTED",
+    FailedPrecondition = 9 "FAILED_PRECONDITION",
+    Aborted = 10 "ABORTED",
+    OutOfRange = 11 "OUT_OF_RANGE",
+    Unimplemented = 12 "UNIMPLEMENTED",
+    Internal = 13 "INTERNAL",
+    Unavailable = 14 "UNAVAILABLE",
+    DataLoss = 15 "DATA_LOSS",
+    Unauthenticated = 16 "UNAUTHENTICATED",
+}
+
+impl From<i32> for Code {
+    fn from(number: i32) -> Self {
+        Self::ALL.iter().copied().find(|code| *code as i32 == number).unwrap_or(Self::Unknown)
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}

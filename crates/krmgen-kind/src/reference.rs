@@ -1,0 +1,44 @@
+//! The spec fields that point elsewhere. The runtime resolves them before a mapper runs.
+
+use std::fmt;
+
+use crate::json_object;
+
+/// Another resource: an object in the cluster by `name`, or a resource name in `external`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reference {
+    pub external: Option<String>,
+    pub name: Option<String>,
+    pub namespace: Option<String>,
+    pub kind: Option<String>,
+}
+json_object!(Reference { external: "external", name: "name", namespace: "namespace", kind: "kind" });
+
+/// A sensitive input, given in place or in a Secret of the object's namespace.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct SecretValue {
+    pub value: Option<String>,
+    pub value_from: Option<SecretSource>,
+}
+json_object!(SecretValue { value: "value", value_from: "valueFrom" });
+
+impl fmt::Debug for SecretValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SecretValue").field("value_from", &self.value_from).finish_non_exhaustive()
+    }
+}
+
+/// Where a [`SecretValue`] is kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SecretSource {
+    pub secret_key_ref: Option<SecretKeyRef>,
+}
+json_object!(SecretSource { secret_key_ref: "secretKeyRef" });
+
+/// One key of a Secret.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SecretKeyRef {
+    pub name: Option<String>,
+    pub key: Option<String>,
+}
+json_object!(SecretKeyRef { name: "name", key: "key" });

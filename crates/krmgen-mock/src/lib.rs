@@ -1,0 +1,1 @@
+//! A stateful gRPC server for any resource-oriented API.

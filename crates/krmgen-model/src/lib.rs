@@ -1,0 +1,1 @@
+//! Descriptors and config in, validated model out.

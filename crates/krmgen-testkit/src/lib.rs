@@ -1,0 +1,1 @@
+//! Round-trip fuzzing, a local API server and the fixture runner.

@@ -1,0 +1,131 @@
+//! The one place where krmgen reads YAML and JSON that people typed: with line numbers, and within limits.
+
+mod node;
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use serde::Serialize;
+use serde_json::Value;
+
+/// The largest input, in bytes.
+pub const MAX_BYTES: usize = 16 << 20;
+/// The deepest nesting.
+pub const MAX_DEPTH: usize = 64;
+/// The most aliases in one input.
+pub const MAX_ALIASES: usize = 10_000;
+/// The most parser events that aliases may repeat in one input.
+pub const MAX_ALIAS_EVENTS: usize = 200_000;
+
+/// Input that cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot be read: {0}")]
+    Read(#[from] std::io::Error),
+    #[error("is larger than the limit of {} MiB; split it", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("is not UTF-8 or UTF-16 text; save it as UTF-8")]
+    Encoding,
+    #[error("{message}")]
+    Syntax { line: Option<usize>, message: String },
+}
+
+impl Error {
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::Syntax { line, .. } => *line,
+            _ => None,
+        }
+    }
+}
+
+/// One document, with aliases and merge keys expanded.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub value: Value,
+    lines: HashMap<String, usize>,
+}
+
+impl Document {
+    /// The line of a path such as `spec.rules[0].ttl`, or of its nearest ancestor that exists.
+    pub fn line(&self, mut path: &str) -> usize {
+        loop {
+            match self.lines.get(path) {
+                Some(line) => return *line,
+                None if path.is_empty() => return 1,
+                None => path = &path[..path.rfind(['.', '[']).unwrap_or(0)],
+            }
+        }
+    }
+}
+
+/// Reads all documents, less the empty ones.
+pub fn read(input: impl Read) -> Result<Vec<Document>, Error> {
+    let mut bytes = Vec::new();
+    input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::TooLarge);
+    }
+    parse(&decode(bytes).ok_or(Error::Encoding)?)
+}
+
+/// PowerShell's `>` writes UTF-16.
+fn decode(bytes: Vec<u8>) -> Option<String> {
+    let unit: fn([u8; 2]) -> u16 = match bytes.get(..2) {
+        Some([0xff, 0xfe]) => u16::from_le_bytes,
+        Some([0xfe, 0xff]) => u16::from_be_bytes,
+        _ => return String::from_utf8(bytes).ok(),
+    };
+    String::from_utf16(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>()).ok()
+}
+
+/// Parses all documents, less the empty ones.
+pub fn parse(text: &str) -> Result<Vec<Document>, Error> {
+    // The parser recurses, and unoptimised it needs more stack for `MAX_DEPTH` than a thread has by default.
+    std::thread::scope(|scope| {
+        let parser = std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, || parse_here(text))?;
+        parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn parse_here(text: &str) -> Result<Vec<Document>, Error> {
+    let options = serde_saphyr::options! {
+        with_snippet: false,
+        legacy_octal_numbers: true,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_aliases: MAX_ALIASES,
+            enforce_alias_anchor_ratio: false,
+            max_documents: MAX_BYTES,
+            max_nodes: MAX_BYTES,
+            max_events: MAX_BYTES,
+        },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIAS_EVENTS },
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    let nodes: Vec<node::Located> = serde_saphyr::from_multiple_with_options(text, options).map_err(|e| syntax(&e))?;
+    let documents = nodes.into_iter().map(|node| {
+        let mut lines = HashMap::from([(String::new(), node::line(&node))]);
+        Document { value: node.value.into_value("", &mut lines), lines }
+    });
+    Ok(documents.filter(|document| !document.value.is_null()).collect())
+}
+
+fn syntax(error: &serde_saphyr::Error) -> Error {
+    let line = error.location().and_then(|location| usize::try_from(location.line()).ok());
+    let text = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+    Error::Syntax { line, message: text.split(" at line ").next().unwrap_or_default().to_owned() }
+}
+
+/// Writes one document, quoting whatever a YAML 1.1 reader such as kubectl would take for another type.
+pub fn to_string(value: &impl Serialize) -> Result<String, serde_saphyr::ser::Error> {
+    serde_saphyr::to_string(value)
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+    let word = plain(word);
+    let scored = candidates.into_iter().map(|candidate| (strsim::osa_distance(&word, &plain(candidate)), candidate));
+    scored.min().filter(|(distance, _)| *distance <= (word.len() / 3).clamp(1, 4)).map(|(_, candidate)| candidate)
+}
