@@ -1,1 +1,3 @@
 //! The controller that runs generated kinds.
+
+pub mod cloud;

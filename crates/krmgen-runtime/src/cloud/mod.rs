@@ -1,0 +1,3 @@
+//! Calls to the services.
+
+pub mod transport;

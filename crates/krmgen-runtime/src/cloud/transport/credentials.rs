@@ -1,0 +1,109 @@
+//! The headers that say who is calling.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use google_cloud_auth::build_errors::Error as BuildError;
+use google_cloud_auth::credentials::{self as google, CacheableResource};
+use http::header::AUTHORIZATION;
+use http::{Extensions, HeaderMap, HeaderValue};
+use krmgen_kind::call::{CallError, Code};
+
+use super::status::causes;
+use super::{ConnectionArgs, CredentialSource, Error};
+
+pub(super) enum Credentials {
+    None,
+    TokenFile(PathBuf),
+    Google(Google),
+}
+
+impl Credentials {
+    pub(super) fn new(args: &ConnectionArgs, plain_text: bool) -> Result<Self, Error> {
+        let impersonate = args.impersonate_service_account.clone();
+        let default = if plain_text { CredentialSource::None } else { CredentialSource::Google };
+        match args.credentials.clone().unwrap_or(default) {
+            CredentialSource::Google | CredentialSource::TokenFile(_) if plain_text => Err(Error::PlainTextCredentials),
+            CredentialSource::Google => Ok(Self::Google(Google { impersonate, current: Mutex::default() })),
+            _ if impersonate.is_some() => Err(Error::ImpersonationWithoutGoogle),
+            CredentialSource::TokenFile(path) => Ok(Self::TokenFile(path)),
+            CredentialSource::None => Ok(Self::None),
+        }
+    }
+
+    pub(super) async fn headers(&self) -> Result<HeaderMap, CallError> {
+        let headers = match self {
+            Self::None => Ok(HeaderMap::new()),
+            Self::TokenFile(path) => bearer(path).await,
+            Self::Google(google) => {
+                google.headers().await.map_err(|cause| format!("cannot get Google credentials: {cause}"))
+            }
+        };
+        headers.map_err(|message| CallError::new(Code::Unauthenticated, message))
+    }
+
+    /// Called when a service rejects the token: its key may have been replaced since it was loaded.
+    pub(super) fn rejected(&self) {
+        if let Self::Google(google) = self {
+            google.discard();
+        }
+    }
+}
+
+async fn bearer(path: &Path) -> Result<HeaderMap, String> {
+    let file = path.display();
+    let text = tokio::fs::read_to_string(path).await.map_err(|e| format!("cannot read the token file {file}: {e}"))?;
+    let token = text.trim();
+    let mut value = HeaderValue::try_from(format!("Bearer {token}"))
+        .ok()
+        .filter(|_| !token.is_empty() && token.chars().all(|c| c.is_ascii_graphic()))
+        .ok_or_else(|| format!("the token file {file} must hold one token and nothing else"))?;
+    value.set_sensitive(true);
+    Ok(HeaderMap::from_iter([(AUTHORIZATION, value)]))
+}
+
+/// Application default credentials, built on first use: merely building them can call the metadata server.
+pub(super) struct Google {
+    impersonate: Option<String>,
+    current: Mutex<Option<google::Credentials>>,
+}
+
+impl Google {
+    async fn headers(&self) -> Result<HeaderMap, String> {
+        let credentials = self.current().map_err(|error| causes(&error))?;
+        match credentials.headers(Extensions::new()).await {
+            Ok(CacheableResource::New { data, .. }) => Ok(data),
+            Ok(CacheableResource::NotModified) => Err("the library returned no token".to_owned()),
+            Err(error) => {
+                // The library retries after a transient error, and gives up for good after any other.
+                if !error.is_transient() {
+                    self.discard();
+                }
+                Err(causes(&error))
+            }
+        }
+    }
+
+    fn current(&self) -> Result<google::Credentials, BuildError> {
+        let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*current {
+            Some(credentials) => Ok(credentials.clone()),
+            None => Ok(current.insert(self.build()?).clone()),
+        }
+    }
+
+    /// With `GOOGLE_APPLICATION_CREDENTIALS` set, the library uses that file or fails: it looks nowhere else.
+    fn build(&self) -> Result<google::Credentials, BuildError> {
+        let own = google::Builder::default().build()?;
+        match &self.impersonate {
+            Some(account) => {
+                google::impersonated::Builder::from_source_credentials(own).with_target_principal(account).build()
+            }
+            None => Ok(own),
+        }
+    }
+
+    fn discard(&self) {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+}
