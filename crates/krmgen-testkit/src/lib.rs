@@ -1,1 +1,18 @@
-//! Round-trip fuzzing, a local API server and the fixture runner.
+//! What a project's tests are made of: round-trip fuzzing, a real API server on loopback, and managers to run on it.
+//!
+//! It needs a Unix system. `docs/testing.md` is its manual.
+
+mod cluster;
+pub mod dev;
+mod error;
+pub mod fuzz;
+mod manager;
+mod process;
+pub mod suite;
+pub mod tls;
+mod token_stub;
+mod wait;
+
+pub use cluster::{Cluster, Object};
+pub use error::Error;
+pub use manager::{Manager, ManagerCommand};
