@@ -1,1 +1,26 @@
-//! A stateful gRPC server for any resource-oriented API.
+//! A stateful gRPC server for any resource-oriented API, driven by definitions and descriptors.
+//!
+//! It is awkward by default, as real services are, and shares no diff, request or routing code with the runtime, so
+//! that one cannot hide a mistake in the other. `docs/mock.md` describes its behaviour.
+
+mod catalog;
+mod cloud;
+mod error;
+mod faults;
+mod fields;
+mod log;
+mod mock;
+mod options;
+mod request;
+mod resource;
+mod routing;
+mod server;
+mod stable;
+
+pub use error::Error;
+pub use faults::{Fault, Faults, FaultsError, Mistake};
+pub use krmgen_kind::call::Code;
+pub use log::Call;
+pub use mock::{Api, Mock};
+pub use options::{MockArgs, Options, Switches, Tls};
+pub use stable::project_number;

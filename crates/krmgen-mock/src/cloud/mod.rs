@@ -1,0 +1,157 @@
+//! The state of the mocked services, and the verbs that read and change it.
+
+mod operations;
+mod read;
+mod reply;
+mod store;
+mod write;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use krmgen_definition::Input;
+use krmgen_kind::ResourceName;
+use operations::Operations;
+use prost::Message;
+use prost_reflect::DynamicMessage;
+use reply::Reply;
+use store::{ResourceId, Store};
+use tonic::Status;
+
+use crate::catalog::{Handler, Verb};
+use crate::faults::Injected;
+use crate::request::Request;
+use crate::resource::{Kind, Phase};
+use crate::{Error, Switches, project_number};
+
+#[derive(Default)]
+pub struct Cloud {
+    pub store: Store,
+    pub operations: Operations,
+    switches: Switches,
+    /// The reply to each method and request id.
+    replies: HashMap<(String, String), Reply>,
+    /// The id of each project whose number has been given out.
+    project_ids: HashMap<String, String>,
+}
+
+impl Cloud {
+    pub fn new(switches: Switches) -> Self {
+        Self { switches, ..Self::default() }
+    }
+
+    pub fn finish_due_operations(&mut self) {
+        self.operations.finish_due(&mut self.store);
+    }
+
+    pub fn release_operations(&mut self) {
+        self.operations.release(&mut self.store);
+    }
+
+    /// Reads `message` for the one it is meant for, among the kinds and verbs that share a method.
+    pub fn interpret(&mut self, handlers: &[Arc<Handler>], message: &DynamicMessage) -> Result<Request, Status> {
+        let mut attempts: Vec<_> = handlers.iter().map(|handler| Request::read(handler, message)).collect();
+        for request in attempts.iter_mut().flatten() {
+            request.name = self.by_project_id(&request.name);
+            if let Some(project) = Kind::project(&request.name).filter(|_| self.switches.project_numbers) {
+                request.handler.kind.respell_project(&mut request.body, &project_number(project), project);
+            }
+        }
+        let best = attempts.into_iter().min_by_key(|attempt| attempt.as_ref().map_or(2, |r| u8::from(!self.suits(r))));
+        best.unwrap_or_else(|| Err(Status::unimplemented("the mock serves only the methods that its kinds use")))
+    }
+
+    fn suits(&self, request: &Request) -> bool {
+        match &request.handler.verb {
+            Verb::Create => self.store.get(&id_of(request)).is_none(),
+            Verb::Route(fields) => match request.mask().map(|mask| request.handler.kind.read_mask(&mask)) {
+                Some(paths) => paths.is_ok_and(|paths| paths.iter().all(|path| write::is_among(path, fields))),
+                None => fields.iter().any(|field| request.body.has_field_by_name(field)),
+            },
+            _ => true,
+        }
+    }
+
+    fn by_project_id(&mut self, name: &ResourceName) -> ResourceName {
+        let Some(project) = Kind::project(name).filter(|_| self.switches.project_numbers) else { return name.clone() };
+        let id = self.project_ids.entry(project_number(project)).or_insert_with(|| project.to_owned());
+        let respelt = name.as_str().replacen(&format!("projects/{project}"), &format!("projects/{id}"), 1);
+        name.pattern().parse(&respelt).unwrap_or_else(|_| name.clone())
+    }
+
+    /// Returns the encoded reply. A create that is given an id leaves it in `request`.
+    pub fn perform(&mut self, request: &mut Request, faults: &Injected) -> Result<Vec<u8>, Status> {
+        request.check_required()?;
+        let reply = match request.handler.verb {
+            Verb::Get => self.get(request)?,
+            Verb::List => self.list(request, faults)?,
+            _ => self.write_once(request, faults)?,
+        };
+        match reply {
+            Reply::Message(bytes) => Ok(bytes),
+            Reply::Operation(name) => Ok(self.operations.peek(&name)?.encode_to_vec()),
+        }
+    }
+
+    fn write_once(&mut self, request: &mut Request, faults: &Injected) -> Result<Reply, Status> {
+        let request_id = request.text(&Input::RequestId, "request_id").filter(|_| !write::only_validates(request));
+        let key = request_id.map(|id| (request.handler.method.name.clone(), id));
+        if let Some(reply) = key.as_ref().and_then(|key| self.replies.get(key)) {
+            return Ok(reply.clone());
+        }
+        let reply = self.write(request, faults)?;
+        self.replies.extend(key.map(|key| (key, reply.clone())));
+        Ok(reply)
+    }
+
+    pub fn poll(&mut self, operation: &str) -> Result<Vec<u8>, Status> {
+        Ok(self.operations.poll(operation, &mut self.store)?.encode_to_vec())
+    }
+
+    /// An edit from outside.
+    pub fn put(&mut self, kind: &Arc<Kind>, name: &str, json: serde_json::Value) -> Result<(), Error> {
+        let id = ResourceId { kind: kind.clone(), name: self.by_project_id(&kind.definition.identity.parse(name)?) };
+        let unfit = |cause| Error::Json { name: name.to_owned(), message: kind.definition.message.clone(), cause };
+        let mut message = DynamicMessage::deserialize(kind.message.clone(), json).map_err(unfit)?;
+        if !kind.has_state(&message) {
+            kind.set_phase(&mut message, Phase::Ready);
+        }
+        self.store.save(&id, message);
+        Ok(())
+    }
+
+    /// Brings a resource of a kind with no Create into being.
+    fn materialize(&mut self, id: &ResourceId) {
+        if id.kind.is_implicit() && self.store.get(id).is_none() {
+            let message = self.newborn(&id.kind, DynamicMessage::new(id.kind.message.clone()));
+            self.store.save(id, message);
+        }
+    }
+
+    fn newborn(&self, kind: &Kind, mut message: DynamicMessage) -> DynamicMessage {
+        if !self.switches.no_defaults {
+            kind.fill_defaults(&mut message);
+        }
+        kind.set_phase(&mut message, Phase::Ready);
+        message
+    }
+}
+
+fn id_of(request: &Request) -> ResourceId {
+    ResourceId { kind: request.handler.kind.clone(), name: request.name.clone() }
+}
+
+fn not_found(id: &ResourceId) -> Status {
+    Status::not_found(format!("{} was not found", id.name))
+}
+
+/// What Get and Delete say of a resource that does not exist.
+fn absent(id: &ResourceId) -> Status {
+    id.kind.definition.methods.absent.first().map_or_else(
+        || not_found(id),
+        |absence| {
+            let text = absence.message.as_deref().unwrap_or("it may not exist");
+            Status::new((absence.code as i32).into(), format!("{}: {text}", id.name))
+        },
+    )
+}

@@ -1,0 +1,143 @@
+//! Long-running operations. No timer runs: those that are due finish whenever the cloud is next looked at.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use prost::Message;
+use prost_types::Any;
+use tonic::Status;
+
+use super::store::{Change, Key, ResourceId, Store};
+use crate::faults::Injected;
+
+/// How long an operation that nobody polls takes.
+const UNPOLLED: Duration = Duration::from_secs(1);
+
+/// `google.longrunning.Operation`.
+#[derive(Clone, PartialEq, Message)]
+pub struct Operation {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(message, optional, tag = "2")]
+    pub metadata: Option<Any>,
+    #[prost(bool, tag = "3")]
+    pub done: bool,
+    #[prost(message, optional, tag = "4")]
+    pub error: Option<tonic_types::Status>,
+    #[prost(message, optional, tag = "5")]
+    pub response: Option<Any>,
+}
+
+struct Record {
+    id: ResourceId,
+    /// How it looks once finished.
+    outcome: Operation,
+    /// None once finished.
+    change: Option<Change>,
+    started: Instant,
+    /// Set for a slow one, which no poll hurries.
+    duration: Option<Duration>,
+    unfinished_polls: u32,
+    expired: bool,
+}
+
+#[derive(Default)]
+pub struct Operations {
+    records: HashMap<String, Record>,
+    /// The unfinished operation of each resource that has one.
+    running: BTreeMap<Key, String>,
+    /// How many operations each name has had.
+    counts: HashMap<String, u32>,
+    held: bool,
+}
+
+impl Operations {
+    /// Returns the operation's name.
+    pub fn start(&mut self, id: &ResourceId, change: Change, mut outcome: Operation, faults: &Injected) -> String {
+        let count = self.counts.entry(id.name.to_string()).or_default();
+        *count += 1;
+        let name = format!("{}/operations/{count}", id.name);
+        outcome.name.clone_from(&name);
+        if let Some((code, message)) = faults.first(|fault| Some((fault.operation_code?, fault.text()))) {
+            outcome.error = Some(tonic_types::Status { code: code as i32, message, details: Vec::new() });
+            outcome.response = None;
+        }
+        let record = Record {
+            id: id.clone(),
+            outcome,
+            change: Some(change),
+            started: Instant::now(),
+            duration: faults.first(|fault| fault.operation_duration),
+            unfinished_polls: faults.first(|fault| fault.operation_polls).unwrap_or_default(),
+            expired: faults.iter().any(|fault| fault.operation_expired),
+        };
+        self.running.insert(id.key(), name.clone());
+        self.records.insert(name.clone(), record);
+        name
+    }
+
+    pub fn running_on(&self, id: &ResourceId) -> Option<&str> {
+        self.running.get(&id.key()).map(String::as_str)
+    }
+
+    pub fn resource_of(&self, name: &str) -> Option<String> {
+        self.records.get(name).map(|record| record.id.name.to_string())
+    }
+
+    /// The operation as it stands.
+    pub fn peek(&self, name: &str) -> Result<Operation, Status> {
+        let record = self.records.get(name).ok_or_else(|| not_found(name))?;
+        let outcome = record.outcome.clone();
+        let done = record.change.is_none() && record.unfinished_polls == 0;
+        Ok(if done { outcome } else { Operation { done, error: None, response: None, ..outcome } })
+    }
+
+    pub fn poll(&mut self, name: &str, store: &mut Store) -> Result<Operation, Status> {
+        let record = self.records.get(name).ok_or_else(|| not_found(name))?;
+        let expired = record.expired;
+        if !self.held && record.duration.is_none() && record.unfinished_polls == 0 {
+            self.finish(name, store);
+        }
+        let operation = self.peek(name);
+        if let Some(record) = self.records.get_mut(name) {
+            record.unfinished_polls = record.unfinished_polls.saturating_sub(1);
+        }
+        if expired { Err(not_found(name)) } else { operation }
+    }
+
+    pub fn finish_due(&mut self, store: &mut Store) {
+        if !self.held {
+            self.finish_where(store, |record| record.started.elapsed() >= record.duration.unwrap_or(UNPOLLED));
+        }
+    }
+
+    pub fn hold(&mut self) {
+        self.held = true;
+    }
+
+    pub fn release(&mut self, store: &mut Store) {
+        self.held = false;
+        self.finish_where(store, |_| true);
+    }
+
+    fn finish_where(&mut self, store: &mut Store, due: impl Fn(&Record) -> bool) {
+        let due = self.running.values().filter(|name| self.records.get(*name).is_some_and(&due));
+        for name in due.cloned().collect::<Vec<_>>() {
+            self.finish(&name, store);
+        }
+    }
+
+    fn finish(&mut self, name: &str, store: &mut Store) {
+        let Some(record) = self.records.get_mut(name) else { return };
+        let Some(change) = record.change.take() else { return };
+        self.running.remove(&record.id.key());
+        match record.outcome.error {
+            Some(_) => store.abandon(&record.id, &change),
+            None => store.commit(&record.id, change),
+        }
+    }
+}
+
+fn not_found(name: &str) -> Status {
+    Status::not_found(format!("the operation {name} was not found"))
+}

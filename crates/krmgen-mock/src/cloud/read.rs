@@ -1,0 +1,86 @@
+//! Get and List.
+
+use krmgen_definition::Input;
+use prost::Message;
+use prost_reflect::{DynamicMessage, Value};
+use tonic::Status;
+
+use super::reply::Reply;
+use super::store::{Entry, ResourceId};
+use super::{Cloud, absent, id_of};
+use crate::faults::Injected;
+use crate::fields;
+use crate::request::{ANY, Request, invalid};
+
+const DEFAULT_PAGE_SIZE: usize = 50;
+const MAX_PAGE_SIZE: usize = 1000;
+
+/// A page token is one of these, and then the last name that was listed.
+const AFTER_PAGE: &str = "after:";
+const AFTER_EMPTY_PAGE: &str = "still-after:";
+
+impl Cloud {
+    pub(super) fn get(&mut self, request: &Request) -> Result<Reply, Status> {
+        let id = id_of(request);
+        // Reading does not undo a Delete.
+        if id.kind.definition.methods.delete.is_none() || !self.store.has_existed(&id) {
+            self.materialize(&id);
+        }
+        if !self.store.get_mut(&id).is_some_and(Entry::read) {
+            return Err(absent(&id));
+        }
+        Ok(self.reply(request, self.store.get(&id).map(|entry| &entry.message)))
+    }
+
+    pub(super) fn list(&mut self, request: &Request, faults: &Injected) -> Result<Reply, Status> {
+        let size = page_size(request)?.min(faults.first(|fault| fault.page_size).unwrap_or(usize::MAX)).max(1);
+        let token = request.text(&Input::PageToken, "page_token").unwrap_or_else(|| AFTER_PAGE.to_owned());
+        let after = token.strip_prefix(AFTER_PAGE).or_else(|| token.strip_prefix(AFTER_EMPTY_PAGE));
+        let after = after.ok_or_else(|| {
+            invalid(&[request.field(&Input::PageToken, "page_token")], "the token is not from an earlier page")
+        })?;
+
+        let mut reply = DynamicMessage::new(request.handler.descriptor.output());
+        let paged = fields::descriptor(&request.handler.descriptor.output(), "next_page_token").is_some();
+        if paged && token.starts_with(AFTER_PAGE) && faults.iter().any(|fault| fault.empty_pages) {
+            fields::set_text(&mut reply, "next_page_token", &format!("{AFTER_EMPTY_PAGE}{after}"));
+            return Ok(Reply::Message(reply.encode_to_vec()));
+        }
+
+        let mut page = self.members(request, after, if paged { size + 1 } else { usize::MAX });
+        if paged && page.len() > size {
+            page.truncate(size);
+            fields::set_text(&mut reply, "next_page_token", &format!("{AFTER_PAGE}{}", page[size - 1].name));
+        }
+        let items = page.iter().filter_map(|id| {
+            let entry = self.store.get_mut(id)?;
+            entry.read().then(|| Value::Message(id.kind.view(&entry.message, &id.name, self.switches)))
+        });
+        let field = request.handler.method.items.as_deref().unwrap_or_default();
+        fields::set(&mut reply, field, Some(Value::List(items.collect())));
+        Ok(Reply::Message(reply.encode_to_vec()))
+    }
+
+    fn members(&self, request: &Request, after: &str, limit: usize) -> Vec<ResourceId> {
+        let wanted: Vec<_> = request.name.as_str().split('/').collect();
+        let fixed = wanted.iter().take_while(|segment| **segment != ANY).copied().collect::<Vec<_>>().join("/");
+        let show_deleted = request.flag("show_deleted") == Some(true);
+        let members = self.store.starting_with(fixed).filter(|entry| {
+            let name = entry.id.name.as_str();
+            name > after
+                && entry.id.kind.message == request.handler.kind.message
+                && name.split('/').count() == wanted.len()
+                && name.split('/').zip(&wanted).all(|(segment, wanted)| *wanted == ANY || segment == *wanted)
+                && (show_deleted || !entry.is_tombstone())
+        });
+        members.take(limit).map(|entry| entry.id.clone()).collect()
+    }
+}
+
+fn page_size(request: &Request) -> Result<usize, Status> {
+    match request.text(&Input::PageSize, "page_size").map(|size| size.parse::<usize>()) {
+        None | Some(Ok(0)) => Ok(DEFAULT_PAGE_SIZE),
+        Some(Ok(size)) => Ok(size.min(MAX_PAGE_SIZE)),
+        Some(Err(_)) => Err(invalid(&[request.field(&Input::PageSize, "page_size")], "it must not be negative")),
+    }
+}

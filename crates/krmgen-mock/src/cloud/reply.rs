@@ -1,0 +1,80 @@
+//! Replies, in the type that each method declares.
+
+use prost::Message;
+use prost_reflect::{DynamicMessage, MessageDescriptor, MethodDescriptor, Value};
+use prost_types::Any;
+
+use super::Cloud;
+use super::operations::Operation;
+use crate::catalog::Verb;
+use crate::fields;
+use crate::request::Request;
+
+#[derive(Clone)]
+pub enum Reply {
+    Message(Vec<u8>),
+    /// By name, so that a replay shows how it stands by then.
+    Operation(String),
+}
+
+pub fn is_long_running(request: &Request) -> bool {
+    request.handler.descriptor.output().full_name() == "google.longrunning.Operation"
+}
+
+impl Cloud {
+    /// A reply that needs no polling.
+    pub(super) fn reply(&self, request: &Request, stored: Option<&DynamicMessage>) -> Reply {
+        if is_long_running(request) {
+            return Reply::Message(self.finished_operation(request).encode_to_vec());
+        }
+        let view = stored.map(|stored| request.handler.kind.view(stored, &request.name, self.switches));
+        Reply::Message(view.map(|view| wrap(view, request, &request.handler.descriptor.output())).unwrap_or_default())
+    }
+
+    /// Its response holds nothing but the name of the resource.
+    pub(super) fn finished_operation(&self, request: &Request) -> Operation {
+        let (kind, method) = (&request.handler.kind, &request.handler.descriptor);
+        let pool = method.parent_pool();
+        let mut named = DynamicMessage::new(kind.message.clone());
+        kind.set_name(&mut named, &request.name);
+        let named = kind.view(&named, &request.name, self.switches);
+
+        let usual =
+            if request.handler.verb == Verb::Delete { "google.protobuf.Empty" } else { kind.message.full_name() };
+        let response_type = declared_type(method, "response_type").unwrap_or_else(|| usual.to_owned());
+        let response = pool.get_message_by_name(&response_type).map(|output| wrap(named, request, &output));
+
+        let metadata_type = declared_type(method, "metadata_type").and_then(|name| pool.get_message_by_name(&name));
+        let metadata = metadata_type.map(|descriptor| {
+            let mut metadata = DynamicMessage::new(descriptor.clone());
+            fields::set_text(&mut metadata, "target", request.name.as_str());
+            any(descriptor.full_name(), metadata.encode_to_vec())
+        });
+        let response = Some(any(&response_type, response.unwrap_or_default()));
+        Operation { name: String::new(), metadata, done: true, error: None, response }
+    }
+}
+
+/// Encodes an `output` that is the resource, or holds it, or has no place for it.
+fn wrap(resource: DynamicMessage, request: &Request, output: &MessageDescriptor) -> Vec<u8> {
+    let message = &request.handler.kind.message;
+    if output == message {
+        return resource.encode_to_vec();
+    }
+    let mut wrapper = DynamicMessage::new(output.clone());
+    if let Some(field) = output.fields().find(|field| fields::singular_message(field).as_ref() == Some(message)) {
+        wrapper.set_field(&field, Value::Message(resource));
+    }
+    wrapper.encode_to_vec()
+}
+
+/// The full name of a type in the method's `operation_info`.
+fn declared_type(method: &MethodDescriptor, field: &str) -> Option<String> {
+    let info = fields::option(&method.options(), "google.longrunning.operation_info")?;
+    let name = fields::text(info.as_message()?, field)?;
+    Some(if name.contains('.') { name } else { fields::join(method.parent_service().package_name(), &name) })
+}
+
+fn any(type_name: &str, value: Vec<u8>) -> Any {
+    Any { type_url: format!("type.googleapis.com/{type_name}"), value }
+}

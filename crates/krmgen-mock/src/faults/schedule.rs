@@ -1,0 +1,88 @@
+//! Decides which faults strike a call.
+
+use std::collections::HashMap;
+
+use super::{Fault, Faults};
+use crate::catalog::Catalog;
+use crate::{Error, stable};
+
+/// The faults that strike one call.
+#[derive(Default)]
+pub struct Injected(Vec<Fault>);
+
+impl Injected {
+    pub fn iter(&self) -> impl Iterator<Item = &Fault> {
+        self.0.iter()
+    }
+
+    pub fn first<T>(&self, setting: impl Fn(&Fault) -> Option<T>) -> Option<T> {
+        self.0.iter().find_map(setting)
+    }
+}
+
+#[derive(Default)]
+pub struct Schedule {
+    seed: u64,
+    /// Each with the `skip` and `count` that it has left.
+    faults: Vec<Fault>,
+    /// Counted for each fault, method and name, so that a seed gives the same luck however calls interleave.
+    draws: HashMap<String, u64>,
+}
+
+impl Schedule {
+    pub fn new(Faults { seed, faults }: Faults, catalog: &Catalog) -> Result<Self, Error> {
+        for pattern in faults.iter().filter_map(|fault| fault.method.as_ref()) {
+            if !catalog.methods().any(|method| matches_method(pattern, method)) {
+                let example = krmgen_yaml::closest(pattern, catalog.methods().map(short));
+                let example = example.or_else(|| catalog.methods().next().map(short)).unwrap_or_default().to_owned();
+                return Err(Error::FaultMethod { method: pattern.clone(), example });
+            }
+        }
+        Ok(Self { seed, faults, draws: HashMap::new() })
+    }
+
+    pub fn strike(&mut self, method: &str, name: &str) -> Injected {
+        let mut injected = Vec::new();
+        for (index, fault) in self.faults.iter_mut().enumerate() {
+            let matching = fault.method.as_ref().is_none_or(|pattern| matches_method(pattern, method))
+                && fault.name.as_ref().is_none_or(|pattern| matches(pattern, name));
+            if !matching || fault.count == Some(0) {
+                continue;
+            }
+            if fault.skip > 0 {
+                fault.skip -= 1;
+                continue;
+            }
+            if let Some(probability) = fault.probability {
+                let key = format!("{} {index} {method} {name}", self.seed);
+                let draw = self.draws.entry(key.clone()).or_default();
+                *draw += 1;
+                let luck = u32::try_from(stable::hash(&[&key, &draw.to_string()]) % 1_000_000).unwrap_or_default();
+                if f64::from(luck) >= probability * 1e6 {
+                    continue;
+                }
+            }
+            fault.count = fault.count.map(|count| count - 1);
+            injected.push(fault.clone());
+            if fault.fails_call() {
+                break;
+            }
+        }
+        Injected(injected)
+    }
+}
+
+fn short(method: &str) -> &str {
+    method.rsplit('.').next().unwrap_or_default()
+}
+
+fn matches_method(pattern: &str, method: &str) -> bool {
+    matches(pattern, method) || matches(pattern, short(method))
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
+    between.and_then(|text| middle.split('*').try_fold(text, |text, word| Some(text.split_once(word)?.1))).is_some()
+}

@@ -1,0 +1,125 @@
+//! The handle on a running mock.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use krmgen_definition::Definition;
+use prost_reflect::DescriptorPool;
+use serde_json::Value;
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+
+use crate::server::{self, Service};
+use crate::{Call, Error, Faults, Options, fields};
+
+/// Generous, since it only bounds a test that is failing on a busy machine.
+const WAIT_LIMIT: Duration = Duration::from_mins(1);
+
+/// The kinds of one service, and their descriptors.
+#[derive(Clone, Debug)]
+pub struct Api {
+    pub pool: DescriptorPool,
+    pub definitions: Vec<Definition>,
+}
+
+/// A running mock. Dropping it closes its port and its connections.
+pub struct Mock {
+    service: Arc<Service>,
+    address: SocketAddr,
+    scheme: &'static str,
+    server: JoinHandle<()>,
+}
+
+impl Mock {
+    /// Serves `apis` on the current Tokio runtime.
+    pub async fn start(apis: Vec<Api>, options: Options) -> Result<Self, Error> {
+        let tls = options.tls.as_ref().map(server::acceptor).transpose()?;
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let cannot_listen = |cause| Error::Listen { address: options.listen, cause };
+        let listener = TcpListener::bind(options.listen).await.map_err(cannot_listen)?;
+        let address = listener.local_addr().map_err(cannot_listen)?;
+        let service = Arc::new(Service::new(apis, options)?);
+        let server = tokio::spawn(server::serve(listener, tls, service.clone()));
+        Ok(Self { service, address, scheme, server })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Such as `http://127.0.0.1:8085`.
+    pub fn url(&self) -> String {
+        format!("{}://{}", self.scheme, self.address)
+    }
+
+    /// The calls so far, oldest first.
+    pub fn calls(&self) -> Vec<Call> {
+        self.service.log.calls()
+    }
+
+    /// The calls so far, which the mock then forgets.
+    pub fn take_calls(&self) -> Vec<Call> {
+        self.service.log.take()
+    }
+
+    /// Waits up to a minute until `condition` holds for the calls so far, and returns them.
+    pub async fn wait_for(&self, condition: impl FnMut(&[Call]) -> bool) -> Result<Vec<Call>, Error> {
+        self.service.log.wait_for(WAIT_LIMIT, condition).await
+    }
+
+    /// The names of all resources in order, tombstones included.
+    pub fn names(&self) -> Vec<String> {
+        self.service.cloud().store.entries().map(|entry| entry.id.name.to_string()).collect()
+    }
+
+    /// A resource as it is stored, in proto JSON: with its unreadable fields, and unchanged by any switch.
+    pub fn resource(&self, name: &str) -> Option<Value> {
+        self.service.cloud().store.named(name).map(|entry| fields::json(&entry.message))
+    }
+
+    /// Creates or replaces a resource of `kind`, as someone else might. Nothing is checked or defaulted, but the mock
+    /// sets the name and etag, and the times and state that `resource` lacks.
+    pub fn put(&self, kind: &str, name: &str, resource: Value) -> Result<(), Error> {
+        let kind = self.service.catalog.kind(kind).ok_or_else(|| Error::UnknownKind { kind: kind.to_owned() })?;
+        self.service.cloud().put(kind, name, resource)
+    }
+
+    /// Changes a resource, as someone else might. `change` gets proto JSON, and must not use the mock.
+    pub fn edit(&self, name: &str, change: impl FnOnce(&mut Value)) -> Result<(), Error> {
+        let mut cloud = self.service.cloud();
+        let entry = cloud.store.named(name).ok_or_else(|| Error::NoResource { name: name.to_owned() })?;
+        let (kind, mut resource) = (entry.id.kind.clone(), fields::json(&entry.message));
+        change(&mut resource);
+        cloud.put(&kind, name, resource)
+    }
+
+    /// Removes one resource, leaving no tombstone.
+    pub fn remove(&self, name: &str) -> Result<(), Error> {
+        let mut cloud = self.service.cloud();
+        let id = cloud.store.named(name).ok_or_else(|| Error::NoResource { name: name.to_owned() })?.id.clone();
+        cloud.store.remove(&id);
+        Ok(())
+    }
+
+    /// Replaces all faults, and starts their counts afresh.
+    pub fn set_faults(&self, faults: impl Into<Faults>) -> Result<(), Error> {
+        self.service.set_faults(faults.into())
+    }
+
+    /// Keeps every operation from finishing, until [`release_operations`](Self::release_operations).
+    pub fn hold_operations(&self) {
+        self.service.cloud().operations.hold();
+    }
+
+    /// Finishes every unfinished operation now, slow ones too, and lets later ones run.
+    pub fn release_operations(&self) {
+        self.service.cloud().release_operations();
+    }
+}
+
+impl Drop for Mock {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}

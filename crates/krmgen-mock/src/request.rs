@@ -1,0 +1,205 @@
+//! What a request says, read back through its method's definition.
+
+use std::sync::Arc;
+
+use krmgen_definition::{IdSource, Input};
+use krmgen_kind::{NamePattern, ResourceName};
+use prost_reflect::{DynamicMessage, ReflectMessage, Value};
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::catalog::{Handler, Verb};
+use crate::fields;
+
+/// Stands for an id that the service is yet to pick, and for any id in the parent of a List.
+pub const ANY: &str = "-";
+
+/// An INVALID_ARGUMENT error, with a violation for each of `fields`.
+pub fn invalid(fields: &[impl AsRef<str>], description: &str) -> Status {
+    let fields: Vec<_> = fields.iter().map(AsRef::as_ref).collect();
+    let mut details = ErrorDetails::new();
+    for field in &fields {
+        details.add_bad_request_violation(*field, description);
+    }
+    Status::with_error_details(Code::InvalidArgument, format!("{}: {description}", fields.join(", ")), details)
+}
+
+pub struct Request {
+    pub handler: Arc<Handler>,
+    message: DynamicMessage,
+    /// As much of the resource as the request carries.
+    pub body: DynamicMessage,
+    /// For List, the name of a member with the id [`ANY`].
+    pub name: ResourceName,
+}
+
+impl Request {
+    /// Fails if the request names nothing of the handler's kind.
+    pub fn read(handler: &Arc<Handler>, message: &DynamicMessage) -> Result<Self, Status> {
+        let body = body(handler, message);
+        let name = NameParts { handler, message, body: &body }.name()?;
+        Ok(Self { handler: handler.clone(), message: message.clone(), body, name })
+    }
+
+    /// The name to log, and to match faults with.
+    pub fn subject(&self) -> String {
+        match self.handler.verb {
+            Verb::List => self.name.parent().map(|parent| parent.to_string()).unwrap_or_default(),
+            _ => self.name.to_string(),
+        }
+    }
+
+    /// The field that takes `input`, else the one with its usual name: other clients send what ours does not.
+    pub fn field<'a>(&'a self, input: &Input, usual: &'a str) -> &'a str {
+        self.handler.method.field_for(input).unwrap_or(usual)
+    }
+
+    pub fn text(&self, input: &Input, usual: &str) -> Option<String> {
+        fields::text(&self.message, self.field(input, usual))
+    }
+
+    /// None if the request has no such field.
+    pub fn flag(&self, field: &str) -> Option<bool> {
+        fields::descriptor(&self.message.descriptor(), field)?;
+        Some(fields::text(&self.message, field).is_some_and(|text| text == "true"))
+    }
+
+    pub fn force(&self) -> Option<bool> {
+        let mapped = self.handler.method.request.iter().find(|(_, input)| matches!(input, Input::Force { .. }));
+        self.flag(mapped.map_or("force", |(field, _)| field))
+    }
+
+    /// The paths as they are spelt. None if the method takes no mask.
+    pub fn mask(&self) -> Option<Vec<String>> {
+        let field = self.handler.method.field_for(&Input::Mask)?;
+        Some(match fields::get(&self.message, field) {
+            Some(Value::String(paths)) => paths.split_terminator(',').map(str::to_owned).collect(),
+            Some(Value::Message(mask)) => {
+                let paths = fields::get(mask, "paths").and_then(Value::as_list).unwrap_or_default();
+                paths.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+            }
+            _ => Vec::new(),
+        })
+    }
+
+    /// The proto paths that the method can carry.
+    pub fn carried(&self) -> Vec<String> {
+        let paths = self.handler.method.request.values().flat_map(|input| match input {
+            Input::Body => self.handler.kind.message.fields().map(|field| field.name().to_owned()).collect(),
+            Input::Field(path) => vec![path.clone()],
+            _ => Vec::new(),
+        });
+        paths.collect()
+    }
+
+    /// Refuses the request for these proto paths of the resource, if there are any.
+    pub fn refuse(&self, paths: &[String], description: &str) -> Result<(), Status> {
+        let method = &self.handler.method;
+        let in_request = |path: &String| match method.field_for(&Input::Field(path.clone())) {
+            Some(field) => field.to_owned(),
+            None => fields::join(method.field_for(&Input::Body).unwrap_or_default(), path),
+        };
+        let fields: Vec<_> = paths.iter().map(in_request).collect();
+        if fields.is_empty() { Ok(()) } else { Err(invalid(&fields, description)) }
+    }
+
+    /// Checks the request's own fields. Those of the resource follow its rules instead.
+    pub fn check_required(&self) -> Result<(), Status> {
+        const REQUIRED: Value = Value::EnumNumber(2);
+        let descriptor = self.message.descriptor();
+        if descriptor == self.handler.kind.message {
+            return Ok(());
+        }
+        let missing = descriptor.fields().filter(|field| {
+            let behaviors = || fields::option(&field.options(), "google.api.field_behavior");
+            crate::resource::is_missing(&self.message, field)
+                && behaviors().is_some_and(|list| list.as_list().is_some_and(|list| list.contains(&REQUIRED)))
+        });
+        let missing: Vec<_> = missing.map(|field| field.name().to_owned()).collect();
+        if missing.is_empty() { Ok(()) } else { Err(invalid(&missing, "a value is required")) }
+    }
+}
+
+fn body(handler: &Handler, message: &DynamicMessage) -> DynamicMessage {
+    let sent = match handler.method.field_for(&Input::Body) {
+        Some("") => Some(message),
+        Some(field) => fields::get(message, field).and_then(Value::as_message),
+        None => None,
+    };
+    let mut body = sent.cloned().unwrap_or_else(|| DynamicMessage::new(handler.kind.message.clone()));
+    for (field, input) in &handler.method.request {
+        if let (Input::Field(path), Some(value)) = (input, fields::get(message, field)) {
+            fields::set(&mut body, path, Some(value.clone()));
+        }
+    }
+    body
+}
+
+/// Finds the name, whole or in parts, among the fields of the request and then those of its body.
+struct NameParts<'a> {
+    handler: &'a Handler,
+    message: &'a DynamicMessage,
+    body: &'a DynamicMessage,
+}
+
+impl NameParts<'_> {
+    fn name(&self) -> Result<ResourceName, Status> {
+        let Handler { kind, verb, method, .. } = self.handler;
+        let identity = &kind.definition.identity;
+        let wrong = |description: &str| {
+            let inputs = [Input::Name, Input::Parent, Input::Id];
+            let mut fields: Vec<_> = inputs.iter().filter_map(|input| method.field_for(input)).collect();
+            fields.extend(fields.is_empty().then_some("name"));
+            invalid(&fields, description)
+        };
+        let parse = |name: &str| identity.parse(name).map_err(|error| wrong(&error.to_string()));
+        if let Some(name) = self.in_request(&Input::Name) {
+            return parse(&name);
+        }
+        let unnamed = *verb == Verb::List || (*verb == Verb::Create && identity.id == IdSource::Server);
+        let body_name = self.in_body(&Input::Name);
+        let id = self.in_request(&Input::Id).or_else(|| {
+            let last_segment = || Some(body_name.as_ref()?.rsplit('/').next()?.to_owned());
+            // A method with a field for the id does not look for it in the body.
+            let in_body = || self.in_body(&Input::Id).or_else(last_segment);
+            if unnamed { Some(ANY.to_owned()) } else { in_body().filter(|_| method.field_for(&Input::Id).is_none()) }
+        });
+        let by_parent = method.field_for(&Input::Parent).is_some() || unnamed;
+        if let Some(name) = body_name.filter(|name| !by_parent && name.contains('/')) {
+            return parse(&name);
+        }
+        let names = identity.forms.iter().filter_map(|form| self.assemble(&form.pattern, id.as_deref()));
+        names.max_by_key(|name| name.values().count()).ok_or_else(|| {
+            let patterns: Vec<_> = identity.forms.iter().map(|form| form.pattern.to_string()).collect();
+            wrong(&format!("the request must give a name of the form {}", patterns.join(" or ")))
+        })
+    }
+
+    fn assemble(&self, pattern: &NamePattern, id: Option<&str>) -> Option<ResourceName> {
+        let given = |input: &Input| self.in_request(input).or_else(|| self.in_body(input));
+        let parent = match (given(&Input::Parent), pattern.parent()) {
+            (Some(parent), Some(form)) => Some(form.parse(&parent).ok()?),
+            _ => None,
+        };
+        let lists_all = self.handler.verb == Verb::List && self.handler.method.field_for(&Input::Parent).is_none();
+        let value = |variable: &str| {
+            let known = if pattern.id_variable() == Some(variable) { id } else { parent.as_ref()?.get(variable) };
+            known.map(str::to_owned)
+        };
+        let values = pattern.variables().map(|variable| {
+            let value = value(variable).or_else(|| given(&Input::Variable(variable.to_owned())));
+            Some((variable, value.or_else(|| lists_all.then(|| ANY.to_owned()))?))
+        });
+        let values = values.collect::<Option<std::collections::HashMap<_, _>>>()?;
+        pattern.format(|variable| values.get(variable).map(String::as_str)).ok()
+    }
+
+    fn in_request(&self, input: &Input) -> Option<String> {
+        fields::text(self.message, self.handler.method.field_for(input)?)
+    }
+
+    fn in_body(&self, input: &Input) -> Option<String> {
+        let mut paths = self.handler.kind.definition.identity.fields.iter().filter(|(_, held)| *held == input);
+        paths.find_map(|(path, _)| fields::text(self.body, path))
+    }
+}

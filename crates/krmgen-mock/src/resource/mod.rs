@@ -1,0 +1,64 @@
+//! What a service does to the message of one resource. Nothing here holds state.
+
+mod checks;
+mod defaults;
+mod lifecycle;
+mod mask;
+mod patch;
+mod view;
+
+pub use checks::is_missing;
+use krmgen_definition::{Definition, FieldRules, Input};
+use krmgen_kind::ResourceName;
+pub use lifecycle::Phase;
+pub use patch::{Patch, Tampering};
+use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor};
+
+use crate::fields;
+
+pub struct Kind {
+    pub definition: Definition,
+    pub message: MessageDescriptor,
+}
+
+impl Kind {
+    fn rules(&self, path: &str, field: &FieldDescriptor) -> &FieldRules {
+        self.definition.rules.of(path, field)
+    }
+
+    /// Whether `path` holds the name, a part of it, or the etag, which no edit sets.
+    fn is_bookkeeping(&self, path: &str) -> bool {
+        self.definition.identity.fields.contains_key(path) || self.definition.etag.as_deref() == Some(path)
+    }
+
+    /// Whether resources exist without being created.
+    pub fn is_implicit(&self) -> bool {
+        self.definition.methods.create.is_none()
+    }
+
+    pub fn set_name(&self, message: &mut DynamicMessage, name: &ResourceName) {
+        let parent = name.parent();
+        for (path, input) in &self.definition.identity.fields {
+            let text = match input {
+                Input::Name => Some(name.as_str()),
+                Input::Id => Some(name.id()),
+                Input::Parent => parent.as_ref().map(ResourceName::as_str),
+                Input::Variable(variable) => name.get(variable),
+                _ => None,
+            };
+            if let Some(text) = text {
+                fields::set_text(message, path, text);
+            }
+        }
+    }
+
+    /// Clears every field, at any depth, whose rules `unwanted` picks.
+    pub fn strip(&self, message: &mut DynamicMessage, unwanted: fn(&FieldRules) -> bool) {
+        fields::walk(message, "", &mut |message, field, path| {
+            if unwanted(self.rules(path, field)) {
+                message.clear_field(field);
+            }
+            true
+        });
+    }
+}
