@@ -50,7 +50,7 @@ async fn serve(setup: Setup) -> Result<(), Error> {
     let _kubeconfig = publish(cluster.kubeconfig(), &kubeconfig).doing(format!("write {}", kubeconfig.display()))?;
 
     let kubectl_folder = cluster.kubectl_path().parent().unwrap_or(Path::new("/"));
-    let instructions = format!(
+    println!(
         "Running. In another shell:\n\n  export KUBECONFIG={}\n  export PATH={}:\"$PATH\"\n  kubectl get crds\n\n\
          The mock is at {}, and logs each call to {}\nPress Ctrl-C to stop.",
         quoted(&kubeconfig),
@@ -58,7 +58,7 @@ async fn serve(setup: Setup) -> Result<(), Error> {
         mock.url(),
         call_log.display(),
     );
-    writeln!(std::io::stdout(), "{instructions}").doing("write to standard output")?;
+
     manager.success().await
 }
 

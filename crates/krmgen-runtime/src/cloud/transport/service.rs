@@ -106,3 +106,92 @@ impl GrpcService {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+    use std::task::{Context, Poll};
+
+    use futures::future::{self, BoxFuture};
+    use tonic::body::Body;
+    use tonic::transport::Server;
+    use tonic::transport::server::TcpIncoming;
+
+    use super::*;
+    use crate::cloud::transport::{Clients, ConnectionArgs};
+
+    /// Never answers `Hang`. Answers any other method with the header that the request names.
+    #[derive(Clone)]
+    struct Echo;
+
+    impl tonic::codegen::Service<http::Request<Body>> for Echo {
+        type Response = http::Response<Body>;
+        type Error = Infallible;
+        type Future = BoxFuture<'static, Result<Self::Response, Infallible>>;
+
+        fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+            Poll::Ready(Ok(()))
+        }
+
+        fn call(&mut self, request: http::Request<Body>) -> Self::Future {
+            if request.uri().path() == "/test.Echo/Hang" {
+                return Box::pin(future::pending());
+            }
+            Box::pin(async { Ok(tonic::server::Grpc::new(RawCodec).unary(Self, request).await) })
+        }
+    }
+
+    impl tonic::server::UnaryService<Vec<u8>> for Echo {
+        type Response = Vec<u8>;
+        type Future = future::Ready<tonic::Result<tonic::Response<Vec<u8>>>>;
+
+        fn call(&mut self, request: tonic::Request<Vec<u8>>) -> Self::Future {
+            let header = request.metadata().get(str::from_utf8(request.get_ref()).unwrap());
+            let reply = header.map(|header| tonic::Response::new(header.as_bytes().to_vec()));
+            future::ready(reply.ok_or_else(|| tonic::Status::not_found("no such header")))
+        }
+    }
+
+    fn listen() -> (TcpIncoming, ConnectionArgs) {
+        let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
+        let endpoint = Some(format!("http://{}", incoming.local_addr().unwrap()));
+        (incoming, ConnectionArgs { endpoint, ..ConnectionArgs::default() })
+    }
+
+    fn echo() -> ConnectionArgs {
+        let (incoming, args) = listen();
+        tokio::spawn(Server::builder().serve_with_incoming(Echo, incoming));
+        args
+    }
+
+    async fn send(args: &ConnectionArgs, method: &str, request: &str) -> Result<String, CallError> {
+        let endpoint = krmgen_definition::Endpoint::default();
+        let service = Clients::new(args).unwrap().service(&DescriptorPool::new(), &endpoint, None).unwrap();
+        let reply = service.send(Call { method: format!("test.Echo.{method}"), request: request.into() }).await?;
+        Ok(String::from_utf8(reply.response).unwrap())
+    }
+
+    #[tokio::test]
+    async fn a_call_carries_its_agent_quota_project_and_deadline_and_no_token() {
+        let args = ConnectionArgs { quota_project: Some("payer".into()), ..echo() };
+        assert!(send(&args, "Header", "user-agent").await.unwrap().starts_with("krmgen/"));
+        assert_eq!(send(&args, "Header", "x-goog-user-project").await.unwrap(), "payer");
+        assert_eq!(send(&args, "Header", "grpc-timeout").await.unwrap(), "60000000u");
+        assert_eq!(send(&args, "Header", "authorization").await, Err(CallError::new(Code::NotFound, "no such header")));
+    }
+
+    #[tokio::test]
+    async fn a_call_with_no_answer_ends_at_its_deadline() {
+        let args = ConnectionArgs { call_timeout: Some(Duration::from_millis(100)), ..echo() };
+        assert_eq!(send(&args, "Hang", "").await.unwrap_err().code, Code::DeadlineExceeded);
+    }
+
+    #[tokio::test]
+    async fn a_failed_connection_is_unavailable_and_names_the_endpoint() {
+        let (incoming, args) = listen();
+        tokio::spawn(futures::StreamExt::for_each(incoming, |_hung_up| async {}));
+        let error = send(&args, "Header", "").await.unwrap_err();
+        assert_eq!(error.code, Code::Unavailable, "{error}");
+        assert!(error.message.starts_with(&format!("the connection to {}", args.endpoint.unwrap())), "{error}");
+    }
+}

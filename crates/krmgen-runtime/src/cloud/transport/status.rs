@@ -27,9 +27,9 @@ fn details_of<Detail: Message + Default>(details: &[Any], name: &str) -> impl It
 }
 
 pub(super) fn from_status(url: &Uri, status: &tonic::Status) -> CallError {
-    // Only a status made on this side has a source.
+    // Only a status made on this side has a source. A deadline is for the caller to describe.
     match status.source() {
-        Some(cause) if status.code() != tonic::Code::Cancelled => unreachable(url, cause),
+        Some(cause) if status.message() != tonic::TimeoutExpired(()).to_string() => unreachable(url, cause),
         _ => {
             let details = pb::Status::decode(status.details()).unwrap_or_default().details;
             call_error(status.code().into(), status.message().to_owned(), &details)
