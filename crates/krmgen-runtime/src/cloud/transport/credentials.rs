@@ -12,6 +12,10 @@ use krmgen_kind::call::{CallError, Code};
 use super::status::causes;
 use super::{ConnectionArgs, CredentialSource, Error};
 
+/// What the library says of a lasting error. It would mislead, since the next call builds new credentials.
+const GIVING_UP: [&str; 2] =
+    [" Subsequent calls with this credential will also fail.", " and future attempts will not succeed"];
+
 pub(super) enum Credentials {
     None,
     TokenFile(PathBuf),
@@ -79,7 +83,7 @@ impl Google {
                 if !error.is_transient() {
                     self.discard();
                 }
-                Err(causes(&error))
+                Err(GIVING_UP.iter().fold(causes(&error), |text, phrase| text.replace(phrase, "")))
             }
         }
     }
