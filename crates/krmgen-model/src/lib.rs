@@ -1,1 +1,72 @@
-//! Descriptors and config in, validated model out.
+//! Descriptors and config in, validated model out. Every inference of krmgen lives here; `passes` has the order.
+
+mod behavior;
+pub mod config;
+mod diagnostic;
+pub mod naming;
+mod passes;
+pub mod proposal;
+pub mod protos;
+pub mod resource;
+pub mod schema;
+mod targets;
+
+use std::collections::BTreeMap;
+
+use config::{Config, KindConfig, UserFiles};
+pub use diagnostic::{Diagnostic, Diagnostics, Place};
+use krmgen_definition::Definition;
+use krmgen_kind::fuzzer::{Limit, Role};
+use prost_reflect::{MessageDescriptor, MethodDescriptor};
+use protos::{ProtoSources, Protos};
+use schema::Schema;
+
+/// A project with nothing left to decide.
+#[derive(Debug)]
+pub struct Model {
+    pub config: Config,
+    /// In the order of their folders.
+    pub kinds: Vec<Kind>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// One kind.
+#[derive(Clone, Debug)]
+pub struct Kind {
+    pub config: KindConfig,
+    pub message: MessageDescriptor,
+    /// The message's comment.
+    pub comment: String,
+    pub definition: Definition,
+    pub short_names: Vec<String>,
+    pub schema: Schema,
+    /// Every method that the runtime or the hooks may call.
+    pub methods: Vec<MethodDescriptor>,
+    /// What each field is for, by proto path or full name.
+    pub roles: Vec<(String, Role)>,
+    pub limits: Vec<(String, Limit)>,
+}
+
+impl Model {
+    /// Reads the config, compiles the protos that it names, and builds the model.
+    pub fn load(files: &UserFiles) -> Result<Self, Diagnostics> {
+        let config = Config::parse(files)?;
+        let sources = ProtoSources::locate(&config)?;
+        let protos = sources.compile(config.kinds.iter().filter_map(|kind| sources.package_of(&kind.message)))?;
+        Self::build(config, &protos)
+    }
+
+    pub fn build(config: Config, protos: &Protos) -> Result<Self, Diagnostics> {
+        let (kinds, warnings) = passes::run(&config, protos)?;
+        Ok(Self { config, kinds, warnings })
+    }
+
+    /// The kinds of each service, by its folder name.
+    pub fn services(&self) -> BTreeMap<&str, Vec<&Kind>> {
+        let mut services: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for kind in &self.kinds {
+            services.entry(kind.config.service.as_str()).or_default().push(kind);
+        }
+        services
+    }
+}

@@ -1,1 +1,68 @@
-fn main() {}
+//! The `krmgen` command: arguments, files and diagnostics.
+
+mod changes;
+mod commands;
+mod error;
+mod vendor;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{add, crd_diff, crds, dev, generate, init, list, mock};
+
+const EXAMPLES: &str = "Examples:
+  krmgen init shop --domain example.com --proto-path protos
+  krmgen -C shop list
+  krmgen -C shop add example.shop.v1.Order
+  krmgen -C shop dev";
+
+/// Generates a Kubernetes controller from a resource-oriented protobuf API.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Arguments {
+    /// The project's folder
+    #[arg(short = 'C', value_name = "DIR", global = true, default_value = ".")]
+    project: PathBuf,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a project
+    Init(init::Arguments),
+    /// Show the resources in the protos, and whether and how each can be managed
+    List(list::Arguments),
+    /// Add kinds to the project, then generate
+    Add(add::Arguments),
+    /// Bring the generated files up to date
+    Generate(generate::Arguments),
+    /// Print the CRDs
+    Crds(crds::Arguments),
+    /// List the changes between two CRDs or schema.lock files; exit 1 on a breaking one
+    CrdDiff(crd_diff::Arguments),
+    /// Serve the project's APIs from memory
+    Mock(krmgen_mock::MockArgs),
+    /// Run a local API server with the CRDs, the mock and the manager
+    Dev(dev::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { project, command } = Arguments::parse();
+    let outcome = match command {
+        Command::Init(arguments) => init::run(&project, &arguments),
+        Command::List(arguments) => list::run(&project, &arguments),
+        Command::Add(arguments) => add::run(&project, &arguments),
+        Command::Generate(arguments) => generate::run(&project, &arguments),
+        Command::Crds(arguments) => crds::run(&project, &arguments),
+        Command::CrdDiff(arguments) => crd_diff::run(&arguments),
+        Command::Mock(arguments) => mock::run(&project, arguments),
+        Command::Dev(arguments) => dev::run(&project, arguments),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("{error}");
+        // 1 is an answer: files are stale, or a change is breaking.
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,105 @@
+//! How each field behaves: what the config says, else its annotations, else its comment, else convention.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+
+use krmgen_definition::FieldRules;
+use prost_reflect::{FieldDescriptor, Kind};
+
+use crate::config::{FieldConfig, OnRemove, Switch};
+use crate::protos::Comments;
+use crate::protos::annotations::{self, Behavior};
+use crate::resource::is_string;
+use crate::schema::{Leaf, element_kind};
+
+/// Field settings by proto path, or by the field's full name, each with the key that the user wrote.
+#[derive(Clone, Debug, Default)]
+pub struct FieldSettings(pub BTreeMap<String, (String, FieldConfig)>);
+
+impl FieldSettings {
+    /// The settings of `field`, at `path` if that is known. Those of the path replace those of the full name.
+    pub fn of(&self, path: Option<&str>, field: &FieldDescriptor) -> Option<&(String, FieldConfig)> {
+        path.and_then(|path| self.0.get(path)).or_else(|| self.0.get(field.full_name()))
+    }
+
+    /// Whether some field beneath `path` has settings of its own there.
+    pub fn reach_beneath(&self, path: &str) -> bool {
+        let prefix = format!("{path}.");
+        self.0.range(prefix.clone()..).next().is_some_and(|(key, _)| key.starts_with(&prefix))
+    }
+}
+
+/// The behaviour of the fields of one kind.
+pub struct Behaviors<'a> {
+    pub comments: &'a Comments,
+    pub resource: String,
+    pub fields: FieldSettings,
+    pub status: FieldSettings,
+    pub inferred: RefCell<HashMap<String, FieldRules>>,
+}
+
+impl Behaviors<'_> {
+    pub fn is_omitted(&self, path: Option<&str>, field: &FieldDescriptor) -> bool {
+        // prost and KRM have no form for proto2's groups.
+        field.is_group() || self.fields.of(path, field).is_some_and(|(_, config)| config.omit.is_some())
+    }
+
+    pub fn rules(&self, path: Option<&str>, field: &FieldDescriptor) -> FieldRules {
+        let mut known = self.inferred.borrow_mut();
+        let inferred = known.entry(field.full_name().to_owned()).or_insert_with(|| self.infer(field)).clone();
+        let Some((_, config)) = self.fields.of(path, field) else { return inferred };
+        let is_reference = |config: &FieldConfig| config.reference.as_ref().and_then(Switch::on).is_some();
+        let names = is_reference(config) || config.also.iter().any(is_reference) || config.expand.is_some();
+        let output_only = config.output_only.unwrap_or(inferred.output_only);
+        FieldRules {
+            output_only,
+            required: config.required.unwrap_or(inferred.required && !output_only && config.omit.is_none()),
+            immutable: config.immutable.unwrap_or(inferred.immutable),
+            unreadable: config.unreadable.unwrap_or(inferred.unreadable),
+            secret: config.secret.unwrap_or(inferred.secret && !names || config.basic_auth.is_some()),
+            unordered: config.unordered.unwrap_or(inferred.unordered),
+            resource_name: config.resource_name.unwrap_or(inferred.resource_name || names),
+            keep_on_remove: config.on_remove.map(|policy| policy == OnRemove::Keep),
+            list_key: config.list_key.clone(),
+            service_keys: config.service_keys.clone(),
+        }
+    }
+
+    fn infer(&self, field: &FieldDescriptor) -> FieldRules {
+        let tags = leading_tags(&self.comments.of_field(field));
+        let has = |behavior| annotations::has_behavior(field, behavior);
+        let says = |words: &[&str]| tags.iter().any(|tag| words.contains(&tag.as_str()));
+        let is_input = has(Behavior::Required) || has(Behavior::Optional) || has(Behavior::InputOnly);
+        let is_standard_output = field.parent_message().full_name() == self.resource
+            && matches!(field.name(), "create_time" | "update_time" | "delete_time")
+            && Leaf::of(&field.kind()) == Some(Leaf::Timestamp);
+        let output_only =
+            has(Behavior::OutputOnly) || !is_input && (says(&["output only", "read only"]) || is_standard_output);
+        let resource_name = element_kind(field) == Kind::String && annotations::reference_type(field).is_some();
+        let secret =
+            annotations::is_redacted(field) || !resource_name && is_string(field) && names_a_secret(field.name());
+        FieldRules {
+            output_only,
+            required: has(Behavior::Required) && !output_only,
+            immutable: has(Behavior::Immutable) || says(&["immutable"]),
+            // Services do not return passwords, whether or not they say so.
+            unreadable: !output_only && (has(Behavior::InputOnly) || says(&["input only", "write only"]) || secret),
+            secret,
+            unordered: has(Behavior::UnorderedList) && field.is_list(),
+            resource_name,
+            ..FieldRules::default()
+        }
+    }
+}
+
+fn names_a_secret(name: &str) -> bool {
+    let endings = ["password", "passphrase", "private_key", "client_secret", "secret_access_key"];
+    endings.iter().any(|ending| name.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('_')))
+}
+
+/// The short sentences that a comment starts with, as in `Optional. Input only. The …` or `[Output Only] The …`.
+fn leading_tags(comment: &str) -> Vec<String> {
+    let sentences = comment.split(['.', ']', ':', ';', ',', '\n']).map(|sentence| sentence.trim_matches(['[', ' ']));
+    let tags = sentences.map(|sentence| sentence.to_lowercase().replace(['-', '_'], " "));
+    tags.take_while(|tag| tag.split(' ').count() <= 2).collect()
+}

@@ -1,0 +1,172 @@
+//! The settings of one field.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
+
+use super::Switch;
+
+/// The settings of one field.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct FieldConfig {
+    /// Its name in the CRD.
+    pub name: Option<String>,
+    /// Its place in the CRD: a dotted path under `spec` or `status`, name included. It cannot leave a list or map.
+    pub move_to: Option<String>,
+    /// Its type in the CRD.
+    #[serde(rename = "type")]
+    pub shown_as: Option<ShownAs>,
+    /// The type in the CRD of each element or map value.
+    pub item_type: Option<ShownAs>,
+    /// Shows a map as a list of entries.
+    pub entries: Option<EntriesConfig>,
+    /// Shows a message as the value of this one field of it.
+    pub unwrap: Option<String>,
+    /// Makes it a reference. Inferred from `resource_reference`; `false` keeps it a string.
+    #[serde(rename = "ref")]
+    pub reference: Option<Switch<RefConfig>>,
+    /// For a string: completes a bare id to this name pattern, with the variables of the resource's own name.
+    pub expand: Option<String>,
+    /// Further fields in the CRD for the same proto field, such as a choice of references. A spec may give one.
+    pub also: Vec<FieldConfig>,
+    /// For a password: a field beside it that names a basic-auth Secret.
+    pub basic_auth: Option<BasicAuthConfig>,
+    /// Whether functions in the kind's `mapper.rs` map it.
+    pub manual: Option<bool>,
+    /// Leaves it out of the CRD. Needs `because`.
+    pub omit: Option<Omission>,
+    /// Why the field has these settings.
+    pub because: Option<String>,
+    /// Its description, in place of the proto's comment.
+    pub description: Option<String>,
+    /// What the API server checks.
+    pub validate: Option<Validation>,
+    /// Whether it must be given.
+    pub required: Option<bool>,
+    /// Whether only the service sets it.
+    pub output_only: Option<bool>,
+    /// Whether it is fixed once the resource exists.
+    pub immutable: Option<bool>,
+    /// Whether the service does not return what was sent.
+    pub unreadable: Option<bool>,
+    /// Whether it is never shown. A string becomes `{value}` or `{valueFrom}`, unless it has `type: string`.
+    pub secret: Option<bool>,
+    /// Whether the order of a list means nothing.
+    pub unordered: Option<bool>,
+    /// Whether it compares as a resource name: full or relative, by project number or id.
+    pub resource_name: Option<bool>,
+    /// The fields that identify an element of a list, which are then matched and merged by them.
+    pub list_key: Vec<String>,
+    /// Keys of a map that the service owns. A trailing `*` matches any rest.
+    pub service_keys: Vec<String>,
+    /// What happens when it is removed from the spec.
+    pub on_remove: Option<OnRemove>,
+}
+
+/// A field's type in the CRD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum ShownAs {
+    String,
+    Integer,
+    Number,
+    /// Also for a message, which `true` sets empty.
+    Boolean,
+    /// Bytes as UTF-8, not base64.
+    Text,
+    /// A message as its proto JSON, with no schema.
+    Json,
+    /// A singular field as a list of at most one.
+    List,
+    /// A repeated field as one value.
+    Single,
+}
+
+/// How a map is shown as a list.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct EntriesConfig {
+    /// The name of each entry's key.
+    pub key: String,
+    /// The name of each entry's value. Without one, the fields of a message stand beside the key.
+    pub value: Option<String>,
+}
+
+/// What a reference points at, and how its value is sent.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct RefConfig {
+    /// The kind that `name` means: one of the project's, or of its `externalKinds`.
+    pub kind: Option<String>,
+    /// Other kinds, which the reference's own `kind` can pick.
+    pub other_kinds: Vec<String>,
+    /// Where the referent holds the value, in order, if not where its kind holds its name.
+    pub value_from: Vec<String>,
+    /// Completes a bare id to this name pattern, with the variables of the resource's own name.
+    pub expand: Option<String>,
+    /// Rewrites a name before it is sent: `{name}`, `{id}`, or `{word}` for the segment after that word.
+    pub format: Option<String>,
+}
+
+/// A field that names a Secret of type `kubernetes.io/basic-auth`.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct BasicAuthConfig {
+    /// Its name in the CRD, such as `secretRef`.
+    pub name: String,
+    /// The proto field beside the password that takes the user name.
+    pub username: Option<String>,
+}
+
+/// Why a field is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Omission {
+    Internal,
+    NotYetTriaged,
+}
+
+/// What happens to a field that the controller applied and the user then removes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum OnRemove {
+    Reset,
+    Keep,
+}
+
+/// What the API server checks. Each is the OpenAPI keyword of that name.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct Validation {
+    /// A regular expression for a string.
+    pub pattern: Option<String>,
+    /// The fewest characters.
+    pub min_length: Option<u32>,
+    /// The most characters.
+    pub max_length: Option<u32>,
+    /// The fewest elements.
+    pub min_items: Option<u32>,
+    /// The most elements.
+    pub max_items: Option<u32>,
+    /// The least number.
+    pub minimum: Option<Number>,
+    /// The greatest number.
+    pub maximum: Option<Number>,
+}
+
+/// A field that is not in the message. In the spec it is there for requests and hooks to read, unless marked.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct ExtraField {
+    /// `string` (the default), `integer`, `number`, `boolean`, `json` or `ref`; `[TYPE]` for a list; `{"*": TYPE}` for
+    /// a map; `{name: TYPE, …}` for an object.
+    #[serde(rename = "type")]
+    pub sketch: Option<Value>,
+    /// Its description.
+    pub description: Option<String>,
+    /// Why an object that sets it is blocked.
+    pub unsupported: Option<String>,
+    /// Why it has no effect. An object that sets it gets a warning.
+    pub ignored: Option<String>,
+}

@@ -1,0 +1,106 @@
+//! `krmgen.yaml` and `service.yaml`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::ResourceConfig;
+
+/// The settings of a project, in `krmgen.yaml`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ProjectConfig {
+    /// The suffix of API groups, and the prefix of annotations and finalizers, such as `example.com`.
+    pub domain: String,
+    /// The controller's binary.
+    #[serde(default)]
+    pub manager: ManagerConfig,
+    /// Where the protos come from.
+    #[serde(default)]
+    pub protos: ProtoConfig,
+    /// Where krmgen's libraries come from. By default they are written to `vendor/krmgen`.
+    pub runtime: Option<RuntimeSource>,
+    /// Whether generated files hold the protos' comments. `krmgen crds` has them either way. True by default.
+    pub comments: Option<bool>,
+    /// Crates of your own, to be members of the Cargo workspace.
+    #[serde(default)]
+    pub members: Vec<String>,
+    /// Settings of `resource.yaml` for every kind.
+    pub defaults: Option<ResourceConfig>,
+    /// Named settings of `resource.yaml`, which kinds and other presets take by listing them in `presets`.
+    #[serde(default)]
+    pub presets: BTreeMap<String, ResourceConfig>,
+    /// Kinds that references may name, and that another controller owns.
+    #[serde(default)]
+    pub external_kinds: BTreeMap<String, ExternalKind>,
+}
+
+/// The controller's binary.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct ManagerConfig {
+    /// Its name. By default `<project folder>-manager`.
+    pub name: Option<String>,
+}
+
+/// Where protos are looked for, in this order. krmgen's own declarations of the annotations come last.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct ProtoConfig {
+    /// Include folders, relative to the project.
+    pub paths: Vec<String>,
+    /// Files that hold a `FileDescriptorSet`, relative to the project.
+    pub descriptor_sets: Vec<String>,
+    /// Whether Google's protos are available, from the pinned package.
+    pub googleapis: bool,
+}
+
+/// A copy of krmgen to take the libraries from. It must be the version that generates.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub enum RuntimeSource {
+    /// A checkout, relative to the project.
+    Path(String),
+    /// A git URL.
+    Git(String),
+}
+
+/// A kind that another controller owns.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ExternalKind {
+    /// Its group and version, such as `compute.example.com/v1`.
+    pub api_version: String,
+    /// By default the lower-case plural of the kind.
+    pub plural: Option<String>,
+    /// Whether its objects have no namespace.
+    #[serde(default)]
+    pub cluster_scoped: bool,
+    /// The `resource_reference` type that it stands for, such as `compute.example.com/Network`.
+    pub resource_type: Option<String>,
+    /// The form of its names, such as `projects/{project}`, which makes it the target of such parents.
+    pub pattern: Option<String>,
+    /// Where its objects hold their name, in order. By default `status.externalRef`.
+    #[serde(default)]
+    pub value_from: Vec<String>,
+    /// The default `expand` of references to it.
+    pub expand: Option<String>,
+    /// The default `format` of references to it.
+    pub format: Option<String>,
+}
+
+/// The settings of a service, in `service.yaml`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct ServiceConfig {
+    /// `host` or `host:port`. By default the protos' `default_host`.
+    pub endpoint: Option<String>,
+    /// A host with variables of the resource name, such as `{location}-library.example.com`. It is used unless the
+    /// name lacks one of them, or its value is `global`.
+    pub regional_endpoint: Option<String>,
+    /// Settings of `resource.yaml` for every kind of the service.
+    pub defaults: Option<ResourceConfig>,
+    /// Crates that the hooks and manual mappers use, each with its version.
+    pub dependencies: BTreeMap<String, String>,
+}

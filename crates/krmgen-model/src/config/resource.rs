@@ -1,0 +1,295 @@
+//! `resource.yaml`, less its field settings.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{ExtraField, FieldConfig, OnRemove, RefConfig};
+
+/// A setting that `false` turns off.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Switch<T> {
+    Flag(bool),
+    Set(T),
+}
+
+impl<T: Clone + Default> Switch<T> {
+    /// The settings, unless it is off.
+    pub(crate) fn on(&self) -> Option<T> {
+        match self {
+            Self::Flag(on) => on.then(T::default),
+            Self::Set(settings) => Some(settings.clone()),
+        }
+    }
+}
+
+/// What the protos do not say about a kind, in `resource.yaml`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct ResourceConfig {
+    /// The Kubernetes kind, such as `LibraryBook`.
+    pub kind: Option<String>,
+    /// The full name of the resource message.
+    pub message: Option<String>,
+    /// Presets of `krmgen.yaml` to start from, in order.
+    pub presets: Vec<String>,
+    /// The CRD's names and columns.
+    pub crd: CrdConfig,
+    /// Words to spell this way in field names, such as `ID` or `MiB`, except at the start of a name.
+    pub acronyms: Vec<String>,
+    /// How the spec gives the resource's name.
+    pub identity: IdentityConfig,
+    /// The methods, where they are not standard.
+    pub methods: MethodsConfig,
+    /// How the service wants its update mask.
+    pub mask: MaskConfig,
+    /// Errors of Get and Delete that mean that the resource does not exist, besides `NOT_FOUND`.
+    pub absent: Vec<AbsenceConfig>,
+    /// How long after a create a Get may still find nothing.
+    pub create_grace_seconds: Option<u32>,
+    /// What marks a deleted resource that Get still returns. Inferred where there is an Undelete method.
+    pub soft_delete: Option<Switch<SoftDeleteConfig>>,
+    /// How `metadata.labels` reach the resource. Inferred from a `labels` map.
+    pub labels: Option<Switch<LabelsConfig>>,
+    /// What happens to a scalar that is removed from the spec, unless its own `onRemove` says. By default `reset`.
+    pub on_remove: Option<OnRemove>,
+    /// Settings by proto path (`cover.url`), or by `Message.field` wherever that message is used.
+    pub fields: BTreeMap<String, FieldConfig>,
+    /// Fields to show in status although they are not output-only, or to show differently there. Keyed like `fields`.
+    pub status: BTreeMap<String, FieldConfig>,
+    /// Fields that are not in the message, by their path under `spec.` or `status.`.
+    pub extra_fields: BTreeMap<String, ExtraField>,
+}
+
+/// The CRD's names and columns.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct CrdConfig {
+    /// By default `<service folder>.<domain>`. A name with no dot gets the domain added.
+    pub group: Option<String>,
+    /// The version that is stored. By default `v1alpha1`.
+    pub version: Option<String>,
+    /// Further versions to serve, with the same schema.
+    pub other_versions: Vec<String>,
+    /// By default the lower-case plural of the kind.
+    pub plural: Option<String>,
+    /// Short names for kubectl. `{singular}` and `{plural}` stand for the kind's own.
+    pub short_names: Vec<String>,
+    /// Categories for kubectl.
+    pub categories: Vec<String>,
+    /// Whether objects have no namespace.
+    pub cluster_scoped: bool,
+    /// Columns for `kubectl get`, after the standard ones.
+    pub printer_columns: Vec<PrinterColumn>,
+    /// Whether outputs stand directly under `status`, not under `status.observedState`.
+    pub flat_status: bool,
+}
+
+/// A column of `kubectl get`.
+#[derive(Clone, Debug, Deserialize, serde::Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct PrinterColumn {
+    /// The heading.
+    pub name: String,
+    /// Such as `.spec.author`.
+    pub json_path: String,
+    /// How the value is shown.
+    #[serde(rename = "type", default)]
+    pub column_type: ColumnType,
+    /// Above 0, it is shown only with `-o wide`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<u16>,
+}
+
+/// How a column's value is shown.
+#[derive(Clone, Copy, Debug, Default, Deserialize, serde::Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum ColumnType {
+    #[default]
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Date,
+}
+
+/// How the spec gives the resource's name.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct IdentityConfig {
+    /// The forms of the name. By default those of the `google.api.resource` annotation, else of Get's HTTP path.
+    pub patterns: Vec<String>,
+    /// Who picks the id. Inferred from Create's request and the name field.
+    pub id: Option<IdPicker>,
+    /// The spec field that holds the id. By default `resourceID`.
+    pub id_field: Option<String>,
+    /// Where each variable of the name comes from.
+    pub variables: BTreeMap<String, VariableConfig>,
+    /// The fields of the message that hold the name or a part of it.
+    pub fields: BTreeMap<String, InputConfig>,
+    /// Whether Create's body carries those fields. Inferred.
+    pub sent_at_create: Option<bool>,
+    /// The field under `status` where another controller left the name, such as `selfLink`.
+    pub legacy_status_field: Option<String>,
+    /// Proto paths whose values tell a resource from its siblings, to find one with a server-assigned id again.
+    pub unique_key: Vec<String>,
+}
+
+/// Who picks the id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum IdPicker {
+    Client,
+    Server,
+}
+
+/// Where a variable of the name comes from.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct VariableConfig {
+    /// The spec field, which may be dotted.
+    pub name: Option<String>,
+    /// Makes the field a reference that gives this variable and those before it. `false` makes it a string.
+    #[serde(rename = "ref")]
+    pub reference: Option<Switch<RefConfig>>,
+    /// Whether a string field gives this variable and those before it, as a whole name.
+    pub whole: bool,
+    /// The value when the spec has none.
+    pub default: Option<String>,
+    /// A constant, in place of a spec field.
+    pub value: Option<String>,
+    /// Whether the CRD requires the field. By default it does when every form of the name needs it.
+    pub required: Option<bool>,
+}
+
+/// The methods, where they are not standard. `false` leaves one out.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct MethodsConfig {
+    /// Reads the resource.
+    pub get: Option<MethodConfig>,
+    /// Reads the resources under a parent.
+    pub list: Option<Switch<MethodConfig>>,
+    /// Without it, the resource exists by itself.
+    pub create: Option<Switch<MethodConfig>>,
+    /// Without it, an edit blocks.
+    pub update: Option<Switch<MethodConfig>>,
+    /// Without it, deleting the object releases the resource.
+    pub delete: Option<Switch<MethodConfig>>,
+    /// Brings back a soft-deleted resource.
+    pub undelete: Option<Switch<MethodConfig>>,
+    /// Methods of their own for some fields. They run before Update, in order.
+    pub routes: Vec<RouteConfig>,
+    /// Polls operations, where the service has its own GetOperation.
+    pub poll: Option<String>,
+    /// Further methods that the hooks call.
+    pub extra: Vec<String>,
+}
+
+/// One method.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct MethodConfig {
+    /// `Method`, `Service.Method`, or the full name.
+    pub name: Option<String>,
+    /// What goes in fields of the request, over what is inferred.
+    pub request: BTreeMap<String, InputConfig>,
+}
+
+/// A method that changes some fields.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct RouteConfig {
+    /// The top-level proto fields that it changes.
+    pub fields: Vec<String>,
+    /// `Method`, `Service.Method`, or the full name.
+    pub name: String,
+    /// What goes in fields of the request, over what is inferred.
+    #[serde(default)]
+    pub request: BTreeMap<String, InputConfig>,
+}
+
+/// What goes in a field.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub enum InputConfig {
+    None,
+    Name,
+    Parent,
+    Id,
+    Body,
+    Mask,
+    RequestId,
+    Etag,
+    Force,
+    /// A variable of the name.
+    Variable(String),
+    /// The value at a proto path of the resource.
+    Field(String),
+    /// The value at a path under `spec`.
+    Spec(String),
+    /// A constant, as proto JSON.
+    Value(Value),
+    /// True with the `force-destroy` annotation, or when a spec field has a value.
+    ForceWhen {
+        /// The path under `spec`.
+        spec: String,
+        /// The value that forces.
+        equals: Value,
+    },
+}
+
+/// How the service wants its update mask.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct MaskConfig {
+    /// Whether paths have JSON names, not proto names.
+    pub camel_case: bool,
+    /// Text before each path, such as `book.`.
+    pub prefix: String,
+    /// Proto paths of messages that the mask must not name whole, but by their fields.
+    pub descend: Vec<String>,
+    /// Whether each call may change only one path.
+    pub one_at_a_time: bool,
+    /// The only top-level fields that Update takes. The others become immutable.
+    pub only: Vec<String>,
+}
+
+/// An error that means that the resource does not exist.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct AbsenceConfig {
+    /// Such as `PERMISSION_DENIED`.
+    pub code: String,
+    /// Text that the error's message must hold. Give it wherever you can: a real denial is not an absence.
+    pub message: Option<String>,
+}
+
+/// What marks a deleted resource.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct SoftDeleteConfig {
+    /// The proto path.
+    pub field: Option<String>,
+    /// The enum values that mean deleted. With none, the field being set does.
+    pub values: Vec<String>,
+}
+
+/// How `metadata.labels` reach the resource. With `false`, the map is an ordinary spec field.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct LabelsConfig {
+    /// The top-level map of strings. By default `labels`. List it in `fields` to have it in the spec too.
+    pub field: Option<String>,
+    /// Labels that go along with every write. By default `managed-by-<first word of the domain>: "true"`.
+    pub managed_by: Option<BTreeMap<String, String>>,
+    /// Keys that the service owns. A trailing `*` matches any rest.
+    pub service_keys: Vec<String>,
+    /// What the service accepts as a key. By default lower-case letters, digits, `-` and `_`, up to 63.
+    pub key_pattern: Option<String>,
+    /// What the service accepts as a value. By default like a key, or empty.
+    pub value_pattern: Option<String>,
+}

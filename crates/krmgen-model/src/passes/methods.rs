@@ -1,0 +1,176 @@
+//! Which methods manage a kind, and what goes in their requests.
+
+use std::collections::BTreeMap;
+
+use krmgen_definition::{IdSource, Input, Method, SoftDelete, UpdateRoute};
+use prost_reflect::MethodDescriptor;
+
+use super::{Draft, field_keys};
+use crate::config::{InputConfig, MethodConfig, Switch};
+use crate::diagnostic::suggest;
+use crate::resource::requests::{self, Inputs, Purpose};
+use crate::resource::{self, OPERATION, Resource};
+use crate::targets::{self, Targets};
+
+pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
+    let config = draft.settings.methods.clone();
+    if let Some(name) = config.get.and_then(|get| get.name) {
+        let get = find(draft, "get", &name);
+        if get.as_ref().is_some_and(|get| get.output() != draft.kind.message) {
+            draft.fail(
+                &["methods", "get"],
+                format!("`{name}` does not return the resource"),
+                "name a method that does",
+            );
+        }
+        draft.resource = Resource::around(&draft.kind.message, get);
+    }
+    let mut resource = draft.resource.clone();
+    for (key, switch, slot) in [
+        ("list", config.list, &mut resource.list),
+        ("create", config.create, &mut resource.create),
+        ("update", config.update, &mut resource.update),
+        ("delete", config.delete, &mut resource.delete),
+        ("undelete", config.undelete, &mut resource.undelete),
+    ] {
+        match switch.as_ref().map(Switch::on) {
+            Some(None) => *slot = None,
+            Some(Some(MethodConfig { name: Some(name), .. })) => *slot = find(draft, key, &name),
+            Some(Some(_)) if slot.is_none() => {
+                draft.fail(&["methods", key], format!("there is no standard {key} method"), "add `name:`");
+            }
+            _ => {}
+        }
+    }
+    let (patterns, place) = (draft.settings.identity.patterns.clone(), draft.place(&["identity", "patterns"]));
+    if !patterns.is_empty() {
+        resource.patterns =
+            patterns.iter().filter_map(|text| draft.errors.keep(targets::pattern(text, &place))).collect();
+    }
+    if let (Err(why), true) = (resource.check(), draft.errors.0.is_empty()) {
+        draft.fail(&["message"], format!("{} cannot be managed: {why}", resource.message.name()), why.remedy());
+    }
+    draft.resource = resource;
+}
+
+fn find(draft: &mut Draft<'_>, key: &str, name: &str) -> Option<MethodDescriptor> {
+    let mut services = resource::services_near(&draft.kind.message);
+    let own = draft.resource.get.as_ref().map(MethodDescriptor::parent_service);
+    services.sort_by_key(|service| own != Some(service));
+    let methods: Vec<_> = services.iter().flat_map(|service| service.methods().collect::<Vec<_>>()).collect();
+    let is_named = |method: &&MethodDescriptor| format!(".{}", method.full_name()).ends_with(&format!(".{name}"));
+    let found = methods.iter().filter(|method| resource::is_unary(method)).find(is_named).cloned();
+    if found.is_none() {
+        let remedy = suggest(name, methods.iter().map(MethodDescriptor::name));
+        draft.fail(&["methods", key], format!("the API has no unary method `{name}`"), remedy);
+    }
+    found
+}
+
+pub fn lay_out_requests(draft: &mut Draft<'_>, _: &Targets) {
+    let (config, resource) = (draft.settings.methods.clone(), draft.resource.clone());
+    let mut standard = |key, purpose, method: &Option<MethodDescriptor>, settings: Option<Switch<MethodConfig>>| {
+        let overrides = settings.and_then(|switch| switch.on()).unwrap_or_default().request;
+        Some(lay_out(draft, key, method.as_ref()?, purpose, &overrides))
+    };
+    let get = standard("get", Purpose::Get, &resource.get, config.get.map(Switch::Set));
+    let list = standard("list", Purpose::List, &resource.list, config.list);
+    let create = standard("create", Purpose::Create, &resource.create, config.create);
+    let update = standard("update", Purpose::Update, &resource.update, config.update);
+    let delete = standard("delete", Purpose::Delete, &resource.delete, config.delete);
+    let undelete = standard("undelete", Purpose::Undelete, &resource.undelete, config.undelete);
+
+    let mut routes = Vec::new();
+    for route in config.routes {
+        draft.check_paths(&["methods", "routes"], &route.fields);
+        if let Some(method) = find(draft, "routes", &route.name) {
+            let method = lay_out(draft, "routes", &method, Purpose::Route, &route.request);
+            routes.push(UpdateRoute { fields: route.fields, method });
+        }
+    }
+    let poll = config.poll.and_then(|name| find(draft, "poll", &name));
+    for name in &config.extra {
+        let extra = find(draft, "extra", name);
+        draft.kind.methods.extend(extra);
+    }
+    if draft.kind.methods.iter().any(|method| method.output().full_name() == OPERATION) {
+        let operations = draft.kind.message.parent_pool().get_service_by_name("google.longrunning.Operations");
+        let standard = operations.and_then(|service| service.methods().find(|method| method.name() == "GetOperation"));
+        draft.kind.methods.extend(poll.clone().or(standard));
+    }
+    let methods = &mut draft.kind.definition.methods;
+    (methods.get, methods.list, methods.create) = (get.unwrap_or_default(), list, create);
+    (methods.update, methods.delete, methods.routes) = (update, delete, routes);
+    methods.poll = poll.map(|method| method.full_name().to_owned());
+    methods.soft_delete = undelete.map(|method| SoftDelete { undelete: Some(method), ..SoftDelete::default() });
+}
+
+fn lay_out(
+    draft: &mut Draft<'_>,
+    key: &str,
+    method: &MethodDescriptor,
+    purpose: Purpose,
+    overrides: &BTreeMap<String, InputConfig>,
+) -> Method {
+    let mut request = requests::infer(&draft.resource, method, purpose);
+    if purpose == Purpose::Create && draft.kind.definition.identity.id != IdSource::Client {
+        request.retain(|_, input| *input != Input::Id);
+    }
+    for field in overrides.keys() {
+        let found = field_keys::resolve_path(&method.input(), field, draft.place(&["methods", key, "request", field]));
+        draft.errors.keep(found);
+    }
+    apply(draft, &["methods", key], overrides, &mut request);
+    let locates = |input: &Input| matches!(input, Input::Name | Input::Id | Input::Body | Input::Variable(_));
+    let is_unique = draft.resource.patterns.iter().all(|pattern| pattern.variables().next().is_none());
+    if !matches!(purpose, Purpose::List | Purpose::Create) && !is_unique && !request.values().any(locates) {
+        let remedy = format!("say which field takes it, as in `methods.{key}.request: {{book: name}}`");
+        draft.fail(
+            &["methods", key],
+            format!("no field of {}'s request takes the resource's name", method.name()),
+            remedy,
+        );
+    }
+    draft.kind.methods.push(method.clone());
+    let items = resource::items_field(method, &draft.kind.message).filter(|_| purpose == Purpose::List);
+    if purpose == Purpose::List && items.is_none() {
+        draft.fail(
+            &["methods", key],
+            format!("{} returns no list of the resource", method.name()),
+            "name one that does",
+        );
+    }
+    Method { name: method.full_name().to_owned(), request, items: items.map(|field| field.name().to_owned()) }
+}
+
+/// Lays the configured inputs over the inferred ones.
+pub fn apply(draft: &mut Draft<'_>, keys: &[&str], overrides: &BTreeMap<String, InputConfig>, inputs: &mut Inputs) {
+    for (field, config) in overrides {
+        let input = match config.clone() {
+            InputConfig::None => {
+                inputs.remove(field);
+                continue;
+            }
+            InputConfig::Name => Input::Name,
+            InputConfig::Parent => Input::Parent,
+            InputConfig::Id => Input::Id,
+            InputConfig::Body => Input::Body,
+            InputConfig::Mask => Input::Mask,
+            InputConfig::RequestId => Input::RequestId,
+            InputConfig::Etag => Input::Etag,
+            InputConfig::Force => Input::Force { when: None },
+            InputConfig::ForceWhen { spec, equals } => Input::Force { when: Some((spec, equals)) },
+            InputConfig::Spec(path) => Input::Spec(path),
+            InputConfig::Value(value) => Input::Value(value),
+            InputConfig::Field(path) => {
+                draft.check_paths(keys, [&path]);
+                Input::Field(path)
+            }
+            InputConfig::Variable(variable) => {
+                super::identity::check_variable(draft, keys, &variable);
+                Input::Variable(variable)
+            }
+        };
+        inputs.insert(field.clone(), input);
+    }
+}

@@ -1,0 +1,138 @@
+//! From a kind's config and protos to its model, in small steps.
+
+mod declarations;
+mod extras;
+mod field_keys;
+mod identity;
+mod layout;
+mod methods;
+mod names;
+mod options;
+mod shape;
+mod size;
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use krmgen_definition::Definition;
+
+use crate::Kind;
+use crate::behavior::{Behaviors, FieldSettings};
+use crate::config::{Config, KindConfig, ResourceConfig};
+use crate::diagnostic::{Diagnostic, Diagnostics, Place};
+use crate::proposal::find_message;
+use crate::protos::Protos;
+use crate::resource::Resource;
+use crate::schema::Schema;
+use crate::targets::Targets;
+
+type Pass = fn(&mut Draft<'_>, &Targets);
+
+/// What a kind can settle alone. After these, it can be the target of another's references.
+const ALONE: &[Pass] = &[names::name_the_crd, methods::choose_methods, field_keys::resolve_field_keys];
+
+/// The rest, in order: each reads what those before it wrote.
+const TOGETHER: &[Pass] = &[
+    identity::choose_id,
+    methods::lay_out_requests,
+    options::find_endpoint,
+    options::find_labels,
+    options::find_etag_and_time,
+    options::find_tombstone,
+    options::read_quirks,
+    shape::build_spec_and_status,
+    identity::add_name_fields,
+    extras::add_extra_fields,
+    extras::add_request_options,
+    shape::settle_names,
+    size::fit_the_crd,
+    layout::tabulate_rules,
+    layout::lower_schema,
+    declarations::declare_fields,
+];
+
+/// A kind on its way through the passes.
+pub struct Draft<'a> {
+    project: &'a Config,
+    config: &'a KindConfig,
+    settings: ResourceConfig,
+    resource: Resource,
+    behaviors: Behaviors<'a>,
+    /// Proto paths that the runtime fills in, and so are not in the spec.
+    reserved: HashSet<String>,
+    kind: Kind,
+    errors: Diagnostics,
+    warnings: Vec<Diagnostic>,
+}
+
+pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnostic>), Diagnostics> {
+    let mut errors = Diagnostics::default();
+    let mut targets = Targets::external(project, &mut errors);
+    let mut drafts: Vec<_> =
+        project.kinds.iter().filter_map(|kind| errors.keep(Draft::new(project, kind, protos))).collect();
+    let all_found = drafts.len() == project.kinds.len();
+    for draft in &mut drafts {
+        ALONE.iter().for_each(|pass| pass(draft, &targets));
+    }
+    targets.0.splice(..0, drafts.iter().map(names::as_target));
+    names::check_distinct(&drafts, &mut errors);
+    if all_found {
+        field_keys::check_shared_keys(&drafts, &mut errors);
+    }
+    let (mut kinds, mut warnings) = (Vec::new(), Vec::new());
+    for mut draft in drafts {
+        // Without its methods or its targets, the later passes would only report what follows from that.
+        if all_found && draft.resource.check().is_ok() {
+            TOGETHER.iter().for_each(|pass| pass(&mut draft, &targets));
+        }
+        errors.0.append(&mut draft.errors.0);
+        warnings.append(&mut draft.warnings);
+        kinds.push(draft.kind);
+    }
+    errors.or((kinds, warnings))
+}
+
+impl<'a> Draft<'a> {
+    fn new(project: &'a Config, config: &'a KindConfig, protos: &'a Protos) -> Result<Self, Diagnostic> {
+        let message = find_message(&protos.pool, &config.message, config.layers.place(&["message"]))?;
+        let (fields, status) = <(FieldSettings, FieldSettings)>::default();
+        let resource = message.full_name().to_owned();
+        Ok(Self {
+            project,
+            config,
+            settings: config.settings.clone(),
+            resource: Resource::of(&message),
+            behaviors: Behaviors { comments: &protos.comments, resource, fields, status, inferred: RefCell::default() },
+            reserved: HashSet::new(),
+            kind: Kind {
+                config: config.clone(),
+                comment: protos.comments.of_message(&message),
+                definition: Definition { message: message.full_name().to_owned(), ..Definition::default() },
+                message,
+                short_names: Vec::new(),
+                schema: Schema::default(),
+                methods: Vec::new(),
+                roles: Vec::new(),
+                limits: Vec::new(),
+            },
+            errors: Diagnostics::default(),
+            warnings: Vec::new(),
+        })
+    }
+
+    fn place(&self, keys: &[&str]) -> Place {
+        self.config.layers.place(keys)
+    }
+
+    fn fail(&mut self, keys: &[&str], cause: impl Into<String>, remedy: impl Into<String>) {
+        self.errors.push(self.place(keys).says(cause, remedy));
+    }
+
+    /// Reports each of `paths` that names no field of the resource.
+    fn check_paths<'p>(&mut self, keys: &[&str], paths: impl IntoIterator<Item = &'p String>) {
+        for path in paths {
+            let found = field_keys::resolve_path(&self.kind.message, path, self.place(keys));
+            self.errors.keep(found);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The settings of a kind that stand alone: where it is served, its labels, and the quirks of its service.
+
+use std::collections::BTreeMap;
+
+use krmgen_definition::{Absence, Endpoint, Labels, Mask, SoftDelete};
+use krmgen_kind::call::Code;
+use prost_reflect::{FieldDescriptor, Kind};
+
+use super::{Draft, identity};
+use crate::config::{LabelsConfig, OnRemove, SoftDeleteConfig, Switch};
+use crate::diagnostic::{Place, suggest};
+use crate::protos::annotations;
+use crate::schema::{self, Leaf};
+use crate::targets::{self, Targets};
+
+pub fn find_endpoint(draft: &mut Draft<'_>, _: &Targets) {
+    let service = draft.project.services.get(&draft.config.service).cloned().unwrap_or_default();
+    let declared = draft.resource.get.as_ref().and_then(|get| annotations::default_host(&get.parent_service()));
+    let endpoint = Endpoint { host: service.endpoint.or(declared), regional: service.regional_endpoint };
+    let is_host = |host: &&String| host.chars().all(|c| c.is_ascii_alphanumeric() || "-._:{}".contains(c));
+    for host in endpoint.host.iter().chain(&endpoint.regional).filter(|host| host.is_empty() || !is_host(host)) {
+        let place = Place::file(format!("services/{}/service.yaml", draft.config.service));
+        let remedy = "write `host` or `host:port`; for a URL, start the manager with --endpoint";
+        draft.errors.push(place.says(format!("`{host}` is not a host"), remedy));
+    }
+    draft.kind.definition.endpoint = endpoint;
+}
+
+fn is_string_map(field: &FieldDescriptor) -> bool {
+    field.is_map()
+        && field.kind().as_message().is_some_and(|entry| entry.fields().all(|part| part.kind() == Kind::String))
+}
+
+pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
+    let Some(config) = draft.settings.labels.as_ref().map_or(Some(LabelsConfig::default()), Switch::on) else { return };
+    let name = config.field.clone().unwrap_or_else(|| "labels".to_owned());
+    let settable = |field: &FieldDescriptor| {
+        !draft.behaviors.rules(Some(&name), field).output_only && !draft.behaviors.is_omitted(Some(&name), field)
+    };
+    let Some(field) = draft.kind.message.get_field_by_name(&name).filter(is_string_map).filter(settable) else {
+        if config.field.is_some() {
+            draft.fail(&["labels", "field"], format!("`{name}` is not a top-level map of strings"), "name one that is");
+        }
+        return;
+    };
+    let first_word = draft.project.project.domain.split('.').next().unwrap_or_default();
+    let labels = Labels {
+        field: name.clone(),
+        managed_by: config
+            .managed_by
+            .unwrap_or_else(|| BTreeMap::from([(format!("managed-by-{first_word}"), "true".into())])),
+        key_pattern: config.key_pattern.unwrap_or_else(|| r"^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$".into()),
+        value_pattern: config.value_pattern.unwrap_or_else(|| r"^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$".into()),
+    };
+    let given = draft.settings.labels.as_ref().and_then(Switch::on).unwrap_or_default();
+    for pattern in given.key_pattern.iter().chain(&given.value_pattern) {
+        let checked = targets::regular_expression(pattern, &draft.place(&["labels"]));
+        draft.errors.keep(checked);
+    }
+    if draft.behaviors.fields.of(Some(&name), &field).is_none() {
+        draft.reserved.insert(name.clone());
+    }
+    if !config.service_keys.is_empty() {
+        draft.behaviors.fields.0.entry(name).or_default().1.service_keys.extend(config.service_keys);
+    }
+    draft.kind.definition.labels = Some(labels);
+}
+
+pub fn find_etag_and_time(draft: &mut Draft<'_>, _: &Targets) {
+    let has = |name: &str, leaves: &[Leaf]| {
+        let field = draft.kind.message.get_field_by_name(name).filter(|field| !field.is_list())?;
+        leaves.contains(&Leaf::of(&field.kind())?).then(|| name.to_owned())
+    };
+    let (etag, update_time) = (has("etag", &[Leaf::String, Leaf::Bytes]), has("update_time", &[Leaf::Timestamp]));
+    // Listing it in `fields` puts it in the spec, as older CRDs have it.
+    draft.reserved.extend(etag.clone().filter(|etag| !draft.behaviors.fields.0.contains_key(etag)));
+    (draft.kind.definition.etag, draft.kind.definition.update_time) = (etag, update_time);
+}
+
+pub fn find_tombstone(draft: &mut Draft<'_>, _: &Targets) {
+    let undelete = draft.kind.definition.methods.soft_delete.take().and_then(|soft| soft.undelete);
+    let implied = || undelete.as_ref().map(|_| SoftDeleteConfig::default());
+    let Some(config) = draft.settings.soft_delete.as_ref().map_or_else(implied, Switch::on) else { return };
+    let message = draft.kind.message.clone();
+    let values_of = |path: &str| {
+        let kind = schema::resolve(&message, path).and_then(|mut path| path.pop()).map(|field| field.kind());
+        let values = kind.as_ref().and_then(Kind::as_enum).into_iter().flat_map(|values| values.values());
+        values.map(|value| value.name().to_owned()).collect::<Vec<_>>()
+    };
+    let mut states = values_of("state");
+    states.retain(|state| state.ends_with("DELETED") || state == "DELETE_REQUESTED");
+    let by_flag = ["delete_time", "deleted"].into_iter().find(|name| message.get_field_by_name(name).is_some());
+    let (field, values) = match (config.field, by_flag) {
+        (Some(field), _) => (field, config.values),
+        (None, _) if !states.is_empty() => ("state".to_owned(), states),
+        (None, Some(flag)) => (flag.to_owned(), Vec::new()),
+        (None, None) => {
+            if draft.settings.soft_delete.is_some() {
+                draft.fail(&["softDelete"], "no field is known to mark a deleted resource", "add `field:`");
+            }
+            return;
+        }
+    };
+    draft.check_paths(&["softDelete", "field"], [&field]);
+    let known = values_of(&field);
+    for value in values.iter().filter(|value| !known.contains(value)) {
+        draft.fail(&["softDelete", "values"], format!("`{field}` has no value `{value}`"), suggest(value, &known));
+    }
+    draft.kind.definition.methods.soft_delete = Some(SoftDelete { field, values, undelete });
+}
+
+pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
+    let settings = draft.settings.clone();
+    draft.check_paths(&["mask", "descend"], &settings.mask.descend);
+    draft.check_paths(&["mask", "only"], &settings.mask.only);
+    let mut absent = Vec::new();
+    for rule in settings.absent {
+        match Code::ALL.iter().find(|code| code.as_str() == rule.code) {
+            Some(code) => absent.push(Absence { code: *code, message: rule.message }),
+            None => {
+                let remedy = suggest(&rule.code, Code::ALL.iter().map(|code| code.as_str()));
+                draft.fail(&["absent"], format!("`{}` is not a status code", rule.code), remedy);
+            }
+        }
+    }
+    let regional = draft.kind.definition.endpoint.regional.clone().unwrap_or_default();
+    // A service's kinds need not all have the variable, but a misspelt one would silently be ignored.
+    for variable in regional.split('{').skip(1).filter_map(|rest| rest.split('}').next()) {
+        if !matches!(variable, "location" | "region" | "zone") {
+            identity::check_variable(draft, &["message"], variable);
+        }
+    }
+    let definition = &mut draft.kind.definition;
+    let mask = settings.mask;
+    definition.methods.mask = Mask {
+        camel_case: mask.camel_case,
+        prefix: mask.prefix,
+        descend: mask.descend,
+        one_at_a_time: mask.one_at_a_time,
+    };
+    definition.methods.absent = absent;
+    definition.methods.create_grace_seconds = settings.create_grace_seconds.unwrap_or_default();
+    definition.keep_removed_scalars = settings.on_remove == Some(OnRemove::Keep);
+}

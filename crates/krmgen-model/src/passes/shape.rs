@@ -1,0 +1,92 @@
+//! The spec and the status, as far as they come from the message.
+
+use std::collections::{HashMap, HashSet};
+
+use krmgen_definition::{Input, ObjectId};
+
+use super::Draft;
+use crate::naming;
+use crate::schema::builder::{Builder, Mode};
+use crate::schema::{Field, Mapping, Origin, Type};
+use crate::targets::Targets;
+
+/// The fields of every status, which the runtime writes itself.
+const RUNTIME_STATUS: [&str; 3] = ["conditions", "observedGeneration", "externalRef"];
+const OBSERVED_STATE: &str = "observedState";
+
+pub fn build_spec_and_status(draft: &mut Draft<'_>, targets: &Targets) {
+    let mut builder = Builder {
+        kind: draft.config,
+        behaviors: &draft.behaviors,
+        targets,
+        reserved: &draft.reserved,
+        schema: &mut draft.kind.schema,
+        errors: &mut draft.errors,
+        built: HashMap::new(),
+    };
+    let spec = builder.object(&draft.kind.message, Mode::Spec, Some(Vec::new()));
+    let status = builder.object(&draft.kind.message, Mode::Observed, Some(Vec::new()));
+    let schema = &mut draft.kind.schema;
+    (schema.spec, schema.status) = (spec, status);
+    schema.objects[spec].name = format!("{}Spec", draft.config.kind);
+    schema.objects[status].name = format!("{}Status", draft.config.kind);
+
+    let moves = [(spec, schema.take_moves(spec)), (status, schema.take_moves(status))];
+    nest_outputs(draft, status);
+    for (root, moved) in moves.into_iter().flat_map(|(root, moves)| moves.into_iter().map(move |moved| (root, moved))) {
+        let placed = draft.kind.schema.finish_move(root, moved);
+        draft.errors.keep(placed);
+    }
+    step_aside_for_the_id(draft);
+}
+
+fn nest_outputs(draft: &mut Draft<'_>, status: ObjectId) {
+    let (schema, flat) = (&mut draft.kind.schema, draft.settings.crd.flat_status);
+    let stays = |field: &Field| flat && !RUNTIME_STATUS.contains(&field.name.as_str()) && field.name != OBSERVED_STATE;
+    let (mut top, nested): (Vec<_>, Vec<_>) =
+        std::mem::take(&mut schema.objects[status].fields).into_iter().partition(stays);
+    if !nested.is_empty() {
+        let group = schema.add_group(status, &format!("{}ObservedState", draft.config.kind), nested);
+        let about = "The resource as it was last read.";
+        top.push(Field::new(OBSERVED_STATE, Origin::Proto(Mapping::default()), Type::Object(group), about));
+    }
+    schema.objects[status].fields = top;
+}
+
+/// A proto field such as `resource_id` is not the id of this resource, whatever the acronyms make of it.
+fn step_aside_for_the_id(draft: &mut Draft<'_>) {
+    let (schema, identity) = (&mut draft.kind.schema, &draft.kind.definition.identity);
+    if draft.settings.identity.id_field.is_none() && !identity.fields.values().any(|input| *input == Input::Id) {
+        for field in
+            schema.objects[schema.spec].fields.iter_mut().filter(|f| Some(&f.name) == identity.id_field.as_ref())
+        {
+            field.name += "Value";
+        }
+    }
+}
+
+/// Makes the names in each object distinct. A clash of two inferred names is settled; one with a given name is not.
+pub fn settle_names(draft: &mut Draft<'_>, _: &Targets) {
+    let schema = &mut draft.kind.schema;
+    schema.tidy();
+    let given: HashSet<_> = [&draft.behaviors.fields, &draft.behaviors.status]
+        .into_iter()
+        .flat_map(|settings| settings.0.values())
+        .flat_map(|(_, config)| config.also.iter().chain([config]))
+        .filter_map(|view| view.move_to.as_deref().and_then(|path| path.rsplit('.').next()).or(view.name.as_deref()))
+        .collect();
+    let mut clashes = Vec::new();
+    for (id, object) in schema.objects.iter_mut().enumerate() {
+        let mut taken: HashSet<_> =
+            RUNTIME_STATUS.iter().filter(|_| id == schema.status).map(|name| (*name).to_owned()).collect();
+        for field in &mut object.fields {
+            if taken.contains(&field.name) && given.contains(field.name.as_str()) {
+                clashes.push(format!("two fields of {} are called `{}`", object.name, field.name));
+            }
+            field.name = naming::claim(&mut taken, &field.name);
+        }
+    }
+    for clash in clashes {
+        draft.fail(&["fields"], clash, "give one of them another `name`");
+    }
+}

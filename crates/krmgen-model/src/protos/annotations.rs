@@ -1,0 +1,74 @@
+//! The `google.api` annotations, as plain values.
+
+use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor, MethodDescriptor, ReflectMessage};
+use prost_reflect::{ServiceDescriptor, Value};
+
+fn extension(options: &DynamicMessage, name: &str) -> Option<Value> {
+    let extension = options.descriptor().parent_pool().get_extension_by_name(name)?;
+    options.extensions().find(|(set, _)| set.number() == extension.number()).map(|(_, value)| value.clone())
+}
+
+fn text(message: &DynamicMessage, field: &str) -> Option<String> {
+    message.get_field_by_name(field)?.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+fn list(message: &DynamicMessage, field: &str) -> Vec<Value> {
+    message.get_field_by_name(field).and_then(|value| value.as_list().map(<[Value]>::to_vec)).unwrap_or_default()
+}
+
+/// `google.api.resource`.
+#[derive(Clone, Debug, Default)]
+pub struct ResourceAnnotation {
+    pub resource_type: Option<String>,
+    pub patterns: Vec<String>,
+    pub name_field: Option<String>,
+}
+
+pub fn resource(message: &MessageDescriptor) -> Option<ResourceAnnotation> {
+    let annotation = extension(&message.options(), "google.api.resource")?;
+    let annotation = annotation.as_message()?;
+    Some(ResourceAnnotation {
+        resource_type: text(annotation, "type"),
+        patterns: list(annotation, "pattern").iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+        name_field: text(annotation, "name_field"),
+    })
+}
+
+/// `google.api.FieldBehavior`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Behavior {
+    Optional = 1,
+    Required = 2,
+    OutputOnly = 3,
+    InputOnly = 4,
+    Immutable = 5,
+    UnorderedList = 6,
+}
+
+pub fn has_behavior(field: &FieldDescriptor, behavior: Behavior) -> bool {
+    let behaviors = extension(&field.options(), "google.api.field_behavior");
+    behaviors.as_ref().and_then(Value::as_list).is_some_and(|list| list.contains(&Value::EnumNumber(behavior as i32)))
+}
+
+/// The type of `google.api.resource_reference`, which may be `*`.
+pub fn reference_type(field: &FieldDescriptor) -> Option<String> {
+    text(extension(&field.options(), "google.api.resource_reference")?.as_message()?, "type")
+}
+
+pub fn is_redacted(field: &FieldDescriptor) -> bool {
+    field.options().get_field_by_name("debug_redact").is_some_and(|flag| flag.as_bool() == Some(true))
+}
+
+pub fn default_host(service: &ServiceDescriptor) -> Option<String> {
+    extension(&service.options(), "google.api.default_host")?.as_str().map(str::to_owned)
+}
+
+/// The URL templates of `google.api.http`, the main one first.
+pub fn http_paths(method: &MethodDescriptor) -> Vec<String> {
+    let Some(Value::Message(rule)) = extension(&method.options(), "google.api.http") else { return Vec::new() };
+    let others = list(&rule, "additional_bindings");
+    let rules = std::iter::once(&rule).chain(others.iter().filter_map(Value::as_message));
+    rules
+        .filter_map(|rule| ["get", "post", "put", "patch", "delete"].iter().find_map(|verb| text(rule, verb)))
+        .collect()
+}

@@ -1,0 +1,222 @@
+//! The resources of an API, as its protos show them before any config.
+
+mod patterns;
+pub(crate) mod requests;
+
+use std::collections::BTreeMap;
+
+use krmgen_definition::IdSource;
+use krmgen_kind::NamePattern;
+use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor, ServiceDescriptor};
+
+use crate::naming;
+use crate::protos::Comments;
+use crate::protos::annotations::{self, Behavior, ResourceAnnotation};
+
+pub const OPERATION: &str = "google.longrunning.Operation";
+
+/// A message with its names and standard methods.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub message: MessageDescriptor,
+    pub annotation: ResourceAnnotation,
+    pub patterns: Vec<NamePattern>,
+    pub get: Option<MethodDescriptor>,
+    pub list: Option<MethodDescriptor>,
+    pub create: Option<MethodDescriptor>,
+    pub update: Option<MethodDescriptor>,
+    pub delete: Option<MethodDescriptor>,
+    pub undelete: Option<MethodDescriptor>,
+}
+
+/// Why a resource cannot be managed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unmanageable {
+    #[error("no Get method returns it")]
+    NoGet,
+    #[error("it has neither a Create nor an Update method")]
+    ReadOnly,
+    #[error("the form of its name is not known")]
+    NoPattern,
+}
+
+impl Unmanageable {
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::NoGet => "name the method that reads it in `methods.get`, in a resource.yaml written by hand",
+            Self::ReadOnly => "name the method that writes it in `methods.create`, in a resource.yaml written by hand",
+            Self::NoPattern => "give it a `google.api.resource` annotation, or set `identity.patterns`",
+        }
+    }
+}
+
+/// The messages of `package` that are annotated as resources, or that a Get method returns.
+pub fn discover(pool: &DescriptorPool, packages: &[String]) -> Vec<Resource> {
+    let wanted = |package: &str| packages.iter().any(|wanted| wanted == package);
+    let files: Vec<_> = pool.files().filter(|file| wanted(file.package_name())).collect();
+    let annotated = files.iter().flat_map(|file| file.messages().collect::<Vec<_>>());
+    let annotated = annotated.filter(|message| annotations::resource(message).is_some());
+    let services = files.iter().flat_map(|file| file.services().collect::<Vec<_>>());
+    let read =
+        services.flat_map(|service| service.methods().filter(is_get).map(|get| get.output()).collect::<Vec<_>>());
+    let messages = annotated.chain(read.filter(|message| wanted(message.package_name())));
+    let unique: BTreeMap<_, _> = messages.map(|message| (message.full_name().to_owned(), message)).collect();
+    unique.values().map(Resource::of).collect()
+}
+
+fn is_get(method: &MethodDescriptor) -> bool {
+    method.name().starts_with("Get") && is_unary(method)
+}
+
+pub(crate) fn is_unary(method: &MethodDescriptor) -> bool {
+    !method.is_client_streaming() && !method.is_server_streaming()
+}
+
+/// The services that may manage `message`. Of Google's packages only the message's own is sure to be compiled.
+pub(crate) fn services_near(message: &MessageDescriptor) -> Vec<ServiceDescriptor> {
+    let near = |package: &str| package == message.package_name() || !package.starts_with("google.");
+    let mut services: Vec<_> =
+        message.parent_pool().services().filter(|service| near(service.package_name())).collect();
+    services.sort_by_key(|service| (service.package_name() != message.package_name(), service.full_name().to_owned()));
+    services
+}
+
+impl Resource {
+    pub fn of(message: &MessageDescriptor) -> Self {
+        let services = services_near(message);
+        let methods = services.iter().flat_map(|service| service.methods().collect::<Vec<_>>());
+        let candidates = methods.filter(|method| is_get(method) && method.output() == *message);
+        let rank = |resource: &Self| {
+            let standard = resource.get.as_ref().is_some_and(|get| get.name()[3..] == *message.name());
+            (resource.create.is_none(), resource.update.is_none(), !standard)
+        };
+        candidates
+            .map(|get| Self::around(message, Some(get)))
+            .min_by_key(rank)
+            .unwrap_or_else(|| Self::around(message, None))
+    }
+
+    /// The resource that `get` reads, with the methods that are named like it.
+    pub(crate) fn around(message: &MessageDescriptor, get: Option<MethodDescriptor>) -> Self {
+        let annotation = annotations::resource(message).unwrap_or_default();
+        let noun = get.as_ref().and_then(|get| get.name().strip_prefix("Get")).unwrap_or(message.name());
+        let siblings: Vec<_> = get.iter().flat_map(|get| get.parent_service().methods().collect::<Vec<_>>()).collect();
+        let find = |names: &[String], fits: &dyn Fn(&MethodDescriptor) -> bool| {
+            let named = |name: &String| siblings.iter().find(|m| m.name() == name && is_unary(m) && fits(m));
+            names.iter().find_map(named).cloned()
+        };
+        let verb = |verbs: &[&str]| verbs.iter().map(|verb| format!("{verb}{noun}")).collect::<Vec<_>>();
+        let carries = |method: &MethodDescriptor| requests::body_field(&method.input(), message).is_some();
+        let lists = |method: &MethodDescriptor| items_field(method, message).is_some();
+        let mut list_names = vec![format!("List{}", naming::plural(noun)), format!("List{noun}")];
+        let other_lists = siblings.iter().filter(|method| method.name().starts_with("List") && lists(method));
+        list_names.extend(other_lists.map(|method| method.name().to_owned()).filter(|name| !name.contains("Revision")));
+        Self {
+            patterns: patterns::infer(&annotation, get.as_ref()),
+            list: find(&list_names, &lists),
+            create: find(&verb(&["Create"]), &|_| true),
+            update: find(&verb(&["Update", "Patch"]), &carries),
+            delete: find(&verb(&["Delete"]), &|_| true),
+            undelete: find(&verb(&["Undelete"]), &|_| true),
+            message: message.clone(),
+            annotation,
+            get,
+        }
+    }
+
+    pub fn check(&self) -> Result<(), Unmanageable> {
+        match self {
+            Self { get: None, .. } => Err(Unmanageable::NoGet),
+            Self { create: None, update: None, .. } => Err(Unmanageable::ReadOnly),
+            Self { patterns, .. } if patterns.is_empty() => Err(Unmanageable::NoPattern),
+            Self { .. } => Ok(()),
+        }
+    }
+
+    /// Each method that it has, after its verb.
+    pub fn methods(&self) -> impl Iterator<Item = (&'static str, &MethodDescriptor)> {
+        let verbs = ["Get", "List", "Create", "Update", "Delete", "Undelete"];
+        let methods = [&self.get, &self.list, &self.create, &self.update, &self.delete, &self.undelete];
+        verbs.into_iter().zip(methods).filter_map(|(verb, method)| Some((verb, method.as_ref()?)))
+    }
+
+    pub fn is_long_running(&self) -> bool {
+        self.methods().any(|(_, method)| method.output().full_name() == OPERATION)
+    }
+
+    pub fn name_field(&self) -> Option<FieldDescriptor> {
+        let field = self.message.get_field_by_name(self.annotation.name_field.as_deref().unwrap_or("name"));
+        field.filter(is_string)
+    }
+
+    /// Who picks the id. In doubt it is the server: a missing id is refused in plain sight, while an id that is
+    /// ignored would have every pass create the resource again.
+    pub fn id_source(&self, comments: &Comments) -> IdSource {
+        if self.patterns.first().is_some_and(|pattern| pattern.id_variable().is_none()) {
+            return IdSource::Singleton;
+        }
+        let Some(create) = &self.create else { return IdSource::Client };
+        if requests::create_takes_id(self, create) || self.id_in_body(comments).is_some() {
+            return IdSource::Client;
+        }
+        match self.name_field() {
+            Some(name) if name_is_the_clients(&name, &comments.of_field(&name).to_lowercase()) => IdSource::Client,
+            _ => IdSource::Server,
+        }
+    }
+
+    /// A field other than the name in which the client gives the id.
+    pub(crate) fn id_in_body(&self, comments: &Comments) -> Option<FieldDescriptor> {
+        let variable = self.patterns.first()?.id_variable()?;
+        let names = [variable.to_owned(), format!("{variable}_id"), format!("{variable}_name")];
+        let field = names.iter().find_map(|name| self.message.get_field_by_name(name)).filter(is_string)?;
+        let is_required =
+            annotations::has_behavior(&field, Behavior::Required) || comments.of_field(&field).starts_with("Required");
+        (is_required && self.name_field().is_none()).then_some(field)
+    }
+}
+
+fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {
+    const BY_SERVER: &[&str] = &[
+        "output only",
+        "generated",
+        "assigned by",
+        "server-assigned",
+        "server assigned",
+        "system assigned",
+        "ignored",
+        "assigned when",
+        "must be empty",
+        "leave it empty",
+        "do not ",
+        "not specified",
+        "populated",
+        "except",
+    ];
+    const BY_CLIENT: &[&str] = &[
+        "client-assigned",
+        "client assigned",
+        "user-assigned",
+        "user-provided",
+        "user-specified",
+        "user provided",
+        "provided by the client",
+        "chosen by the",
+        "specified by the",
+        "caller-specified",
+        "must start with",
+    ];
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| comment.contains(phrase));
+    let has = |behavior| annotations::has_behavior(name, behavior);
+    let given = has(Behavior::Required) || has(Behavior::Immutable) || comment.starts_with("required");
+    !has(Behavior::OutputOnly) && !says(BY_SERVER) && (given || says(BY_CLIENT))
+}
+
+pub(crate) fn is_string(field: &FieldDescriptor) -> bool {
+    field.kind() == Kind::String && !field.is_list()
+}
+
+/// The field of a List's reply that holds the resources.
+pub(crate) fn items_field(list: &MethodDescriptor, message: &MessageDescriptor) -> Option<FieldDescriptor> {
+    list.output().fields().find(|field| field.is_list() && field.kind().as_message() == Some(message))
+}

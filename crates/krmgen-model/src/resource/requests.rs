@@ -1,0 +1,167 @@
+//! What goes in each field of a method's request.
+
+use std::collections::BTreeMap;
+
+use heck::ToSnakeCase;
+use krmgen_definition::Input;
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
+
+use super::patterns::{self, Binding};
+use super::{Resource, is_string};
+use crate::protos::annotations;
+
+/// What a method is used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Get,
+    List,
+    Create,
+    Update,
+    /// Changes some fields, and takes them one by one.
+    Route,
+    Delete,
+    Undelete,
+}
+
+pub type Inputs = BTreeMap<String, Input>;
+
+/// The path of the resource in a request; empty when the request is the resource.
+pub fn body_field(request: &MessageDescriptor, resource: &MessageDescriptor) -> Option<String> {
+    let holds = |field: &FieldDescriptor| !field.is_list() && field.kind().as_message() == Some(resource);
+    if request == resource { Some(String::new()) } else { request.fields().find(holds).map(|f| f.name().to_owned()) }
+}
+
+pub fn create_takes_id(resource: &Resource, create: &MethodDescriptor) -> bool {
+    let names_it = |url: &String| patterns::bindings(url).iter().any(|binding| binds_name(resource, binding));
+    infer(resource, create, Purpose::Create).values().any(|input| matches!(input, Input::Id | Input::Name))
+        || annotations::http_paths(create).iter().any(names_it)
+}
+
+fn binds_name(resource: &Resource, binding: &Binding) -> bool {
+    let bound = patterns::of_template(&binding.template);
+    bound.is_some_and(|bound| resource.patterns.iter().any(|pattern| pattern.same_shape(&bound)))
+}
+
+pub fn infer(resource: &Resource, method: &MethodDescriptor, purpose: Purpose) -> Inputs {
+    let request = method.input();
+    let mut inputs = Inputs::new();
+    let writes = matches!(purpose, Purpose::Create | Purpose::Update | Purpose::Route);
+    if let Some(body) = body_field(&request, &resource.message).filter(|_| writes) {
+        inputs.insert(body, Input::Body);
+    }
+    if inputs.contains_key("") {
+        return inputs;
+    }
+    inputs.extend(request.fields().filter_map(|field| Some((field.name().to_owned(), by_name(&field, purpose)?))));
+    locate(resource, method, purpose, &mut inputs);
+    if purpose == Purpose::Create && !inputs.values().any(|input| matches!(input, Input::Id | Input::Name)) {
+        let id = id_field(resource, &request).filter(|field| !inputs.contains_key(field.name()));
+        inputs.extend(id.map(|field| (field.name().to_owned(), Input::Id)));
+    }
+    // A request with no body takes the resource's fields one by one.
+    if writes && !inputs.values().any(|input| *input == Input::Body) {
+        for field in request.fields() {
+            let twin = resource.message.get_field_by_name(field.name());
+            if twin.is_some_and(|twin| same_type(&twin, &field)) && !inputs.contains_key(field.name()) {
+                inputs.insert(field.name().to_owned(), Input::Field(field.name().to_owned()));
+            }
+        }
+    }
+    inputs
+}
+
+fn same_type(one: &FieldDescriptor, other: &FieldDescriptor) -> bool {
+    let entry =
+        |field: &FieldDescriptor| field.kind().as_message().map(|m| m.fields().map(|f| f.kind()).collect::<Vec<_>>());
+    if one.is_map() && other.is_map() {
+        entry(one) == entry(other)
+    } else {
+        one.kind() == other.kind() && one.is_list() == other.is_list()
+    }
+}
+
+/// The fields that the standard gives a name.
+fn by_name(field: &FieldDescriptor, purpose: Purpose) -> Option<Input> {
+    let is_mask = field.kind().as_message().is_some_and(|message| message.full_name() == "google.protobuf.FieldMask");
+    let is_flag = field.kind() == Kind::Bool;
+    Some(match (field.name(), purpose) {
+        (name, Purpose::Update | Purpose::Route) if is_mask && name != "read_mask" || name == "update_mask" => {
+            Input::Mask
+        }
+        ("request_id", _) if is_string(field) => Input::RequestId,
+        ("etag", Purpose::Update | Purpose::Route | Purpose::Delete | Purpose::Undelete) => Input::Etag,
+        ("validate_only", _) if is_flag => Input::ValidateOnly,
+        ("force", Purpose::Delete) if is_flag => Input::Force { when: None },
+        ("page_size", Purpose::List) if field.kind() == Kind::Int32 => Input::PageSize,
+        ("page_token", Purpose::List) if is_string(field) => Input::PageToken,
+        ("view", Purpose::Get | Purpose::List) => {
+            let full =
+                field.kind().as_enum()?.values().find(|value| value.name().split('_').any(|word| word == "FULL"))?;
+            Input::Value(full.name().into())
+        }
+        _ => return None,
+    })
+}
+
+/// Finds the fields that say which resource, or which parent, is meant.
+fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inputs: &mut Inputs) {
+    let request = method.input();
+    let in_parent = matches!(purpose, Purpose::Create | Purpose::List);
+    let bindings = annotations::http_paths(method).first().map(|url| patterns::bindings(url)).unwrap_or_default();
+    let Some(pattern) = resource.patterns.first() else { return };
+    let top_string = |name: &str| request.get_field_by_name(name).filter(is_string);
+
+    let in_pieces = !bindings.is_empty() && bindings.iter().all(|binding| binding.template == "*");
+    if in_pieces && bindings.iter().all(|binding| !matches!(binding.field.as_str(), "name" | "parent")) {
+        for (binding, variable) in bindings.iter().zip(pattern.variables()) {
+            let input =
+                if pattern.id_variable() == Some(variable) { Input::Id } else { Input::Variable(variable.into()) };
+            inputs.extend(top_string(&binding.field).map(|_| (binding.field.clone(), input)));
+        }
+        return;
+    }
+    let bound = bindings.iter().find(|binding| top_string(&binding.field).is_some());
+    if let Some(binding) = bound {
+        let is_parent = in_parent && !binds_name(resource, binding);
+        inputs.insert(binding.field.clone(), if is_parent { Input::Parent } else { Input::Name });
+    } else if in_parent {
+        if top_string("parent").is_some() {
+            let in_body = pattern.parent().is_none() && resource.message.get_field_by_name("parent").is_some();
+            let input = match () {
+                () if in_body => Input::Field("parent".into()),
+                () if pattern.parent().is_some() => Input::Parent,
+                // The name does not say, so the spec must.
+                () => Input::Spec("parent".into()),
+            };
+            inputs.insert("parent".into(), input);
+        }
+    } else {
+        let has_body = inputs.values().any(|input| *input == Input::Body);
+        let refers_to_it = |field: &FieldDescriptor| {
+            annotations::reference_type(field).is_some_and(|to| Some(to) == resource.annotation.resource_type)
+        };
+        let named = top_string("name").or_else(|| request.fields().filter(is_string).find(refers_to_it));
+        let field = named.or_else(|| request.fields().next().filter(|first| is_string(first) && !has_body));
+        inputs.extend(field.map(|field| (field.name().to_owned(), Input::Name)));
+    }
+}
+
+fn id_field(resource: &Resource, request: &MessageDescriptor) -> Option<FieldDescriptor> {
+    let variable = resource.patterns.first()?.id_variable()?;
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
+    let nouns = [plain(variable), plain(resource.message.name())];
+    let strings: Vec<_> = request.fields().filter(is_string).collect();
+    let ids: Vec<_> = strings.iter().filter(|f| f.name().ends_with("_id") && f.name() != "request_id").collect();
+    let named =
+        |suffix: &str| strings.iter().find(|f| nouns.iter().any(|noun| plain(f.name()) == format!("{noun}{suffix}")));
+    let shares_a_word = |field: &&&FieldDescriptor| {
+        let noun = resource.message.name().to_snake_case();
+        field
+            .name()
+            .split('_')
+            .any(|word| noun.split('_').chain(variable.split('_')).any(|ours| ours == word && word != "id"))
+    };
+    let only = || ids.first().filter(|only| ids.len() == 1 && only.name() != "project_id");
+    let short = || strings.iter().find(|field| field.name() == "id");
+    named("id").or(ids.iter().find(shares_a_word).or_else(only).copied()).or_else(short).or_else(|| named("")).cloned()
+}

@@ -1,0 +1,123 @@
+//! The kinds that references can name: the project's own, and its `externalKinds`.
+
+use krmgen_definition::{Reference, Target};
+use krmgen_kind::NamePattern;
+
+use crate::config::{Config, RefConfig};
+use crate::diagnostic::{Diagnostic, Diagnostics, Place, suggest};
+use crate::naming;
+
+/// One kind that can be referred to.
+#[derive(Clone, Debug, Default)]
+pub struct Candidate {
+    pub target: Target,
+    /// The service's folder, for a kind of the project.
+    pub service: Option<String>,
+    pub resource_type: Option<String>,
+    pub patterns: Vec<NamePattern>,
+    pub expand: Option<NamePattern>,
+    pub format: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Targets(pub Vec<Candidate>);
+
+pub const EXTERNAL_REF: &str = "status.externalRef";
+
+pub fn pattern(text: &str, place: &Place) -> Result<NamePattern, Diagnostic> {
+    text.parse().map_err(|error| place.clone().says(format!("{error}"), "write it like shelves/{shelf}/books/{book}"))
+}
+
+pub fn regular_expression(text: &str, place: &Place) -> Result<(), Diagnostic> {
+    regex::Regex::new(text).map(drop).map_err(|error| {
+        let why = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+        place.clone().says(format!("`{text}` is not a regular expression: {why}"), "use RE2 syntax, as Kubernetes does")
+    })
+}
+
+impl Targets {
+    pub fn external(config: &Config, errors: &mut Diagnostics) -> Self {
+        let mut candidates = Vec::new();
+        for (kind, external) in &config.project.external_kinds {
+            let place = config.layer.place(&["externalKinds", kind]);
+            let (group, version) = external.api_version.split_once('/').unwrap_or(("", &external.api_version));
+            let plural = external.plural.clone().unwrap_or_else(|| naming::plural(&kind.to_lowercase()));
+            if !(group.is_empty() || naming::is_domain(group))
+                || ![version, &plural].into_iter().all(naming::is_dns_label)
+            {
+                errors.push(
+                    place.clone().says("its apiVersion or plural is not valid", "write it like compute.example.com/v1"),
+                );
+            }
+            let mut parsed = |text: &Option<String>| errors.keep(pattern(text.as_ref()?, &place));
+            let value_from =
+                if external.value_from.is_empty() { vec![EXTERNAL_REF.into()] } else { external.value_from.clone() };
+            candidates.push(Candidate {
+                target: Target {
+                    kind: kind.clone(),
+                    group: group.to_owned(),
+                    version: version.to_owned(),
+                    plural,
+                    cluster_scoped: external.cluster_scoped,
+                    value_from,
+                },
+                service: None,
+                resource_type: external.resource_type.clone(),
+                patterns: parsed(&external.pattern).into_iter().collect(),
+                expand: parsed(&external.expand),
+                format: external.format.clone(),
+            });
+        }
+        Self(candidates)
+    }
+
+    /// The kind of a `resource_reference` type; that of `service`, if several versions of an API are in the project.
+    pub fn of_type(&self, resource_type: &str, service: &str) -> Option<&Candidate> {
+        let fitting = self.0.iter().filter(|candidate| candidate.resource_type.as_deref() == Some(resource_type));
+        fitting.min_by_key(|candidate| candidate.service.as_deref() != Some(service))
+    }
+
+    /// The kind whose names have this form. Unrelated APIs use the same words, so it must be of the same API.
+    pub fn of_pattern(&self, pattern: &NamePattern, service: &str, group: &str) -> Option<&Candidate> {
+        let fitting = self.0.iter().filter(|candidate| candidate.patterns.iter().any(|own| own.same_shape(pattern)));
+        let distance = |candidate: &Candidate| match candidate.service.as_deref() {
+            Some(own) if own == service => Some(0),
+            _ if candidate.target.group == group => Some(1),
+            // Only a root of the hierarchy is the same thing to every API.
+            None if pattern.segments().len() <= 2 => Some(2),
+            _ => None,
+        };
+        fitting
+            .filter_map(|candidate| Some((distance(candidate)?, candidate)))
+            .min_by_key(|(far, _)| *far)
+            .map(|(_, near)| near)
+    }
+
+    pub fn reference(
+        &self,
+        config: &RefConfig,
+        inferred: Option<&Candidate>,
+        place: &Place,
+    ) -> Result<Reference, Diagnostic> {
+        let named = |kind: &String| {
+            self.0.iter().find(|candidate| candidate.target.kind == *kind).ok_or_else(|| {
+                let hint = suggest(kind, self.0.iter().map(|candidate| &candidate.target.kind));
+                let remedy = format!("add that kind, or declare it in `externalKinds` of krmgen.yaml; or {hint}");
+                place.clone().says(format!("the project has no kind `{kind}`"), remedy)
+            })
+        };
+        let first = config.kind.as_ref().map(named).transpose()?.or(inferred);
+        let candidates: Vec<_> =
+            first.map(Ok).into_iter().chain(config.other_kinds.iter().map(named)).collect::<Result<_, _>>()?;
+        let target = |candidate: &&Candidate| match config.value_from.as_slice() {
+            [] => candidate.target.clone(),
+            paths => Target { value_from: paths.to_vec(), ..candidate.target.clone() },
+        };
+        let expand = config.expand.as_ref().map(|text| pattern(text, place)).transpose()?;
+        Ok(Reference {
+            targets: candidates.iter().map(target).collect(),
+            expand: expand.or_else(|| first?.expand.clone()),
+            format: config.format.clone().or_else(|| first?.format.clone()),
+        })
+    }
+}

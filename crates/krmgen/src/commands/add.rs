@@ -1,0 +1,107 @@
+//! `krmgen add`.
+
+use std::path::Path;
+
+use krmgen_codegen::Files;
+use krmgen_model::config::{Config, UserFiles};
+use krmgen_model::proposal::{Proposal, Proposer, find_message};
+use krmgen_model::protos::{ProtoSources, Protos};
+use krmgen_model::resource::{self, Resource};
+use krmgen_model::{Diagnostics, Model, Place, naming};
+
+use super::{Outcome, generate};
+use crate::error::in_arguments;
+
+const SERVICE_FILE: &str = "# The service's `endpoint`, and `defaults` for its kinds, where the protos do not say.\n";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The full names of resource messages, such as example.library.v1.Book
+    #[arg(value_name = "MESSAGE", required_unless_present = "all", conflicts_with = "all")]
+    messages: Vec<String>,
+    /// Every manageable resource in the newest stable version of each API
+    #[arg(long)]
+    all: bool,
+    /// The name of the kind, for one message. By default the API's name, then the message's
+    #[arg(long, conflicts_with = "all")]
+    kind: Option<String>,
+    /// Overwrite the files of a kind that the project already has
+    #[arg(long)]
+    force: bool,
+    /// Go ahead even if objects that were valid under a schema.lock may no longer be
+    #[arg(long)]
+    accept_breaking: bool,
+}
+
+pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
+    if arguments.kind.is_some() && arguments.messages.len() > 1 {
+        return Err(in_arguments().says("--kind names one kind", "add the messages one at a time").into());
+    }
+    if let Some(kind) = arguments.kind.as_ref().filter(|kind| !naming::is_kind(kind)) {
+        return Err(in_arguments()
+            .says(format!("`{kind}` is not a name for a kind"), "write it like LibraryBook")
+            .into());
+    }
+    let mut files = UserFiles::read(project)?;
+    let config = Config::parse(&files)?;
+    let sources = ProtoSources::locate(&config)?;
+    let everything = if arguments.all { sources.newest_stable() } else { Vec::new() };
+    let named = config.kinds.iter().map(|kind| &kind.message).chain(&arguments.messages);
+    let packages = named.filter_map(|message| sources.package_of(message));
+    let protos = sources.compile(packages.chain(everything.iter().map(String::as_str)))?;
+
+    let mut resources = named_resources(&protos, &arguments.messages)?;
+    resources.extend(resource::discover(&protos.pool, &everything).into_iter().filter(|found| found.check().is_ok()));
+    let mut own = Files::new();
+    let added = propose(&config, &resources, arguments)?;
+    for proposal in &added {
+        let text = format!("kind: {}\nmessage: {}\n", proposal.kind, proposal.message);
+        own.insert(format!("{}/resource.yaml", proposal.folder()), text.into());
+        let service_file = format!("services/{}/service.yaml", proposal.service);
+        if !files.files.contains_key(&service_file) {
+            own.insert(service_file, SERVICE_FILE.into());
+        }
+    }
+    files.files.extend(own.clone());
+    let model = Model::build(Config::parse(&files)?, &protos)?;
+    let outcome = generate::write(&model, own, arguments.accept_breaking)?;
+    for proposal in added {
+        eprintln!("added {} in {}", proposal.kind, proposal.folder());
+    }
+    Ok(outcome)
+}
+
+fn named_resources(protos: &Protos, names: &[String]) -> Result<Vec<Resource>, Diagnostics> {
+    let mut errors = Diagnostics::default();
+    let mut resources: Vec<Resource> = Vec::new();
+    for name in names {
+        let Some(message) = errors.keep(find_message(&protos.pool, name, in_arguments())) else { continue };
+        let resource = Resource::of(&message);
+        match resource.check() {
+            Err(why) => errors.push(
+                protos.comments.place_of(&message).says(format!("{name} cannot be managed: {why}"), why.remedy()),
+            ),
+            Ok(()) if resources.iter().any(|earlier| earlier.message == message) => {}
+            Ok(()) => resources.push(resource),
+        }
+    }
+    errors.or(resources)
+}
+
+fn propose(config: &Config, resources: &[Resource], arguments: &Arguments) -> Result<Vec<Proposal>, Diagnostics> {
+    let mut proposer = Proposer::new(config);
+    let (mut proposals, mut errors) = (Vec::new(), Diagnostics::default());
+    for resource in resources {
+        let (message, kind) = (resource.message.full_name(), arguments.kind.as_deref());
+        match proposer.existing(message, kind).cloned() {
+            None => proposals.push(proposer.propose(resource, kind)),
+            Some(existing) if arguments.force => proposals.push(Proposal { message: message.to_owned(), ..existing }),
+            Some(_) if arguments.all => {}
+            Some(existing) => errors.push(Place::file(format!("{}/resource.yaml", existing.folder())).says(
+                format!("the project has {} already", existing.kind),
+                "edit this file and run `krmgen generate`, or pass --force to start it afresh",
+            )),
+        }
+    }
+    errors.or(proposals)
+}
