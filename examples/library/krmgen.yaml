@@ -1,0 +1,5 @@
+domain: example.com
+protos:
+  paths: [protos]
+runtime:
+  path: ../..

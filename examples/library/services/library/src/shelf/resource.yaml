@@ -1,0 +1,2 @@
+kind: LibraryShelf
+message: example.library.v1.Shelf
