@@ -1,3 +1,22 @@
-//! The controller that runs generated kinds.
+//! The controller that runs generated kinds. A manager's whole `main` is a call to [`main`].
+//!
+//! `plan` decides, with no I/O. `cloud` calls the services, `reconcile` follows the cluster, and `cli` is the
+//! manager's command line. Nothing is generic over the kind: resources are dynamic messages.
 
+mod catalog;
+mod cli;
 pub mod cloud;
+mod cluster;
+mod hooks;
+mod message;
+mod plan;
+mod reconcile;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use cli::main;
+
+/// No lock here is held across a hook, so a panic leaves none of them half-changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,3 +1,14 @@
 //! Calls to the services.
 
+mod client;
+mod failure;
+mod observe;
+mod operation;
+mod request;
 pub mod transport;
+
+pub(crate) use client::Cloud;
+pub(crate) use failure::Failure;
+pub(crate) use observe::{Reader, observe, read};
+pub(crate) use operation::Progress;
+pub(crate) use request::{Inputs, new_request_id};

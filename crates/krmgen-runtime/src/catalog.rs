@@ -1,0 +1,92 @@
+//! The kinds built into a manager, each parsed when it is first needed.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use krmgen_definition::{Definition, descriptor_pool};
+use krmgen_kind::{Kind, Names};
+use prost_reflect::{DescriptorPool, MessageDescriptor};
+use regex::Regex;
+
+use crate::lock;
+
+/// Generated data that this runtime cannot use.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the generated code of {kind} is damaged ({cause}); run `krmgen generate` and build again")]
+pub struct LoadError {
+    kind: &'static str,
+    cause: String,
+}
+
+/// A kind with its definition and descriptors parsed.
+pub struct LoadedKind {
+    pub code: &'static dyn Kind,
+    pub definition: Definition,
+    pub pool: DescriptorPool,
+    pub message: MessageDescriptor,
+    /// What the service accepts as a label's key and as its value.
+    pub label_patterns: Option<[Regex; 2]>,
+}
+
+impl LoadedKind {
+    pub fn new(code: &'static dyn Kind, definition: Definition, pool: DescriptorPool) -> Result<Self, LoadError> {
+        let damaged = |cause: String| LoadError { kind: code.names().kind, cause };
+        let message = pool.get_message_by_name(&definition.message);
+        let message = message.ok_or_else(|| damaged(format!("no descriptor for {}", definition.message)))?;
+        let whole = |pattern: &str| {
+            let anchored = if pattern.is_empty() { String::new() } else { format!("^(?:{pattern})$") };
+            Regex::new(&anchored).map_err(|error| damaged(error.to_string()))
+        };
+        let label_patterns = match &definition.labels {
+            Some(labels) => Some([whole(&labels.key_pattern)?, whole(&labels.value_pattern)?]),
+            None => None,
+        };
+        Ok(Self { code, definition, pool, message, label_patterns })
+    }
+
+    /// The annotation or finalizer `name` under the project's domain.
+    pub fn qualified(&self, name: &str) -> String {
+        format!("{}/{name}", self.definition.domain)
+    }
+}
+
+struct Entry {
+    code: &'static dyn Kind,
+    loaded: OnceLock<Result<Arc<LoadedKind>, LoadError>>,
+}
+
+/// The kinds built in.
+pub struct Catalog {
+    entries: Vec<Entry>,
+    pools: Mutex<HashMap<&'static [u8], DescriptorPool>>,
+}
+
+impl Catalog {
+    pub fn new(kinds: &[&'static dyn Kind]) -> Self {
+        let entries = kinds.iter().map(|code| Entry { code: *code, loaded: OnceLock::new() }).collect();
+        Self { entries, pools: Mutex::default() }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Names> {
+        self.entries.iter().map(|entry| entry.code.names())
+    }
+
+    /// None if the kind is not built in.
+    pub fn load(&self, group: &str, kind: &str) -> Option<Result<Arc<LoadedKind>, LoadError>> {
+        let entry = self.entries.iter().find(|entry| {
+            let names = entry.code.names();
+            names.group == group && names.kind == kind
+        })?;
+        Some(entry.loaded.get_or_init(|| self.parse(entry.code).map(Arc::new)).clone())
+    }
+
+    fn parse(&self, code: &'static dyn Kind) -> Result<LoadedKind, LoadError> {
+        let damaged = |cause: String| LoadError { kind: code.names().kind, cause };
+        let definition = serde_json::from_str(code.definition()).map_err(|error| damaged(error.to_string()))?;
+        let shared = lock(&self.pools).get(code.descriptors()).cloned();
+        let pool = shared.map_or_else(|| descriptor_pool(code.descriptors()), Ok);
+        let pool = pool.map_err(|error| damaged(error.to_string()))?;
+        lock(&self.pools).insert(code.descriptors(), pool.clone());
+        LoadedKind::new(code, definition, pool)
+    }
+}

@@ -1,0 +1,226 @@
+//! `plan`: what applying manifests would do, decided by the code that the controller runs.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use krmgen_definition::IdSource;
+use krmgen_kind::FieldError;
+
+use super::live::as_applied;
+use super::manifest::{self, Manifest};
+use super::observed::ObservedFile;
+use super::render::{Change, Report, Verdict};
+use super::{Error, print};
+use crate::catalog::{Catalog, LoadedKind};
+use crate::cloud::transport::{Clients, ConnectionArgs};
+use crate::cloud::{Cloud, observe};
+use crate::cluster::{Cluster, ClusterArgs};
+use crate::plan::{
+    ApiType, Blocked, Checked, History, Object, ObjectKey, Record, Snapshot, known_name, object_name, plan,
+};
+
+/// How many objects are read at once.
+const CONCURRENCY: usize = 16;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A YAML or JSON file, a folder of them, or - for standard input
+    #[arg(short = 'f', long = "filename", value_name = "FILE|DIR|-", required = true)]
+    files: Vec<PathBuf>,
+    /// Take status, sync records, referents and namespace annotations from the cluster, read-only
+    #[arg(long)]
+    live: bool,
+    /// Read actual state from this file, and call no service
+    #[arg(long, value_name = "FILE")]
+    observed: Option<PathBuf>,
+    /// The namespace of manifests that name none [default: the context's with --live, else "default"]
+    #[arg(short, long, value_name = "NAME")]
+    namespace: Option<String>,
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value = "text")]
+    output: Output,
+    #[command(flatten)]
+    connection: ConnectionArgs,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Output {
+    Text,
+    Json,
+}
+
+enum Actual {
+    File(ObservedFile),
+    Service(Clients),
+}
+
+/// Group, kind, namespace and name. A manifest may use any version of its kind.
+type Address = (String, String, Option<String>, String);
+
+struct Planner<'a> {
+    catalog: &'a Catalog,
+    cluster: Option<Cluster>,
+    actual: Actual,
+    namespace: String,
+    index: HashMap<Address, &'a Manifest>,
+}
+
+impl Args {
+    pub async fn run(self, name: &'static str, catalog: &Catalog) -> Result<ExitCode, Error> {
+        let manifests = manifest::read(&self.files)?;
+        let actual = match &self.observed {
+            Some(path) => Actual::File(ObservedFile::read(path)?),
+            None => Actual::Service(Clients::new(&self.connection)?),
+        };
+        let cluster = if self.live { Some(Cluster::connect(&self.cluster, name).await?) } else { None };
+        let namespace = self.namespace.as_deref().or(cluster.as_ref().map(Cluster::default_namespace));
+        let namespace = namespace.unwrap_or("default").to_owned();
+        let address = |manifest: &Manifest| {
+            let object = &manifest.object;
+            (manifest.group().into(), manifest.kind().into(), object.namespace().map(Into::into), object.name().into())
+        };
+        let index = manifests.iter().map(|manifest| (address(manifest), manifest)).collect();
+        let planner = Planner { catalog, cluster, actual, namespace, index };
+
+        let changes = stream::iter(&manifests).map(|manifest| planner.change(manifest));
+        let report = Report::new(changes.buffered(CONCURRENCY).try_collect().await?, self.live);
+        print(&match self.output {
+            Output::Text => report.text(),
+            Output::Json => report.json(),
+        })?;
+        Ok(ExitCode::from(report.exit_code()))
+    }
+}
+
+impl Planner<'_> {
+    async fn change(&self, manifest: &Manifest) -> Result<Change, Error> {
+        let (name, namespace) = (manifest.object.name(), manifest.object.namespace());
+        let Some(kind) = self.catalog.load(manifest.group(), manifest.kind()).transpose()? else {
+            return Ok(Change::new(manifest.kind(), namespace, name));
+        };
+        let namespace = (!kind.definition.cluster_scoped).then(|| namespace.unwrap_or(&self.namespace));
+        let key = ObjectKey::new(&ApiType::of(kind.code.names()), namespace, name);
+        let mut change = Change::new(manifest.kind(), namespace, name);
+        let names = [("metadata.name", Some(name)), ("metadata.namespace", namespace)];
+        let invalid = names
+            .into_iter()
+            .filter(|(_, name)| name.is_some())
+            .filter_map(|(path, name)| object_name(name, path).err());
+        let invalid: Vec<_> = invalid.collect();
+        let decided = if invalid.is_empty() {
+            let object = self.applied(manifest, &key).await?;
+            self.decide(&kind, &object, &mut change).await?
+        } else {
+            Err(invalid.into())
+        };
+        if let Err(blocked) = decided {
+            let located = |mistake: &FieldError| format!("{}: {mistake}", manifest.position(&mistake.path));
+            let mistakes: Vec<_> = blocked.mistakes.iter().map(located).collect();
+            change.action = Verdict::Blocked;
+            change.reason = Some(if mistakes.is_empty() { blocked.message } else { mistakes.join("\n") });
+        }
+        Ok(change)
+    }
+
+    /// The outer error ends the command, and the inner one is this object's alone.
+    async fn decide(
+        &self,
+        kind: &LoadedKind,
+        object: &Object,
+        change: &mut Change,
+    ) -> Result<Result<(), Blocked>, Error> {
+        let checked = match Checked::new(kind, object) {
+            Ok(checked) => checked,
+            Err(blocked) => return Ok(Err(blocked)),
+        };
+        let snapshot = self.snapshot(checked.dependencies(), &mut Vec::new()).await?;
+        Ok(self.compare(kind, object, &checked, &snapshot, change).await)
+    }
+
+    async fn compare(
+        &self,
+        kind: &LoadedKind,
+        object: &Object,
+        checked: &Checked<'_>,
+        snapshot: &Snapshot,
+        change: &mut Change,
+    ) -> Result<(), Blocked> {
+        let stored = Record::read(kind, object)?;
+        let (recorded, record) = (stored.is_some(), stored.map(|(record, _)| record).unwrap_or_default());
+        let known = known_name(kind, object, &record)?.filter(|_| !record.is_tentative(kind, object));
+        let desired = checked.resolve(snapshot, known.as_ref())?;
+        change.resource_name = known.as_ref().or(desired.location.name.as_ref()).map(ToString::to_string);
+        if kind.definition.identity.id == IdSource::Server
+            && change.resource_name.is_none()
+            && record.creating.is_some()
+        {
+            return Err(Blocked::new(
+                "a create is under way, or its outcome is unknown; see the object's Ready condition",
+            ));
+        }
+        let observed = match &self.actual {
+            Actual::File(file) => observe(kind, &desired, known.as_ref(), &file.of(kind)).await,
+            Actual::Service(clients) => {
+                observe(kind, &desired, known.as_ref(), &Cloud::new(clients, kind, object, Some(&desired))).await
+            }
+        };
+        let observed = observed.map_err(|failure| Blocked::new(format!("cannot read the resource: {failure}")))?;
+        let plan = plan(kind, &desired, &observed, &History::new(object, &record, recorded))?;
+        change.describe(kind, &desired, &observed, plan);
+        Ok(())
+    }
+
+    async fn applied(&self, manifest: &Manifest, key: &ObjectKey) -> Result<Object, Error> {
+        let mut object = manifest.object.clone();
+        object.0["metadata"]["namespace"] = key.namespace.clone().into();
+        Ok(match &self.cluster {
+            Some(cluster) => as_applied(&object, cluster.get(key).await?.as_ref()),
+            None => object,
+        })
+    }
+
+    /// `trail` holds the referents whose own names are being worked out, to end a cycle.
+    async fn snapshot(
+        &self,
+        keys: impl IntoIterator<Item = ObjectKey>,
+        trail: &mut Vec<ObjectKey>,
+    ) -> Result<Snapshot, Error> {
+        let mut snapshot = Snapshot::new();
+        for key in keys {
+            if let Some(object) = Box::pin(self.referent(&key, trail)).await? {
+                snapshot.insert(key, Arc::new(object));
+            }
+        }
+        Ok(snapshot)
+    }
+
+    /// A referent among the manifests, else in the cluster. One of ours with no status gets the name it will have.
+    async fn referent(&self, key: &ObjectKey, trail: &mut Vec<ObjectKey>) -> Result<Option<Object>, Error> {
+        let find =
+            |namespace| self.index.get(&(key.api.group.clone(), key.api.kind.clone(), namespace, key.name.clone()));
+        let by_default = || find(None).filter(|_| key.namespace.as_ref() == Some(&self.namespace));
+        let Some(manifest) = find(key.namespace.clone()).or_else(by_default) else {
+            let Some(cluster) = &self.cluster else { return Ok(None) };
+            return Ok(cluster.get(key).await?);
+        };
+        let mut object = self.applied(manifest, key).await?;
+        if object.external_ref().is_none()
+            && !trail.contains(key)
+            && let Some(kind) = self.catalog.load(&key.api.group, &key.api.kind).transpose()?
+            && let Ok(checked) = Checked::new(&kind, &object)
+        {
+            trail.push(key.clone());
+            let snapshot = self.snapshot(checked.name_dependencies(), trail).await?;
+            trail.pop();
+            if let Some(name) = checked.locate(&snapshot).ok().and_then(|location| location.name) {
+                object.0["status"]["externalRef"] = name.as_str().into();
+            }
+        }
+        Ok(Some(object))
+    }
+}

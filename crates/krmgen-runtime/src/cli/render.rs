@@ -1,0 +1,173 @@
+//! A plan for programs and for people.
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::FAILED;
+use crate::catalog::LoadedKind;
+use crate::message::{join, top_field};
+use crate::plan::{Action, Cause, Desired, Difference, Observed, Plan};
+
+const OFFLINE: &str = "Without --live, removed fields and server-assigned ids were not checked.";
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Verdict {
+    Create,
+    Update,
+    None,
+    Blocked,
+    /// Not our kind.
+    #[default]
+    Skipped,
+}
+
+/// What would become of one manifest.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    kind: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    namespace: Option<String>,
+    name: String,
+    pub action: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource_name: Option<String>,
+    fields: Vec<String>,
+    diff: Vec<Difference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    changes: Vec<Change>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<&'static str>,
+}
+
+impl Change {
+    pub fn new(kind: &str, namespace: Option<&str>, name: &str) -> Self {
+        Self { kind: kind.into(), namespace: namespace.map(Into::into), name: name.into(), ..Self::default() }
+    }
+
+    pub fn describe(&mut self, kind: &LoadedKind, desired: &Desired, observed: &Observed, plan: Plan) {
+        self.warnings = [plan.warnings, plan.kept].concat();
+        match plan.action {
+            Action::Nothing => self.action = Verdict::None,
+            Action::Undelete => {
+                self.action = Verdict::Create;
+                self.warnings.push("the resource was deleted; it is undeleted, and then updated if it differs".into());
+            }
+            Action::Create(body) => {
+                self.action = Verdict::Create;
+                self.fields = body.fields().map(|(field, _)| field.json_name().to_owned()).collect();
+                self.body = Some(desired.secrets.show_resource(kind, &body));
+            }
+            Action::Update(update) => {
+                self.action = if observed.actual.is_some() { Verdict::Update } else { Verdict::Create };
+                let differs =
+                    |name: &str| update.differences.iter().any(|difference| top_field(&difference.field) == name);
+                let fields = kind.message.fields().filter(|field| differs(field.name()));
+                self.fields = fields.map(|field| field.json_name().to_owned()).collect();
+                self.body = Some(desired.secrets.show_resource(kind, &update.body));
+                self.diff = update.differences;
+            }
+        }
+    }
+
+    /// The lines for people, each starting as in a diff so that a `diff` code block colours them.
+    fn lines(&self) -> Vec<(char, String)> {
+        let (sign, verb) = match self.action {
+            Verdict::Create => ('+', "create"),
+            Verdict::Update => ('~', "update"),
+            Verdict::Blocked => ('!', "blocked"),
+            Verdict::None if !self.warnings.is_empty() => (' ', "unchanged"),
+            Verdict::None | Verdict::Skipped => return Vec::new(),
+        };
+        let namespace = self.namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+        let resource = self.resource_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        let mut lines = vec![(sign, format!("{verb} {} {namespace}{}{resource}", self.kind, self.name))];
+        lines.extend(self.reason.iter().flat_map(|reason| reason.lines()).map(|line| ('!', format!("  {line}"))));
+        if let Some(body) = self.body.as_ref().filter(|_| self.diff.is_empty()) {
+            leaves("", body, &mut lines);
+        }
+        for Difference { path, actual, desired, cause, .. } in &self.diff {
+            let note = if *cause == Cause::Unproven { "  (cannot be read, so it is sent)" } else { "" };
+            if !actual.is_null() {
+                lines.push(('-', format!("  {path}: {actual}")));
+            } else if desired.is_null() {
+                lines.push(('-', format!("  {path}")));
+            }
+            if !desired.is_null() {
+                lines.push(('+', format!("  {path}: {desired}{note}")));
+            }
+        }
+        lines.extend(self.warnings.iter().map(|warning| ('#', format!("  {warning}"))));
+        lines
+    }
+}
+
+fn leaves(path: &str, value: &Value, lines: &mut Vec<(char, String)>) {
+    match value {
+        Value::Object(members) if !members.is_empty() || path.is_empty() => {
+            members.iter().for_each(|(name, member)| leaves(&join(path, name), member, lines));
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            items.iter().enumerate().for_each(|(index, item)| leaves(&format!("{path}[{index}]"), item, lines));
+        }
+        leaf => lines.push(('+', format!("  {path}: {leaf}"))),
+    }
+}
+
+impl Report {
+    pub fn new(changes: Vec<Change>, live: bool) -> Self {
+        Self { changes, notes: (!live).then_some(OFFLINE).into_iter().collect() }
+    }
+
+    fn count(&self, verdict: Verdict) -> usize {
+        self.changes.iter().filter(|change| change.action == verdict).count()
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.count(Verdict::Blocked) > 0 {
+            FAILED
+        } else {
+            u8::from(self.count(Verdict::Create) + self.count(Verdict::Update) > 0)
+        }
+    }
+
+    pub fn json(&self) -> String {
+        let json = serde_json::to_string_pretty(self).expect("a report has only string keys");
+        // Control characters that JSON lets through would be stripped with the colours.
+        json.replace('\u{7f}', "\\u007f") + "\n"
+    }
+
+    pub fn text(&self) -> String {
+        let paint = |(sign, line): (char, String)| {
+            let style = match sign {
+                '+' => AnsiColor::Green.on_default(),
+                '-' => AnsiColor::Red.on_default(),
+                '~' => AnsiColor::Yellow.on_default(),
+                '!' => AnsiColor::Magenta.on_default(),
+                _ => Style::new(),
+            };
+            format!("{style}{sign} {}{style:#}\n", line.replace(char::is_control, " "))
+        };
+        let blocks = self.changes.iter().map(Change::lines).filter(|lines| !lines.is_empty());
+        let mut parts: Vec<String> = blocks.map(|lines| lines.into_iter().map(paint).collect()).collect();
+        let [create, update, none, blocked, skipped] =
+            [Verdict::Create, Verdict::Update, Verdict::None, Verdict::Blocked, Verdict::Skipped]
+                .map(|verdict| self.count(verdict));
+        let summary = format!(
+            "Plan: {create} to create, {update} to update, {none} unchanged, {blocked} blocked, {skipped} skipped."
+        );
+        parts.push(self.notes.iter().copied().chain([summary.as_str(), ""]).collect::<Vec<_>>().join("\n"));
+        parts.join("\n")
+    }
+}

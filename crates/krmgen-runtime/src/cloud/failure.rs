@@ -1,0 +1,80 @@
+//! What a failed call means.
+
+use std::fmt;
+
+use krmgen_kind::call::{CallError, Code};
+use krmgen_kind::hooks::{ErrorClass, Verb};
+
+use crate::catalog::LoadedKind;
+use crate::plan::Secrets;
+
+/// A failed call or operation, with the secrets taken out of its text.
+#[derive(Clone, Debug, thiserror::Error)]
+pub struct Failure {
+    pub class: ErrorClass,
+    pub error: CallError,
+}
+
+impl Failure {
+    pub fn new(kind: &LoadedKind, verb: Verb, mut error: CallError, secrets: &Secrets) -> Self {
+        let default = default_class(kind, verb, &error);
+        let class = kind.code.hooks().map_or(default, |hooks| hooks.classify(verb, &error, default));
+        error.message = secrets.scrub(&error.message);
+        for violation in &mut error.violations {
+            violation.description = secrets.scrub(&violation.description);
+        }
+        Self { class, error }
+    }
+
+    /// A call that was never sent.
+    pub fn unsent(cause: impl fmt::Display) -> Self {
+        Self { class: ErrorClass::Refused, error: CallError::new(Code::Internal, cause.to_string()) }
+    }
+
+    /// A reply that is of no use, though the call may have had its effect.
+    pub fn unreadable(cause: impl fmt::Display) -> Self {
+        let error = CallError::new(Code::Internal, format!("the service's reply cannot be read: {cause}"));
+        Self { class: ErrorClass::Transient, error }
+    }
+
+    /// Whether the call may have taken effect.
+    pub fn is_uncertain(&self) -> bool {
+        !matches!(self.class, ErrorClass::Absent | ErrorClass::Conflict | ErrorClass::Refused)
+    }
+
+    /// Whether the service objects to what was asked, and not to who asked or when.
+    pub fn rejects_content(&self) -> bool {
+        self.class == ErrorClass::Refused
+            && matches!(self.error.code, Code::InvalidArgument | Code::FailedPrecondition | Code::OutOfRange)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.error)?;
+        self.error
+            .violations
+            .iter()
+            .try_for_each(|violation| write!(f, "; {}: {}", violation.field, violation.description))
+    }
+}
+
+fn default_class(kind: &LoadedKind, verb: Verb, error: &CallError) -> ErrorClass {
+    let declared = kind.definition.methods.absent.iter().any(|absence| {
+        absence.code == error.code && absence.message.as_ref().is_none_or(|text| error.message.contains(text))
+    });
+    match error.code {
+        // From a write, NOT_FOUND may be about the parent or a referent.
+        code if matches!(verb, Verb::Get | Verb::Delete) && (code == Code::NotFound || declared) => ErrorClass::Absent,
+        Code::AlreadyExists | Code::Aborted => ErrorClass::Conflict,
+        Code::NotFound
+        | Code::InvalidArgument
+        | Code::PermissionDenied
+        | Code::ResourceExhausted
+        | Code::FailedPrecondition
+        | Code::OutOfRange
+        | Code::Unimplemented
+        | Code::Unauthenticated => ErrorClass::Refused,
+        _ => ErrorClass::Transient,
+    }
+}

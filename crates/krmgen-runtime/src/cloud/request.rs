@@ -1,0 +1,145 @@
+//! Builds a request from what the definition says goes in each of its fields.
+
+use krmgen_definition::{Input, Method};
+use krmgen_kind::call::Call;
+use prost::Message;
+use prost_reflect::{DynamicMessage, ReflectMessage, Value};
+use serde_json::Value as Json;
+
+use crate::catalog::LoadedKind;
+use crate::hooks::find_method;
+use crate::message::{self, element_kind};
+use crate::plan::{Location, json_at};
+
+const PAGE_SIZE: u32 = 100;
+
+/// A request that cannot be built.
+#[derive(Debug, thiserror::Error)]
+pub enum RequestError {
+    #[error("the protos have no method {method}; run `krmgen generate` and build again")]
+    Method { method: String },
+    #[error("the request field `{field}` of {method} cannot hold the value that is meant for it")]
+    Field { method: String, field: String },
+}
+
+/// What a request can be filled from, besides the spec.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub location: &'a Location,
+    /// The resource: as it is sent, or as it was read.
+    pub body: Option<&'a DynamicMessage>,
+    /// Proto paths.
+    pub mask: &'a [String],
+    pub request_id: Option<&'a str>,
+    pub page_token: Option<&'a str>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn at(location: &'a Location) -> Self {
+        Self { location, body: None, mask: &[], request_id: None, page_token: None }
+    }
+}
+
+/// A version 4 UUID.
+pub fn new_request_id() -> String {
+    let hex = format!("{:032x}", fastrand::u128(..));
+    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+}
+
+pub struct RequestBuilder<'a> {
+    pub kind: &'a LoadedKind,
+    pub spec: &'a Json,
+    /// Whether `spec` has been checked and resolved. If not, a value in it that does not fit is left out.
+    pub resolved: bool,
+    pub force_destroy: bool,
+}
+
+impl RequestBuilder<'_> {
+    pub fn build(&self, method: &Method, inputs: Inputs<'_>) -> Result<Call, RequestError> {
+        let descriptor = find_method(&self.kind.pool, &method.name);
+        let descriptor = descriptor.ok_or_else(|| RequestError::Method { method: method.name.clone() })?;
+        let mut request = DynamicMessage::new(descriptor.input());
+        for (field, input) in &method.request {
+            let misfit = || RequestError::Field { method: method.name.clone(), field: field.clone() };
+            self.fill(&mut request, field, input, inputs).ok_or_else(misfit)?;
+        }
+        Ok(Call { method: method.name.clone(), request: request.encode_to_vec() })
+    }
+
+    /// An input with no value leaves its field unset. None if the value does not fit.
+    fn fill(&self, request: &mut DynamicMessage, path: &str, input: &Input, inputs: Inputs<'_>) -> Option<()> {
+        let json = match input {
+            Input::Body => {
+                return inputs.body.map_or(Some(()), |body| set(request, path, Value::Message(body.clone())));
+            }
+            Input::Field(source) => {
+                let value = inputs.body.and_then(|body| message::get(body, source));
+                return value.map_or(Some(()), |(_, value)| set(request, path, value));
+            }
+            Input::Mask => return self.set_mask(request, path, inputs.mask),
+            Input::Spec(source) => return self.set_from_spec(request, path, source).or((!self.resolved).then_some(())),
+            // A name at the top has no parent in it; the body may have one, in a field of the same name.
+            Input::Parent if inputs.location.parent.is_none() => {
+                inputs.body.and_then(|body| message::text(body, path)).map(Json::from)
+            }
+            Input::Name | Input::Parent | Input::Id | Input::Variable(_) => {
+                inputs.location.text_for(input).map(Json::from)
+            }
+            Input::RequestId => inputs.request_id.map(Json::from),
+            Input::Etag => {
+                let etag = inputs.body.zip(self.kind.definition.etag.as_ref());
+                etag.and_then(|(body, field)| message::text(body, field)).map(Json::from)
+            }
+            Input::ValidateOnly => None,
+            Input::PageSize => Some(PAGE_SIZE.into()),
+            Input::PageToken => inputs.page_token.map(Json::from),
+            Input::Value(constant) => Some(constant.clone()),
+            Input::Force { when } => {
+                let asked = when.as_ref().is_some_and(|(path, value)| json_at(self.spec, path) == Some(value));
+                (self.force_destroy || asked).then_some(Json::Bool(true))
+            }
+        };
+        json.map_or(Some(()), |json| message::set_json(request, path, json))
+    }
+
+    fn set_from_spec(&self, request: &mut DynamicMessage, path: &str, source: &str) -> Option<()> {
+        let Some(value) = json_at(self.spec, source) else { return Some(()) };
+        // A reference or a secret stands for the string in it.
+        let inner = || value.get("external").or_else(|| value.get("value")).cloned();
+        message::set_json(request, path, value.clone()).or_else(|| message::set_json(request, path, inner()?))
+    }
+
+    fn set_mask(&self, request: &mut DynamicMessage, path: &str, mask: &[String]) -> Option<()> {
+        if mask.is_empty() {
+            return Some(());
+        }
+        let paths: Vec<String> = mask.iter().map(|path| self.spell(path)).collect();
+        let (_, field) = message::holder(request, path)?;
+        if field.kind().as_message().is_some() {
+            set(request, &format!("{path}.paths"), Value::List(paths.into_iter().map(Value::String).collect()))
+        } else {
+            set(request, path, Value::String(paths.join(",")))
+        }
+    }
+
+    /// A proto path as the service wants it in a mask.
+    fn spell(&self, path: &str) -> String {
+        let style = &self.kind.definition.methods.mask;
+        let mut message = Some(self.kind.message.clone());
+        let steps = path.split('.').map(|name| {
+            let field = message.take().and_then(|message| message.get_field_by_name(name));
+            message = field.as_ref().and_then(|field| element_kind(field).as_message().cloned());
+            field.filter(|_| style.camel_case).map_or_else(|| name.to_owned(), |field| field.json_name().to_owned())
+        });
+        format!("{}{}", style.prefix, steps.collect::<Vec<_>>().join("."))
+    }
+}
+
+fn set(request: &mut DynamicMessage, path: &str, value: Value) -> Option<()> {
+    if path.is_empty() {
+        *request = value.as_message().filter(|body| body.descriptor() == request.descriptor())?.clone();
+        return Some(());
+    }
+    let (holder, field) = message::holder(request, path)?;
+    holder.try_set_field(&field, value).ok()
+}

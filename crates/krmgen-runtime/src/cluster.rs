@@ -1,0 +1,166 @@
+//! The API server, for objects of any kind as JSON.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kube::api::{ApiResource, DynamicObject, GetParams, ListParams, Patch, PatchParams, PostParams};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::core::Request;
+use kube::{Api, Client, Config, Resource};
+use serde_json::Value;
+
+use crate::plan::{ApiType, Object, ObjectKey};
+
+const REQUEST_TIMEOUT: Duration = Duration::from_mins(1);
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Which cluster to use.
+#[derive(Clone, Debug, clap::Args)]
+pub struct ClusterArgs {
+    /// The kubeconfig file [default: $KUBECONFIG, ~/.kube/config, else the Pod's service account]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The context in the kubeconfig
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ClusterError {
+    #[error("no cluster found ({0}); pass --kubeconfig, or set KUBECONFIG")]
+    Config(String),
+    #[error("cannot {action}: {}", describe(cause))]
+    Request { action: String, cause: Box<kube::Error> },
+    #[error("cannot {action}: the API server did not answer in time")]
+    Timeout { action: String },
+}
+
+/// The API server's own words, or the root of a transport error.
+pub fn describe(error: &kube::Error) -> String {
+    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+    match error {
+        kube::Error::Api(status) => status.message.trim().to_owned(),
+        _ => causes.last().map(ToString::to_string).unwrap_or_default(),
+    }
+}
+
+impl ClusterError {
+    fn code(&self) -> Option<u16> {
+        let Self::Request { cause, .. } = self else { return None };
+        if let kube::Error::Api(status) = cause.as_ref() { Some(status.code) } else { None }
+    }
+
+    /// Whether the object is no longer the one that the write was meant for.
+    pub fn is_outdated(&self) -> bool {
+        matches!(self.code(), Some(404 | 409))
+    }
+}
+
+pub fn crd_type() -> Arc<ApiType> {
+    ApiType::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions")
+}
+
+/// Drops the metadata that is large and that no pass reads.
+pub fn slim(mut object: Object) -> Object {
+    if let Some(metadata) = object.0.get_mut("metadata").and_then(Value::as_object_mut) {
+        metadata.remove("managedFields");
+        metadata.get_mut("annotations").and_then(Value::as_object_mut).map(|all| all.remove(LAST_APPLIED));
+    }
+    object
+}
+
+#[derive(Clone)]
+pub struct Cluster {
+    client: Client,
+    field_manager: &'static str,
+}
+
+impl Cluster {
+    pub async fn connect(args: &ClusterArgs, field_manager: &'static str) -> Result<Self, ClusterError> {
+        let unusable = |error: &dyn std::error::Error| ClusterError::Config(error.to_string());
+        let options = KubeConfigOptions { context: args.context.clone(), ..KubeConfigOptions::default() };
+        let config = match (&args.kubeconfig, &args.context) {
+            (Some(path), _) => {
+                let file = Kubeconfig::read_from(path).map_err(|error| unusable(&error))?;
+                Config::from_custom_kubeconfig(file, &options).await.map_err(|error| unusable(&error))?
+            }
+            (None, Some(_)) => Config::from_kubeconfig(&options).await.map_err(|error| unusable(&error))?,
+            (None, None) => Config::infer().await.map_err(|error| unusable(&error))?,
+        };
+        Ok(Self { client: Client::try_from(config).map_err(|error| unusable(&error))?, field_manager })
+    }
+
+    pub fn default_namespace(&self) -> &str {
+        self.client.default_namespace()
+    }
+
+    /// For watching all objects of a type, whole or by metadata.
+    pub fn all<K: Resource<DynamicType = ApiResource>>(&self, api: &ApiType) -> Api<K> {
+        Api::all_with(self.client.clone(), &api_resource(api))
+    }
+
+    /// Fails unless objects of this type can be listed.
+    pub async fn probe(&self, api: &ApiType) -> Result<(), ClusterError> {
+        let request = collection(api, None).list_metadata(&ListParams::default().limit(1));
+        self.send(request, || format!("list {} in the cluster", api.plural)).await.map(drop)
+    }
+
+    /// Reads past all caches. None if the object, or its kind, does not exist.
+    pub async fn get(&self, key: &ObjectKey) -> Result<Option<Object>, ClusterError> {
+        found(self.send(request(key).get(&key.name, &GetParams::default()), || format!("read {key}")).await)
+    }
+
+    pub async fn get_metadata(&self, key: &ObjectKey) -> Result<Option<Object>, ClusterError> {
+        found(self.send(request(key).get_metadata(&key.name, &GetParams::default()), || format!("read {key}")).await)
+    }
+
+    pub async fn merge(&self, key: &ObjectKey, patch: &Value) -> Result<Object, ClusterError> {
+        let params = PatchParams { field_manager: Some(self.field_manager.to_owned()), ..PatchParams::default() };
+        self.send(request(key).patch(&key.name, &params, &Patch::Merge(patch)), || format!("patch {key}")).await
+    }
+
+    pub async fn apply_status(&self, key: &ObjectKey, object: &Value) -> Result<Object, ClusterError> {
+        let params = PatchParams::apply(self.field_manager).force();
+        let request = request(key).patch_subresource("status", &key.name, &params, &Patch::Apply(object));
+        self.send(request, || format!("write the status of {key}")).await
+    }
+
+    pub async fn create(&self, key: &ObjectKey, object: &Value) -> Result<Object, ClusterError> {
+        let request = request(key).create(&PostParams::default(), object.to_string().into_bytes());
+        self.send(request, || format!("create {key}")).await
+    }
+
+    async fn send(
+        &self,
+        request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
+        action: impl Fn() -> String,
+    ) -> Result<Object, ClusterError> {
+        let failed = |cause| ClusterError::Request { action: action(), cause: Box::new(cause) };
+        let reply = self.client.request_text(request.map_err(|error| failed(kube::Error::BuildRequest(error)))?);
+        let reply = tokio::time::timeout(REQUEST_TIMEOUT, reply).await;
+        let text = reply.map_err(|_| ClusterError::Timeout { action: action() })?.map_err(failed)?;
+        // Parsed here because the client logs a reply that it cannot parse, and this one may be a Secret.
+        serde_json::from_str(&text).map(Object).map_err(|error| failed(kube::Error::SerdeError(error)))
+    }
+}
+
+fn found(result: Result<Object, ClusterError>) -> Result<Option<Object>, ClusterError> {
+    match result {
+        Err(error) if error.code() == Some(404) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn api_resource(api: &ApiType) -> ApiResource {
+    let ApiType { group, version, kind, plural } = api.clone();
+    ApiResource { group, version, api_version: api.api_version(), kind, plural }
+}
+
+fn collection(api: &ApiType, namespace: Option<&str>) -> Request {
+    Request::new(DynamicObject::url_path(&api_resource(api), namespace))
+}
+
+fn request(key: &ObjectKey) -> Request {
+    collection(&key.api, key.namespace.as_deref())
+}

@@ -1,0 +1,235 @@
+//! Gathers all that an existing resource lacks into one update: fields, removals, unreadable fields and labels.
+
+use std::collections::BTreeSet;
+
+use krmgen_definition::{Input, Labels};
+use krmgen_kind::FieldError;
+use prost_reflect::{DynamicMessage, MessageDescriptor, Value};
+use serde_json::Value as Json;
+
+use super::diff::{Differ, Findings, Mismatch};
+use super::labels::{LabelMap, WantedLabels, read_labels, write_labels};
+use super::place::Place;
+use super::proof::Unreadable;
+use super::removal::Removal;
+use super::spec_path::spec_path;
+use super::update::method_for;
+use super::want::Wants;
+use super::{Blocked, Cause, Desired, Difference, Plan, Update, revision};
+use crate::catalog::LoadedKind;
+use crate::message::{self, is_within, join, top_field};
+
+pub struct Comparison<'a> {
+    kind: &'a LoadedKind,
+    desired: &'a Desired,
+    differ: &'a Differ<'a>,
+    wants: &'a Wants,
+    actual: &'a DynamicMessage,
+    /// False when the update stands in for a create.
+    exists: bool,
+    root: Place<'a>,
+    differences: Vec<Difference>,
+    /// The object paths of differences that no call can settle.
+    immutable: Vec<String>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(
+        kind: &'a LoadedKind,
+        desired: &'a Desired,
+        differ: &'a Differ<'a>,
+        wants: &'a Wants,
+        actual: &'a DynamicMessage,
+        exists: bool,
+    ) -> Self {
+        let (differences, immutable) = (Vec::new(), Vec::new());
+        Self { kind, desired, differ, wants, actual, exists, root: Place::root(kind), differences, immutable }
+    }
+
+    /// None if nothing differs. Brings the plan's `applied`, `kept` and `warnings` up to date.
+    pub fn run(
+        mut self,
+        unreadables: Vec<Unreadable<'a>>,
+        labels: Option<(&Labels, &WantedLabels)>,
+        plan: &mut Plan,
+    ) -> Result<Option<Update>, Blocked> {
+        plan.applied = self.differ.history.applied.clone();
+        let mut found = Findings::default();
+        self.differ.message(self.wants, self.actual, &self.root, &mut found);
+        plan.target.filled.extend(found.filled);
+        plan.applied.filled.clone_from(&plan.target.filled);
+        for mismatch in found.mismatches {
+            self.note(&mismatch, Cause::Differs);
+        }
+        self.check_proofs(unreadables, plan);
+        let merged =
+            labels.and_then(|(settings, wanted)| Some((settings, self.compare_labels(settings, wanted, plan)?)));
+        let postponed = self.check_removals(plan);
+
+        if !self.immutable.is_empty() {
+            let message = "cannot be changed once the resource exists; revert it, or replace the object";
+            let mistakes = self.immutable.into_iter().map(|path| FieldError { path, message: message.into() });
+            return Err(mistakes.collect::<Vec<_>>().into());
+        }
+        if self.differences.is_empty() {
+            return Ok(None);
+        }
+        let mut body = self.body();
+        let mut passenger = None;
+        if let Some((settings, merged)) = merged {
+            write_labels(settings, &mut body, &merged);
+            passenger = settings.managed_by.keys().any(|key| !merged.contains_key(key)).then(|| settings.field.clone());
+        }
+        let mut differences = std::mem::take(&mut self.differences);
+        for difference in &mut differences {
+            difference.mask = self.mask_for(&difference.field, &body);
+        }
+        Ok(Some(Update { differences, body, passenger, postponed }))
+    }
+
+    fn path_for_people(&self, place: &Place<'_>) -> String {
+        let given = &self.desired.given;
+        let key = || {
+            let (map, key) = place.exact.strip_suffix("\"]")?.rsplit_once("[\"")?;
+            Some(join(given.spec_path(map)?, key))
+        };
+        let known = given.spec_path(&place.exact).map(str::to_owned).or_else(key);
+        known.or_else(|| spec_path(&self.kind.definition.layout, &place.path)).unwrap_or_else(|| place.exact.clone())
+    }
+
+    fn note(&mut self, mismatch: &Mismatch<'_>, cause: Cause) {
+        let place = &mismatch.place;
+        let path = self.path_for_people(place);
+        let unreachable = method_for(&self.kind.definition, top_field(&place.path)).is_none();
+        if unreachable || (place.immutable && self.exists) {
+            return self.immutable.push(path);
+        }
+        let show =
+            |value: &Option<Value>| value.as_ref().map_or(Json::Null, |value| self.desired.secrets.show(value, place));
+        let (actual, desired) = (show(&mismatch.actual), show(&mismatch.desired));
+        self.differences.push(Difference {
+            path,
+            actual,
+            desired,
+            cause,
+            field: place.anchor().into(),
+            mask: Vec::new(),
+        });
+    }
+
+    fn check_proofs(&mut self, unreadables: Vec<Unreadable<'a>>, plan: &mut Plan) {
+        let history = self.differ.history;
+        let untouched = history.just_written || history.revision == revision(self.kind, self.actual).as_deref();
+        let is_immutable = |path: &str| self.root.at(path).is_some_and(|place| place.immutable);
+        plan.applied.unreadable.retain(|path, _| untouched || is_immutable(path));
+        // What a create sent stays known, so that giving it again later is no edit.
+        for (path, digest) in history.applied.unreadable.iter().filter(|(path, _)| is_immutable(path)) {
+            plan.target.unreadable.entry(path.clone()).or_insert_with(|| digest.clone());
+        }
+        for Unreadable { place, desired, digest } in unreadables {
+            let fields = &history.applied.fields;
+            let added = !fields.is_empty() && !fields.iter().any(|path| is_within(path, place.anchor()));
+            let proven = match plan.applied.unreadable.get(&place.path) {
+                Some(recorded) => *recorded == digest,
+                None => history.inherited || (place.immutable && !added),
+            };
+            if proven {
+                plan.applied.unreadable.insert(place.path, digest);
+            } else {
+                self.note(&Mismatch { place, actual: None, desired }, Cause::Unproven);
+            }
+        }
+    }
+
+    /// The labels to send, unless they cannot be sent.
+    fn compare_labels(&mut self, settings: &Labels, wanted: &WantedLabels, plan: &mut Plan) -> Option<LabelMap> {
+        let place = self.root.at(&settings.field).filter(|place| !self.desired.unmanaged.covers(&place.path))?;
+        let actual = read_labels(settings, self.actual);
+        let merged = wanted.merge(settings, &actual, self.differ.history.applied, &place, &self.desired.unmanaged);
+        let keys: BTreeSet<_> = actual.keys().chain(merged.keys()).collect();
+        for key in keys.into_iter().filter(|key| actual.get(*key) != merged.get(*key)) {
+            let path = wanted.path_of(key);
+            match (place.immutable, &wanted.spec_path) {
+                (true, Some(_)) => self.immutable.push(path),
+                // Tools label objects freely, and that must not stop a resource whose labels are fixed.
+                (true, None) => {
+                    plan.warnings.push(format!("{path} is not applied: the resource's labels are immutable"));
+                }
+                (false, _) => {
+                    let [actual, desired] = [&actual, &merged].map(|labels| Json::from(labels.get(key).cloned()));
+                    let (cause, field) = (Cause::Differs, place.path.clone());
+                    self.differences.push(Difference { path, actual, desired, cause, field, mask: Vec::new() });
+                }
+            }
+        }
+        (!place.immutable).then_some(merged)
+    }
+
+    /// Returns the removed fields that are left for a later update.
+    fn check_removals(&mut self, plan: &mut Plan) -> Vec<String> {
+        let history = self.differ.history;
+        let postpone = history.postpone_resets && !self.differences.is_empty();
+        let mut resets: Vec<String> = Vec::new();
+        for path in &history.applied.fields {
+            match self.differ.removal(self.kind, path, self.wants, self.actual, &self.root) {
+                Removal::Wanted => {}
+                Removal::Gone => {
+                    plan.applied.fields.remove(path);
+                }
+                Removal::Kept(place, why) => {
+                    plan.applied.fields.remove(path);
+                    plan.kept.push(format!("{} was removed, and keeps its value: {why}", self.path_for_people(&place)));
+                }
+                Removal::Reset(place, _) if resets.contains(&place.path) => {}
+                Removal::Reset(place, actual) => {
+                    resets.push(place.path.clone());
+                    if !postpone {
+                        self.note(&Mismatch { place, actual, desired: None }, Cause::Removed);
+                    }
+                }
+            }
+        }
+        plan.kept.dedup();
+        if postpone { resets } else { Vec::new() }
+    }
+
+    fn body(&self) -> DynamicMessage {
+        let definition = &self.kind.definition;
+        let mut body = self.actual.clone();
+        for removed in self.differences.iter().filter(|difference| difference.cause == Cause::Removed) {
+            message::clear(&mut body, &removed.field);
+        }
+        for (field, want) in self.wants {
+            // A method with no mask takes the whole resource, so it needs the unreadable fields that did not change.
+            let unmasked = method_for(definition, field.name())
+                .is_some_and(|(_, method)| method.field_for(&Input::Mask).is_none());
+            if unmasked || self.differences.iter().any(|difference| top_field(&difference.field) == field.name()) {
+                self.differ.overlay(field, want, &mut body, &self.root);
+            }
+        }
+        let carried = |path: &String| {
+            definition.etag.as_ref() == Some(path)
+                || definition.identity.fields.keys().any(|field| is_within(field, path))
+        };
+        self.root.remove_fields(&mut body, &mut |place, _| place.output_only && !carried(&place.path));
+        body
+    }
+
+    /// The top-level field, unless the kind's mask descends into it.
+    fn mask_for(&self, field: &str, body: &DynamicMessage) -> Vec<String> {
+        let descends =
+            |path: &str| self.kind.definition.methods.mask.descend.iter().any(|message| is_within(message, path));
+        let mut prefixes = field.match_indices('.').map(|(end, _)| &field[..end]).chain([field]);
+        if let Some(whole) = prefixes.find(|prefix| !descends(prefix)) {
+            return vec![whole.to_owned()];
+        }
+        let place = self.root.at(field);
+        let children = place.iter().filter_map(|place| place.kind.as_message()).flat_map(MessageDescriptor::fields);
+        let changed = children.map(|child| join(field, child.name())).filter(|path| {
+            let writable = self.root.at(path).is_some_and(|place| !place.output_only);
+            writable && message::text(self.actual, path) != message::text(body, path)
+        });
+        let paths: Vec<_> = changed.flat_map(|path| self.mask_for(&path, body)).collect();
+        if paths.is_empty() { vec![field.to_owned()] } else { paths }
+    }
+}

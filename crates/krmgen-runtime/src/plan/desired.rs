@@ -1,0 +1,153 @@
+//! Resolves a checked spec against what it depends on, and maps it to the resource message, once.
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use krmgen_definition::Container;
+use krmgen_kind::{Part, ResourceName};
+use prost_reflect::{DynamicMessage, Value};
+use serde_json::Value as Json;
+
+use super::given::Given;
+use super::identity::{Locator, container_of, part_fields};
+use super::labels::WantedLabels;
+use super::place::Place;
+use super::reference::ReferenceSlot;
+use super::secret::SecretSlot;
+use super::spec_path::Unmanaged;
+use super::{Blocked, Checked, Links, Location, ObjectKey, Secrets, Snapshot};
+use crate::message::{self, is_within};
+
+/// What an object asks for. It has no `Debug`, since it holds secrets.
+pub struct Desired {
+    /// With references and secrets resolved.
+    pub spec: Json,
+    pub location: Location,
+    pub message: DynamicMessage,
+    pub secrets: Secrets,
+    pub links: Links,
+    /// What people should know, though it blocks nothing.
+    pub warnings: Vec<String>,
+    pub(super) given: Given,
+    pub(super) labels: Option<WantedLabels>,
+    pub(super) unmanaged: Unmanaged,
+}
+
+impl Desired {
+    /// Changes when the spec, or a value that it takes from another object, does. Never stored.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (self.spec.to_string(), message::message_to_json(&self.message).to_string(), &self.location).hash(&mut hasher);
+        for origin in self.secrets.0.iter().filter_map(|input| input.origin.as_ref()) {
+            origin.version.hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}
+
+impl Checked<'_> {
+    /// The objects that the snapshot should hold.
+    pub fn dependencies(&self) -> HashSet<ObjectKey> {
+        let referents = self.references.iter().filter_map(ReferenceSlot::dependency);
+        let secrets = self.secrets.iter().filter_map(SecretSlot::dependency);
+        referents.chain(secrets).cloned().chain(self.namespace_dependency()).collect()
+    }
+
+    /// The objects that [`Self::locate`] needs.
+    pub fn name_dependencies(&self) -> HashSet<ObjectKey> {
+        let parts = part_fields(&self.kind.definition.identity);
+        let slots = self.references.iter().filter(|slot| parts.contains(slot.field()));
+        slots.filter_map(ReferenceSlot::dependency).cloned().chain(self.namespace_dependency()).collect()
+    }
+
+    /// The namespace, if its annotations may give a container.
+    fn namespace_dependency(&self) -> Option<ObjectKey> {
+        let has_container =
+            self.kind.definition.identity.forms.iter().any(|form| container_of(&form.pattern).is_some());
+        let needed = has_container || self.references.iter().any(ReferenceSlot::expands);
+        self.object.namespace().filter(|_| needed).map(ObjectKey::namespace)
+    }
+
+    /// The location alone, which needs only the references that are parts of the name.
+    pub fn locate(&self, snapshot: &Snapshot) -> Result<Location, Blocked> {
+        let parts = part_fields(&self.kind.definition.identity);
+        let references = self.look_up(snapshot, &mut Links::default(), |path| parts.contains(path))?;
+        Locator { kind: self.kind, object: self.object, snapshot, references: &references, pinned: None }.locate()
+    }
+
+    /// `pinned` is the name that the resource has already.
+    pub fn resolve(&self, snapshot: &Snapshot, pinned: Option<&ResourceName>) -> Result<Desired, Blocked> {
+        let (kind, object) = (self.kind, self.object);
+        let mut links = Links::default();
+        let references = self.look_up(snapshot, &mut links, |_| true)?;
+        let locator = Locator { kind, object, snapshot, references: &references, pinned };
+        let location = locator.locate()?;
+
+        let mut spec = object.spec().clone();
+        let variable = |name: &str| {
+            let container = Container::ALL.into_iter().find(|container| container.singular() == name);
+            location
+                .scope()
+                .and_then(|scope| scope.get(name))
+                .or_else(|| Some(locator.default_container(container?)?.1))
+        };
+        let parts = part_fields(&kind.definition.identity);
+        for slot in &self.references {
+            let (Some(value), Some(json)) = (references.get(slot.field()), spec.pointer_mut(&slot.pointer)) else {
+                continue;
+            };
+            *json = match slot.complete(value, variable) {
+                // The name has been built from it already.
+                Err(_) if parts.contains(slot.field()) => slot.wrap(value.clone()),
+                completed => completed?,
+            };
+        }
+        let (mut secrets, mut unmapped) = (Secrets::default(), Vec::new());
+        for slot in &self.secrets {
+            unmapped.extend(slot.resolve(snapshot, &mut spec, &mut secrets)?);
+        }
+
+        let encoded = kind.code.mapper(Part::Spec).to_proto(&kind.pool, &spec)?;
+        let mut message = DynamicMessage::decode(kind.message.clone(), encoded.as_slice())?;
+        for (exact, text) in unmapped {
+            set_exact(&mut message, &Place::root(kind), &exact, &text);
+        }
+        secrets.extend_from(kind, &message);
+        let labels = WantedLabels::read(kind, object, &self.given, &message)?;
+        let (given, unmanaged, warnings) = (self.given.clone(), self.unmanaged.clone(), self.warnings.clone());
+        Ok(Desired { spec, location, message, secrets, links, warnings, given, labels, unmanaged })
+    }
+
+    fn look_up(
+        &self,
+        snapshot: &Snapshot,
+        links: &mut Links,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<BTreeMap<&str, String>, Blocked> {
+        let slots = self.references.iter().filter(|slot| wanted(slot.field()));
+        slots.map(|slot| Ok((slot.field(), slot.look_up(snapshot, links)?))).collect()
+    }
+}
+
+/// Sets the string at an exact proto path, in elements that the mapper has made.
+fn set_exact(message: &mut DynamicMessage, place: &Place<'_>, exact: &str, text: &str) {
+    let mut fields = place.kind.as_message().into_iter().flat_map(prost_reflect::MessageDescriptor::fields);
+    let Some(field) = fields.find(|field| is_within(exact, &place.field(field).exact)) else { return };
+    let place = place.field(&field);
+    if place.exact == exact {
+        let is_bytes = field.kind() == prost_reflect::Kind::Bytes;
+        let value = if is_bytes { Value::Bytes(text.to_owned().into()) } else { Value::String(text.to_owned()) };
+        message.try_set_field(&field, value).ok();
+        return;
+    }
+    let elements: Vec<_> = match message.get_field_mut(&field) {
+        Value::List(items) => items.iter_mut().enumerate().map(|(index, item)| (place.index(index), item)).collect(),
+        Value::Map(entries) => entries.iter_mut().map(|(key, item)| (place.key(key), item)).collect(),
+        single => vec![(place, single)],
+    };
+    for (place, element) in elements {
+        if let Some(inner) = element.as_message_mut().filter(|_| is_within(exact, &place.exact)) {
+            set_exact(inner, &place, exact, text);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The resource's labels, from `metadata.labels` or from the spec.
+
+use std::collections::BTreeMap;
+
+use krmgen_definition::Labels;
+use krmgen_kind::FieldError;
+use prost_reflect::{DynamicMessage, MapKey, Value};
+
+use super::given::Given;
+use super::place::Place;
+use super::spec_path::Unmanaged;
+use super::{Applied, Blocked, Object};
+use crate::catalog::LoadedKind;
+use crate::message::{self, join, key_text};
+
+pub type LabelMap = BTreeMap<String, String>;
+
+/// The labels that an object asks for.
+#[derive(Clone)]
+pub struct WantedLabels {
+    pub labels: LabelMap,
+    /// The spec path, when the spec gives them. They are then managed whole.
+    pub spec_path: Option<String>,
+}
+
+pub fn read_labels(settings: &Labels, resource: &DynamicMessage) -> LabelMap {
+    let Some((_, Value::Map(entries))) = message::get(resource, &settings.field) else { return LabelMap::new() };
+    entries.iter().filter_map(|(key, value)| Some((key_text(key), value.as_str()?.to_owned()))).collect()
+}
+
+/// Sets the labels, along with the managed-by ones.
+pub fn write_labels(settings: &Labels, resource: &mut DynamicMessage, labels: &LabelMap) {
+    let entries = settings.managed_by.iter().chain(labels);
+    let entries = entries.map(|(key, value)| (MapKey::String(key.clone()), Value::String(value.clone())));
+    resource.try_set_field_by_name(&settings.field, Value::Map(entries.collect())).ok();
+}
+
+impl WantedLabels {
+    /// None for a kind without labels. Names each label that the service would refuse.
+    pub fn read(
+        kind: &LoadedKind,
+        object: &Object,
+        given: &Given,
+        mapped: &DynamicMessage,
+    ) -> Result<Option<Self>, Blocked> {
+        let (Some(settings), Some([keys, values])) = (&kind.definition.labels, &kind.label_patterns) else {
+            return Ok(None);
+        };
+        let spec_path = given.spec_path(&settings.field).map(str::to_owned);
+        let mut labels = if spec_path.is_some() {
+            read_labels(settings, mapped)
+        } else {
+            let own = object.metadata_map("labels").filter(|(key, _)| !key.contains('/'));
+            own.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect()
+        };
+        labels.retain(|key, _| !settings.managed_by.contains_key(key));
+        let wanted = Self { labels, spec_path };
+        let mistakes = wanted.labels.iter().filter_map(|(key, value)| {
+            let message = if !keys.is_match(key) {
+                format!("the service takes only label keys that match {}", settings.key_pattern)
+            } else if !values.is_match(value) {
+                format!("the service takes only label values that match {}", settings.value_pattern)
+            } else {
+                return None;
+            };
+            Some(FieldError { path: wanted.path_of(key), message })
+        });
+        let mistakes: Vec<_> = mistakes.collect();
+        if mistakes.is_empty() { Ok(Some(wanted)) } else { Err(mistakes.into()) }
+    }
+
+    pub fn path_of(&self, key: &str) -> String {
+        join(self.spec_path.as_deref().unwrap_or("metadata.labels"), key)
+    }
+
+    /// The labels that the resource should have, given those that it has.
+    pub fn merge(
+        &self,
+        settings: &Labels,
+        actual: &LabelMap,
+        applied: &Applied,
+        place: &Place<'_>,
+        unmanaged: &Unmanaged,
+    ) -> LabelMap {
+        let managed = |key: &str| !unmanaged.covers(&place.path) && !unmanaged.covers_key(&place.path, key);
+        let ours =
+            |key: &String| applied.labels.contains(key) || (self.spec_path.is_some() && !place.is_service_key(key));
+        let mut merged = actual.clone();
+        merged.retain(|key, _| !managed(key) || !ours(key) || settings.managed_by.contains_key(key));
+        merged.extend(self.labels.clone().into_iter().filter(|(key, _)| managed(key)));
+        merged
+    }
+}

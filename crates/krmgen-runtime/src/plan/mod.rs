@@ -1,0 +1,39 @@
+//! From an object and its resource to what should be done, with no I/O. The controller and `plan` both decide here.
+//!
+//! [`Checked`] reads a spec and lists what it depends on. With a [`Snapshot`] of those it gives [`Desired`], and
+//! [`plan`] holds that against the resource as [`Observed`] and the object's [`History`].
+
+mod blocked;
+mod check;
+mod comparison;
+mod desired;
+mod diff;
+mod given;
+mod identity;
+mod labels;
+mod links;
+mod object;
+mod overlay;
+mod place;
+mod planner;
+mod proof;
+mod record;
+mod reference;
+mod removal;
+mod secret;
+mod spec_path;
+#[cfg(test)]
+mod tests;
+mod update;
+mod want;
+
+pub use blocked::{Blocked, Reason};
+pub use check::{Checked, object_name};
+pub use desired::Desired;
+pub use identity::{Location, assigned_name, known_name, stated_name};
+pub use links::{Links, differ_in_project_spelling};
+pub use object::{ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, Snapshot, json_at};
+pub use planner::{Action, History, Observed, Plan, is_tombstone, plan, revision, same_unique_key};
+pub use record::{Applied, Intent, Operation, OperationVerb, RECORD_ANNOTATION, Record};
+pub use secret::{Secrets, secret_bytes, without_secrets};
+pub use update::{Cause, Difference, Update};

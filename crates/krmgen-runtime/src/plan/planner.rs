@@ -1,0 +1,225 @@
+//! Decides what to do, from what is desired, what is there, and what the controller remembers.
+
+use std::collections::BTreeSet;
+
+use krmgen_definition::{IdSource, Input};
+use krmgen_kind::ResourceName;
+use krmgen_kind::hooks::{Context, Verb};
+use prost_reflect::DynamicMessage;
+use serde_json::Value as Json;
+
+use super::comparison::Comparison;
+use super::diff::Differ;
+use super::labels::{read_labels, write_labels};
+use super::place::Place;
+use super::proof::unreadables;
+use super::want::{self, managed_paths, wants_of};
+use super::{Applied, Blocked, Desired, Links, Location, Object, Record, Update, stated_name};
+use crate::catalog::LoadedKind;
+use crate::{hooks, message};
+
+/// A resource as it was read.
+#[derive(Default)]
+pub struct Observed {
+    /// The name that was asked for. None until the service has assigned an id.
+    pub name: Option<ResourceName>,
+    /// None if it does not exist.
+    pub actual: Option<DynamicMessage>,
+    pub links: Links,
+}
+
+/// What the controller knows of its own earlier writes.
+#[derive(Clone, Copy)]
+pub struct History<'a> {
+    pub uid: &'a str,
+    pub applied: &'a Applied,
+    pub revision: Option<&'a str>,
+    /// Another controller left the object Ready at its current generation.
+    pub inherited: bool,
+    /// The resource was read straight after a write of ours.
+    pub just_written: bool,
+    /// Removed fields wait, so that a reset which the service refuses holds up no other edit.
+    pub postpone_resets: bool,
+}
+
+impl<'a> History<'a> {
+    /// `recorded` says whether the object has a record at all.
+    pub fn new(object: &'a Object, record: &'a Record, recorded: bool) -> Self {
+        Self {
+            uid: object.uid(),
+            applied: &record.applied,
+            revision: record.revision.as_deref(),
+            inherited: !recorded && object.is_settled(),
+            just_written: false,
+            postpone_resets: false,
+        }
+    }
+
+    /// Whether the content of a message that is wanted empty is the service's own.
+    pub(super) fn accepts_filling(&self, path: &str) -> bool {
+        self.inherited
+            || self.applied.filled.contains(path)
+            || (self.just_written && self.applied.fields.contains(path))
+    }
+}
+
+pub enum Action {
+    Nothing,
+    /// With the body.
+    Create(DynamicMessage),
+    Undelete,
+    Update(Update),
+}
+
+pub struct Plan {
+    pub action: Action,
+    /// What counts as applied before the action.
+    pub applied: Applied,
+    /// What counts as applied once the resource is as desired.
+    pub target: Applied,
+    /// A sentence for each removed field that keeps its value. The record forgets them, so each is told once.
+    pub kept: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// The resource's update time, else its etag.
+pub fn revision(kind: &LoadedKind, actual: &DynamicMessage) -> Option<String> {
+    let fields = [&kind.definition.update_time, &kind.definition.etag];
+    fields.into_iter().flatten().find_map(|field| message::text(actual, field))
+}
+
+/// Whether this is what a soft delete leaves.
+pub fn is_tombstone(kind: &LoadedKind, actual: &DynamicMessage) -> bool {
+    kind.definition.methods.soft_delete.as_ref().is_some_and(|marker| {
+        message::text(actual, &marker.field)
+            .is_some_and(|value| marker.values.is_empty() || marker.values.contains(&value))
+    })
+}
+
+/// Whether `candidate`, from a List under the desired parent, has the desired values in the kind's unique key.
+pub fn same_unique_key(kind: &LoadedKind, desired: &Desired, candidate: &DynamicMessage) -> bool {
+    let identity = &kind.definition.identity;
+    let mut links = desired.links.clone();
+    if let (Some(parent), Some(stated)) = (&desired.location.parent, stated_name(identity, candidate)) {
+        links.learn(parent.as_str(), &stated);
+    }
+    identity.unique_key.iter().all(|path| match [&desired.message, candidate].map(|side| message::text(side, path)) {
+        [Some(ours), Some(theirs)] => links.same_name(&ours, &theirs),
+        [ours, theirs] => ours == theirs,
+    })
+}
+
+pub fn plan(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &History<'_>) -> Result<Plan, Blocked> {
+    decide(kind, desired, observed, history)
+        .map_err(|blocked| Blocked { message: desired.secrets.scrub(&blocked.message), ..blocked })
+}
+
+fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &History<'_>) -> Result<Plan, Blocked> {
+    let (definition, root) = (&kind.definition, Place::root(kind));
+    let location = settle_location(desired, observed)?;
+    let context = Context::new(observed.name.as_ref(), &desired.spec);
+    let message = hooks::normalize(kind, context, &desired.message, observed.actual.as_ref())?;
+    let guard = |verb, actual| hooks::guard(kind, context, verb, Some(&message), actual).map_err(Blocked::new);
+
+    let mut wants = wants_of(&message, &root, &desired.given);
+    let labels_field = definition.labels.iter().map(|labels| &labels.field);
+    for path in definition.identity.fields.keys().chain(labels_field).chain(&definition.etag) {
+        want::remove(&mut wants, path);
+    }
+    let labels = definition.labels.as_ref().zip(desired.labels.clone()).map(|(settings, mut wanted)| {
+        if wanted.spec_path.is_some() {
+            wanted.labels.clear();
+        }
+        wanted.labels.extend(read_labels(settings, &message));
+        wanted.labels.retain(|key, _| !settings.managed_by.contains_key(key));
+        (settings, wanted)
+    });
+    let unreadables = unreadables(&wants, &root, desired, history.uid);
+    let mut target = Applied::default();
+    managed_paths(&wants, &root, &desired.unmanaged, &mut target.fields);
+    target.unreadable = unreadables.iter().map(|field| (field.place.path.clone(), field.digest.clone())).collect();
+    if let Some((settings, wanted)) = labels.as_ref().filter(|(settings, _)| !desired.unmanaged.covers(&settings.field))
+    {
+        let managed = wanted.labels.keys().filter(|key| !desired.unmanaged.covers_key(&settings.field, key));
+        target.labels = managed.cloned().collect::<BTreeSet<_>>();
+    }
+    let mut plan = Plan {
+        action: Action::Nothing,
+        applied: target.clone(),
+        target,
+        kept: Vec::new(),
+        warnings: desired.warnings.clone(),
+    };
+    let name = observed.name.as_ref().map_or("the resource", ResourceName::as_str);
+
+    match &observed.actual {
+        Some(actual) if is_tombstone(kind, actual) => {
+            if definition.methods.soft_delete.as_ref().is_none_or(|marker| marker.undelete.is_none()) {
+                return Err(Blocked::new(format!(
+                    "{name} was deleted, and its name is reserved until the service purges it; wait, or use another name"
+                )));
+            }
+            guard(Verb::Create, None)?;
+            return Ok(Plan { action: Action::Undelete, applied: history.applied.clone(), ..plan });
+        }
+        None if observed.name.is_some() && definition.identity.id == IdSource::Server => {
+            return Err(Blocked::new(format!(
+                "{name} does not exist, and only the service can assign that id; to create a new resource, make a new \
+                 object with no id in its spec"
+            )));
+        }
+        None if definition.methods.create.is_some() => {
+            guard(Verb::Create, None)?;
+            let mut body = message.clone();
+            if let Some((settings, wanted)) = &labels {
+                write_labels(settings, &mut body, &wanted.labels);
+            }
+            if definition.identity.sent_at_create {
+                carry_identity(kind, &location, &mut body);
+            }
+            // Only a create that is known to have succeeded proves a field that could be sent again.
+            plan.applied.unreadable.retain(|path, _| root.at(path).is_some_and(|place| place.immutable));
+            return Ok(Plan { action: Action::Create(body), ..plan });
+        }
+        _ => {}
+    }
+
+    let blank = DynamicMessage::new(kind.message.clone());
+    let differ = Differ { unmanaged: &desired.unmanaged, links: &observed.links, history };
+    let (actual, exists) = (observed.actual.as_ref().unwrap_or(&blank), observed.actual.is_some());
+    let comparison = Comparison::new(kind, desired, &differ, &wants, actual, exists);
+    match comparison.run(unreadables, labels.as_ref().map(|(settings, wanted)| (*settings, wanted)), &mut plan)? {
+        Some(mut update) => {
+            guard(Verb::Update, observed.actual.as_ref())?;
+            carry_identity(kind, &location, &mut update.body);
+            Ok(Plan { action: Action::Update(update), ..plan })
+        }
+        None if exists => Ok(Plan { applied: plan.target.clone(), ..plan }),
+        None => Err(Blocked::new(format!("{name} does not exist, and the service has no method that creates it"))),
+    }
+}
+
+/// The resource stays where it is, whatever the spec comes to say.
+fn settle_location(desired: &Desired, observed: &Observed) -> Result<Location, Blocked> {
+    match &observed.name {
+        None => Ok(desired.location.clone()),
+        Some(name) if desired.location.admits(name, &observed.links) => Ok(Location::of(name.clone())),
+        Some(name) => {
+            let wanted = desired.location.scope().map_or("another place", ResourceName::as_str);
+            Err(Blocked::new(format!(
+                "the resource is {name}, but the spec now points at {wanted}; a resource cannot move, so revert the \
+                 change or make a new object"
+            )))
+        }
+    }
+}
+
+fn carry_identity(kind: &LoadedKind, location: &Location, body: &mut DynamicMessage) {
+    for (path, input) in &kind.definition.identity.fields {
+        // The service's own spelling of a parent stays, since that field is often immutable.
+        let stays = *input != Input::Name && message::get(body, path).is_some();
+        if let Some(text) = location.text_for(input).filter(|_| !stays) {
+            message::set_json(body, path, Json::from(text));
+        }
+    }
+}

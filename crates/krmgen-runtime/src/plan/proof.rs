@@ -1,0 +1,83 @@
+//! Digests of the inputs of unreadable fields, from which no Secret can be guessed.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use hmac::{Hmac, KeyInit, Mac};
+use prost_reflect::Value;
+use sha2::Sha256;
+
+use super::Desired;
+use super::place::Place;
+use super::secret::SecretInput;
+use super::want::{Want, Wants};
+use crate::message::to_json;
+
+/// An unreadable field that the spec gives.
+pub struct Unreadable<'a> {
+    pub place: Place<'a>,
+    pub desired: Option<Value>,
+    pub digest: String,
+}
+
+/// The unreadable fields, one for each proto path. `uid` keys the digests.
+pub fn unreadables<'a>(wants: &Wants, root: &Place<'a>, desired: &Desired, uid: &str) -> Vec<Unreadable<'a>> {
+    let mut found = BTreeMap::new();
+    for (field, want) in wants {
+        collect(want, &root.field(field), root, desired, &mut found);
+    }
+    let unreadable = |(place, desired, inputs): Found<'a>| {
+        let mut mac = Hmac::<Sha256>::new_from_slice(uid.as_bytes()).expect("HMAC takes a key of any length");
+        mac.update(serde_json::Value::from(inputs).to_string().as_bytes());
+        Unreadable { place, desired, digest: BASE64_URL_SAFE_NO_PAD.encode(&mac.finalize().into_bytes()[..12]) }
+    };
+    found.into_values().map(unreadable).collect()
+}
+
+type Found<'a> = (Place<'a>, Option<Value>, Vec<String>);
+
+fn collect<'a>(
+    want: &Want,
+    place: &Place<'a>,
+    root: &Place<'a>,
+    desired: &Desired,
+    found: &mut BTreeMap<String, Found<'a>>,
+) {
+    // Elements come and go in a list that can change, so an edit to a create-only field in one cannot be told.
+    let untraceable = || place.immutable && root.at(place.anchor()).is_some_and(|list| !list.immutable);
+    if desired.unmanaged.covers(&place.path) || (place.unreadable && untraceable()) {
+        return;
+    }
+    if place.unreadable {
+        let entry = found.entry(place.path.clone());
+        let (.., inputs) = entry.or_insert_with(|| (place.clone(), want.to_value(&place.kind), Vec::new()));
+        return describe(want, place, desired, inputs);
+    }
+    for (place, want) in want.children(place) {
+        collect(want, &place, root, desired, found);
+    }
+}
+
+/// Lists the values beneath `place`, with a Secret's identity in place of each value that comes from one.
+fn describe(want: &Want, place: &Place<'_>, desired: &Desired, inputs: &mut Vec<String>) {
+    inputs.push(place.exact.clone());
+    let Want::Leaf(value) = want else {
+        return want.children(place).iter().for_each(|(place, want)| describe(want, place, desired, inputs));
+    };
+    let secrets = || desired.secrets.0.iter();
+    let mut sources: Vec<&SecretInput> = secrets().filter(|input| input.path.as_ref() == Some(&place.path)).collect();
+    if sources.is_empty() {
+        // A hook or a mapper may have moved a Secret's value here.
+        let is_source = |input: &&SecretInput| value.as_str() == Some(&input.value);
+        sources = secrets().filter(|input| input.origin.is_some()).filter(is_source).collect();
+    }
+    if sources.is_empty() {
+        inputs.push(to_json(value, &place.kind).to_string());
+    }
+    inputs.extend(sources.into_iter().map(|input| match &input.origin {
+        None => input.value.clone(),
+        Some(origin) if place.immutable => origin.reference.clone(),
+        Some(origin) => format!("{}@{}", origin.reference, origin.version),
+    }));
+}

@@ -1,0 +1,130 @@
+//! References: from what a spec says to the value that is sent.
+
+use krmgen_definition::{Reference, Target};
+use krmgen_kind::{FieldError, ResourceName};
+use serde_json::{Value, json};
+
+use super::check::{At, object_name, string_members};
+use super::{ApiType, Blocked, Links, Object, ObjectKey, Reason, Snapshot};
+use crate::message::join;
+
+/// One reference in a spec.
+pub struct ReferenceSlot<'a> {
+    spec_path: String,
+    pub pointer: String,
+    reference: &'a Reference,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    /// A plain string that holds a name.
+    Text(String),
+    External(String),
+    Object(ObjectKey, &'a Target),
+}
+
+impl<'a> ReferenceSlot<'a> {
+    pub fn read(reference: &'a Reference, value: &Value, at: &At, owner: &Object) -> Result<Self, FieldError> {
+        let slot = |form| Ok(Self { spec_path: at.spec.clone(), pointer: at.pointer.clone(), reference, form });
+        let mistake = |message: String| FieldError { path: at.spec.clone(), message };
+        if let Some(text) = value.as_str() {
+            return slot(Form::Text(text.to_owned()));
+        }
+        let [external, name, namespace, kind] =
+            string_members(value, &at.spec, ["external", "name", "namespace", "kind"])?;
+        let [name, namespace, kind] = [name, namespace, kind].map(|text| text.filter(|text| !text.is_empty()));
+        match (external, name) {
+            (Some(external), None) => return slot(Form::External(external.to_owned())),
+            (None | Some(""), Some(_)) => {}
+            _ => return Err(mistake("must have either `name` or `external`".into())),
+        }
+        let target = reference.targets.iter().find(|target| kind.is_none_or(|kind| kind == target.kind));
+        let target = target.ok_or_else(|| {
+            let kinds: Vec<_> = reference.targets.iter().map(|target| target.kind.as_str()).collect();
+            mistake(if kinds.is_empty() {
+                "cannot refer to an object by `name`; give `external`".into()
+            } else {
+                format!("`kind` must be {}", kinds.join(" or "))
+            })
+        })?;
+        let name = object_name(name, &join(&at.spec, "name"))?;
+        let namespace = (!target.cluster_scoped)
+            .then(|| object_name(namespace.or(owner.namespace()), &join(&at.spec, "namespace")))
+            .transpose()?;
+        slot(Form::Object(ObjectKey::new(&ApiType::of_target(target), namespace, name), target))
+    }
+
+    /// Its spec path, without the leading `spec.`.
+    pub fn field(&self) -> &str {
+        self.spec_path.strip_prefix("spec.").unwrap_or(&self.spec_path)
+    }
+
+    /// Whether a bare id may need the namespace's defaults.
+    pub fn expands(&self) -> bool {
+        self.reference.expand.as_ref().is_some_and(|pattern| super::identity::container_of(pattern).is_some())
+    }
+
+    pub fn dependency(&self) -> Option<&ObjectKey> {
+        match &self.form {
+            Form::Object(key, _) => Some(key),
+            Form::Text(_) | Form::External(_) => None,
+        }
+    }
+
+    /// The value as the spec or the referent has it. A referent need not be Ready, only have the value.
+    pub fn look_up(&self, snapshot: &Snapshot, links: &mut Links) -> Result<String, Blocked> {
+        let (key, target) = match &self.form {
+            Form::Text(text) | Form::External(text) => return Ok(text.clone()),
+            Form::Object(key, target) => (key, target),
+        };
+        let missing = || Blocked::because(Reason::DependencyNotFound, format!("reference {key} is not found"));
+        let referent = snapshot.get(key).ok_or_else(missing)?;
+        links.learn_from_referent(referent);
+        let value = target.value_from.iter().find_map(|path| referent.text(path)).map(str::to_owned);
+        value.ok_or_else(|| Blocked::because(Reason::DependencyNotReady, format!("reference {key} is not ready")))
+    }
+
+    /// The JSON that the mapper takes, given the variables of the referrer's own name.
+    pub fn complete<'v>(&self, value: &'v str, variable: impl Fn(&str) -> Option<&'v str>) -> Result<Value, Blocked> {
+        let mistake = |message: String| Blocked::at(&self.spec_path, message);
+        let mut value = match &self.reference.expand {
+            Some(pattern) if !value.is_empty() && !value.contains('/') => {
+                let id = pattern.variables().last();
+                let name = pattern.format(|name| if Some(name) == id { Some(value) } else { variable(name) });
+                name.map_err(|error| mistake(format!("{error}; give the whole name")))?.to_string()
+            }
+            _ => value.to_owned(),
+        };
+        if let Some(template) = self.reference.format.as_ref().filter(|_| value.contains('/')) {
+            value = rewrite(template, ResourceName::relative(&value))
+                .map_err(|word| mistake(format!("{value:?} has no `{word}` segment")))?;
+        }
+        Ok(self.wrap(value))
+    }
+
+    pub fn wrap(&self, value: String) -> Value {
+        if matches!(self.form, Form::Text(_)) { Value::String(value) } else { json!({"external": value}) }
+    }
+}
+
+/// Fills a template from a name, or gives the word that the name lacks.
+fn rewrite<'t>(template: &'t str, name: &str) -> Result<String, &'t str> {
+    let (mut text, mut rest) = (String::new(), template);
+    while let Some((before, (word, after))) =
+        rest.split_once('{').and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+    {
+        let value = match word {
+            "name" => Some(name),
+            "id" => name.rsplit('/').next(),
+            // An id may spell a collection's name, so look at the collections first.
+            _ => {
+                let segments: Vec<_> = name.split('/').collect();
+                let mut pairs = segments.chunks_exact(2).chain(segments.windows(2));
+                pairs.find(|pair| pair[0] == word).map(|pair| pair[1])
+            }
+        };
+        text.extend([before, value.ok_or(word)?]);
+        rest = after;
+    }
+    Ok(text + rest)
+}

@@ -1,0 +1,55 @@
+use krmgen_definition::{Method, UpdateRoute};
+use prost::Message;
+use serde_json::json;
+
+use super::fixture::{Case, resource};
+use crate::message::restore_unknown;
+
+fn edited() -> Case {
+    let mut case = Case::created(json!({"displayName": "One", "size": 1, "tuning": {"threads": 1, "verbose": true}}));
+    case.set_spec(json!({"displayName": "Two", "size": 2, "tuning": {"threads": 2, "verbose": true}}));
+    case
+}
+
+#[test]
+fn routed_fields_go_first_through_their_own_method() {
+    let mut case = edited();
+    case.kind.definition.methods.routes.push(UpdateRoute { fields: vec!["size".into()], method: Method::default() });
+    assert_eq!(case.converge(), [vec!["size"], vec!["display_name", "tuning"]]);
+}
+
+#[test]
+fn a_mask_can_descend_and_take_one_path_at_a_time() {
+    let mut case = edited();
+    let mask = &mut case.kind.definition.methods.mask;
+    (mask.one_at_a_time, mask.descend) = (true, vec!["tuning".into()]);
+    assert_eq!(case.converge(), [["display_name"], ["size"], ["tuning.threads"]]);
+}
+
+#[test]
+fn a_method_with_no_mask_gets_the_unreadable_fields_too() {
+    let mut case = Case::created(json!({"size": 1, "password": {"value": "hunter2"}}));
+    assert_eq!(case.set_spec(json!({"size": 2, "password": {"value": "hunter2"}})).body().get("password"), None);
+    case.kind.definition.methods.update.as_mut().unwrap().request.remove("update_mask");
+    assert_eq!(case.body()["password"], "hunter2");
+}
+
+#[test]
+fn a_resource_with_no_create_is_updated_into_being() {
+    let mut case = Case::new(json!({"size": 1, "zone": "a"}));
+    case.kind.definition.methods.create = None;
+    assert_eq!(case.mask(), ["size", "zone"]);
+    assert!(case.set_spec(json!({})).blocked().contains("no method that creates it"));
+}
+
+#[test]
+fn unknown_fields_follow_their_elements_through_a_hook_that_reorders() {
+    let mut original = resource(json!({"steps": [{"id": "a"}, {"id": "b"}]}));
+    let steps = original.get_field_by_name_mut("steps").unwrap().as_list_mut().unwrap();
+    steps[0].as_message_mut().unwrap().merge([0xf8, 0x01, 0x07].as_slice()).unwrap();
+    let mut edited = resource(json!({"steps": [{"id": "b"}, {"id": "a", "number": 1}]}));
+    restore_unknown(&original, &mut edited);
+    let steps = edited.get_field_by_name("steps").unwrap().into_owned();
+    let unknown = steps.as_list().unwrap().iter().map(|step| step.as_message().unwrap().unknown_fields().count());
+    assert_eq!(unknown.collect::<Vec<_>>(), [0, 1]);
+}

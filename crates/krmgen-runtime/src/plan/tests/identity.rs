@@ -1,0 +1,71 @@
+use krmgen_definition::IdSource;
+use serde_json::json;
+
+use super::fixture::{Case, NAME};
+use crate::plan::{Action, Object, assigned_name};
+
+fn name(case: &Case) -> String {
+    case.desired().unwrap().location.name.unwrap().to_string()
+}
+
+fn namespace(annotations: &serde_json::Value) -> Vec<Object> {
+    vec![Object(json!({"kind": "Namespace", "metadata": {"name": "demo", "annotations": annotations}}))]
+}
+
+#[test]
+fn the_container_comes_from_the_spec_then_the_object_then_the_namespace() {
+    let mut case = Case::new(json!({}));
+    assert_eq!(name(&case), NAME);
+    case.others = namespace(&json!({"example.com/folder-id": "7"}));
+    assert_eq!(name(&case), "folders/7/widgets/one");
+    assert_eq!(name(case.annotate("project-id", "own")), "projects/own/locations/north/widgets/one");
+    assert!(case.annotate("folder-id", "8").blocked().contains("both apply"));
+    case.set_spec(json!({"projectRef": {"external": "//rm.example.com/projects/given"}, "resourceID": "two"}));
+    assert_eq!(name(&case), "projects/given/locations/north/widgets/two");
+    case.set_spec(json!({"projectRef": {"external": "p"}, "folderRef": {"external": "7"}}));
+    assert!(case.blocked().contains("cannot be given together"));
+}
+
+#[test]
+fn a_resource_never_moves() {
+    let mut case = Case::created(json!({}));
+    case.others = namespace(&json!({"example.com/project-id": "other"}));
+    assert!(case.mask().is_empty(), "a namespace's annotation only sets the default of new resources");
+    assert!(case.set_spec(json!({"location": "south"})).blocked().contains("a resource cannot move"));
+    case.set_spec(json!({})).object.0["status"] = json!({"externalRef": "folders/7/widgets/one"});
+    assert!(case.blocked().contains("the sync record names"));
+}
+
+#[test]
+fn a_part_of_the_name_cannot_redirect_a_call() {
+    for value in ["a/b", "..", "a@b", "a#b", "a\nb"] {
+        for field in ["location", "resourceID"] {
+            assert!(Case::new(json!({field: value})).desired().is_err(), "{field}: {value:?}");
+        }
+    }
+}
+
+#[test]
+fn the_id_may_be_a_whole_name() {
+    assert_eq!(name(&Case::new(json!({"resourceID": "folders/7/widgets/w"}))), "folders/7/widgets/w");
+    assert!(
+        Case::new(json!({"resourceID": NAME, "location": "south"})).blocked().contains("the rest of the spec gives")
+    );
+}
+
+#[test]
+fn a_server_assigned_id_in_the_spec_adopts_and_never_creates() {
+    let mut case = Case::new(json!({}));
+    case.kind.definition.identity.id = IdSource::Server;
+    assert!(matches!(case.plan().unwrap().action, Action::Create(_)));
+    assert!(case.set_spec(json!({"resourceID": "123"})).blocked().contains("only the service can assign that id"));
+}
+
+#[test]
+fn an_assigned_id_goes_under_the_parent_as_we_spell_it() {
+    let identity = Case::new(json!({})).kind.definition.identity;
+    for stated in ["projects/42/locations/north/widgets/123", "123"] {
+        let name = assigned_name(&identity, Some("projects/demo/locations/north"), stated).unwrap();
+        assert_eq!(name.as_str(), "projects/demo/locations/north/widgets/123");
+    }
+}

@@ -1,0 +1,11 @@
+//! The planner on a kind of our own, with the tests standing in for the service.
+
+mod calls;
+mod diff;
+mod fixture;
+mod identity;
+mod properties;
+mod record;
+mod removal;
+mod spec;
+mod unreadable;

@@ -1,0 +1,60 @@
+use serde_json::json;
+
+use super::fixture::Case;
+use crate::plan::Action;
+
+#[test]
+fn a_removed_field_is_reset_once() {
+    let mut case = Case::created(json!({"size": 3, "tuning": {"threads": 2, "verbose": true}}));
+    assert_eq!(case.set_spec(json!({"tuning": {"threads": 2}})).converge(), [["size", "tuning"]]);
+    assert_eq!(
+        (case.actual().get("size"), &case.actual()["tuning"]),
+        (None, &json!({"threads": 2, "engine": "default"}))
+    );
+    assert!(case.edit_outside("size", json!(9)).mask().is_empty());
+}
+
+#[test]
+fn a_field_that_we_never_applied_is_not_reset() {
+    let mut case = Case::created(json!({"size": 3}));
+    case.record.applied.fields.clear();
+    assert!(case.set_spec(json!({})).mask().is_empty());
+}
+
+#[test]
+fn immutable_required_unmanaged_and_kept_fields_stay_and_are_told_once() {
+    let mut case = Case::created(json!({"zone": "a", "displayName": "One", "size": 3, "tags": ["a"]}));
+    case.kind.definition.rules.0.get_mut("tags").unwrap().keep_on_remove = Some(true);
+    let plan = case.set_spec(json!({})).annotate("unmanaged", "spec.size").plan().unwrap();
+    assert!(matches!(plan.action, Action::Nothing));
+    let told: Vec<_> = plan.kept.iter().map(|sentence| sentence.split(' ').next().unwrap()).collect();
+    assert_eq!(told, ["spec.displayName", "spec.size", "spec.tags", "spec.zone"]);
+    case.converge();
+    assert!(case.plan().unwrap().kept.is_empty());
+}
+
+#[test]
+fn a_project_that_keeps_scalars_still_resets_blocks_and_lists() {
+    let mut case = Case::created(json!({"size": 3, "tags": ["a"], "tuning": {"threads": 2}}));
+    case.kind.definition.keep_removed_scalars = true;
+    assert_eq!(case.set_spec(json!({})).converge(), [["tags", "tuning"]]);
+    assert_eq!((&case.actual()["size"], case.actual().get("tuning")), (&json!(3), None));
+}
+
+#[test]
+fn a_removed_block_keeps_its_unmanaged_part() {
+    let mut case = Case::created(json!({"tuning": {"threads": 2, "verbose": true}}));
+    case.set_spec(json!({})).annotate("unmanaged", "spec.tuning.threads").converge();
+    assert_eq!(case.actual()["tuning"], json!({"threads": 2, "engine": "default"}));
+}
+
+#[test]
+fn a_postponed_reset_lets_an_edit_through_and_is_not_forgotten() {
+    let mut case = Case::created(json!({"tuning": {"threads": 2, "verbose": true}}));
+    let plan =
+        case.set_spec(json!({"tuning": {"threads": 4}})).plan_with(|history| history.postpone_resets = true).unwrap();
+    let Action::Update(update) = &plan.action else { panic!("no update is planned") };
+    assert_eq!(crate::message::text(&update.body, "tuning.verbose").as_deref(), Some("true"));
+    let step = update.next_step(&case.kind.definition, |_| true).unwrap();
+    assert!(step.applied_after(&case.kind.definition, &plan.applied, &plan.target).fields.contains("tuning.verbose"));
+}

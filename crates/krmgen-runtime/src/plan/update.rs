@@ -1,0 +1,126 @@
+//! A planned update, and the calls that it takes.
+
+use krmgen_definition::{Definition, Input, Method};
+use prost_reflect::DynamicMessage;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Applied;
+use crate::message::{is_within, top_field};
+
+/// Why a field is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The resource has another value.
+    Differs,
+    /// It was applied, and the spec no longer gives it.
+    Removed,
+    /// It cannot be read, and the record does not prove it.
+    Unproven,
+}
+
+/// One leaf that an update changes. Secrets are redacted.
+#[derive(Clone, Debug, Serialize)]
+pub struct Difference {
+    /// In the object, such as `spec.rules[0].ttl`.
+    pub path: String,
+    pub actual: Value,
+    pub desired: Value,
+    #[serde(skip)]
+    pub cause: Cause,
+    /// The proto path, as far as its outermost list or map.
+    #[serde(skip)]
+    pub field: String,
+    /// The proto paths that stand for it in the mask.
+    #[serde(skip)]
+    pub mask: Vec<String>,
+}
+
+/// All that has to change in a resource that exists.
+pub struct Update {
+    /// Never empty.
+    pub differences: Vec<Difference>,
+    /// The actual resource with the spec laid over it.
+    pub body: DynamicMessage,
+    /// The labels field, if the managed-by label is missing from it and can go along.
+    pub(super) passenger: Option<String>,
+    /// Removed fields that this update leaves for later.
+    pub(super) postponed: Vec<String>,
+}
+
+/// One call of an update.
+pub struct Step<'a> {
+    pub method: &'a Method,
+    /// Proto paths. Never empty.
+    pub mask: Vec<String>,
+    pub differences: Vec<&'a Difference>,
+    postponed: &'a [String],
+}
+
+/// The method that changes a top-level field, and its turn.
+pub fn method_for<'a>(definition: &'a Definition, field: &str) -> Option<(usize, &'a Method)> {
+    let methods = &definition.methods;
+    let route = methods.routes.iter().enumerate().find(|(_, route)| route.fields.iter().any(|routed| routed == field));
+    route.map(|(turn, route)| (turn, &route.method)).or(methods.update.as_ref().map(|update| (usize::MAX, update)))
+}
+
+impl Update {
+    /// The mask paths of all the differences, in order and once each.
+    pub fn paths(&self) -> Vec<&str> {
+        let mut paths: Vec<_> =
+            self.differences.iter().flat_map(|difference| &difference.mask).map(String::as_str).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+
+    /// The next call, for the mask paths that `ready` lets through.
+    pub fn next_step<'a>(&'a self, definition: &'a Definition, ready: impl Fn(&str) -> bool) -> Option<Step<'a>> {
+        let turn_of = |path: &str| method_for(definition, top_field(path));
+        let mut paths = self.paths();
+        paths.retain(|path| ready(path));
+        let (turn, method) = paths.iter().filter_map(|path| turn_of(path)).min_by_key(|(turn, _)| *turn)?;
+        let in_turn = |path: &str| turn_of(path).is_some_and(|(other, _)| other == turn);
+        paths.retain(|path| in_turn(path));
+        if definition.methods.mask.one_at_a_time && method.field_for(&Input::Mask).is_some() {
+            paths.truncate(1);
+        } else if let Some(labels) =
+            self.passenger.as_deref().filter(|labels| in_turn(labels) && !paths.contains(labels))
+        {
+            paths.push(labels);
+        }
+        let in_step = |difference: &&Difference| difference.mask.iter().any(|path| paths.contains(&path.as_str()));
+        let differences = self.differences.iter().filter(in_step).collect();
+        let mask = paths.into_iter().map(str::to_owned).collect();
+        Some(Step { method, mask, differences, postponed: &self.postponed })
+    }
+}
+
+impl Step<'_> {
+    /// What is still certain while the call's outcome is not.
+    pub fn applied_meanwhile(&self, before: &Applied) -> Applied {
+        let mut applied = before.clone();
+        for difference in self.differences.iter().filter(|difference| difference.cause == Cause::Unproven) {
+            applied.unreadable.retain(|path, _| !is_within(path, &difference.field));
+        }
+        applied
+    }
+
+    /// What has been applied once the call succeeds, on the way from `before` to `target`.
+    pub fn applied_after(&self, definition: &Definition, before: &Applied, target: &Applied) -> Applied {
+        // A mask that descends sends a message by naming its fields.
+        let whole =
+            self.differences.iter().filter(|difference| difference.mask.iter().all(|path| self.mask.contains(path)));
+        let covered: Vec<_> = self.mask.iter().chain(whole.map(|difference| &difference.field)).collect();
+        let sent = |path: &str| covered.iter().any(|ancestor| is_within(path, ancestor));
+        let mut applied = before.clone();
+        applied.fields.retain(|path| !sent(path) || self.postponed.iter().any(|removed| is_within(path, removed)));
+        applied.fields.extend(target.fields.iter().filter(|path| sent(path)).cloned());
+        applied.unreadable.retain(|path, _| !sent(path));
+        applied.unreadable.extend(target.unreadable.clone().into_iter().filter(|(path, _)| sent(path)));
+        if definition.labels.as_ref().is_some_and(|labels| sent(&labels.field)) {
+            applied.labels.clone_from(&target.labels);
+        }
+        applied
+    }
+}

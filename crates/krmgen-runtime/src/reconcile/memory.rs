@@ -1,0 +1,108 @@
+//! What the process remembers of an object between passes. Losing it costs at most a read or a repeated update.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use crate::plan::{Difference, Record, Secrets, Update};
+
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+const FIRST_RESEND: Duration = Duration::from_mins(1);
+const LAST_RESEND: Duration = Duration::from_hours(6);
+
+fn doubled(first: Duration, count: u32, longest: Duration) -> Duration {
+    first.saturating_mul(2_u32.saturating_pow(count.saturating_sub(1))).min(longest)
+}
+
+/// The pause after so many failures in a row, with jitter.
+pub fn backoff(failures: u32, longest: Duration) -> Duration {
+    doubled(FIRST_RETRY, failures, longest).mul_f64(0.75 + fastrand::f64() / 4.0)
+}
+
+#[derive(Default)]
+pub struct Memory {
+    pub uid: String,
+    /// A digest of all that the last pass was asked for.
+    fingerprint: Option<u64>,
+    pub failures: u32,
+    pub polls: u32,
+    /// Set while the last pass found the resource as desired.
+    pub settled: Option<Settled>,
+    pub created_at: Option<Instant>,
+    /// A record that could not be stored. It is newer than the object's.
+    pub unsaved: Option<Record>,
+    /// A digest of the status last written.
+    pub status: Option<u64>,
+    /// The update that was last sent, until its outcome is known.
+    pub attempt: Option<Attempt>,
+    /// The secrets in the write that is under way, which its error may echo.
+    pub secrets: Secrets,
+    /// The request id of a delete whose outcome is unknown.
+    pub delete_id: Option<String>,
+    pub postpone_resets: bool,
+    /// Updates that succeeded, by mask path, until their differences are seen to be gone.
+    sent: HashMap<String, Sent>,
+}
+
+pub struct Settled {
+    pub at: Instant,
+    /// The object's own interval at the time.
+    pub interval: Option<Duration>,
+    /// None when resyncs are off.
+    pub resync_after: Option<Duration>,
+}
+
+pub struct Attempt {
+    pub mask: Vec<String>,
+    pub differences: Vec<Difference>,
+    pub request_id: String,
+}
+
+struct Sent {
+    paths: Vec<String>,
+    count: u32,
+    again_at: Instant,
+}
+
+impl Memory {
+    pub fn new(uid: &str) -> Self {
+        Self { uid: uid.to_owned(), ..Self::default() }
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.fingerprint.is_none()
+    }
+
+    /// Starts afresh if something else is asked for than last time. True if so, bar the first time.
+    pub fn asked_for(&mut self, fingerprint: u64) -> bool {
+        let changed = self.fingerprint.replace(fingerprint).is_some_and(|last| last != fingerprint);
+        if changed {
+            (self.failures, self.settled, self.attempt, self.postpone_resets) = (0, None, None, false);
+            self.sent.clear();
+        }
+        changed
+    }
+
+    /// The last update has ended. If it may not have been carried out, it can be sent once more at once.
+    pub fn update_ended(&mut self, certain: bool) {
+        self.postpone_resets = false;
+        let Some(Attempt { mask, differences, .. }) = self.attempt.take() else { return };
+        for masked in mask {
+            let count = self.sent.get(&masked).map_or(1, |sent| sent.count + 1);
+            let pause = if certain || count > 1 { doubled(FIRST_RESEND, count, LAST_RESEND) } else { Duration::ZERO };
+            let paths = differences.iter().filter(|difference| difference.mask.contains(&masked));
+            let paths = paths.map(|difference| difference.path.clone()).collect();
+            self.sent.insert(masked, Sent { paths, count, again_at: Instant::now() + pause });
+        }
+    }
+
+    /// Forgets the updates whose differences are gone.
+    pub fn still_differs(&mut self, update: Option<&Update>) {
+        let differences = update.map_or(&[][..], |update| &update.differences);
+        self.sent.retain(|_, sent| differences.iter().any(|difference| sent.paths.contains(&difference.path)));
+    }
+
+    /// False while a difference that survived its own update is backed off.
+    pub fn may_send(&self, masked: &str) -> bool {
+        self.sent.get(masked).is_none_or(|sent| sent.again_at <= Instant::now())
+    }
+}

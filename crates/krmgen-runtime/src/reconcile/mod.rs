@@ -1,0 +1,142 @@
+//! The controller: watches feed one queue, and workers take each object through a pass.
+//!
+//! - An object is in at most one pass at a time, and a pass never waits for an operation.
+//! - The finalizer and the intent are stored before the first write to the service.
+//! - The process may stop between any two calls. What must outlive it is in the sync record.
+
+mod apply;
+mod create;
+mod delete;
+mod memory;
+mod pass;
+mod queue;
+mod referents;
+mod report;
+mod schema;
+mod store;
+mod update;
+mod watch;
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures::FutureExt;
+use memory::Memory;
+use pass::Pass;
+use queue::{Priority, Queue};
+use referents::Referents;
+use schema::Schema;
+use store::Store;
+use tokio::sync::Semaphore;
+use tracing::Instrument;
+
+use crate::catalog::{Catalog, LoadedKind};
+use crate::cloud::transport::Clients;
+use crate::cluster::{Cluster, ClusterError, crd_type};
+use crate::lock;
+use crate::plan::{ApiType, Object, ObjectKey};
+
+/// How long passes under way may take to finish at shutdown. A Pod has 30 seconds by default.
+const DRAIN: Duration = Duration::from_secs(20);
+const AFTER_PANIC: Duration = Duration::from_mins(2);
+
+pub struct Settings {
+    /// The mean time between passes over a settled object. Zero turns them off.
+    pub resync: Duration,
+    pub workers: u32,
+}
+
+/// What all watches and passes share.
+pub struct Controller {
+    catalog: Catalog,
+    cluster: Cluster,
+    clients: Clients,
+    settings: Settings,
+    store: Store,
+    queue: Arc<Queue<ObjectKey>>,
+    referents: Referents,
+    /// The status schema of each CRD that is installed.
+    schemas: Mutex<HashMap<Arc<ApiType>, Arc<Schema>>>,
+    memories: Mutex<HashMap<ObjectKey, Memory>>,
+}
+
+impl Controller {
+    pub fn new(catalog: Catalog, cluster: Cluster, clients: Clients, settings: Settings) -> Arc<Self> {
+        let queue = Arc::new(Queue::default());
+        let referents = Referents::new(cluster.clone(), Arc::clone(&queue));
+        let (store, schemas, memories) = Default::default();
+        Arc::new(Self { catalog, cluster, clients, settings, store, queue, referents, schemas, memories })
+    }
+
+    /// Reconciles until `stop`, then lets the passes under way finish.
+    pub async fn run(self: Arc<Self>, stop: impl Future<Output = ()>) -> Result<(), ClusterError> {
+        let workers = Arc::new(Semaphore::new(self.settings.workers as usize));
+        let work = async {
+            self.cluster.probe(&crd_type()).await?;
+            tokio::join!(watch::follow_crds(&self), self.dispatch(&workers));
+            Ok(())
+        };
+        tokio::select! {
+            ended = work => return ended,
+            () = stop => tracing::info!("stopping"),
+        }
+        if tokio::time::timeout(DRAIN, workers.acquire_many(self.settings.workers)).await.is_err() {
+            tracing::warn!("some passes did not finish; the next start takes them up");
+        }
+        Ok(())
+    }
+
+    async fn dispatch(self: &Arc<Self>, workers: &Arc<Semaphore>) {
+        while let Ok(worker) = Arc::clone(workers).acquire_owned().await {
+            let (controller, key) = (Arc::clone(self), self.queue.next().await);
+            let span = tracing::info_span!("pass", kind = %key.api.kind, namespace = key.namespace.as_deref(), name = %key.name);
+            let pass = async move {
+                let next = AssertUnwindSafe(controller.pass(&key)).catch_unwind().await.unwrap_or_else(|_| {
+                    tracing::error!("the pass panicked");
+                    Some((AFTER_PANIC, Priority::Retry))
+                });
+                controller.queue.finish(&key, next);
+                drop(worker);
+            };
+            tokio::spawn(pass.instrument(span));
+        }
+    }
+
+    /// Returns when the object is next due.
+    async fn pass(&self, key: &ObjectKey) -> Option<(Duration, Priority)> {
+        let memory = lock(&self.memories).remove(key);
+        let Some(object) = self.store.get(key) else {
+            self.referents.forget(key);
+            return None;
+        };
+        let kind = self.kind(&key.api)?;
+        let mut memory =
+            memory.filter(|memory| memory.uid == object.uid()).unwrap_or_else(|| Memory::new(object.uid()));
+        let next = Pass::new(self, key, &kind, &object, &mut memory).run().await;
+        lock(&self.memories).insert(key.clone(), memory);
+        next
+    }
+
+    fn kind(&self, api: &ApiType) -> Option<Arc<LoadedKind>> {
+        self.catalog.load(&api.group, &api.kind)?.inspect_err(|error| tracing::error!("{error}")).ok()
+    }
+
+    /// Takes in the reply to a write of ours, so that no pass starts from what was there before it.
+    fn wrote(&self, kind: &LoadedKind, key: &ObjectKey, reply: Object) {
+        if let Some(priority) = self.store.update(kind, key, reply) {
+            self.queue.add(key, priority);
+        }
+    }
+
+    /// Reads an object past the cache, which a refused write has shown to be behind.
+    async fn refresh(&self, kind: &LoadedKind, key: &ObjectKey) {
+        let before = self.store.version(key);
+        if let Ok(Some(object)) = self.cluster.get(key).await
+            && let Some(priority) = self.store.correct(kind, key, object, before)
+        {
+            self.queue.add(key, priority);
+        }
+    }
+}

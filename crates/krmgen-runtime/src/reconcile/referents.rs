@@ -1,0 +1,144 @@
+//! Referents, Secrets and Namespaces. Each type is watched by metadata from its first use, and only the objects that
+//! something depends on are read and kept.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use kube::runtime::watcher::Event;
+
+use super::queue::{Priority, Queue};
+use super::watch::{Metadata, follow, key_of};
+use crate::cluster::{Cluster, ClusterError, slim};
+use crate::lock;
+use crate::plan::{ApiType, Object, ObjectKey, Snapshot};
+
+#[derive(Default)]
+enum Cached {
+    #[default]
+    Unknown,
+    Absent,
+    Present(Arc<Object>),
+}
+
+#[derive(Default)]
+struct Referent {
+    cached: Cached,
+    /// Counts changes, so that a read which one of them overtook is not kept.
+    changes: u64,
+    dependents: HashSet<ObjectKey>,
+}
+
+#[derive(Default)]
+struct State {
+    referents: HashMap<ObjectKey, Referent>,
+    dependencies: HashMap<ObjectKey, HashSet<ObjectKey>>,
+    /// The types being watched, and whether that works. Without a watch, nothing cached can be trusted.
+    watched: HashMap<Arc<ApiType>, bool>,
+}
+
+#[derive(Clone)]
+pub struct Referents {
+    cluster: Cluster,
+    queue: Arc<Queue<ObjectKey>>,
+    state: Arc<Mutex<State>>,
+}
+
+impl Referents {
+    pub fn new(cluster: Cluster, queue: Arc<Queue<ObjectKey>>) -> Self {
+        Self { cluster, queue, state: Arc::default() }
+    }
+
+    /// Reads what an object depends on. From now on a change to any of those wakes it.
+    pub async fn snapshot(&self, dependent: &ObjectKey, keys: HashSet<ObjectKey>) -> Result<Snapshot, ClusterError> {
+        self.register(dependent, keys.clone());
+        let mut snapshot = Snapshot::new();
+        for key in keys {
+            if let Some(object) = self.read(&key).await? {
+                snapshot.insert(key, object);
+            }
+        }
+        Ok(snapshot)
+    }
+
+    pub fn forget(&self, dependent: &ObjectKey) {
+        self.register(dependent, HashSet::new());
+    }
+
+    fn register(&self, dependent: &ObjectKey, keys: HashSet<ObjectKey>) {
+        let state = &mut *lock(&self.state);
+        for dropped in state.dependencies.remove(dependent).unwrap_or_default().difference(&keys) {
+            let Some(referent) = state.referents.get_mut(dropped) else { continue };
+            referent.dependents.remove(dependent);
+            if referent.dependents.is_empty() {
+                state.referents.remove(dropped);
+            }
+        }
+        for key in &keys {
+            state.referents.entry(key.clone()).or_default().dependents.insert(dependent.clone());
+            state.watched.entry(Arc::clone(&key.api)).or_insert_with(|| {
+                tokio::spawn(self.clone().watch(Arc::clone(&key.api)));
+                false
+            });
+        }
+        if !keys.is_empty() {
+            state.dependencies.insert(dependent.clone(), keys);
+        }
+    }
+
+    async fn read(&self, key: &ObjectKey) -> Result<Option<Arc<Object>>, ClusterError> {
+        let changes = {
+            let state = lock(&self.state);
+            let (referent, watched) = (state.referents.get(key), state.watched.get(&key.api) == Some(&true));
+            match referent.map(|referent| &referent.cached) {
+                Some(Cached::Present(object)) if watched => return Ok(Some(Arc::clone(object))),
+                Some(Cached::Absent) if watched => return Ok(None),
+                _ => referent.map(|referent| referent.changes),
+            }
+        };
+        let object = self.cluster.get(key).await?.map(slim).map(Arc::new);
+        if let Some(referent) = lock(&self.state).referents.get_mut(key).filter(|now| Some(now.changes) == changes) {
+            referent.cached = object.clone().map_or(Cached::Absent, Cached::Present);
+        }
+        Ok(object)
+    }
+
+    async fn watch(self, api: Arc<ApiType>) {
+        // While listing: the referents that have yet to turn up.
+        let mut unlisted = None::<HashSet<ObjectKey>>;
+        follow::<Metadata>(&self.cluster, &api, |event| {
+            let mut state = lock(&self.state);
+            let broken = event.is_none();
+            match event {
+                Some(Event::Init) => {
+                    unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect());
+                }
+                Some(Event::Apply(object) | Event::InitApply(object)) => {
+                    let key = key_of(&api, &object);
+                    unlisted.as_mut().map(|unlisted| unlisted.remove(&key));
+                    self.saw(&mut state, &key, object.metadata.resource_version.as_deref());
+                }
+                Some(Event::Delete(object)) => self.saw(&mut state, &key_of(&api, &object), None),
+                Some(Event::InitDone) => {
+                    unlisted.take().into_iter().flatten().for_each(|key| self.saw(&mut state, &key, None));
+                }
+                None => {}
+            }
+            state.watched.insert(Arc::clone(&api), !broken && unlisted.is_none());
+        })
+        .await;
+    }
+
+    /// The watch saw an object at `version`, or saw that it is gone.
+    fn saw(&self, state: &mut State, key: &ObjectKey, version: Option<&str>) {
+        let Some(referent) = state.referents.get_mut(key) else { return };
+        match &referent.cached {
+            Cached::Present(object) if Some(object.resource_version()) == version => {}
+            Cached::Absent if version.is_none() => {}
+            _ => {
+                referent.cached = Cached::Unknown;
+                referent.changes += 1;
+                referent.dependents.iter().for_each(|dependent| self.queue.add(dependent, Priority::Changed));
+            }
+        }
+    }
+}

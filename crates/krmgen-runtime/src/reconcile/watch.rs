@@ -1,0 +1,164 @@
+//! Follows the CRDs, and the objects of each kind whose CRD is installed.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Debug;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use kube::api::{ApiResource, DynamicObject, PartialObjectMeta};
+use kube::runtime::watcher::{self, Event};
+use kube::{Resource, ResourceExt};
+use serde::de::DeserializeOwned;
+use tokio::task::AbortHandle;
+
+use super::Controller;
+use super::memory::backoff;
+use super::queue::Priority;
+use super::schema::Schema;
+use crate::cluster::{Cluster, crd_type, describe};
+use crate::lock;
+use crate::plan::{ApiType, Object, ObjectKey};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+
+pub type Metadata = PartialObjectMeta<DynamicObject>;
+
+/// Hands each event of a type to `handle`, for ever, and None whenever the watch breaks.
+pub async fn follow<K>(cluster: &Cluster, api: &ApiType, mut handle: impl FnMut(Option<Event<K>>))
+where
+    K: Resource<DynamicType = ApiResource> + Clone + DeserializeOwned + Debug + Send + 'static,
+{
+    let mut events = std::pin::pin!(watcher::watcher(cluster.all(api), watcher::Config::default()));
+    let mut failures = 0;
+    while let Some(event) = events.next().await {
+        match event {
+            Ok(event) => {
+                // Each attempt to list starts with `Init`, whether or not it will work.
+                if !matches!(event, Event::Init) {
+                    failures = 0;
+                }
+                handle(Some(event));
+            }
+            Err(error) => {
+                handle(None);
+                failures += 1;
+                let cause = match &error {
+                    watcher::Error::InitialListFailed(cause) | watcher::Error::WatchStartFailed(cause) => {
+                        describe(cause)
+                    }
+                    other => other.to_string(),
+                };
+                // One failure is routine: watches expire, and a new CRD takes a moment to be served.
+                if failures > 1 && u32::is_power_of_two(failures) {
+                    tracing::warn!("cannot watch {}: {cause}", api.plural);
+                }
+                tokio::time::sleep(backoff(failures, LONGEST_PAUSE)).await;
+            }
+        }
+    }
+}
+
+pub fn key_of(api: &Arc<ApiType>, object: &impl Resource) -> ObjectKey {
+    ObjectKey::new(api, object.meta().namespace.as_deref(), &object.name_any())
+}
+
+/// The task that follows one kind, for one generation of its CRD.
+struct KindWatch {
+    crd: (Option<String>, Option<i64>),
+    task: AbortHandle,
+}
+
+impl Drop for KindWatch {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+pub async fn follow_crds(controller: &Arc<Controller>) {
+    let ours: HashMap<_, _> = controller.catalog.names().map(ApiType::of).map(|api| (api.crd_name(), api)).collect();
+    let mut watches = HashMap::<Arc<ApiType>, KindWatch>::new();
+    let mut listed = HashSet::new();
+    let stop = |watches: &mut HashMap<_, _>, api: &Arc<ApiType>| {
+        if watches.remove(api).is_some() {
+            tracing::info!("the CRD of {} is gone", api.kind);
+            forget_unlisted(controller, api, &HashSet::new());
+        }
+    };
+    follow::<Metadata>(&controller.cluster, &crd_type(), |event| match event {
+        Some(Event::Apply(crd) | Event::InitApply(crd)) => {
+            let Some(api) = ours.get(&crd.name_any()) else { return };
+            listed.insert(api);
+            let crd = (crd.metadata.uid, crd.metadata.generation);
+            if watches.get(api).is_none_or(|watch| watch.crd != crd) {
+                let task = tokio::spawn(follow_kind(Arc::clone(controller), Arc::clone(api))).abort_handle();
+                watches.insert(Arc::clone(api), KindWatch { crd, task });
+            }
+        }
+        Some(Event::Delete(crd)) => ours.get(&crd.name_any()).into_iter().for_each(|api| stop(&mut watches, api)),
+        Some(Event::Init) => listed.clear(),
+        Some(Event::InitDone) => {
+            ours.values().filter(|api| !listed.contains(api)).for_each(|api| stop(&mut watches, api));
+            tracing::info!("{} of {} kinds have their CRD installed", watches.len(), ours.len());
+            if watches.is_empty() {
+                tracing::warn!("no CRD is installed; apply the output of `krmgen crds`");
+            }
+        }
+        None => {}
+    })
+    .await;
+}
+
+async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>) {
+    let Some(schema) = status_schema(&controller.cluster, &api).await else {
+        return tracing::warn!(
+            "the CRD of {} does not serve {}; install the one from `krmgen crds`",
+            api.kind,
+            api.version
+        );
+    };
+    lock(&controller.schemas).insert(Arc::clone(&api), Arc::new(schema));
+    let mut listed = None;
+    follow::<DynamicObject>(&controller.cluster, &api, |event| match event {
+        Some(Event::Apply(object) | Event::InitApply(object)) => {
+            let key = key_of(&api, &object);
+            listed.as_mut().map(|listed: &mut HashSet<_>| listed.insert(key.clone()));
+            if let (Some(kind), Ok(json)) = (controller.kind(&api), serde_json::to_value(object))
+                && let Some(priority) = controller.store.observe(&kind, &key, Object(json))
+            {
+                controller.queue.add(&key, priority);
+            }
+        }
+        Some(Event::Delete(object)) => {
+            let key = key_of(&api, &object);
+            controller.store.remove(&key);
+            controller.queue.add(&key, Priority::Retry);
+        }
+        Some(Event::Init) => listed = Some(HashSet::new()),
+        Some(Event::InitDone) => {
+            listed.take().inspect(|listed| forget_unlisted(&controller, &api, listed));
+            tracing::info!("watching {}", api.kind);
+        }
+        None => {}
+    })
+    .await;
+}
+
+/// The pass over an object that is gone frees what is held for it.
+fn forget_unlisted(controller: &Controller, api: &ApiType, listed: &HashSet<ObjectKey>) {
+    for key in controller.store.retain(api, listed) {
+        controller.queue.add(&key, Priority::Retry);
+    }
+}
+
+/// None if the CRD does not serve our version.
+async fn status_schema(cluster: &Cluster, api: &ApiType) -> Option<Schema> {
+    let key = ObjectKey::new(&crd_type(), None, &api.crd_name());
+    loop {
+        match cluster.get(&key).await {
+            Ok(crd) => return Schema::of_status(&crd?, &api.version),
+            Err(error) => tracing::warn!("{error}"),
+        }
+        tokio::time::sleep(LONGEST_PAUSE).await;
+    }
+}
