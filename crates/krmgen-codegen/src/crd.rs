@@ -97,7 +97,7 @@ impl Renderer<'_> {
             "description": if self.comments && !kind.comment.is_empty() { &kind.comment } else { &summary },
             "properties": {"apiVersion": text, "kind": text, "metadata": {"type": "object"}, "status": status},
         });
-        if spec.get("required").is_some() {
+        if self.schema.requires_spec {
             root["required"] = json!(["spec"]);
         }
         root["properties"]["spec"] = spec;
@@ -126,7 +126,10 @@ impl Renderer<'_> {
     }
 
     fn field(&mut self, field: &Field) -> Value {
-        let mut schema = self.of_type(&field.ty);
+        let mut schema = if field.schemaless { of_json_type(JsonType::Any) } else { self.of_type(&field.ty) };
+        if let Some(default) = &field.default {
+            schema["default"] = default.clone();
+        }
         if field.validation != krmgen_model::config::Validation::default() {
             for (keyword, value) in
                 json!(field.validation).as_object().into_iter().flatten().filter(|(_, v)| !v.is_null())

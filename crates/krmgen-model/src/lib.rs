@@ -3,6 +3,7 @@
 mod behavior;
 pub mod config;
 mod diagnostic;
+pub mod matching;
 pub mod naming;
 mod passes;
 pub mod proposal;
@@ -13,7 +14,7 @@ mod targets;
 
 use std::collections::BTreeMap;
 
-use config::{Config, KindConfig, UserFiles};
+use config::{Config, KindConfig, PROJECT_FILE, UserFiles};
 pub use diagnostic::{Diagnostic, Diagnostics, Place};
 use krmgen_definition::Definition;
 use krmgen_kind::fuzzer::{Limit, Role};
@@ -50,7 +51,7 @@ pub struct Kind {
 impl Model {
     /// Reads the config, compiles the protos that it names, and builds the model.
     pub fn load(files: &UserFiles) -> Result<Self, Diagnostics> {
-        let config = Config::parse(files)?;
+        let config = Config::parse(files).map_err(|mistakes| with_those_of_the_protos(mistakes, files))?;
         let sources = ProtoSources::locate(&config)?;
         let protos = sources.compile(config.kinds.iter().filter_map(|kind| sources.package_of(&kind.message)))?;
         Self::build(config, &protos)
@@ -69,4 +70,14 @@ impl Model {
         }
         services
     }
+}
+
+/// The protos can be checked as long as `krmgen.yaml` is sound, whatever is wrong with the other files.
+fn with_those_of_the_protos(mut mistakes: Diagnostics, files: &UserFiles) -> Diagnostics {
+    let mut alone = files.clone();
+    alone.files.retain(|path, _| path == PROJECT_FILE);
+    if let Ok(config) = Config::parse(&alone) {
+        mistakes.keep(ProtoSources::locate(&config).and_then(|sources| sources.compile([])));
+    }
+    mistakes
 }

@@ -16,7 +16,7 @@ pub fn find_message(pool: &DescriptorPool, name: &str, place: Place) -> Result<M
         let messages: Vec<_> = pool.all_messages().filter(|message| !message.is_map_entry()).collect();
         let last = name.rsplit('.').next().unwrap_or_default();
         let near = krmgen_yaml::closest(name, messages.iter().map(MessageDescriptor::full_name)).or_else(|| {
-            messages.iter().find(|message| message.name().eq_ignore_ascii_case(last)).map(|m| m.full_name())
+            messages.iter().find(|message| message.name().eq_ignore_ascii_case(last)).map(MessageDescriptor::full_name)
         });
         let hint = near.map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();
         let remedy = format!("{hint}`krmgen list` shows the resources in the `protos` of krmgen.yaml");
@@ -91,32 +91,35 @@ impl Proposer {
 
     fn free_service(&self, package: &str, words: &[String]) -> String {
         let mut taken: HashSet<_> = self.taken.iter().map(|taken| taken.service.clone()).collect();
-        let version = package.split('.').find(|segment| naming::is_version(segment));
-        let words: Vec<_> = words.iter().map(|word| word.to_lowercase()).chain(version.map(str::to_owned)).collect();
-        let free = (1..=words.len()).map(|count| words[..count].join("-")).find(|name| !taken.contains(name));
-        free.unwrap_or_else(|| naming::claim(&mut taken, &words.join("-")))
+        let name = words.join("-").to_lowercase();
+        let version = package.split('.').find(|segment| naming::is_version(segment)).filter(|_| taken.contains(&name));
+        naming::claim(&mut taken, &version.map_or_else(|| name.clone(), |version| format!("{name}-{version}")))
     }
 }
 
-/// Words for the API in upper camel case, the most telling first: that of its host, then the rest of its package.
+/// Words for the API in upper camel case: its package, from the first segment that its host is named after.
 fn api_words(resource: &Resource) -> Vec<String> {
     let file = resource.message.parent_file();
     let options = file.file_descriptor_proto().options.clone().unwrap_or_default();
     // Only the namespaces for other languages know that `secretmanager` is two words.
-    let spelt: Vec<_> =
+    let spellings: Vec<_> =
         [options.csharp_namespace(), options.php_namespace()].iter().flat_map(|n| n.split(['.', '\\'])).collect();
     let spell = |word: &str| {
-        let known = spelt.iter().find(|spelt| spelt.eq_ignore_ascii_case(&word.replace('_', "")));
+        let known = spellings.iter().find(|known| known.eq_ignore_ascii_case(&word.replace('_', "")));
         known.map_or_else(|| word.to_upper_camel_case(), |known| (*known).to_owned())
     };
     let segments: Vec<_> = file.package_name().split('.').filter(|s| !s.is_empty() && !naming::is_version(s)).collect();
     let host =
-        resource.get.as_ref().and_then(|get| annotations::default_host(&get.parent_service())).unwrap_or_default();
+        resource.get.as_ref().and_then(|get| annotations::default_host(get.parent_service())).unwrap_or_default();
     let label = host.split('.').next().unwrap_or_default();
-    let main = segments.iter().position(|segment| *segment == label).unwrap_or(segments.len().saturating_sub(1));
-    let (before, from) = segments.split_at(main);
-    let words: Vec<_> =
-        from.iter().chain(before.iter().rev()).map(|word| spell(word)).filter(|word| naming::is_kind(word)).collect();
+    let is_telling = |word: &str| !matches!(word, "" | "google" | "cloud" | "api" | "service" | "admin");
+    let main = segments.iter().position(|segment| is_telling(segment) && label.contains(segment));
+    let words = match (main, segments.last()) {
+        (Some(main), _) => segments[main..].to_vec(),
+        (None, Some(last)) if is_telling(last) || !is_telling(label) => vec![*last],
+        (None, _) => vec![label],
+    };
+    let words: Vec<_> = words.into_iter().map(spell).filter(|word| naming::is_kind(word)).collect();
     if words.is_empty() { vec!["Api".to_owned()] } else { words }
 }
 

@@ -15,6 +15,7 @@ pub struct Candidate {
     pub service: Option<String>,
     pub resource_type: Option<String>,
     pub patterns: Vec<NamePattern>,
+    pub aliases: Vec<String>,
     pub expand: Option<NamePattern>,
     pub format: Option<String>,
 }
@@ -64,6 +65,7 @@ impl Targets {
                 service: None,
                 resource_type: external.resource_type.clone(),
                 patterns: parsed(&external.pattern).into_iter().collect(),
+                aliases: external.ref_names.clone(),
                 expand: parsed(&external.expand),
                 format: external.format.clone(),
             });

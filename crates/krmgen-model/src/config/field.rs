@@ -40,6 +40,10 @@ pub struct FieldConfig {
     pub because: Option<String>,
     /// Its description, in place of the proto's comment.
     pub description: Option<String>,
+    /// Whether the CRD takes any JSON here. The controller still checks and maps it.
+    pub schemaless: Option<bool>,
+    /// The value that the API server fills in when it is left out.
+    pub default: Option<Value>,
     /// What the API server checks.
     pub validate: Option<Validation>,
     /// Whether it must be given.
@@ -68,10 +72,13 @@ pub struct FieldConfig {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ShownAs {
+    /// A number or a boolean as a string.
     String,
+    /// A string or a float as a whole number.
     Integer,
+    /// A string or a 32-bit integer as a number.
     Number,
-    /// Also for a message, which `true` sets empty.
+    /// A string as a boolean, or a message, which `true` sets empty.
     Boolean,
     /// Bytes as UTF-8, not base64.
     Text,
@@ -163,6 +170,9 @@ pub struct ExtraField {
     /// a map; `{name: TYPE, …}` for an object.
     #[serde(rename = "type")]
     pub sketch: Option<Value>,
+    /// Makes it a reference, in place of a `type`.
+    #[serde(rename = "ref")]
+    pub reference: Option<RefConfig>,
     /// Its description.
     pub description: Option<String>,
     /// Why an object that sets it is blocked.

@@ -84,6 +84,9 @@ pub struct ExternalKind {
     /// Where its objects hold their name, in order. By default `status.externalRef`.
     #[serde(default)]
     pub value_from: Vec<String>,
+    /// What other CRDs call references to it, such as `network` for `networkRef`. `add --match-crd` goes by these.
+    #[serde(default)]
+    pub ref_names: Vec<String>,
     /// The default `expand` of references to it.
     pub expand: Option<String>,
     /// The default `format` of references to it.

@@ -86,6 +86,10 @@ pub struct CrdConfig {
     pub printer_columns: Vec<PrinterColumn>,
     /// Whether outputs stand directly under `status`, not under `status.observedState`.
     pub flat_status: bool,
+    /// Paths under `spec` that the CRD does not require, although the service or the name does.
+    pub optional: Vec<String>,
+    /// Whether an object must have a `spec`. By default it must when a field directly under `spec` is required.
+    pub require_spec: Option<bool>,
 }
 
 /// A column of `kubectl get`.
@@ -216,14 +220,23 @@ pub struct RouteConfig {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub enum InputConfig {
+    /// Nothing, whatever is inferred.
     None,
+    /// The resource's name.
     Name,
+    /// The name of its parent.
     Parent,
+    /// The last segment of its name.
     Id,
+    /// The resource.
     Body,
+    /// The update mask.
     Mask,
+    /// An id by which the service can tell a repeated request.
     RequestId,
+    /// The etag of the last read.
     Etag,
+    /// True with the `force-destroy` annotation.
     Force,
     /// A variable of the name.
     Variable(String),

@@ -12,8 +12,10 @@ use crate::protos::annotations::{self, Behavior};
 use crate::schema::{self, Field, Leaf, Object, Origin, Schema, Type};
 use crate::targets::Targets;
 
-pub fn add_extra_fields(draft: &mut Draft<'_>, _: &Targets) {
+pub fn add_extra_fields(draft: &mut Draft<'_>, targets: &Targets) {
     for (key, extra) in draft.settings.extra_fields.clone() {
+        let place = draft.place(&["extraFields", &key]);
+        let reference = extra.reference.and_then(|config| draft.errors.keep(targets.reference(&config, None, &place)));
         let schema = &mut draft.kind.schema;
         let (source, note) = match (extra.unsupported, extra.ignored) {
             (Some(why), _) => (Source::Unsupported(why.clone()), format!("Not supported: {why}.")),
@@ -27,7 +29,10 @@ pub fn add_extra_fields(draft: &mut Draft<'_>, _: &Targets) {
         };
         let added = root.and_then(|(root, path)| {
             let name = path.rsplit('.').next().unwrap_or_default();
-            let ty = sketched(schema, name, &extra.sketch.unwrap_or_else(|| "string".into()))?;
+            let ty = match reference {
+                Some(reference) => Type::Reference(reference),
+                None => sketched(schema, name, &extra.sketch.unwrap_or_else(|| "string".into()))?,
+            };
             schema.insert(root, path, Field::new("", Origin::Other(source), ty, extra.description.unwrap_or(note)))
         });
         if let Err(why) = added {

@@ -54,7 +54,7 @@ fn resolve_section(
                 check_settings(draft, section, &key, &config, Some(field));
                 settings.0.insert(field.full_name().to_owned(), (key, config));
             }
-            (Err(_), None) if section == "fields" && is_variable(draft, &key) => as_variable(draft, key, config),
+            (Err(_), None) if section == "fields" && is_variable(draft, &key) => as_variable(draft, key, &config),
             (Err(error), None) if is_own => draft.errors.push(error),
             // A shared setting need not fit every kind.
             (Err(_), None) => {}
@@ -77,9 +77,9 @@ fn is_variable(draft: &Draft<'_>, key: &str) -> bool {
 }
 
 /// To its users a parent is a field like any other, so `fields` takes the variables of the name too.
-fn as_variable(draft: &mut Draft<'_>, key: String, config: FieldConfig) {
+fn as_variable(draft: &mut Draft<'_>, key: String, config: &FieldConfig) {
     let FieldConfig { name, reference, required, .. } = config.clone();
-    if config != (FieldConfig { name: name.clone(), reference: reference.clone(), required, ..FieldConfig::default() })
+    if *config != (FieldConfig { name: name.clone(), reference: reference.clone(), required, ..FieldConfig::default() })
     {
         let cause = format!("`{key}` is a part of the name, which takes only `name`, `ref` and `required` here");
         draft.fail(&["fields", &key], cause, "see `identity.variables` for the rest");

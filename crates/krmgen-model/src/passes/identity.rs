@@ -205,9 +205,10 @@ fn name_field(
     let is_taken = schema.find(schema.spec, &usual).is_some_and(|existing| !can_serve(&existing.ty, &ty));
     let fallback = if is_taken { naming::krm_name(&format!("parent_{usual}"), &[]) } else { usual };
     let about = format!("The {} that the resource is in ({prefix}). It cannot change.", word.replace('_', " "));
+    let default = config.default.clone().filter(|_| reference.is_none()).map(Into::into);
     NameField {
         path: config.name.clone().unwrap_or(fallback),
-        field: beside(ty, &about),
+        field: Field { default, ..beside(ty, &about) },
         needed: true,
         required: config.required,
     }

@@ -15,6 +15,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 
 use krmgen_definition::Definition;
+pub use shape::RUNTIME_STATUS;
 
 use crate::Kind;
 use crate::behavior::{Behaviors, FieldSettings};
@@ -45,6 +46,7 @@ const TOGETHER: &[Pass] = &[
     extras::add_extra_fields,
     extras::add_request_options,
     shape::settle_names,
+    shape::settle_required,
     size::fit_the_crd,
     layout::tabulate_rules,
     layout::lower_schema,
@@ -67,29 +69,49 @@ pub struct Draft<'a> {
 
 pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnostic>), Diagnostics> {
     let mut errors = Diagnostics::default();
-    let mut targets = Targets::external(project, &mut errors);
-    let mut drafts: Vec<_> =
-        project.kinds.iter().filter_map(|kind| errors.keep(Draft::new(project, kind, protos))).collect();
+    let (drafts, targets) = start(project, protos, &mut errors);
     let all_found = drafts.len() == project.kinds.len();
-    for draft in &mut drafts {
-        ALONE.iter().for_each(|pass| pass(draft, &targets));
-    }
-    targets.0.splice(..0, drafts.iter().map(names::as_target));
-    names::check_distinct(&drafts, &mut errors);
     if all_found {
         field_keys::check_shared_keys(&drafts, &mut errors);
     }
     let (mut kinds, mut warnings) = (Vec::new(), Vec::new());
     for mut draft in drafts {
-        // Without its methods or its targets, the later passes would only report what follows from that.
-        if all_found && draft.resource.check().is_ok() {
-            TOGETHER.iter().for_each(|pass| pass(&mut draft, &targets));
+        // Without its targets, the later passes would only report what follows from that.
+        if all_found {
+            draft.finish(&targets);
         }
         errors.0.append(&mut draft.errors.0);
         warnings.append(&mut draft.warnings);
         kinds.push(draft.kind);
     }
     errors.or((kinds, warnings))
+}
+
+/// What the project's kinds can refer to.
+pub fn targets(project: &Config, protos: &Protos) -> Result<Targets, Diagnostics> {
+    let mut errors = Diagnostics::default();
+    let (_, targets) = start(project, protos, &mut errors);
+    errors.or(targets)
+}
+
+/// Builds one kind.
+pub fn run_one(project: &Config, kind: &KindConfig, protos: &Protos, targets: &Targets) -> Result<Kind, Diagnostics> {
+    let mut draft = Draft::new(project, kind, protos)?;
+    draft.run(ALONE, targets);
+    draft.finish(targets);
+    draft.errors.or(draft.kind)
+}
+
+fn start<'a>(project: &'a Config, protos: &'a Protos, errors: &mut Diagnostics) -> (Vec<Draft<'a>>, Targets) {
+    let mut targets = Targets::external(project, errors);
+    let mut drafts: Vec<_> =
+        project.kinds.iter().filter_map(|kind| errors.keep(Draft::new(project, kind, protos))).collect();
+    for draft in &mut drafts {
+        draft.run(ALONE, &targets);
+    }
+    targets.0.splice(..0, drafts.iter().map(names::as_target));
+    names::check_distinct(&drafts, errors);
+    (drafts, targets)
 }
 
 impl<'a> Draft<'a> {
@@ -118,6 +140,18 @@ impl<'a> Draft<'a> {
             errors: Diagnostics::default(),
             warnings: Vec::new(),
         })
+    }
+
+    fn run(&mut self, passes: &[Pass], targets: &Targets) {
+        for pass in passes {
+            pass(self, targets);
+        }
+    }
+
+    fn finish(&mut self, targets: &Targets) {
+        if self.resource.check().is_ok() {
+            self.run(TOGETHER, targets);
+        }
     }
 
     fn place(&self, keys: &[&str]) -> Place {

@@ -15,7 +15,7 @@ use crate::targets::{self, Targets};
 
 pub fn find_endpoint(draft: &mut Draft<'_>, _: &Targets) {
     let service = draft.project.services.get(&draft.config.service).cloned().unwrap_or_default();
-    let declared = draft.resource.get.as_ref().and_then(|get| annotations::default_host(&get.parent_service()));
+    let declared = draft.resource.get.as_ref().and_then(|get| annotations::default_host(get.parent_service()));
     let endpoint = Endpoint { host: service.endpoint.or(declared), regional: service.regional_endpoint };
     let is_host = |host: &&String| host.chars().all(|c| c.is_ascii_alphanumeric() || "-._:{}".contains(c));
     for host in endpoint.host.iter().chain(&endpoint.regional).filter(|host| host.is_empty() || !is_host(host)) {
@@ -84,7 +84,7 @@ pub fn find_tombstone(draft: &mut Draft<'_>, _: &Targets) {
     let message = draft.kind.message.clone();
     let values_of = |path: &str| {
         let kind = schema::resolve(&message, path).and_then(|mut path| path.pop()).map(|field| field.kind());
-        let values = kind.as_ref().and_then(Kind::as_enum).into_iter().flat_map(|values| values.values());
+        let values = kind.as_ref().and_then(Kind::as_enum).into_iter().flat_map(prost_reflect::EnumDescriptor::values);
         values.map(|value| value.name().to_owned()).collect::<Vec<_>>()
     };
     let mut states = values_of("state");
@@ -115,12 +115,11 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
     draft.check_paths(&["mask", "only"], &settings.mask.only);
     let mut absent = Vec::new();
     for rule in settings.absent {
-        match Code::ALL.iter().find(|code| code.as_str() == rule.code) {
-            Some(code) => absent.push(Absence { code: *code, message: rule.message }),
-            None => {
-                let remedy = suggest(&rule.code, Code::ALL.iter().map(|code| code.as_str()));
-                draft.fail(&["absent"], format!("`{}` is not a status code", rule.code), remedy);
-            }
+        if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == rule.code) {
+            absent.push(Absence { code: *code, message: rule.message });
+        } else {
+            let remedy = suggest(&rule.code, Code::ALL.iter().map(|code| code.as_str()));
+            draft.fail(&["absent"], format!("`{}` is not a status code", rule.code), remedy);
         }
     }
     let regional = draft.kind.definition.endpoint.regional.clone().unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::schema::{Field, Mapping, Origin, Type};
 use crate::targets::Targets;
 
 /// The fields of every status, which the runtime writes itself.
-const RUNTIME_STATUS: [&str; 3] = ["conditions", "observedGeneration", "externalRef"];
+pub const RUNTIME_STATUS: [&str; 3] = ["conditions", "observedGeneration", "externalRef"];
 const OBSERVED_STATE: &str = "observedState";
 
 pub fn build_spec_and_status(draft: &mut Draft<'_>, targets: &Targets) {
@@ -65,28 +65,40 @@ fn step_aside_for_the_id(draft: &mut Draft<'_>) {
     }
 }
 
-/// Makes the names in each object distinct. A clash of two inferred names is settled; one with a given name is not.
+/// Makes the names in each object distinct. An inferred name gives way; two that were given are a mistake.
 pub fn settle_names(draft: &mut Draft<'_>, _: &Targets) {
     let schema = &mut draft.kind.schema;
     schema.tidy();
-    let given: HashSet<_> = [&draft.behaviors.fields, &draft.behaviors.status]
-        .into_iter()
-        .flat_map(|settings| settings.0.values())
-        .flat_map(|(_, config)| config.also.iter().chain([config]))
-        .filter_map(|view| view.move_to.as_deref().and_then(|path| path.rsplit('.').next()).or(view.name.as_deref()))
-        .collect();
     let mut clashes = Vec::new();
     for (id, object) in schema.objects.iter_mut().enumerate() {
-        let mut taken: HashSet<_> =
-            RUNTIME_STATUS.iter().filter(|_| id == schema.status).map(|name| (*name).to_owned()).collect();
-        for field in &mut object.fields {
-            if taken.contains(&field.name) && given.contains(field.name.as_str()) {
-                clashes.push(format!("two fields of {} are called `{}`", object.name, field.name));
-            }
+        let own = RUNTIME_STATUS.iter().filter(|_| id == schema.status);
+        let mut taken: HashSet<_> = own.map(|name| (*name).to_owned()).collect();
+        let is_given =
+            |field: &&mut Field| field.mapping().is_none_or(|mapping| mapping.is_named || mapping.path.is_empty());
+        let (given, inferred): (Vec<_>, Vec<_>) = object.fields.iter_mut().partition(is_given);
+        for field in given.into_iter().filter(|field| !taken.insert(field.name.clone())) {
+            clashes.push(format!("two fields of {} are called `{}`", object.name, field.name));
+        }
+        for field in inferred {
             field.name = naming::claim(&mut taken, &field.name);
         }
     }
     for clash in clashes {
         draft.fail(&["fields"], clash, "give one of them another `name`");
     }
+}
+
+pub fn settle_required(draft: &mut Draft<'_>, _: &Targets) {
+    for path in draft.settings.crd.optional.clone() {
+        let schema = &mut draft.kind.schema;
+        match schema.find_mut(schema.spec, &path) {
+            Some(field) => field.required = false,
+            None => {
+                draft.fail(&["crd", "optional"], format!("the spec has no field `{path}`"), "correct it, or remove it")
+            }
+        }
+    }
+    let schema = &mut draft.kind.schema;
+    let by_fields = schema.objects[schema.spec].fields.iter().any(|field| field.required);
+    schema.requires_spec = draft.settings.crd.require_spec.unwrap_or(by_fields);
 }

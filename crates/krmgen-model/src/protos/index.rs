@@ -19,7 +19,9 @@ static COMMENT_OR_PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn scan(root: &Path) -> io::Result<Index> {
     let mut index = Index::new();
     scan_folder(root, "", &mut index)?;
-    index.values_mut().for_each(|files| files.sort());
+    for files in index.values_mut() {
+        files.sort();
+    }
     Ok(index)
 }
 

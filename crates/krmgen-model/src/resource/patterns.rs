@@ -30,7 +30,10 @@ pub fn infer(annotation: &ResourceAnnotation, get: Option<&MethodDescriptor>) ->
     let declared: Vec<_> = annotation.patterns.iter().filter_map(|pattern| with_distinct_variables(pattern)).collect();
     // Annotations list forms that the service does not serve, such as those of a sibling API.
     let both: Vec<_> = declared.iter().filter(|ours| served.iter().any(|url| url.same_shape(ours))).cloned().collect();
-    let mut patterns = [both, declared, served].into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+    // Where they agree on nothing the URL is right, since it is what routes a call, unless it takes any name.
+    let is_exact = urls.iter().all(|url| !url.contains("**"));
+    let choices = if is_exact { [both, served, declared] } else { [both, declared, served] };
+    let mut patterns = choices.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
     if patterns.iter().any(|pattern| pattern.variables().next().is_some()) {
         patterns.retain(|pattern| pattern.variables().next().is_some());
     }

@@ -122,8 +122,8 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
     }
     let bound = bindings.iter().find(|binding| top_string(&binding.field).is_some());
     if let Some(binding) = bound {
-        let is_parent = in_parent && !binds_name(resource, binding);
-        inputs.insert(binding.field.clone(), if is_parent { Input::Parent } else { Input::Name });
+        let names_parent = in_parent && !binds_name(resource, binding);
+        inputs.insert(binding.field.clone(), if names_parent { Input::Parent } else { Input::Name });
     } else if in_parent {
         if top_string("parent").is_some() {
             let in_body = pattern.parent().is_none() && resource.message.get_field_by_name("parent").is_some();

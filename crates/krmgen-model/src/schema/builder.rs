@@ -194,12 +194,16 @@ impl<'a> Builder<'a> {
             if site.mode == Mode::Spec { stem } else { format!("{stem}_status") }
         });
         let move_to = config.move_to.clone().map(|path| (path, site.place.clone()));
-        let origin = Origin::Proto(Mapping { path: vec![site.field.clone()], is_alternative, manual, move_to });
+        let is_named = config.name.is_some() || move_to.is_some();
+        let origin =
+            Origin::Proto(Mapping { path: vec![site.field.clone()], is_alternative, is_named, manual, move_to });
         let mut view = Field::new(&name, origin, ty, config.description.clone().unwrap_or_default());
         if config.description.is_none() {
             view.comment = self.behaviors.comments.of_field(site.field);
         }
+        view.schemaless = config.schemaless == Some(true);
         if site.mode == Mode::Spec {
+            view.default.clone_from(&config.default);
             view.validation = super::types::validation(site, &view.ty)?;
         }
         Ok(view)
@@ -210,10 +214,13 @@ impl<'a> Builder<'a> {
         if !matches!(ty.innermost(), Type::Reference(_)) {
             return naming::krm_name(field.name(), acronyms);
         }
-        let is_list = matches!(ty, Type::List(_) | Type::Map(_));
-        let one = if field.is_list() { naming::singular(field.name()) } else { field.name().to_owned() };
-        let stem =
-            ["_resource_name", "_name", "_ref"].iter().find_map(|suffix| one.strip_suffix(suffix)).unwrap_or(&one);
-        format!("{}{}", naming::krm_name(stem, acronyms), if is_list { "Refs" } else { "Ref" })
+        reference_name(field, matches!(ty, Type::List(_) | Type::Map(_)), acronyms)
     }
+}
+
+/// What a field is called by default when it is a reference, or `many` of them.
+pub fn reference_name(field: &FieldDescriptor, many: bool, acronyms: &[String]) -> String {
+    let one = if field.is_list() { naming::singular(field.name()) } else { field.name().to_owned() };
+    let stem = ["_resource_name", "_name", "_ref"].iter().find_map(|suffix| one.strip_suffix(suffix)).unwrap_or(&one);
+    format!("{}{}", naming::krm_name(stem, acronyms), if many { "Refs" } else { "Ref" })
 }

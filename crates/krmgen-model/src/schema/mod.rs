@@ -19,6 +19,7 @@ pub struct Schema {
     pub status: ObjectId,
     /// The CRD shows objects deeper than this without their fields, to stay within what a cluster takes.
     pub max_depth: Option<usize>,
+    pub requires_spec: bool,
 }
 
 /// A JSON object with known fields.
@@ -45,6 +46,9 @@ pub struct Field {
     pub ty: Type,
     pub required: bool,
     pub validation: Validation,
+    /// Whether the CRD leaves its type open.
+    pub schemaless: bool,
+    pub default: Option<serde_json::Value>,
 }
 
 impl Field {
@@ -58,6 +62,8 @@ impl Field {
             ty,
             required: false,
             validation,
+            schemaless: false,
+            default: None,
         }
     }
 
@@ -84,6 +90,8 @@ pub struct Mapping {
     pub path: Vec<FieldDescriptor>,
     /// Whether another field stands for the same proto field, and is preferred.
     pub is_alternative: bool,
+    /// Whether the config gave the field its name.
+    pub(crate) is_named: bool,
     /// What the names of its functions in `mapper.rs` start with, if it is mapped by hand.
     pub manual: Option<String>,
     /// Where the config moves it to. The `moves` pass takes this.
@@ -155,6 +163,14 @@ impl Schema {
     pub(crate) fn add(&mut self, object: Object) -> ObjectId {
         self.objects.push(object);
         self.objects.len() - 1
+    }
+
+    pub(crate) fn find_mut(&mut self, root: ObjectId, path: &str) -> Option<&mut Field> {
+        let (holder, name) = match path.rsplit_once('.') {
+            Some((parent, name)) => (self.find(root, parent)?.ty.object()?, name),
+            None => (root, path),
+        };
+        self.objects[holder].fields.iter_mut().find(|field| field.name == name)
     }
 
     /// The field at a dotted path from `root`.

@@ -78,7 +78,7 @@ impl Schema {
         if let Origin::Proto(mapping) = &mut field.origin {
             mapping.path = rest.to_vec();
         }
-        field.name = name.to_owned();
+        name.clone_into(&mut field.name);
         self.objects[holder].fields.push(field);
         Ok(())
     }

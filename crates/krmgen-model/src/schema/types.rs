@@ -112,7 +112,12 @@ impl Builder<'_> {
         let Kind::Message(entry) = site.field.kind() else { return Err(site.refuse("entries", "a map")) };
         let (key, value) = (entry.map_entry_key_field(), entry.map_entry_value_field());
         let mapped = |name: &str, field: &FieldDescriptor, ty| {
-            Field::new(name, Origin::Proto(Mapping { path: vec![field.clone()], ..Mapping::default() }), ty, "")
+            Field::new(
+                name,
+                Origin::Proto(Mapping { path: vec![field.clone()], is_named: true, ..Mapping::default() }),
+                ty,
+                "",
+            )
         };
         let mut fields = vec![mapped(&names.key, &key, Type::Leaf(Leaf::of(&key.kind()).unwrap_or(Leaf::String)))];
         match (self.element_type(site, site.config.item_type)?, &names.value) {

@@ -1,6 +1,6 @@
 //! `krmgen add`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use krmgen_codegen::Files;
 use krmgen_model::config::{Config, UserFiles};
@@ -9,7 +9,8 @@ use krmgen_model::protos::{ProtoSources, Protos};
 use krmgen_model::resource::{self, Resource};
 use krmgen_model::{Diagnostics, Model, Place, naming};
 
-use super::{Outcome, generate};
+use super::match_crd::{self, ForeignCrd};
+use super::{Outcome, fixtures, generate};
 use crate::error::in_arguments;
 
 const SERVICE_FILE: &str = "# The service's `endpoint`, and `defaults` for its kinds, where the protos do not say.\n";
@@ -25,6 +26,9 @@ pub struct Arguments {
     /// The name of the kind, for one message. By default the API's name, then the message's
     #[arg(long, conflicts_with = "all")]
     kind: Option<String>,
+    /// An existing CRD: the kind takes its names, and every object that it takes. Give one for each message
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "kind"])]
+    match_crd: Vec<PathBuf>,
     /// Overwrite the files of a kind that the project already has
     #[arg(long)]
     force: bool,
@@ -34,10 +38,13 @@ pub struct Arguments {
 }
 
 pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
-    if arguments.kind.is_some() && arguments.messages.len() > 1 {
-        return Err(in_arguments().says("--kind names one kind", "add the messages one at a time").into());
+    let foreign = arguments.match_crd.iter().map(|path| ForeignCrd::read(path)).collect::<Result<Vec<_>, _>>()?;
+    let kinds: Vec<_> = foreign.iter().map(ForeignCrd::kind).chain(arguments.kind.as_deref()).collect();
+    if !kinds.is_empty() && kinds.len() != arguments.messages.len() {
+        let remedy = "give --kind with one message, or one --match-crd for each message, in the same order";
+        return Err(in_arguments().says("there are not as many kinds as messages", remedy).into());
     }
-    if let Some(kind) = arguments.kind.as_ref().filter(|kind| !naming::is_kind(kind)) {
+    if let Some(kind) = kinds.iter().find(|kind| !naming::is_kind(kind)) {
         return Err(in_arguments()
             .says(format!("`{kind}` is not a name for a kind"), "write it like LibraryBook")
             .into());
@@ -53,7 +60,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let mut resources = named_resources(&protos, &arguments.messages)?;
     resources.extend(resource::discover(&protos.pool, &everything).into_iter().filter(|found| found.check().is_ok()));
     let mut own = Files::new();
-    let added = propose(&config, &resources, arguments)?;
+    let added = propose(&config, &resources, &kinds, arguments)?;
     for proposal in &added {
         let text = format!("kind: {}\nmessage: {}\n", proposal.kind, proposal.message);
         own.insert(format!("{}/resource.yaml", proposal.folder()), text.into());
@@ -63,8 +70,16 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
         }
     }
     files.files.extend(own.clone());
+    own.extend(match_crd::resource_files(&foreign, &added, &files, &protos)?);
+    files.files.extend(own.clone());
     let model = Model::build(Config::parse(&files)?, &protos)?;
+    if !arguments.accept_breaking {
+        match_crd::check_supersets(&foreign, &model)?;
+    }
+    let kinds = model.kinds.iter().filter(|kind| added.iter().any(|proposal| proposal.kind == kind.definition.kind));
+    let fixtures = fixtures::changes(&model, kinds, arguments.force)?;
     let outcome = generate::write(&model, own, arguments.accept_breaking)?;
+    fixtures.apply()?;
     for proposal in added {
         eprintln!("added {} in {}", proposal.kind, proposal.folder());
     }
@@ -81,18 +96,22 @@ fn named_resources(protos: &Protos, names: &[String]) -> Result<Vec<Resource>, D
             Err(why) => errors.push(
                 protos.comments.place_of(&message).says(format!("{name} cannot be managed: {why}"), why.remedy()),
             ),
-            Ok(()) if resources.iter().any(|earlier| earlier.message == message) => {}
             Ok(()) => resources.push(resource),
         }
     }
     errors.or(resources)
 }
 
-fn propose(config: &Config, resources: &[Resource], arguments: &Arguments) -> Result<Vec<Proposal>, Diagnostics> {
+fn propose(
+    config: &Config,
+    resources: &[Resource],
+    kinds: &[&str],
+    arguments: &Arguments,
+) -> Result<Vec<Proposal>, Diagnostics> {
     let mut proposer = Proposer::new(config);
     let (mut proposals, mut errors) = (Vec::new(), Diagnostics::default());
-    for resource in resources {
-        let (message, kind) = (resource.message.full_name(), arguments.kind.as_deref());
+    for (index, resource) in resources.iter().enumerate() {
+        let (message, kind) = (resource.message.full_name(), kinds.get(index).copied());
         match proposer.existing(message, kind).cloned() {
             None => proposals.push(proposer.propose(resource, kind)),
             Some(existing) if arguments.force => proposals.push(Proposal { message: message.to_owned(), ..existing }),

@@ -4,9 +4,11 @@ pub mod add;
 pub mod crd_diff;
 pub mod crds;
 pub mod dev;
+pub mod fixtures;
 pub mod generate;
 pub mod init;
 pub mod list;
+mod match_crd;
 pub mod mock;
 
 use std::io::{ErrorKind, Write};

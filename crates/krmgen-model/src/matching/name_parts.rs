@@ -1,0 +1,149 @@
+//! Finds the fields of the CRD's spec that give the resource's name.
+
+use std::collections::BTreeSet;
+
+use krmgen_definition::NamePart;
+use krmgen_kind::{NamePattern, Segment};
+use serde_json::{Map, Value, json};
+
+use super::Draft;
+use super::foreign::{Node, Properties, Property};
+use super::likeness::{self, SURE, plain};
+use crate::schema::JsonType;
+
+const PLACES: [&str; 3] = ["location", "region", "zone"];
+const TEXT: Node = Node::Scalar(JsonType::String);
+
+/// Settles the name's fields, and takes them out of `spec` unless the message has such a field too.
+pub fn take(draft: &mut Draft<'_>, spec: &mut Properties) {
+    // Some CRDs gather these in an object.
+    if let Some(Property { node: Node::Object(inner), .. }) = spec.get("parent").cloned() {
+        spec.remove("parent");
+        spec.extend(inner.into_iter().map(|(name, property)| (format!("parent.{name}"), property)));
+    }
+    let mut used = BTreeSet::new();
+    let mut complete = false;
+    let mut gaps = Vec::new();
+    for form in &draft.kind.definition.identity.forms {
+        let missing = settle_form(draft, &form.pattern, spec, &mut used);
+        complete |= missing.is_empty();
+        gaps.push(missing);
+    }
+    if !complete {
+        fill_gaps(draft, gaps.into_iter().min_by_key(Vec::len).unwrap_or_default());
+    }
+    take_id(draft, spec, &mut used);
+    let in_message = |name: &str| draft.kind.message.fields().any(|field| plain(field.name()) == plain(name));
+    spec.retain(|name, _| !name.contains('.') && (!used.contains(name) || in_message(name)));
+}
+
+/// Works back from the id, as the model does. Returns the variables that nothing gives.
+fn settle_form(
+    draft: &mut Draft<'_>,
+    pattern: &NamePattern,
+    spec: &Properties,
+    used: &mut BTreeSet<String>,
+) -> Vec<String> {
+    let (mut missing, mut covered, mut own) = (Vec::new(), false, BTreeSet::new());
+    for (index, segment) in pattern.segments().iter().enumerate().rev().skip(1) {
+        let Segment::Variable(variable) = segment else { continue };
+        let word = variable.strip_suffix("_id").unwrap_or(variable);
+        let is_container = index == 1 && krmgen_definition::Container::ALL.iter().any(|c| c.singular() == word);
+        let is_nearest = own.is_empty() && missing.is_empty();
+        let free = spec.iter().filter(|(name, _)| !own.contains(*name));
+        let collection = match index.checked_sub(1).map(|before| &pattern.segments()[before]) {
+            Some(Segment::Literal(collection)) => crate::naming::singular(collection),
+            _ => word.to_owned(),
+        };
+        let best =
+            |name, node| [word, &collection].map(|word| score(draft, name, node, word, is_nearest)).into_iter().max();
+        let scored = free.map(|(name, property)| (best(name, &property.node).unwrap_or(0), name, property));
+        let Some((score, name, property)) = scored.filter(|(score, ..)| *score > 0).max_by_key(|(score, ..)| *score)
+        else {
+            missing.extend((!covered && !is_container).then(|| variable.clone()));
+            continue;
+        };
+        if score < SURE {
+            draft.note(format!("guessed that spec.{name} gives {{{variable}}} of the name"));
+        }
+        let is_reference = property.node == Node::Reference;
+        let is_whole = !is_reference && name == "parent";
+        let is_place = PLACES.contains(&word);
+        let mut settings = Map::new();
+        let usual = crate::naming::krm_name(word, &[]) + if is_reference { "Ref" } else { "" };
+        settings.extend((*name != usual || word.contains("_id")).then(|| ("name".to_owned(), name.as_str().into())));
+        settings.extend(is_whole.then(|| ("whole".to_owned(), true.into())));
+        settings.extend((is_reference == is_place && !is_whole).then(|| ("ref".to_owned(), is_reference.into())));
+        settings.extend(property.default.clone().map(|default| ("default".to_owned(), default)));
+        if is_reference && !is_container && !draft.has_parent_kind(&pattern.prefix(index + 1)) {
+            settings.extend(
+                draft.target_by_name(&format!("spec.{name}")).map(|kind| ("ref".to_owned(), json!({"kind": kind}))),
+            );
+        }
+        // What lies before a reference is left to it unless it is listed, and what follows a string must be too.
+        if covered || !settings.is_empty() {
+            draft.config["identity"]["variables"][variable] = settings.into();
+        }
+        covered |= is_reference || is_whole;
+        own.insert(name.clone());
+    }
+    used.extend(own);
+    missing
+}
+
+fn score(draft: &Draft<'_>, path: &str, node: &Node, word: &str, is_nearest: bool) -> usize {
+    let name = path.rsplit('.').next().unwrap_or(path);
+    let in_message = draft.kind.message.fields().any(|field| likeness::of_names(name, field.name(), true) >= SURE);
+    let by_name = likeness::of_names(name, word, true);
+    match () {
+        () if *node != Node::Reference && *node != TEXT => 0,
+        () if by_name > 90 => by_name,
+        () if in_message => 0,
+        () if by_name >= SURE => by_name,
+        () if PLACES.contains(&word) => 86 * usize::from(PLACES.contains(&name)),
+        () if is_nearest && likeness::without_ref(name) == "parent" => 60,
+        () if *node == Node::Reference && by_name >= 45 && !name.starts_with("project") => by_name,
+        () => 0,
+    }
+}
+
+/// A CRD with no field for a part of the name must have meant a constant.
+fn fill_gaps(draft: &mut Draft<'_>, variables: Vec<String>) {
+    for variable in variables {
+        if PLACES.contains(&variable.as_str()) {
+            draft.note(format!("no field gives {{{variable}}} of the name; guessed that it is `global` unless given"));
+            draft.config["identity"]["variables"][&variable] = json!({"default": "global"});
+        } else {
+            draft.note(format!("no field gives {{{variable}}} of the name; set `identity.variables.{variable}`"));
+        }
+    }
+}
+
+fn take_id(draft: &mut Draft<'_>, spec: &Properties, used: &mut BTreeSet<String>) {
+    let identity = &draft.kind.definition.identity;
+    let Some(usual) = &identity.id_field else {
+        return draft.ignore_if_present(spec, "resourceID", "there is only one such resource, so it has no id", used);
+    };
+    let variables = identity.forms.iter().filter_map(|form| form.pattern.id_variable());
+    let names: Vec<_> =
+        variables.map(|variable| plain(variable.strip_suffix("_id").unwrap_or(variable)) + "id").collect();
+    let in_message = |name: &str| draft.kind.message.fields().any(|field| plain(field.name()) == plain(name));
+    let other =
+        spec.iter().find(|(name, property)| property.node == TEXT && names.contains(&plain(name)) && !in_message(name));
+    match other.filter(|_| !spec.contains_key(usual)) {
+        Some((name, _)) => {
+            draft.config["identity"]["idField"] = Value::from(name.as_str());
+            used.insert(name.clone());
+        }
+        None => drop(used.insert(usual.clone())),
+    }
+    let is_used = |name: &str| {
+        let mut parts = identity.forms.iter().flat_map(|form| &form.parts);
+        parts.any(|part| matches!(part, NamePart::Container { field: Some(field), .. } if field == name))
+    };
+    for name in
+        ["projectRef", "location"].into_iter().filter(|name| !is_used(name) && !in_message(likeness::without_ref(name)))
+    {
+        draft.ignore_if_present(spec, name, "it is not a part of the resource's name", used);
+    }
+}

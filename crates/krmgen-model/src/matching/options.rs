@@ -1,0 +1,42 @@
+//! Fields of the CRD's spec that are not in the message, but in a request.
+
+use krmgen_definition::Input;
+use serde_json::json;
+
+use super::Draft;
+use super::fit;
+use super::foreign::Node;
+use super::likeness::{self, SURE};
+
+/// Sends the spec field `name` with each method that has a field like it. Returns whether there is one.
+pub fn take(draft: &mut Draft<'_>, name: &str, node: &Node) -> bool {
+    let (kind, is_reference) = (draft.kind, *node == Node::Reference);
+    let methods = &kind.definition.methods;
+    let mut is_taken = false;
+    for (verb, method) in [("create", &methods.create), ("update", &methods.update), ("delete", &methods.delete)] {
+        let Some(method) = method.as_ref().filter(|method| !method.request.contains_key("")) else { continue };
+        let requests = kind.methods.iter().filter(|known| known.full_name() == method.name).map(|known| known.input());
+        let fields: Vec<_> = requests.flat_map(|request| request.fields().collect::<Vec<_>>()).collect();
+        let open =
+            fields.iter().filter(|field| matches!(method.request.get(field.name()), None | Some(Input::Spec(_))));
+        let fitting = open
+            .filter(|field| fit::fit(node, field).is_some_and(|fit| fit.settings.is_empty() && fit.inside.is_none()));
+        let best = fitting.map(|field| (likeness::of_names(name, field.name(), is_reference), field.name())).max();
+        let Some((score, field)) = best.filter(|(score, _)| *score >= if is_reference { 45 } else { SURE }) else {
+            continue;
+        };
+        if score < SURE {
+            draft.note(format!("guessed that spec.{name} is `{field}` of the {verb} request"));
+        }
+        if method.request.get(field) != Some(&Input::Spec(name.to_owned())) {
+            draft.config["methods"][verb]["request"][field] = json!({"spec": name});
+        }
+        is_taken = true;
+    }
+    if is_taken && is_reference {
+        let path = format!("spec.{name}");
+        let target = draft.target_by_name(&path).map_or(json!({}), |kind| json!({"kind": kind}));
+        draft.config["extraFields"][path] = json!({"ref": target});
+    }
+    is_taken
+}

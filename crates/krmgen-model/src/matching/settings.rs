@@ -1,0 +1,195 @@
+//! Turns pairs of fields into the fewest settings that give them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use heck::ToUpperCamelCase;
+use krmgen_definition::Input;
+use serde_json::{Map, Value, json};
+
+use super::Draft;
+use super::fields::{Pair, is_flag};
+use super::foreign::Node;
+use super::likeness::{self, SURE};
+use crate::naming;
+use crate::protos::annotations;
+use crate::schema::builder::reference_name;
+use crate::schema::{Leaf, dotted, element_kind};
+
+type Settings = Map<String, Value>;
+
+/// The spellings that save more renames than they cost.
+pub fn acronyms<'a>(pairs: impl Iterator<Item = &'a Pair>, given: &[String]) -> Vec<String> {
+    let mut votes: BTreeMap<String, BTreeMap<&str, usize>> = BTreeMap::new();
+    for pair in pairs {
+        let names = pair.krm.last().zip(pair.proto.last());
+        for spelling in names.map(|(krm, field)| likeness::spellings(krm, field.name())).unwrap_or_default() {
+            *votes.entry(spelling.to_lowercase()).or_default().entry(spelling).or_default() += 1;
+        }
+    }
+    let winners = votes.into_iter().filter_map(|(word, spellings)| {
+        let usual = word.to_upper_camel_case();
+        let (best, _) = spellings.into_iter().max_by_key(|(spelling, count)| (*count, *spelling == usual))?;
+        (best != usual && !given.iter().any(|known| known.eq_ignore_ascii_case(best))).then(|| best.to_owned())
+    });
+    winners.collect()
+}
+
+pub fn write_spec(draft: &mut Draft<'_>, pairs: &[Pair]) {
+    let definition = &draft.kind.definition;
+    let mut ignored: Vec<&[String]> = Vec::new();
+    let mut entries: BTreeMap<String, Settings> = BTreeMap::new();
+    let mut shown = BTreeSet::new();
+    // The first form of a field is the one that is read back, so it must be the fullest.
+    for pair in pairs.iter().filter(|pair| !is_flag(pair)).chain(pairs.iter().filter(|pair| is_flag(pair))) {
+        let (path, krm) = (dotted(&pair.proto), format!("spec.{}", pair.krm.join(".")));
+        let reason = match () {
+            () if ignored.iter().any(|top| pair.krm.starts_with(top)) => continue,
+            () if pair.proto.iter().any(|step| definition.rules.of("", step).output_only) => "the service sets it",
+            () if definition.etag.as_ref() == Some(&path) => "the controller sends the etag of its last read",
+            () if definition.identity.fields.contains_key(&path) => "the name comes from the parent and the id",
+            () => "",
+        };
+        if !reason.is_empty() {
+            ignored.push(&pair.krm);
+            draft.ignore(&krm, &pair.node, reason);
+            continue;
+        }
+        note_guess(draft, pair, &krm);
+        let mut view = view(draft, pair, true);
+        let entry = entries.entry(path.clone()).or_default();
+        entry.extend(view.remove("secret").map(|flag| ("secret".to_owned(), flag)));
+        if pair.node == Node::BasicAuth {
+            entry.extend(pair.settings.clone());
+        } else if shown.insert(path) {
+            entry.extend(view);
+        } else {
+            add_view(entry, view);
+        }
+    }
+    let labels = definition.labels.as_ref().map(|labels| &labels.field);
+    let is_needed = |path: &String, entry: &Settings| !entry.is_empty() || Some(path) == labels;
+    for (key, entry) in by_message(entries, pairs, draft).into_iter().filter(|(path, entry)| is_needed(path, entry)) {
+        draft.config["fields"][key] = entry.into();
+    }
+}
+
+fn add_view(entry: &mut Settings, view: Settings) {
+    if let Value::Array(others) = entry.entry("also").or_insert(json!([])) {
+        others.push(view.into());
+    }
+}
+
+/// Where a message is used in several places and a field has the same settings in all, one key does for them.
+fn by_message(
+    mut entries: BTreeMap<String, Settings>,
+    pairs: &[Pair],
+    draft: &Draft<'_>,
+) -> BTreeMap<String, Settings> {
+    let mut places: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+    for (pair, field) in pairs.iter().filter_map(|pair| Some((pair, pair.proto.last()?))) {
+        places.entry(field.full_name()).or_default().insert(dotted(&pair.proto));
+    }
+    for (name, paths) in places.into_iter().filter(|(_, paths)| paths.len() > 1) {
+        let all: Vec<_> = paths.iter().map(|path| entries.get(path).cloned().unwrap_or_default()).collect();
+        if all.iter().all(|entry| *entry == all[0]) && !json!(all[0]).to_string().contains("moveTo") {
+            entries.retain(|path, _| !paths.contains(path));
+            let short = name.strip_prefix(draft.kind.message.package_name()).and_then(|rest| rest.strip_prefix('.'));
+            entries.insert(short.unwrap_or(name).to_owned(), all[0].clone());
+        }
+    }
+    entries
+}
+
+pub fn write_status(draft: &mut Draft<'_>, pairs: &[Pair], is_flat: bool) {
+    let definition = &draft.kind.definition;
+    let is_output = |field: &_| definition.rules.of("", field).output_only;
+    let is_name = |pair: &Pair| definition.identity.fields.contains_key(&dotted(&pair.proto));
+    let mut entries: BTreeMap<String, Settings> = BTreeMap::new();
+    let mut forced: Vec<&Pair> = Vec::new();
+    for pair in pairs.iter().filter(|pair| !pair.proto.iter().any(|step| definition.rules.of("", step).secret)) {
+        let path = dotted(&pair.proto);
+        note_guess(draft, pair, &format!("status.{}", pair.krm.join(".")));
+        let in_observed_state = pair.krm[0] == "observedState";
+        let is_top = pair.krm.len() == 1 + usize::from(in_observed_state);
+        let view = view(
+            draft,
+            &Pair { is_moved: pair.is_moved || is_top && in_observed_state == is_flat, ..pair.clone() },
+            false,
+        );
+        let holds_outputs =
+            pairs.iter().any(|inner| inner.proto.starts_with(&pair.proto) && inner.proto.iter().any(is_output));
+        let is_beneath_forced =
+            forced.iter().any(|outer| pair.proto.starts_with(&outer.proto) && pair.proto != outer.proto);
+        let must_be_listed = !view.is_empty()
+            || is_name(pair)
+            || definition.etag == Some(path.clone())
+            || !holds_outputs && !is_beneath_forced;
+        match entries.get_mut(&path) {
+            Some(entry) if pairs.iter().any(|other| other.proto == pair.proto && other.krm != pair.krm && is_top) => {
+                add_view(entry, view)
+            }
+            Some(_) => {}
+            None => drop(entries.insert(path.clone(), view)),
+        }
+        if must_be_listed || entries[&path].contains_key("also") {
+            forced.push(pair);
+            draft.config["status"][&path] = entries[&path].clone().into();
+        }
+        if !in_observed_state && is_top && definition.identity.fields.get(&path) == Some(&Input::Name) {
+            draft.config["identity"]["legacyStatusField"] = pair.krm[0].as_str().into();
+        }
+    }
+}
+
+fn note_guess(draft: &mut Draft<'_>, pair: &Pair, krm: &str) {
+    if pair.score < SURE {
+        draft.note(format!("guessed that {krm} is `{}`", dotted(&pair.proto)));
+    }
+}
+
+/// The settings that show the proto field as the CRD does.
+fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
+    let mut view = pair.settings.clone();
+    let (Some(outer), Some(name)) = (pair.proto.last(), pair.krm.last()) else { return view };
+    let unwrapped = crate::schema::nested_message(outer).zip(view.get("unwrap").and_then(Value::as_str));
+    let field =
+        &unwrapped.and_then(|(message, inner)| message.get_field_by_name(inner)).unwrap_or_else(|| outer.clone());
+    let is_retyped =
+        ["type", "itemType"].iter().any(|key| view.get(*key).is_some_and(|shown| shown != "list" && shown != "single"));
+    let is_secret = draft.kind.definition.rules.of("", outer).secret;
+    let declared =
+        annotations::reference_type(field).filter(|to| to != "*" && in_spec && !field.is_map() && !is_secret);
+    let is_reference = pair.element == Some(Node::Reference);
+    let mut set = |key: &str, value: Value| drop(view.insert(key.to_owned(), value));
+    match &pair.element {
+        Some(Node::Reference) if !in_spec => set("ref", true.into()),
+        Some(Node::Reference) if declared.as_ref().is_some_and(|to| draft.has_kind_of_type(to)) => {}
+        Some(Node::Reference) => match draft.target_by_name(&format!("spec.{}", pair.krm.join("."))) {
+            Some(kind) => set("ref", json!({"kind": kind})),
+            None if declared.is_none() => set("ref", true.into()),
+            None => {}
+        },
+        Some(Node::Secret) if !is_secret => set("secret", true.into()),
+        Some(Node::Scalar(_)) if is_secret && !is_retyped && Leaf::of(&element_kind(field)).is_some() => {
+            set(if outer.is_list() || outer.is_map() { "itemType" } else { "type" }, "string".into());
+        }
+        Some(Node::Secret) => {}
+        _ if declared.is_some() && !is_retyped => set("ref", false.into()),
+        _ => {}
+    }
+    if let Some(default) = pair.default.clone().filter(|_| in_spec) {
+        set("default", default);
+    }
+    let is_many = matches!(pair.node, Node::List(_) | Node::Map(_)) && (outer.is_list() || outer.is_map());
+    let usual = if is_reference {
+        reference_name(outer, is_many, &draft.acronyms)
+    } else {
+        naming::krm_name(outer.name(), &draft.acronyms)
+    };
+    if pair.is_moved {
+        set("moveTo", pair.krm.join(".").into());
+    } else if *name != usual || is_flag(pair) {
+        set("name", name.as_str().into());
+    }
+    view
+}
