@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use krmgen_definition::{Definition, descriptor_pool};
 use krmgen_kind::{Kind, Names};
 use prost_reflect::{DescriptorPool, MessageDescriptor};
-use regex::Regex;
 
 use crate::lock;
+use crate::plan::LabelPattern;
 
 /// Generated data that this runtime cannot use.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -25,7 +25,7 @@ pub struct LoadedKind {
     pub pool: DescriptorPool,
     pub message: MessageDescriptor,
     /// What the service accepts as a label's key and as its value.
-    pub label_patterns: Option<[Regex; 2]>,
+    pub label_patterns: Option<[LabelPattern; 2]>,
 }
 
 impl LoadedKind {
@@ -33,10 +33,7 @@ impl LoadedKind {
         let damaged = |cause: String| LoadError { kind: code.names().kind, cause };
         let message = pool.get_message_by_name(&definition.message);
         let message = message.ok_or_else(|| damaged(format!("no descriptor for {}", definition.message)))?;
-        let whole = |pattern: &str| {
-            let anchored = if pattern.is_empty() { String::new() } else { format!("^(?:{pattern})$") };
-            Regex::new(&anchored).map_err(|error| damaged(error.to_string()))
-        };
+        let whole = |pattern: &str| LabelPattern::new(pattern).map_err(|error| damaged(error.to_string()));
         let label_patterns = match &definition.labels {
             Some(labels) => Some([whole(&labels.key_pattern)?, whole(&labels.value_pattern)?]),
             None => None,

@@ -143,3 +143,46 @@ fn set(request: &mut DynamicMessage, path: &str, value: Value) -> Option<()> {
     let (holder, field) = message::holder(request, path)?;
     holder.try_set_field(&field, value).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::plan::tests::fixture::{Case, resource};
+
+    fn update_request(case: &Case, resolved: bool) -> Result<DynamicMessage, RequestError> {
+        let builder = RequestBuilder { kind: &case.kind, spec: case.object.spec(), resolved, force_destroy: false };
+        let (location, body) = (Location::default(), resource(json!({"size": 2})));
+        let mask = ["display_name".to_owned(), "tuning.threads".to_owned()];
+        let method = case.kind.definition.methods.update.as_ref().unwrap();
+        let call = builder.build(method, Inputs { body: Some(&body), mask: &mask, ..Inputs::at(&location) })?;
+        Ok(DynamicMessage::decode(find_method(&case.kind.pool, &call.method).unwrap().input(), &*call.request).unwrap())
+    }
+
+    #[test]
+    fn the_mask_is_spelt_as_the_service_wants_it() {
+        let mut case = Case::new(json!({}));
+        let paths = |case: &Case| message::text(&update_request(case, true).unwrap(), "update_mask.paths").unwrap();
+        assert_eq!(paths(&case), r#"["display_name","tuning.threads"]"#);
+        let mask = &mut case.kind.definition.methods.mask;
+        (mask.camel_case, mask.prefix) = (true, "widget.".into());
+        assert_eq!(paths(&case), r#"["widget.displayName","widget.tuning.threads"]"#);
+    }
+
+    #[test]
+    fn options_come_from_the_spec_and_force_is_never_implied() {
+        for (reason, force) in [("urgent", Some("true")), ("routine", None)] {
+            let request = update_request(&Case::new(json!({"reason": reason})), true).unwrap();
+            let texts = ["widget.size", "reason", "force"].map(|path| message::text(&request, path));
+            assert_eq!(texts.each_ref().map(Option::as_deref), [Some("2"), Some(reason), force]);
+        }
+    }
+
+    #[test]
+    fn a_bad_option_is_left_out_when_the_spec_need_not_be_valid() {
+        let case = Case::new(json!({"reason": {"name": "unresolved"}}));
+        assert!(matches!(update_request(&case, true), Err(RequestError::Field { .. })));
+        assert_eq!(message::text(&update_request(&case, false).unwrap(), "reason"), None);
+    }
+}

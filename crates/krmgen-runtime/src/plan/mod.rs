@@ -23,7 +23,7 @@ mod removal;
 mod secret;
 mod spec_path;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod update;
 mod want;
 
@@ -31,6 +31,7 @@ pub use blocked::{Blocked, Reason};
 pub use check::{Checked, object_name};
 pub use desired::Desired;
 pub use identity::{Location, assigned_name, known_name, stated_name};
+pub use labels::LabelPattern;
 pub use links::{Links, differ_in_project_spelling};
 pub use object::{ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, Snapshot, json_at};
 pub use planner::{Action, History, Observed, Plan, is_tombstone, plan, revision, same_unique_key};

@@ -178,8 +178,7 @@ impl Pass<'_> {
 
     /// The record can be dropped or rolled back while a create is under way. The status then still tells of it.
     pub fn recall_lost_intent(&mut self) {
-        let current =
-            self.stored.as_ref().is_some_and(|(_, generation)| Some(*generation) >= self.object.observed_generation());
+        let current = self.has_current_record();
         let ready = self.object.ready();
         let under_way = ready["reason"] == Reason::Updating.as_str()
             || ready["message"].as_str().is_some_and(|message| message.contains(OUTCOME_UNKNOWN));

@@ -30,6 +30,8 @@ pub struct Memory {
     pub created_at: Option<Instant>,
     /// A record that could not be stored. It is newer than the object's.
     pub unsaved: Option<Record>,
+    /// The record while a create or an operation is under way, in case the object loses it.
+    pub unfinished: Option<Record>,
     /// A digest of the status last written.
     pub status: Option<u64>,
     /// The update that was last sent, until its outcome is known.

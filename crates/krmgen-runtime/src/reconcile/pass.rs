@@ -114,6 +114,8 @@ impl<'a> Pass<'a> {
                 result = result.and(Err(halt));
             }
         }
+        let under_way = self.record.creating.is_some() || self.record.operation.is_some();
+        self.memory.unfinished = under_way.then(|| self.record.clone());
         self.publish_events().await;
         match &result {
             Err(halt) if halt.is_outdated() => self.controller.refresh(self.kind, self.key).await,
@@ -197,11 +199,17 @@ impl<'a> Pass<'a> {
 
     pub fn load_record(&mut self) -> Result<(), Blocked> {
         self.stored = Record::read(self.kind, self.object)?;
-        let unsaved = self.memory.unsaved.take();
+        let unfinished = self.memory.unfinished.take().filter(|_| !self.has_current_record());
+        let unsaved = self.memory.unsaved.take().or(unfinished);
         self.irreplaceable = unsaved.is_some();
         self.record = unsaved.or_else(|| self.stored.as_ref().map(|(record, _)| record.clone())).unwrap_or_default();
         self.recall_lost_intent();
         Ok(())
+    }
+
+    /// False if the record was dropped or rolled back, as by `kubectl replace`.
+    pub fn has_current_record(&self) -> bool {
+        self.stored.as_ref().is_some_and(|(_, generation)| Some(*generation) >= self.object.observed_generation())
     }
 
     pub fn known_name(&self) -> Result<Option<ResourceName>, Blocked> {

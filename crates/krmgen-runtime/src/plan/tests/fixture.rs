@@ -228,7 +228,9 @@ impl Case {
             for input_only in ["password", "seed"] {
                 stored.clear_field_by_name(input_only);
             }
-            if message::text(&stored, "tuning").is_some() && message::text(&stored, "tuning.engine").is_none() {
+            let tuned = masks.last().is_none_or(|mask| mask.iter().any(|path| path.starts_with("tuning")));
+            if tuned && message::text(&stored, "tuning").is_some() && message::text(&stored, "tuning.engine").is_none()
+            {
                 message::set_json(&mut stored, "tuning.engine", "default".into()).unwrap();
             }
             let etag = message::text(&stored, "etag").unwrap_or_default() + "+";

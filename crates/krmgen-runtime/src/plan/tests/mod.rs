@@ -2,7 +2,7 @@
 
 mod calls;
 mod diff;
-mod fixture;
+pub mod fixture;
 mod identity;
 mod properties;
 mod record;

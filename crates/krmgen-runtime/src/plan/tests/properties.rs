@@ -81,7 +81,9 @@ fn for_each_state(check: impl Fn(u64, &mut Case)) {
 #[test]
 fn one_update_applies_a_plan_and_planning_again_gives_nothing() {
     for_each_state(|seed, case| {
-        assert!(case.converge().len() <= 1, "seed {seed}");
+        let before = (case.object.spec().clone(), case.actual(), case.record.clone());
+        let masks = case.converge();
+        assert!(masks.len() <= 1, "seed {seed}: {masks:?} from {before:?}");
         assert_eq!(case.mask(), [""; 0], "seed {seed}");
     });
 }
