@@ -116,11 +116,13 @@ fn manager_manifest(model: &Model) -> String {
 [lib]
 test = false
 doctest = false
+bench = false
 
 [[bin]]
 name = "{name}"
 path = "src/main.rs"
 test = false
+bench = false
 
 [[test]]
 name = "kinds"
@@ -145,6 +147,7 @@ fn service_manifest(model: &Model, service: &str) -> String {
     let own = model.config.services.get(service).into_iter().flat_map(|config| &config.dependencies);
     let own = lines(own.map(|(name, version)| format!("{} = {}", quoted(name), quoted(version))));
     // Only hand-written files can hold tests, and a test binary for every service would be slow to link.
+    // Without `bench = false`, `--all-targets` would compile each service twice.
     let has_tests =
         model.kinds.iter().map(|kind| &kind.config).any(|c| c.service == service && (c.has_hooks || c.has_mapper));
     format!(
@@ -152,6 +155,7 @@ fn service_manifest(model: &Model, service: &str) -> String {
 [lib]
 test = {has_tests}
 doctest = false
+bench = false
 
 [dependencies]
 krmgen-kind.workspace = true

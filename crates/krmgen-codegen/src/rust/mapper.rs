@@ -23,7 +23,8 @@ pub fn emit(schema: &Schema, names: &Names, messages: &Messages) -> Result<Strin
         // Objects are numbered spec first. A spec takes any one of its alternatives, and a status shows them all.
         let in_status = id >= schema.status;
         let writes = mapped().filter(|(.., mapping)| !(mapping.is_alternative && in_status));
-        let writes = writes.map(|(field, ident, mapping)| emitter.write_field(field, ident, mapping));
+        let writes = writes
+            .map(|(field, ident, mapping)| emitter.write_field(field, ident, mapping, is_boxed(schema, id, &field.ty)));
         let reads = mapped().filter(|(.., mapping)| !mapping.is_alternative || in_status);
         let reads = reads
             .map(|(field, ident, mapping)| emitter.read_field(field, ident, mapping, is_boxed(schema, id, &field.ty)));
@@ -41,6 +42,7 @@ pub fn emit(schema: &Schema, names: &Names, messages: &Messages) -> Result<Strin
         //! From the KRM types to the messages, and back.
         #![allow(unused_imports, unused_mut, unused_variables, clippy::bind_instead_of_map, clippy::collapsible_if)]
         #![allow(clippy::collapsible_match, clippy::field_reassign_with_default, clippy::let_and_return, clippy::manual_map)]
+        #![allow(clippy::only_used_in_recursion)]
         use krmgen_kind::Scope;
         use krmgen_kind::map::{self, from_proto, to_proto};
         use super::types as krm;
@@ -95,7 +97,7 @@ fn manual_function(stem: &str, direction: &str) -> TokenStream {
 
 /// To the message.
 impl Emitter<'_> {
-    fn write_field(&self, field: &Field, ident: &Ident, mapping: &Mapping) -> TokenStream {
+    fn write_field(&self, field: &Field, ident: &Ident, mapping: &Mapping, boxed: bool) -> TokenStream {
         let name = &field.name;
         let scope = quote!(&scope.field(#name));
         let through = mapping.path.split_last().map_or(&[][..], |(_, through)| through);
@@ -108,7 +110,8 @@ impl Emitter<'_> {
             (None, None, group) => group.map(|id| self.fill(id, &scope, &quote!(to))).unwrap_or_default(),
         };
         let body = through.iter().rfold(last, |inner, step| self.enter(step, &inner));
-        quote!(if let Some(value) = &from.#ident { #body })
+        let held = if boxed { quote!(from.#ident.as_deref()) } else { quote!(&from.#ident) };
+        quote!(if let Some(value) = #held { #body })
     }
 
     fn fill(&self, id: ObjectId, scope: &TokenStream, target: &TokenStream) -> TokenStream {
@@ -208,7 +211,6 @@ fn closure(body: &TokenStream) -> TokenStream {
 impl Emitter<'_> {
     fn read_field(&self, field: &Field, ident: &Ident, mapping: &Mapping, boxed: bool) -> TokenStream {
         let through = mapping.path.split_last().map_or(&[][..], |(_, through)| through);
-        let boxing = boxed.then(|| quote!(.map(Box::new)));
         let last = match (&mapping.manual, mapping.path.last(), field.ty.object()) {
             (Some(stem), ..) => {
                 let function = manual_function(stem, "from_proto");
@@ -217,7 +219,15 @@ impl Emitter<'_> {
             (None, Some(last), _) => {
                 let (test, value) =
                     (self.when_set(last, &quote!(value), last.parent_message().is_map_entry()), self.read(&field.ty));
-                quote!(if #test { to.#ident = #value #boxing; })
+                let value = match &field.ty {
+                    _ if !boxed => value,
+                    Type::Object(id) => {
+                        let function = self.names.mapper(*id, "from_proto");
+                        quote!(Some(Box::new(#function(scope, value))))
+                    }
+                    _ => quote!(#value.map(Box::new)),
+                };
+                quote!(if #test { to.#ident = #value; })
             }
             (None, None, group) => {
                 let function = group.map(|id| self.names.mapper(id, "from_proto"));

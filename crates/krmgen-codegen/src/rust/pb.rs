@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
-use krmgen_model::schema::Leaf;
+use krmgen_model::schema::{Leaf, element_kind};
 use krmgen_model::{Kind, naming};
 use proc_macro2::{Ident, TokenStream};
 use prost_build::Module;
@@ -24,7 +24,7 @@ use crate::{Error, failed};
 /// The messages and enums of a service, and what they are called in Rust.
 #[derive(Default)]
 pub struct Messages {
-    messages: BTreeMap<String, MessageDescriptor>,
+    structs: BTreeMap<String, MessageDescriptor>,
     enums: BTreeMap<String, EnumDescriptor>,
     /// By the full name of a message, enum, field or oneof.
     names: HashMap<String, String>,
@@ -49,7 +49,7 @@ impl Messages {
             }
         }
         let is_own = |package: &str| kinds.iter().any(|kind| kind.message.package_name() == package);
-        let messages = all.messages.values().map(|message| (message.package_name(), message.full_name()));
+        let messages = all.structs.values().map(|message| (message.package_name(), message.full_name()));
         let mut types: Vec<_> = messages.chain(all.enums.values().map(|e| (e.package_name(), e.full_name()))).collect();
         types.sort_by_key(|(package, name)| (!is_own(package), name.matches('.').count(), *name));
         let mut namespace = Namespace::default();
@@ -58,8 +58,14 @@ impl Messages {
             let wanted = format!("{}.{}", api.unwrap_or_default(), &name[package.len()..]).to_upper_camel_case();
             all.names.insert(name.to_owned(), namespace.claim_type(&wanted));
         }
-        for message in all.messages.values() {
+        for message in all.structs.values() {
             let mut namespace = Namespace::default();
+            // prost gives an enum field accessors, and those of another field must not have the same names.
+            for field in message.fields().filter(|field| element_kind(field).as_enum().is_some()) {
+                for verb in ["set", "push", "get", "insert"] {
+                    namespace.claim(&format!("{verb}_{}", field.name()));
+                }
+            }
             let fields = message.fields().map(|field| (field.full_name().to_owned(), field.name().to_owned()));
             let oneofs = message.oneofs().filter(|oneof| !oneof.is_synthetic());
             for (full_name, name) in
@@ -74,7 +80,7 @@ impl Messages {
     fn reach(&mut self, message: &MessageDescriptor) {
         let is_leaf = Leaf::of(&prost_reflect::Kind::Message(message.clone())).is_some();
         if is_leaf
-            || !message.is_map_entry() && self.messages.insert(message.full_name().into(), message.clone()).is_some()
+            || !message.is_map_entry() && self.structs.insert(message.full_name().into(), message.clone()).is_some()
         {
             return;
         }
@@ -139,7 +145,7 @@ impl Messages {
         let file = FileDescriptorProto {
             name: Some("pb.proto".to_owned()),
             syntax: Some("proto3".to_owned()),
-            message_type: self.messages.values().map(|message| self.flat_message(message)).collect(),
+            message_type: self.structs.values().map(|message| self.flat_message(message)).collect(),
             enum_type: self.enums.values().map(|enumeration| self.flat_enum(enumeration)).collect(),
             ..FileDescriptorProto::default()
         };

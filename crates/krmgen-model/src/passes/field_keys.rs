@@ -134,6 +134,12 @@ fn check_settings(
             "`listKey` names proto fields of a list's message",
         );
     }
+    let entries = config.entries.iter().flat_map(|entries| entries.value.iter().chain([&entries.key]));
+    for name in entries.chain(config.basic_auth.as_ref().map(|auth| &auth.name)) {
+        if !crate::naming::is_field_name(name) {
+            refuse(format!("`{name}` is not a name for a field"), "use letters and digits, as in `displayName`");
+        }
+    }
     let username = config.basic_auth.as_ref().and_then(|auth| auth.username.as_ref());
     if let Some(name) = username.filter(|name| field.parent_message().get_field_by_name(name).is_none()) {
         refuse(format!("there is no field `{name}` beside `{key}`"), "name the proto field that takes the user name");

@@ -69,17 +69,16 @@ pub struct Draft<'a> {
 
 pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnostic>), Diagnostics> {
     let mut errors = Diagnostics::default();
-    let (drafts, targets) = start(project, protos, &mut errors);
-    let all_found = drafts.len() == project.kinds.len();
-    if all_found {
+    let (drafts, mut targets) = start(project, protos, &mut errors);
+    // A kind whose message is unknown has its error already. References to it are no further mistakes.
+    let lost = project.kinds.iter().filter(|kind| !drafts.iter().any(|draft| draft.config.kind == kind.kind));
+    targets.0.extend(lost.map(names::as_unknown_target));
+    if drafts.len() == project.kinds.len() {
         field_keys::check_shared_keys(&drafts, &mut errors);
     }
     let (mut kinds, mut warnings) = (Vec::new(), Vec::new());
     for mut draft in drafts {
-        // Without its targets, the later passes would only report what follows from that.
-        if all_found {
-            draft.finish(&targets);
-        }
+        draft.finish(&targets);
         errors.0.append(&mut draft.errors.0);
         warnings.append(&mut draft.warnings);
         kinds.push(draft.kind);

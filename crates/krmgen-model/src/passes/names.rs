@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use krmgen_definition::Target;
 
 use super::Draft;
+use crate::config::KindConfig;
 use crate::diagnostic::Diagnostics;
 use crate::naming;
 use crate::targets::{Candidate, EXTERNAL_REF, Targets};
@@ -53,6 +54,10 @@ pub fn name_the_crd(draft: &mut Draft<'_>, _: &Targets) {
     (definition.kind, definition.domain) = (kind.clone(), domain.clone());
     (definition.group, definition.version, definition.plural) = (group, version, plural);
     definition.cluster_scoped = crd.cluster_scoped;
+}
+
+pub fn as_unknown_target(config: &KindConfig) -> Candidate {
+    Candidate { target: Target { kind: config.kind.clone(), ..Target::default() }, ..Candidate::default() }
 }
 
 pub fn as_target(draft: &Draft<'_>) -> Candidate {

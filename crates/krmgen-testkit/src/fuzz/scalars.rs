@@ -38,6 +38,9 @@ fn any_value(random: &mut Unstructured<'_>, kind: &Kind, wanted: Wanted<'_>) -> 
         Kind::Int32 | Kind::Sint32 | Kind::Sfixed32 => Value::I32(edgy(random, &[0, 1, -1, i32::MIN, i32::MAX])?),
         Kind::Int64 | Kind::Sint64 | Kind::Sfixed64 => Value::I64(integer(random)?),
         Kind::Uint32 | Kind::Fixed32 => Value::U32(edgy(random, &[0, 1, 1 << 31, u32::MAX])?),
+        Kind::Uint64 | Kind::Fixed64 if wanted.has(Limit::Integer) => {
+            Value::U64((integer(random)? & i64::MAX).unsigned_abs())
+        }
         Kind::Uint64 | Kind::Fixed64 => Value::U64(edgy(random, &[0, 1, (1 << 63) - 1, 1 << 63, u64::MAX])?),
         Kind::Float if wanted.has(Limit::Integer) => Value::F32(edgy::<i16>(random, &[0, 1, -1])?.into()),
         Kind::Double if wanted.has(Limit::Integer) => Value::F64(edgy::<i32>(random, &[0, 1, -1])?.into()),
