@@ -1,6 +1,8 @@
 //! The outline of a CRD: all that decides which objects it accepts, one line a field. `schema.lock` stores it.
 
 mod diff;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::collections::BTreeMap;
