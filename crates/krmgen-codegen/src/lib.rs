@@ -2,6 +2,7 @@
 
 pub mod crd;
 mod descriptors;
+pub mod fixtures;
 mod json;
 mod rust;
 mod workspace;

@@ -5,6 +5,7 @@
 //! A *proto path* is dotted field names from the resource message, such as `replication.user_managed.replicas.location`.
 //! Lists and maps add no step to it. A *spec path* is the same over KRM names, without the leading `spec.`.
 
+mod coverage;
 mod identity;
 mod layout;
 mod methods;

@@ -42,6 +42,12 @@ impl ManagerCommand {
         self
     }
 
+    /// Drops `--endpoint`, so that each kind calls the host that it declares.
+    pub(crate) fn without_endpoint(mut self) -> Self {
+        self.args.drain(1..3);
+        self
+    }
+
     pub fn start(self) -> Result<Manager, Error> {
         let folder = Folder::new()?;
         Ok(Manager { process: self.spawn_in(&folder)?, command: self, earlier_log: String::new(), folder })
@@ -90,6 +96,11 @@ impl Manager {
     /// Its standard output and error so far, over all restarts.
     pub fn log(&self) -> String {
         self.earlier_log.clone() + &self.process.log()
+    }
+
+    /// The log since its last start.
+    pub(crate) fn log_file(&self) -> PathBuf {
+        self.folder.join("log")
     }
 
     /// Waits until it has logged `text` since its last start. Fails at once if it ends first.

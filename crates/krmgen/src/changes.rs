@@ -13,7 +13,7 @@ use crate::vendor;
 
 /// The files to write and to remove, by path from the project's root.
 pub struct Changes {
-    root: PathBuf,
+    pub root: PathBuf,
     pub writes: Files,
     pub removals: Vec<String>,
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{add, crd_diff, crds, dev, generate, init, list, mock};
+use commands::{add, crd_diff, crds, dev, fixtures, generate, init, list, mock};
 
 const EXAMPLES: &str = "Examples:
   krmgen init shop --domain example.com --proto-path protos
@@ -38,6 +38,8 @@ enum Command {
     Add(add::Arguments),
     /// Bring the generated files up to date
     Generate(generate::Arguments),
+    /// Write the first fixtures of kinds that lack them
+    Fixtures(fixtures::Arguments),
     /// Print the CRDs
     Crds(crds::Arguments),
     /// List the changes between two CRDs or schema.lock files; exit 1 on a breaking one
@@ -55,6 +57,7 @@ fn main() -> ExitCode {
         Command::List(arguments) => list::run(&project, &arguments),
         Command::Add(arguments) => add::run(&project, &arguments),
         Command::Generate(arguments) => generate::run(&project, &arguments),
+        Command::Fixtures(arguments) => fixtures::run(&project, &arguments),
         Command::Crds(arguments) => crds::run(&project, &arguments),
         Command::CrdDiff(arguments) => crd_diff::run(&arguments),
         Command::Mock(arguments) => mock::run(&project, arguments),

@@ -21,7 +21,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     super::print(&documents.collect::<Result<Vec<_>, _>>()?.join("---\n"))
 }
 
-fn chosen<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Kind>, Diagnostics> {
+pub fn chosen<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Kind>, Diagnostics> {
     let is_called = |kind: &Kind, name: &String| kind.definition.kind.eq_ignore_ascii_case(name);
     let mut errors = Diagnostics::default();
     for name in names.iter().filter(|name| !model.kinds.iter().any(|kind| is_called(kind, name))) {

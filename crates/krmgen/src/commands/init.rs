@@ -15,6 +15,10 @@ const SCAFFOLD: &[(&str, &str)] = &[
     (".gitignore", "/target/\n"),
     ("Makefile", include_str!("../../scaffold/Makefile")),
     ("dev/ci/presubmits/fuzz-roundtrippers", include_str!("../../../../dev/ci/presubmits/fuzz-roundtrippers")),
+    (
+        "dev/ci/presubmits/tests-e2e-fixtures-direct",
+        include_str!("../../../../dev/ci/presubmits/tests-e2e-fixtures-direct"),
+    ),
 ];
 
 #[derive(clap::Args)]
