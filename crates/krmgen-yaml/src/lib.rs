@@ -7,6 +7,7 @@ use std::io::Read;
 
 use serde::Serialize;
 use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
 
 /// The largest input, in bytes.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -103,7 +104,8 @@ fn parse_here(text: &str) -> Result<Vec<Document>, Error> {
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIAS_EVENTS },
     };
     let text = text.trim_start_matches('\u{feff}');
-    let nodes: Vec<node::Located> = serde_saphyr::from_multiple_with_options(text, options).map_err(|e| syntax(&e))?;
+    let nodes: Vec<node::Located> =
+        serde_saphyr::from_multiple_with_options(text, options).map_err(|e| syntax(&e, text))?;
     let documents = nodes.into_iter().map(|node| {
         let mut lines = HashMap::from([(String::new(), node::line(&node))]);
         Document { value: node.value.into_value("", &mut lines), lines }
@@ -111,10 +113,35 @@ fn parse_here(text: &str) -> Result<Vec<Document>, Error> {
     Ok(documents.filter(|document| !document.value.is_null()).collect())
 }
 
-fn syntax(error: &serde_saphyr::Error) -> Error {
+fn syntax(error: &serde_saphyr::Error, input: &str) -> Error {
     let line = error.location().and_then(|location| usize::try_from(location.line()).ok());
+    // It cannot be seen, and the parser stumbles only on the next line.
+    let mut near = input.lines().zip(1..).skip(line.unwrap_or(0).saturating_sub(2)).take(2);
+    if let Some((_, line)) = near.find(|(text, _)| text.contains(":\u{a0}")) {
+        let message = "a no-break space follows the colon, where YAML needs a plain one".to_owned();
+        return Error::Syntax { line: Some(line), message };
+    }
+    if let Some(message) = broken_limit(error) {
+        return Error::Syntax { line, message };
+    }
     let text = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
     Error::Syntax { line, message: text.split(" at line ").next().unwrap_or_default().to_owned() }
+}
+
+fn broken_limit(error: &serde_saphyr::Error) -> Option<String> {
+    match error.without_snippet() {
+        serde_saphyr::Error::AliasError { error, .. } => broken_limit(error),
+        serde_saphyr::Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
+            Some(format!("is nested deeper than the limit of {MAX_DEPTH} levels"))
+        }
+        serde_saphyr::Error::Budget { breach: BudgetBreach::Aliases { .. }, .. } => {
+            Some(format!("has more than the limit of {MAX_ALIASES} aliases; split it"))
+        }
+        serde_saphyr::Error::AliasReplayLimitExceeded { .. } => {
+            Some(format!("its aliases repeat more than the limit of {MAX_ALIAS_EVENTS} items; split it"))
+        }
+        _ => None,
+    }
 }
 
 /// Writes one document, quoting whatever a YAML 1.1 reader such as kubectl would take for another type.

@@ -45,7 +45,12 @@ impl<'a> Checker<'a> {
                 let mut wanted: Vec<_> = choices.iter().flat_map(|choice| types(choice)).filter_map(describe).collect();
                 wanted.dedup();
                 let quote = wanted.contains(&"a string") && (value.is_number() || value.is_boolean());
-                let remedy = if quote { "put it in quotes" } else { "see docs/config.md in krmgen for its form" };
+                let unquoted = value.as_str().and_then(|text| text.parse::<Value>().ok());
+                let remedy = match unquoted {
+                    _ if quote => "put it in quotes",
+                    Some(bare) if choices.iter().any(|choice| has_type(choice, &bare)) => "remove the quotes",
+                    _ => "see docs/config.md in krmgen for its form",
+                };
                 report(format!("{subject} must be {}", wanted.join(" or ")), remedy.to_owned());
             }
             (Value::String(word), _) if !words.is_empty() && !words.contains(&word.as_str()) => {

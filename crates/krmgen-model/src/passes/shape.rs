@@ -94,7 +94,7 @@ pub fn settle_required(draft: &mut Draft<'_>, _: &Targets) {
         match schema.find_mut(schema.spec, &path) {
             Some(field) => field.required = false,
             None => {
-                draft.fail(&["crd", "optional"], format!("the spec has no field `{path}`"), "correct it, or remove it")
+                draft.fail(&["crd", "optional"], format!("the spec has no field `{path}`"), "correct it, or remove it");
             }
         }
     }
