@@ -1,0 +1,2 @@
+kind: AwkwardCollisions
+message: awkward.v1.Collisions

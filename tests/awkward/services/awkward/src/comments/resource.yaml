@@ -1,0 +1,2 @@
+kind: AwkwardComments
+message: awkward.v1.Comments

@@ -1,0 +1,2 @@
+kind: AwkwardKeywords
+message: awkward.v1.Keywords

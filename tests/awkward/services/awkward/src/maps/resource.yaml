@@ -1,0 +1,2 @@
+kind: AwkwardMaps
+message: awkward.v1.Maps

@@ -1,0 +1,2 @@
+kind: AwkwardOneofs
+message: awkward.v1.Oneofs

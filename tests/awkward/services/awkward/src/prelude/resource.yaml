@@ -1,0 +1,2 @@
+kind: AwkwardPrelude
+message: awkward.v1.Prelude

@@ -1,0 +1,2 @@
+kind: AwkwardProto2
+message: awkward.v1.Proto2

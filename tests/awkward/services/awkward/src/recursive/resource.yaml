@@ -1,0 +1,2 @@
+kind: AwkwardRecursive
+message: awkward.v1.Recursive

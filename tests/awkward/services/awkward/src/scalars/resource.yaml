@@ -1,0 +1,2 @@
+kind: AwkwardScalars
+message: awkward.v1.Scalars

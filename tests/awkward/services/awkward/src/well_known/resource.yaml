@@ -1,0 +1,2 @@
+kind: AwkwardWellKnown
+message: awkward.v1.WellKnown
