@@ -23,7 +23,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     for was in &old {
         match new.iter().find(|is| is.name == was.name || is_one_pair) {
             Some(is) => {
-                lines.extend(krmgen_lock::diff(was, is).iter().map(|c| (c.breaking, format!("{}: {c}", was.kind))))
+                lines.extend(krmgen_lock::diff(was, is).iter().map(|c| (c.breaking, format!("{}: {c}", was.kind))));
             }
             None => lines.push((true, format!("{} is removed", was.kind))),
         }

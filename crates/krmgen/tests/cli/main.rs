@@ -1,0 +1,14 @@
+//! Runs the `krmgen` executable as its users do.
+
+mod config_reference;
+mod diagnostics;
+mod fixtures;
+mod generating;
+mod golden;
+mod google_client;
+mod inspecting;
+mod mock;
+mod presets;
+mod project;
+mod proto_sources;
+mod schema_changes;
