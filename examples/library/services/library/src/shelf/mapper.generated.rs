@@ -14,6 +14,7 @@
     clippy::let_and_return,
     clippy::manual_map
 )]
+#![allow(clippy::only_used_in_recursion)]
 use krmgen_kind::Scope;
 use krmgen_kind::map::{self, from_proto, to_proto};
 use super::types as krm;
