@@ -1,0 +1,39 @@
+.PHONY: test demo ready-pr generate lint krmgen
+
+# Every project is a workspace of its own. With one build folder and always `--workspace`, cargo picks the same
+# features each time, and so compiles each dependency once for building and once for checking.
+export CARGO_TARGET_DIR := $(CURDIR)/target
+KRMGEN := $(CARGO_TARGET_DIR)/debug/krmgen
+IN_PROJECTS := dev/tasks/in-projects
+
+# Runs krmgen's own tests, then every fuzzer, fixture and API check of every project.
+test:
+	cargo test --workspace
+	$(IN_PROJECTS) cargo test --workspace
+
+# Shows the example's controller at work, on a local API server and the mock.
+demo: krmgen
+	dev/demo/run "$(KRMGEN)"
+
+# Run this before a pull request, and commit all that it changes.
+ready-pr: generate
+	WRITE_GOLDEN_OUTPUT=1 cargo test --workspace --test cli config_reference
+	cargo fmt
+	$(IN_PROJECTS) cargo fmt
+	$(MAKE) lint
+
+generate: krmgen
+	$(IN_PROJECTS) "$(KRMGEN)" generate
+
+# `cargo fmt` covers a workspace's members. With `--all` it would follow path dependencies into the others.
+lint:
+	cargo fmt --check
+	$(IN_PROJECTS) cargo fmt --check
+	cargo check --workspace --all-targets
+	$(IN_PROJECTS) cargo check --workspace --all-targets
+	cargo clippy --workspace --all-targets -- -D warnings
+	$(IN_PROJECTS) cargo clippy --workspace --all-targets -- -D warnings
+	dev/ci/presubmits/shellcheck
+
+krmgen:
+	cargo build --workspace --bin krmgen
