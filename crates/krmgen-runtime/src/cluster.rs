@@ -100,6 +100,12 @@ impl Cluster {
         Api::all_with(self.client.clone(), &api_resource(api))
     }
 
+    /// For watching the objects of a type in one namespace, or in all.
+    pub fn within(&self, api: &ApiType, namespace: Option<&str>) -> Api<DynamicObject> {
+        let one = |namespace| Api::namespaced_with(self.client.clone(), namespace, &api_resource(api));
+        namespace.map_or_else(|| self.all(api), one)
+    }
+
     /// Fails unless objects of this type can be listed.
     pub async fn probe(&self, api: &ApiType) -> Result<(), ClusterError> {
         let request = collection(api, None).list_metadata(&ListParams::default().limit(1));

@@ -11,6 +11,7 @@ use super::Error;
 use crate::catalog::Catalog;
 use crate::cloud::transport::{Clients, ConnectionArgs};
 use crate::cluster::{Cluster, ClusterArgs};
+use crate::plan::object_name;
 use crate::reconcile::{Controller, Settings};
 
 #[derive(clap::Args)]
@@ -19,12 +20,19 @@ pub struct Args {
     connection: ConnectionArgs,
     #[command(flatten)]
     cluster: ClusterArgs,
+    /// Reconcile only the objects in this namespace, and no cluster-scoped kind [default: all]
+    #[arg(short, long, value_name = "NAME", value_parser = parse_namespace)]
+    namespace: Option<String>,
     /// The mean time between checks of a settled resource for drift; 0 for never
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = parse_duration)]
     resync: Duration,
     /// How many objects are reconciled at once
     #[arg(long, value_name = "COUNT", default_value_t = 32, value_parser = clap::value_parser!(u32).range(1..=4096))]
     workers: u32,
+}
+
+fn parse_namespace(text: &str) -> Result<String, String> {
+    object_name(Some(text), "").map(str::to_owned).map_err(|mistake| mistake.message)
 }
 
 fn parse_duration(text: &str) -> Result<Duration, &'static str> {
@@ -48,7 +56,7 @@ impl Args {
         };
         let clients = Clients::new(&self.connection)?;
         let cluster = Cluster::connect(&self.cluster, name).await?;
-        let settings = Settings { resync: self.resync, workers: self.workers };
+        let settings = Settings { namespace: self.namespace, resync: self.resync, workers: self.workers };
         Controller::new(catalog, cluster, clients, settings).run(stop).await?;
         Ok(ExitCode::SUCCESS)
     }

@@ -43,6 +43,8 @@ const DRAIN: Duration = Duration::from_secs(20);
 const AFTER_PANIC: Duration = Duration::from_mins(2);
 
 pub struct Settings {
+    /// The only namespace whose objects are reconciled. Their referents may lie anywhere.
+    pub namespace: Option<String>,
     /// The mean time between passes over a settled object. Zero turns them off.
     pub resync: Duration,
     pub workers: u32,

@@ -105,7 +105,7 @@ impl Referents {
     async fn watch(self, api: Arc<ApiType>) {
         // While listing: the referents that have yet to turn up.
         let mut unlisted = None::<HashSet<ObjectKey>>;
-        follow::<Metadata>(&self.cluster, &api, |event| {
+        follow::<Metadata>(self.cluster.all(&api), &api, |event| {
             let mut state = lock(&self.state);
             let broken = event.is_none();
             match event {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use kube::api::{ApiResource, DynamicObject, PartialObjectMeta};
 use kube::runtime::watcher::{self, Event};
-use kube::{Resource, ResourceExt};
+use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tokio::task::AbortHandle;
 
@@ -25,11 +25,11 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 pub type Metadata = PartialObjectMeta<DynamicObject>;
 
 /// Hands each event of a type to `handle`, for ever, and None whenever the watch breaks.
-pub async fn follow<K>(cluster: &Cluster, api: &ApiType, mut handle: impl FnMut(Option<Event<K>>))
+pub async fn follow<K>(objects: Api<K>, api: &ApiType, mut handle: impl FnMut(Option<Event<K>>))
 where
     K: Resource<DynamicType = ApiResource> + Clone + DeserializeOwned + Debug + Send + 'static,
 {
-    let mut events = std::pin::pin!(watcher::watcher(cluster.all(api), watcher::Config::default()));
+    let mut events = std::pin::pin!(watcher::watcher(objects, watcher::Config::default()));
     let mut failures = 0;
     while let Some(event) = events.next().await {
         match event {
@@ -85,7 +85,7 @@ pub async fn follow_crds(controller: &Arc<Controller>) {
             forget_unlisted(controller, api, &HashSet::new());
         }
     };
-    follow::<Metadata>(&controller.cluster, &crd_type(), |event| match event {
+    follow::<Metadata>(controller.cluster.all(&crd_type()), &crd_type(), |event| match event {
         Some(Event::Apply(crd) | Event::InitApply(crd)) => {
             let Some(api) = ours.get(&crd.name_any()) else { return };
             listed.insert(api);
@@ -110,6 +110,10 @@ pub async fn follow_crds(controller: &Arc<Controller>) {
 }
 
 async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>) {
+    let namespace = controller.settings.namespace.as_deref();
+    if namespace.is_some() && controller.kind(&api).is_some_and(|kind| kind.definition.cluster_scoped) {
+        return tracing::warn!("{} is cluster-scoped, so --namespace leaves it out", api.kind);
+    }
     let Some(schema) = status_schema(&controller.cluster, &api).await else {
         return tracing::warn!(
             "the CRD of {} does not serve {}; install the one from `krmgen crds`",
@@ -119,7 +123,7 @@ async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>) {
     };
     lock(&controller.schemas).insert(Arc::clone(&api), Arc::new(schema));
     let mut listed = None;
-    follow::<DynamicObject>(&controller.cluster, &api, |event| match event {
+    follow(controller.cluster.within(&api, namespace), &api, |event| match event {
         Some(Event::Apply(object) | Event::InitApply(object)) => {
             let key = key_of(&api, &object);
             listed.as_mut().map(|listed: &mut HashSet<_>| listed.insert(key.clone()));
