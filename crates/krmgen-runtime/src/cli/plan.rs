@@ -101,7 +101,11 @@ impl Planner<'_> {
     async fn change(&self, manifest: &Manifest) -> Result<Change, Error> {
         let (name, namespace) = (manifest.object.name(), manifest.object.namespace());
         let Some(kind) = self.catalog.load(manifest.group(), manifest.kind()).transpose()? else {
-            return Ok(Change::new(manifest.kind(), namespace, name));
+            let mut change = Change::new(manifest.kind(), namespace, name);
+            if let Some(reason) = self.misspelling(manifest) {
+                (change.action, change.reason) = (Verdict::Blocked, Some(reason));
+            }
+            return Ok(change);
         };
         let namespace = (!kind.definition.cluster_scoped).then(|| namespace.unwrap_or(&self.namespace));
         let key = ObjectKey::new(&ApiType::of(kind.code.names()), namespace, name);
@@ -125,6 +129,21 @@ impl Planner<'_> {
             change.reason = Some(if mistakes.is_empty() { blocked.message } else { mistakes.join("\n") });
         }
         Ok(change)
+    }
+
+    /// Says so if no cluster could have the manifest's kind, where skipping it would hide a mistake. A kind that only
+    /// resembles one of ours may be another controller's.
+    fn misspelling(&self, manifest: &Manifest) -> Option<String> {
+        let (group, kind) = (manifest.group(), manifest.kind());
+        let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let meant =
+            self.catalog.names().find(|ours| plain(ours.kind) == plain(kind) && plain(ours.group) == plain(group));
+        let remedy = match meant {
+            Some(ours) => format!("did you mean `{}` of `{}`?", ours.kind, ours.group),
+            None if kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => return None,
+            None => "a kind has only ASCII letters, digits and hyphens".to_owned(),
+        };
+        Some(format!("{}: there is no kind {kind:?} of {group:?}; {remedy}", manifest.position("kind")))
     }
 
     /// The outer error ends the command, and the inner one is this object's alone.
