@@ -137,10 +137,29 @@ pub fn elements(value: &mut Value) -> Vec<&mut Value> {
 
 /// Proto JSON with sorted keys. A message that has none, as with an `Any` of an unknown type, gives the cause.
 pub fn json(message: &DynamicMessage) -> serde_json::Value {
-    let mut json =
-        serde_json::to_value(message).unwrap_or_else(|error| serde_json::json!({ "@error": error.to_string() }));
+    let mut json = serde_json::to_value(message).unwrap_or_else(|error| json_by_field(message, &error));
     json.sort_all_objects();
     json
+}
+
+/// Keeps one value that proto JSON has no form for from hiding the rest. A mask in camel case is shown as it was sent.
+fn json_by_field(message: &DynamicMessage, error: &serde_json::Error) -> serde_json::Value {
+    let descriptor = message.descriptor();
+    if descriptor.full_name() == "google.protobuf.FieldMask" {
+        let paths = get(message, "paths").and_then(Value::as_list).unwrap_or_default();
+        return paths.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(",").into();
+    }
+    let unfit = serde_json::json!({ "@error": error.to_string() });
+    if descriptor.package_name() == "google.protobuf" {
+        return unfit;
+    }
+    let member = |(field, value): (FieldDescriptor, &Value)| {
+        let mut alone = DynamicMessage::new(descriptor.clone());
+        alone.set_field(&field, value.clone());
+        let shown = serde_json::to_value(alone).map(|mut alone| alone[field.json_name()].take());
+        (field.json_name().to_owned(), shown.unwrap_or_else(|_| value.as_message().map_or_else(|| unfit.clone(), json)))
+    };
+    message.fields().map(member).collect()
 }
 
 /// The value of a custom option, if the pool declares it and it is set.
