@@ -44,6 +44,12 @@ impl TokenStub {
         });
         let folder = Folder::new()?;
         folder.write("key.json", &key.to_string())?;
+        let impersonating = json!({
+            "type": "impersonated_service_account",
+            "service_account_impersonation_url": format!("http://{address}/serviceAccounts/test:generateAccessToken"),
+            "source_credentials": key,
+        });
+        folder.write("impersonating.json", &impersonating.to_string())?;
         let state = Arc::new(State { token: token.to_owned(), fail_next: false.into(), requests: 0.into() });
         Ok(Self { folder, state: Arc::clone(&state), server: tokio::spawn(serve(listener, state)) })
     }
@@ -51,6 +57,11 @@ impl TokenStub {
     /// The value for `GOOGLE_APPLICATION_CREDENTIALS`.
     pub fn key_file(&self) -> PathBuf {
         self.folder.join("key.json")
+    }
+
+    /// A key file that trades the stub's token for that of another account, which is `impersonated-<token>`.
+    pub fn impersonating_key_file(&self) -> PathBuf {
+        self.folder.join("impersonating.json")
     }
 
     /// Refuses the next request, with an error that clients do not retry by themselves.
@@ -78,10 +89,12 @@ async fn serve(listener: TcpListener, state: Arc<State>) {
 
 async fn answer(stream: TcpStream, state: Arc<State>) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
-    skip_request(&mut stream).await?;
+    let bearer = read_request(&mut stream).await?;
     state.requests.fetch_add(1, Ordering::SeqCst);
     let (status, body) = if state.fail_next.swap(false, Ordering::SeqCst) {
         ("400 Bad Request", json!({"error": "invalid_grant"}))
+    } else if let Some(token) = bearer {
+        ("200 OK", json!({"accessToken": format!("impersonated-{token}"), "expireTime": "2100-01-01T00:00:00Z"}))
     } else {
         ("200 OK", json!({"access_token": state.token, "token_type": "Bearer", "expires_in": 3600}))
     };
@@ -90,14 +103,16 @@ async fn answer(stream: TcpStream, state: Arc<State>) -> io::Result<()> {
     stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}").as_bytes()).await
 }
 
-/// Closing a socket with input unread would reset it before the client has the reply.
-async fn skip_request(stream: &mut BufReader<TcpStream>) -> io::Result<()> {
-    let mut length = 0;
+/// Returns its bearer token. Closing a socket with input unread would reset it before the client has the reply.
+async fn read_request(stream: &mut BufReader<TcpStream>) -> io::Result<Option<String>> {
+    let (mut length, mut bearer) = (0, None);
     let mut lines = (&mut *stream).lines();
     while let Some(line) = lines.next_line().await?.filter(|line| !line.is_empty()) {
         if let Some(value) = line.to_ascii_lowercase().strip_prefix("content-length:") {
             length = value.trim().parse().map_err(io::Error::other)?;
+        } else if let Some((_, token)) = line.split_once(": Bearer ") {
+            bearer = Some(token.to_owned());
         }
     }
-    tokio::io::copy(&mut stream.take(length), &mut tokio::io::sink()).await.map(drop)
+    tokio::io::copy(&mut stream.take(length), &mut tokio::io::sink()).await.map(|_| bearer)
 }

@@ -1,5 +1,6 @@
 //! Objects of any kind, as JSON.
 
+use k8s_openapi::api::core::v1::Event;
 use kube::api::{DeleteParams, DynamicObject, ListParams, Patch, PatchParams};
 use kube::core::{GroupVersion, GroupVersionKind};
 use kube::discovery::{self, Scope};
@@ -79,6 +80,24 @@ impl Object {
             })
         })
         .await
+    }
+
+    /// Its events as `Reason: message`, in order of their names, once one of them starts with `awaited`.
+    pub async fn wait_for_event(&self, awaited: &str) -> Result<Vec<String>, Error> {
+        let api = Api::<Event>::namespaced(self.api.clone().into_client(), self.api.namespace().unwrap_or("default"));
+        let ours = format!("involvedObject.kind={},involvedObject.name={}", self.kind, self.name);
+        let line =
+            |event: Event| format!("{}: {}", event.reason.unwrap_or_default(), event.message.unwrap_or_default());
+        let wait = Wait::new(format!("the event {awaited:?} on {self}"));
+        loop {
+            let events =
+                api.list(&ListParams::default().fields(&ours)).await.doing(format!("list events of {self}"))?;
+            let lines: Vec<_> = events.into_iter().map(line).collect();
+            if lines.iter().any(|line| line.starts_with(awaited)) {
+                return Ok(lines);
+            }
+            wait.again(|| lines.join("\n")).await?;
+        }
     }
 
     pub async fn wait_until_gone(&self) -> Result<(), Error> {
