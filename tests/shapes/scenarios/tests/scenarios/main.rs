@@ -1,0 +1,16 @@
+//! Each test has a namespace, a mock and a manager of its own, so that it sees every call and no other test's.
+
+mod annotations;
+mod credentials;
+mod diff;
+mod fields;
+mod hooks;
+mod labels;
+mod life;
+mod plan;
+mod plan_input;
+mod quirks;
+mod references;
+mod scene;
+mod secrets;
+mod shapes;

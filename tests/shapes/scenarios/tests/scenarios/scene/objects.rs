@@ -1,0 +1,68 @@
+//! Manifests, and waiting for what becomes of them.
+
+use krmgen_testkit::Object;
+use serde_json::{Value, json};
+
+/// `kind` is without its `Farm`.
+pub fn manifest(kind: &str, name: &str, spec: Value) -> Value {
+    let kind = format!("Farm{kind}");
+    let mut manifest = json!({"apiVersion": "farm.example.com/v1alpha1", "kind": kind, "metadata": {"name": name}});
+    manifest["spec"] = spec;
+    manifest
+}
+
+pub trait Waits {
+    /// The object, once it is Ready at its current generation.
+    async fn ready(&self) -> Value;
+    /// The message of the Ready condition, once that has this reason at the current generation.
+    async fn not_ready(&self, reason: &str) -> String;
+    /// Merges into the spec. Null removes a field.
+    async fn edit(&self, spec: Value);
+    /// Edits, and waits until it is Ready again.
+    async fn change(&self, spec: Value) -> Value;
+    /// Sets or removes an annotation under the project's domain.
+    async fn annotate(&self, name: &str, value: Option<&str>);
+    /// Its events as `Reason: message`, oldest first, once one of them starts with `awaited`.
+    async fn events_until(&self, awaited: &str) -> Vec<String>;
+    /// Deletes it, and waits until it is gone.
+    async fn remove(&self);
+}
+
+impl Waits for Object {
+    async fn ready(&self) -> Value {
+        self.wait_for_condition("Ready", "True").await.unwrap()
+    }
+
+    async fn not_ready(&self, reason: &str) -> String {
+        let holds = |object: &Value| {
+            let (status, ready) = (&object["status"], &object["status"]["conditions"][0]);
+            status["observedGeneration"] == object["metadata"]["generation"]
+                && ready["status"] == "False"
+                && ready["reason"] == reason
+        };
+        let object = self.wait_for(reason, holds).await.unwrap();
+        object["status"]["conditions"][0]["message"].as_str().unwrap().to_owned()
+    }
+
+    async fn edit(&self, spec: Value) {
+        self.patch(&json!({"spec": spec})).await.unwrap();
+    }
+
+    async fn change(&self, spec: Value) -> Value {
+        self.edit(spec).await;
+        self.ready().await
+    }
+
+    async fn annotate(&self, name: &str, value: Option<&str>) {
+        self.patch(&json!({"metadata": {"annotations": {format!("example.com/{name}"): value}}})).await.unwrap();
+    }
+
+    async fn events_until(&self, awaited: &str) -> Vec<String> {
+        self.wait_for_event(awaited).await.unwrap()
+    }
+
+    async fn remove(&self) {
+        self.delete().await.unwrap();
+        self.wait_until_gone().await.unwrap();
+    }
+}

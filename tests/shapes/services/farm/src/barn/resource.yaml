@@ -1,0 +1,16 @@
+kind: FarmBarn
+message: example.farm.v1.Barn
+createGraceSeconds: 30
+mask:
+  camelCase: true
+  descend: [roof]
+  oneAtATime: true
+  only: [display_name, roof]
+methods:
+  create:
+    request: {skip_inspection: {spec: skipInspection}}
+  delete:
+    request: {force: {forceWhen: {spec: demolition, equals: FORCE}}}
+  routes: [{name: ResizeBarn, fields: [floor_area]}]
+extraFields:
+  spec.demolition: {description: With FORCE the stalls are deleted along with the barn.}

@@ -1,0 +1,2 @@
+kind: FarmPasture
+message: example.farm.v1.Pasture

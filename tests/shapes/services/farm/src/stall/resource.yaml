@@ -1,0 +1,5 @@
+kind: FarmStall
+message: example.farm.v1.Stall
+absent: [{code: PERMISSION_DENIED, message: or it may not exist}]
+softDelete: {field: demolished}
+methods: {poll: CheckDemolition}
