@@ -15,6 +15,10 @@ pub struct Identity {
     /// value for the rest.
     pub forms: Vec<NameForm>,
     pub id: IdSource,
+    /// Whether the service picks an id for a client that gives none. A resource that another controller made may
+    /// then have one that the spec does not give.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id_is_optional: bool,
     /// The spec path of the id, usually `resourceID`. None for a singleton.
     #[serde(skip_serializing_if = "is_default")]
     pub id_field: Option<String>,

@@ -45,12 +45,13 @@ pub fn text(_: &Scope<'_>, value: &String) -> Vec<u8> {
     value.clone().into_bytes()
 }
 
-/// Takes a value's name, or the digits of one that is newer than the protos. An empty string is the default value.
+/// Takes a value's name in either case, or the digits of one that is newer than the protos. An empty string is the default value.
 pub fn enumeration(scope: &Scope<'_>, value: &String, name: &str) -> i32 {
     let Some(descriptor) = scope.pool().get_enum_by_name(name) else {
         return scope.require(None, "has a type that the descriptors lack; run `krmgen generate`");
     };
-    let known = descriptor.get_value_by_name(value).map(|known| known.number());
+    let known = descriptor.get_value_by_name(value).or_else(|| descriptor.get_value_by_name(&value.to_uppercase()));
+    let known = known.map(|known| known.number());
     known.or_else(|| value.parse().ok()).or(value.is_empty().then_some(0)).unwrap_or_else(|| {
         let names: Vec<_> = descriptor.values().map(|known| known.name().to_owned()).collect();
         scope.require(None, &format!("must be one of {}", names.join(", ")))
@@ -62,7 +63,23 @@ pub fn timestamp(scope: &Scope<'_>, value: &String) -> Timestamp {
 }
 
 pub fn duration(scope: &Scope<'_>, value: &String) -> Duration {
-    scope.require(value.parse().ok(), "must be seconds followed by s, such as 90s or 0.5s")
+    scope.require(clock_duration(value), "must be a duration, such as 90s, 0.5s or 1h30m")
+}
+
+/// Proto JSON's seconds, after the hours and minutes that Kubernetes' own durations allow.
+fn clock_duration(text: &str) -> Option<Duration> {
+    let (mut rest, mut whole) = (text, 0_i64);
+    for (unit, seconds) in [('h', 3600), ('m', 60)] {
+        if let Some((count, after)) = rest.split_once(unit) {
+            whole += i64::from(count.parse::<u32>().ok()?) * seconds;
+            rest = after;
+        }
+    }
+    if rest.len() == text.len() {
+        return text.parse().ok();
+    }
+    let part: Duration = if rest.is_empty() { Duration::default() } else { rest.parse().ok()? };
+    (!rest.starts_with('-')).then_some(Duration { seconds: part.seconds.checked_add(whole)?, ..part })
 }
 
 pub fn field_mask(_: &Scope<'_>, value: &String) -> FieldMask {
@@ -167,4 +184,21 @@ pub fn only<'a, Krm>(scope: &Scope<'_>, values: &'a [Krm]) -> Option<&'a Krm> {
 
 pub fn secret_bytes(scope: &Scope<'_>, value: &SecretValue) -> Vec<u8> {
     secret(scope, value).into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_take_hours_and_minutes() {
+        let parts = |text| clock_duration(text).map(|duration| (duration.seconds, duration.nanos));
+        assert_eq!(parts("-0.5s"), Some((0, -500_000_000)));
+        assert_eq!(parts("1h0m0s"), Some((3600, 0)));
+        assert_eq!(parts("2m0.25s"), Some((120, 250_000_000)));
+        assert_eq!(parts("24h"), Some((86_400, 0)));
+        for wrong in ["", "90", "100ms", "1m1h", "1h-5s", "-1h", "1d"] {
+            assert_eq!(parts(wrong), None, "{wrong}");
+        }
+    }
 }

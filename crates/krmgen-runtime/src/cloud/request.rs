@@ -106,6 +106,8 @@ impl RequestBuilder<'_> {
         let Some(value) = json_at(self.spec, source) else { return Some(()) };
         // A reference or a secret stands for the string in it.
         let inner = || value.get("external").or_else(|| value.get("value")).cloned();
+        // An older CRD may hold a flag as a string.
+        let inner = || inner().or_else(|| value.as_str()?.parse::<bool>().ok().map(Json::Bool));
         message::set_json(request, path, value.clone()).or_else(|| message::set_json(request, path, inner()?))
     }
 

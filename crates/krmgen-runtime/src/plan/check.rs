@@ -137,6 +137,16 @@ impl<'a> Walk<'a> {
                 self.checked.secrets.extend(slot.map_err(|mistake| self.mistakes.push(mistake)));
             }
             Source::Proto(_) if field.shape == Shape::Presence && *value == false => {}
+            // Saying that a message is there agrees with any other field that gives its content.
+            Source::Proto(path)
+                if field.shape == Shape::Presence
+                    && parent
+                        .proto
+                        .as_ref()
+                        .is_some_and(|proto| self.claims.contains_key(&join(&proto.exact, path))) =>
+            {
+                self.value(&field.shape, value, &at);
+            }
             Source::Proto(path) if path.is_empty() => {
                 at.proto.clone_from(&parent.proto);
                 match &field.shape {

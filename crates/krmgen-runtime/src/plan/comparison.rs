@@ -129,10 +129,13 @@ impl<'a> Comparison<'a> {
         for Unreadable { place, desired, digest } in unreadables {
             let fields = &history.applied.fields;
             let added = !fields.is_empty() && !fields.iter().any(|path| is_within(path, place.anchor()));
-            let proven = match plan.applied.unreadable.get(&place.path) {
-                Some(recorded) => *recorded == digest,
-                None => history.inherited || (place.immutable && !added),
-            };
+            // Some services return a field although its proto says that they do not.
+            let is_seen = desired.is_some() && message::get(self.actual, &place.path).map(|found| found.1) == desired;
+            let proven = is_seen
+                || match plan.applied.unreadable.get(&place.path) {
+                    Some(recorded) => *recorded == digest,
+                    None => history.inherited || (place.immutable && !added),
+                };
             if proven {
                 plan.applied.unreadable.insert(place.path, digest);
             } else {

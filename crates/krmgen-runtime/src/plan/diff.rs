@@ -115,7 +115,9 @@ impl Differ<'_> {
 
     fn same_leaf(&self, wanted: &Value, actual: &Value, place: &Place<'_>) -> bool {
         match (wanted, actual) {
-            (Value::String(one), Value::String(other)) if place.rules.resource_name => self.links.same_name(one, other),
+            (Value::String(one), Value::String(other)) if place.rules.resource_name => {
+                self.links.same_name(one, other) || Links::completes(one, other)
+            }
             (Value::String(one), Value::String(other)) => self.links.same_text(one, other),
             _ => wanted == actual || to_json(wanted, &place.kind) == to_json(actual, &place.kind),
         }

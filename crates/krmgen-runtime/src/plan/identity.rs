@@ -141,7 +141,10 @@ impl<'a> Locator<'a> {
         let given: Vec<_> = part_fields(identity).into_iter().filter(|field| self.value(field).is_some()).collect();
         let id = identity.id_field.as_deref().and_then(|field| self.value(field));
         let id = match identity.id {
-            IdSource::Client => id.or_else(|| Some(self.object.name().to_owned())),
+            IdSource::Client => {
+                let assigned = self.pinned.filter(|_| identity.id_is_optional).map(ResourceName::id);
+                id.or_else(|| Some(assigned.unwrap_or(self.object.name()).to_owned()))
+            }
             IdSource::Server => {
                 id.or_else(|| legacy_value(identity, self.object)?.rsplit('/').next().map(str::to_owned))
             }

@@ -56,6 +56,20 @@ impl Links {
         one == other || (!self.0.is_empty() && self.by_id(one).eq(self.by_id(other)))
     }
 
+    /// Whether two names differ only in that one has a project's number, and nothing says which project that is.
+    pub fn may_be_same(&self, one: &str, other: &str) -> bool {
+        let is_linked = |name| {
+            split_project(name)
+                .is_some_and(|(project, _)| self.0.iter().any(|(number, id)| project == number || project == id))
+        };
+        differ_in_project_spelling(one, other) && !is_linked(one) && !is_linked(other)
+    }
+
+    /// Whether the service has only spelt out in full the id, or the end of a name, that it was given.
+    pub fn completes(given: &str, actual: &str) -> bool {
+        !given.is_empty() && actual.strip_suffix(given).is_some_and(|start| start.ends_with('/'))
+    }
+
     /// Whether two names, full or relative, mean one resource.
     pub fn same_name(&self, one: &str, other: &str) -> bool {
         self.same_text(ResourceName::relative(one), ResourceName::relative(other)) || self.id(one) == self.id(other)

@@ -204,6 +204,16 @@ fn settle_location(desired: &Desired, observed: &Observed) -> Result<Location, B
     match &observed.name {
         None => Ok(desired.location.clone()),
         Some(name) if desired.location.admits(name, &observed.links) => Ok(Location::of(name.clone())),
+        // Not being able to tell is no reason to stop managing the resource that the object is tied to.
+        Some(name)
+            if desired
+                .location
+                .name
+                .as_ref()
+                .is_some_and(|wanted| observed.links.may_be_same(wanted.as_str(), name.as_str())) =>
+        {
+            Ok(Location::of(name.clone()))
+        }
         Some(name) => {
             let wanted = desired.location.scope().map_or("another place", ResourceName::as_str);
             Err(Blocked::new(format!(
