@@ -133,7 +133,11 @@ fn diff_field(path: &str, was: &Field, is: &Field, changes: &mut Changes) {
         }
     }
     for keyword in was.keywords.keys().filter(|keyword| !is.keywords.contains_key(*keyword)) {
-        changes.add(matches!(keyword.as_str(), "nullable" | "default"), path, format!("no longer has {keyword}"));
+        changes.add(
+            keyword == "nullable" || keyword == "default" && is.required,
+            path,
+            format!("no longer has {keyword}"),
+        );
     }
 }
 

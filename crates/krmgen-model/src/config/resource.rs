@@ -295,7 +295,7 @@ pub struct SoftDeleteConfig {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct LabelsConfig {
-    /// The top-level map of strings. By default `labels`. List it in `fields` to have it in the spec too.
+    /// The top-level map of strings. By default `labels`, `user_labels` or `resource_labels`. List it in `fields` to have it in the spec too.
     pub field: Option<String>,
     /// Labels that go along with every write. By default `managed-by-<first word of the domain>: "true"`.
     pub managed_by: Option<BTreeMap<String, String>>,

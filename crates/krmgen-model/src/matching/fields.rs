@@ -70,7 +70,9 @@ impl Pairing<'_> {
             let proto = [&level.proto[..], path].concat();
             let taken = self.pairs.iter().find(|pair| pair.proto == proto);
             // A second field may stand for the same one only if it is plainly another form of it.
-            let is_twin = taken.is_none_or(|other| score >= SAME_WORDS || is_flag(other) && path.len() == 1);
+            let is_twin = taken.is_none_or(|other| {
+                score >= SAME_WORDS && !(level.is_group && self.in_spec) || is_flag(other) && path.len() == 1
+            });
             if !is_twin || placed.contains(name) || score < SURE && self.is_a_group(&property.node, level) {
                 continue;
             }
@@ -88,6 +90,9 @@ impl Pairing<'_> {
         for (name, property) in properties.iter().filter(|(name, _)| !placed.contains(name)) {
             let krm = [&level.krm[..], std::slice::from_ref(name)].concat();
             match &property.node {
+                Node::Scalar(JsonType::Boolean) if name == "enabled" && properties.len() == 1 => {
+                    self.switch(krm, level)
+                }
                 Node::Object(inner) if !self.choice(inner, &krm, level) => {
                     self.pair(inner, &Level { krm, is_group: true, ..level.clone() });
                 }
@@ -155,7 +160,9 @@ impl Pairing<'_> {
         } else {
             let whole = likeness::of_names(name, &dotted(path).replace('.', "_"), is_reference);
             let best = by_name.max(whole);
-            if best >= 80 { best - 25 - through.len() } else { 0 }
+            // A flattened name may leave out words of the message's, but not of the field's own.
+            let is_flattened = whole > 50 && plain(name).ends_with(&plain(field.name())) && by_name < likeness::LIKELY;
+            if best >= likeness::LIKELY { best - 25 - through.len() } else { 44 * usize::from(is_flattened) }
         };
         // In a status, what the service sets is the likelier.
         score.saturating_sub(usize::from(!self.in_spec && !is_output))
@@ -215,6 +222,17 @@ impl Pairing<'_> {
             });
         }
         true
+    }
+
+    /// `{enabled: true}` for a message that is on by being there.
+    fn switch(&mut self, krm: Vec<String>, level: &Level) {
+        let is_singular = |pair: &&mut Pair| pair.proto.last().is_some_and(|field| !field.is_list() && !field.is_map());
+        if let Some(pair) = self.pairs.iter_mut().filter(is_singular).find(|pair| pair.krm == level.krm && self.in_spec)
+        {
+            (pair.krm, pair.is_moved, pair.score) = (krm, true, 60);
+            (pair.node, pair.element) = (Node::Scalar(JsonType::Boolean), None);
+            pair.settings.insert("type".to_owned(), "boolean".into());
+        }
     }
 
     fn basic_auth(&mut self, krm: Vec<String>, level: &Level) {

@@ -177,6 +177,18 @@ impl Draft<'_> {
         }
     }
 
+    /// A CRD that leaves out the message's only free map of strings must have filled it from `metadata.labels`.
+    fn find_labels(&mut self, pairs: &[Pair]) {
+        let field = self.kind.message.get_field_by_name("metadata").filter(prost_reflect::FieldDescriptor::is_map);
+        let is_free = field.is_some_and(|field| {
+            crate::resource::is_string_map(&field) && !pairs.iter().any(|pair| pair.proto[0] == field)
+        });
+        if is_free && self.kind.definition.labels.is_none() {
+            self.config["labels"] = json!({"field": "metadata"});
+            self.note("guessed that metadata.labels go to `metadata`".to_owned());
+        }
+    }
+
     /// Returns how many top-level fields were placed for sure, and of how many.
     fn match_fields(&mut self, protos: &Protos, spec: &Properties, status: &Properties) -> (usize, usize) {
         let (kind, mut spec, mut flat) = (self.kind, spec.clone(), status.clone());
@@ -212,6 +224,7 @@ impl Draft<'_> {
         spec.retain(|name, property| {
             in_spec.iter().any(|pair| pair.krm[0] == *name) || !options::take(self, name, &property.node)
         });
+        self.find_labels(&in_spec);
         settings::write_spec(self, &in_spec);
         settings::write_status(self, &in_status, is_flat);
         let tops = |pairs: &[Pair]| {

@@ -74,7 +74,13 @@ fn settle_form(
         settings.extend((*name != usual || word.contains("_id")).then(|| ("name".to_owned(), name.as_str().into())));
         settings.extend(is_whole.then(|| ("whole".to_owned(), true.into())));
         settings.extend((is_reference == is_place && !is_whole).then(|| ("ref".to_owned(), is_reference.into())));
-        settings.extend(property.default.clone().map(|default| ("default".to_owned(), default)));
+        let everywhere =
+            draft.kind.definition.identity.forms.iter().all(|form| form.pattern.variables().any(|v| v == variable));
+        let implied = (is_place && everywhere && !property.required && !covered).then(|| Value::from("global"));
+        if implied.is_some() && property.default.is_none() {
+            draft.note(format!("spec.{name} is optional; guessed that it is `global` unless given"));
+        }
+        settings.extend(property.default.clone().or(implied).map(|default| ("default".to_owned(), default)));
         if is_reference && !is_container && !draft.has_parent_kind(&pattern.prefix(index + 1)) {
             settings.extend(
                 draft.target_by_name(&format!("spec.{name}")).map(|kind| ("ref".to_owned(), json!({"kind": kind}))),

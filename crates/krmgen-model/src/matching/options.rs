@@ -15,12 +15,18 @@ pub fn take(draft: &mut Draft<'_>, name: &str, node: &Node) -> bool {
     let mut is_taken = false;
     for (verb, method) in [("create", &methods.create), ("update", &methods.update), ("delete", &methods.delete)] {
         let Some(method) = method.as_ref().filter(|method| !method.request.contains_key("")) else { continue };
-        let requests = kind.methods.iter().filter(|known| known.full_name() == method.name).map(|known| known.input());
+        let requests = kind
+            .methods
+            .iter()
+            .filter(|known| known.full_name() == method.name)
+            .map(prost_reflect::MethodDescriptor::input);
         let fields: Vec<_> = requests.flat_map(|request| request.fields().collect::<Vec<_>>()).collect();
         let open =
             fields.iter().filter(|field| matches!(method.request.get(field.name()), None | Some(Input::Spec(_))));
-        let fitting = open
-            .filter(|field| fit::fit(node, field).is_some_and(|fit| fit.settings.is_empty() && fit.inside.is_none()));
+        let fitting = open.filter(|field| {
+            fit::fit(node, field)
+                .is_some_and(|fit| fit.settings.values().all(|shown| shown == "string") && fit.inside.is_none())
+        });
         let best = fitting.map(|field| (likeness::of_names(name, field.name(), is_reference), field.name())).max();
         let Some((score, field)) = best.filter(|(score, _)| *score >= if is_reference { 45 } else { SURE }) else {
             continue;
@@ -30,6 +36,12 @@ pub fn take(draft: &mut Draft<'_>, name: &str, node: &Node) -> bool {
         }
         if method.request.get(field) != Some(&Input::Spec(name.to_owned())) {
             draft.config["methods"][verb]["request"][field] = json!({"spec": name});
+        }
+        if fields
+            .iter()
+            .any(|own| own.name() == field && fit::fit(node, own).is_some_and(|fit| !fit.settings.is_empty()))
+        {
+            draft.config["extraFields"][format!("spec.{name}")] = json!({});
         }
         is_taken = true;
     }

@@ -51,6 +51,12 @@ impl Draft<'_> {
         best
     }
 
+    /// The length of the longest of all `refNames` that a reference's name ends in.
+    fn longest_alias(&self, wanted: &str) -> Option<usize> {
+        let aliases = self.targets.0.iter().flat_map(|candidate| &candidate.aliases).map(|alias| words(alias).concat());
+        aliases.filter(|alias| wanted.ends_with(alias)).map(|alias| alias.len()).max()
+    }
+
     fn evidence(&self, path: &str, candidate: &Candidate) -> Option<Evidence> {
         let mut names = path.rsplit('.');
         let own = words(names.next()?);
@@ -69,6 +75,12 @@ impl Draft<'_> {
             () if wanted.ends_with(&kind) => Some(Evidence::Named(kind.len())),
             () if ends_alike && context > 0 => Some(Evidence::Context(context)),
             () if ends_alike && is_sibling => Some(Evidence::Sibling(std::cmp::Reverse(kind.len()))),
+            () if is_sibling
+                && own.last() == kind_words.last()
+                && self.longest_alias(&wanted) <= own.last().map(String::len) =>
+            {
+                Some(Evidence::Sibling(std::cmp::Reverse(usize::MAX)))
+            }
             () if alias.is_some() => alias.map(Evidence::Alias),
             () => ends_alike.then_some(Evidence::Ending),
         }

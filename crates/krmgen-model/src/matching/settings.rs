@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use heck::ToUpperCamelCase;
 use krmgen_definition::Input;
+use krmgen_kind::NamePattern;
 use serde_json::{Map, Value, json};
 
 use super::Draft;
@@ -57,6 +58,15 @@ pub fn write_spec(draft: &mut Draft<'_>, pairs: &[Pair]) {
         note_guess(draft, pair, &krm);
         let mut view = view(draft, pair, true);
         let entry = entries.entry(path.clone()).or_default();
+        let twins = || pairs.iter().filter(|other| other.proto == pair.proto);
+        if matches!(pair.node, Node::Scalar(_)) && twins().any(|other| other.node == Node::Secret) {
+            view.insert("type".to_owned(), pair.node.sketch());
+        }
+        // A flag has no fields, so those that the CRD takes from its message need the message beside it.
+        let is_opened = pairs.iter().any(|inner| inner.proto.starts_with(&pair.proto) && inner.proto != pair.proto);
+        if is_flag(pair) && is_opened && shown.insert(path.clone()) {
+            entry.insert("name".to_owned(), format!("{}Settings", pair.krm.last().map_or("", String::as_str)).into());
+        }
         entry.extend(view.remove("secret").map(|flag| ("secret".to_owned(), flag)));
         if pair.node == Node::BasicAuth {
             entry.extend(pair.settings.clone());
@@ -126,7 +136,7 @@ pub fn write_status(draft: &mut Draft<'_>, pairs: &[Pair], is_flat: bool) {
             || !holds_outputs && !is_beneath_forced;
         match entries.get_mut(&path) {
             Some(entry) if pairs.iter().any(|other| other.proto == pair.proto && other.krm != pair.krm && is_top) => {
-                add_view(entry, view)
+                add_view(entry, view);
             }
             Some(_) => {}
             None => drop(entries.insert(path.clone(), view)),
@@ -165,6 +175,9 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
         Some(Node::Reference) if !in_spec => set("ref", true.into()),
         Some(Node::Reference) if declared.as_ref().is_some_and(|to| draft.has_kind_of_type(to)) => {}
         Some(Node::Reference) => match draft.target_by_name(&format!("spec.{}", pair.krm.join("."))) {
+            Some(kind) if field.name().rsplit('_').next() == Some("id") => {
+                set("ref", json!({"kind": kind, "format": "{id}"}))
+            }
             Some(kind) => set("ref", json!({"kind": kind})),
             None if declared.is_none() => set("ref", true.into()),
             None => {}
@@ -174,7 +187,10 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
             set(if outer.is_list() || outer.is_map() { "itemType" } else { "type" }, "string".into());
         }
         Some(Node::Secret) => {}
-        _ if declared.is_some() && !is_retyped => set("ref", false.into()),
+        _ if declared.is_some() && !is_retyped => match declared.and_then(|to| expansion(draft, &to)) {
+            Some(pattern) => set("expand", pattern.into()),
+            None => set("ref", false.into()),
+        },
         _ => {}
     }
     if let Some(default) = pair.default.clone().filter(|_| in_spec) {
@@ -192,4 +208,18 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
         set("name", name.as_str().into());
     }
     view
+}
+
+/// The pattern that completes a bare id of `resource_type`, if the resource's own name has all else that it needs.
+fn expansion(draft: &Draft<'_>, resource_type: &str) -> Option<String> {
+    let pool = draft.kind.message.parent_pool();
+    let siblings = pool.all_messages().filter(|message| message.package_name() == draft.kind.message.package_name());
+    let annotation = siblings
+        .filter_map(|message| annotations::resource(&message))
+        .find(|found| found.resource_type.as_deref() == Some(resource_type))?;
+    let [pattern] = annotation.patterns.as_slice() else { return None };
+    let parent = pattern.parse::<NamePattern>().ok()?.parent()?;
+    let forms = &draft.kind.definition.identity.forms;
+    let is_known = |variable: &str| forms.iter().all(|form| form.pattern.variables().any(|own| own == variable));
+    parent.variables().all(is_known).then(|| pattern.clone())
 }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-const ORDER: [&str; 9] =
-    ["kind", "message", "crd", "acronyms", "identity", "methods", "fields", "status", "extraFields"];
+const ORDER: [&str; 10] =
+    ["kind", "message", "crd", "acronyms", "identity", "methods", "labels", "fields", "status", "extraFields"];
 const WIDTH: usize = 120;
 
 pub fn resource_yaml(config: &Value) -> String {

@@ -35,7 +35,9 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
     methods::apply(draft, &["identity", "fields"], &config.fields, &mut fields);
 
     let mut request = resource.create.iter().flat_map(|create| requests::infer(&resource, create, Purpose::Create));
-    let takes_id = request.any(|(_, input)| matches!(input, Input::Id | Input::Name));
+    let id_parameter = request.find(|(_, input)| matches!(input, Input::Id | Input::Name));
+    let id_parameter = id_parameter.and_then(|(name, _)| resource.create.as_ref()?.input().get_field_by_name(&name));
+    let takes_id = id_parameter.is_some();
     let name_is_required =
         resource.name_field().is_some_and(|name| annotations::has_behavior(&name, Behavior::Required));
     draft.reserved.extend(fields.keys().cloned());
@@ -43,6 +45,9 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
     identity.sent_at_create =
         config.sent_at_create.unwrap_or(id != IdSource::Server && (!takes_id || name_is_required));
     identity.id_field = (id != IdSource::Singleton).then(|| config.id_field.unwrap_or_else(|| "resourceID".to_owned()));
+    identity.id_is_optional = id_parameter.is_some_and(|field| {
+        annotations::has_behavior(&field, Behavior::Optional) || comments.of_field(&field).starts_with("Optional")
+    });
     (identity.id, identity.fields) = (id, fields);
     (identity.legacy_status_field, identity.unique_key) = (config.legacy_status_field, config.unique_key);
 }
@@ -173,9 +178,14 @@ fn parts_of(
         wanted.push(NameField { needed: container.is_none() && default.is_none(), ..name_field });
         let is_whole =
             config.whole || config.reference.as_ref().map_or(reference.is_some(), |s| Switch::on(s).is_some());
+        // After nothing but constants, a reference has only its own id to give.
+        let is_constant =
+            |earlier: &str| draft.settings.identity.variables.get(earlier).is_some_and(|own| own.value.is_some());
+        let follows_constants =
+            prefix.variables().count() > 1 && prefix.variables().filter(|earlier| earlier != variable).all(is_constant);
         parts.push(match container {
             Some(container) => NamePart::Container { container, field: Some(field) },
-            None if is_whole && !covered => NamePart::Parent { pattern: prefix, field },
+            None if is_whole && !covered && !follows_constants => NamePart::Parent { pattern: prefix, field },
             None => NamePart::Variable { variable: variable.clone(), field: Some(field), default },
         });
         covered |= is_whole;
@@ -205,10 +215,10 @@ fn name_field(
     let is_taken = schema.find(schema.spec, &usual).is_some_and(|existing| !can_serve(&existing.ty, &ty));
     let fallback = if is_taken { naming::krm_name(&format!("parent_{usual}"), &[]) } else { usual };
     let about = format!("The {} that the resource is in ({prefix}). It cannot change.", word.replace('_', " "));
-    let default = config.default.clone().filter(|_| reference.is_none()).map(Into::into);
+    let about = config.default.iter().fold(about, |about, default| format!("{about} By default {default}."));
     NameField {
         path: config.name.clone().unwrap_or(fallback),
-        field: Field { default, ..beside(ty, &about) },
+        field: beside(ty, &about),
         needed: true,
         required: config.required,
     }

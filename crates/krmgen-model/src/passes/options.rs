@@ -10,6 +10,7 @@ use super::{Draft, identity};
 use crate::config::{LabelsConfig, OnRemove, SoftDeleteConfig, Switch};
 use crate::diagnostic::{Place, suggest};
 use crate::protos::annotations;
+use crate::resource::is_string_map;
 use crate::schema::{self, Leaf};
 use crate::targets::{self, Targets};
 
@@ -26,14 +27,12 @@ pub fn find_endpoint(draft: &mut Draft<'_>, _: &Targets) {
     draft.kind.definition.endpoint = endpoint;
 }
 
-fn is_string_map(field: &FieldDescriptor) -> bool {
-    field.is_map()
-        && field.kind().as_message().is_some_and(|entry| entry.fields().all(|part| part.kind() == Kind::String))
-}
-
 pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
     let Some(config) = draft.settings.labels.as_ref().map_or(Some(LabelsConfig::default()), Switch::on) else { return };
-    let name = config.field.clone().unwrap_or_else(|| "labels".to_owned());
+    let usual = ["labels", "user_labels", "resource_labels"];
+    let found =
+        usual.into_iter().find(|name| draft.kind.message.get_field_by_name(name).is_some_and(|f| is_string_map(&f)));
+    let name = config.field.clone().unwrap_or_else(|| found.unwrap_or("labels").to_owned());
     let settable = |field: &FieldDescriptor| {
         !draft.behaviors.rules(Some(&name), field).output_only && !draft.behaviors.is_omitted(Some(&name), field)
     };

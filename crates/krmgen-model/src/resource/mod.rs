@@ -88,7 +88,9 @@ impl Resource {
         let candidates = methods.filter(|method| is_get(method) && method.output() == *message);
         let rank = |resource: &Self| {
             let standard = resource.get.as_ref().is_some_and(|get| get.name()[3..] == *message.name());
-            (resource.create.is_none(), resource.update.is_none(), !standard)
+            // Some APIs have one service for projects and another for organizations.
+            let in_project = resource.patterns.iter().any(|pattern| pattern.to_string().starts_with("projects/"));
+            (resource.create.is_none(), resource.update.is_none(), !standard, !in_project)
         };
         candidates
             .map(|get| Self::around(message, Some(get)))
@@ -209,7 +211,9 @@ fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| comment.contains(phrase));
     let has = |behavior| annotations::has_behavior(name, behavior);
     let given = has(Behavior::Required) || has(Behavior::Immutable) || comment.starts_with("required");
-    !has(Behavior::OutputOnly) && !says(BY_SERVER) && (given || says(BY_CLIENT))
+    // A name that the client gives often "becomes output only" later in the same comment.
+    let says_so_first = BY_CLIENT.iter().any(|phrase| comment.starts_with(phrase));
+    !has(Behavior::OutputOnly) && (says_so_first || !says(BY_SERVER) && (given || says(BY_CLIENT)))
 }
 
 pub(crate) fn is_string(field: &FieldDescriptor) -> bool {
@@ -219,4 +223,9 @@ pub(crate) fn is_string(field: &FieldDescriptor) -> bool {
 /// The field of a List's reply that holds the resources.
 pub(crate) fn items_field(list: &MethodDescriptor, message: &MessageDescriptor) -> Option<FieldDescriptor> {
     list.output().fields().find(|field| field.is_list() && field.kind().as_message() == Some(message))
+}
+
+pub(crate) fn is_string_map(field: &FieldDescriptor) -> bool {
+    field.is_map()
+        && field.kind().as_message().is_some_and(|entry| entry.fields().all(|part| part.kind() == Kind::String))
 }

@@ -13,13 +13,19 @@ use crate::protos::annotations::{self, ResourceAnnotation};
 pub struct Binding {
     pub field: String,
     pub template: String,
+    /// Whether the path ends with it, but for a custom verb.
+    pub is_last: bool,
 }
 
 pub fn bindings(url: &str) -> Vec<Binding> {
     let inside = url.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
     let binding = |text: &str| {
         let (field, template) = text.split_once('=').unwrap_or((text, "*"));
-        Binding { field: field.to_owned(), template: template.to_owned() }
+        Binding {
+            field: field.to_owned(),
+            template: template.to_owned(),
+            is_last: !url.contains(&format!("{text}}}/")),
+        }
     };
     inside.map(binding).collect()
 }

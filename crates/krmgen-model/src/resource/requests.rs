@@ -38,7 +38,7 @@ pub fn create_takes_id(resource: &Resource, create: &MethodDescriptor) -> bool {
 }
 
 fn binds_name(resource: &Resource, binding: &Binding) -> bool {
-    let bound = patterns::of_template(&binding.template);
+    let bound = patterns::of_template(&binding.template).filter(|_| binding.is_last);
     bound.is_some_and(|bound| resource.patterns.iter().any(|pattern| pattern.same_shape(&bound)))
 }
 
