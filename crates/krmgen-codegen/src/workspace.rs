@@ -100,13 +100,18 @@ debug = 0
     )
 }
 
-fn package(name: &str) -> String {
-    format!("# {MARK}\n[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\npublish = false\n")
+/// Cargo tells crates apart by name, version and relative path, so the version names the project. Otherwise two
+/// projects that share a build folder would take each other's services for their own.
+fn package(model: &Model, name: &str) -> String {
+    let project = model.config.manager_name.replace('_', "-");
+    format!(
+        "# {MARK}\n[package]\nname = \"{name}\"\nversion = \"0.1.0+{project}\"\nedition = \"2024\"\npublish = false\n"
+    )
 }
 
 fn manager_manifest(model: &Model) -> String {
     let (name, services) = (&model.config.manager_name, model.services());
-    let package = package(name);
+    let package = package(model, name);
     let all = lines(services.keys().map(|service| format!("    \"{service}\",")));
     let features = lines(services.keys().map(|service| format!("{service} = [\"dep:{service}-service\"]")));
     let dependencies =
@@ -143,7 +148,7 @@ krmgen-testkit.workspace = true
 }
 
 fn service_manifest(model: &Model, service: &str) -> String {
-    let package = package(&format!("{service}-service"));
+    let package = package(model, &format!("{service}-service"));
     let own = model.config.services.get(service).into_iter().flat_map(|config| &config.dependencies);
     let own = lines(own.map(|(name, version)| format!("{} = {}", quoted(name), quoted(version))));
     // Only hand-written files can hold tests, and a test binary for every service would be slow to link.
