@@ -1,0 +1,199 @@
+# With this domain, groups, annotations and the finalizer are Config Connector's.
+domain: cnrm.cloud.google.com
+manager:
+  name: krmgen-gcp
+protos:
+  googleapis: true
+runtime:
+  path: ../..
+# This repository holds none of Google's text. `krmgen crds` renders the descriptions.
+comments: false
+
+defaults:
+  crd:
+    categories: [gcp]
+    shortNames: ["gcp{singular}", "gcp{plural}"]
+  # Config Connector's users expect a removed scalar to keep its value.
+  onRemove: keep
+  labels:
+    serviceKeys: ["goog-*", "cnrm-lease-*"]
+
+# Config Connector's kinds that ours refer to. Those that the catalog has too are here for their `refNames`.
+externalKinds:
+  Project:
+    apiVersion: resourcemanager.cnrm.cloud.google.com/v1beta1
+    resourceType: cloudresourcemanager.googleapis.com/Project
+    pattern: "projects/{project}"
+    valueFrom: [spec.resourceID, metadata.name]
+    expand: "projects/{project}"
+    refNames: [project]
+  Folder:
+    apiVersion: resourcemanager.cnrm.cloud.google.com/v1beta1
+    resourceType: cloudresourcemanager.googleapis.com/Folder
+    pattern: "folders/{folder}"
+    valueFrom: [spec.resourceID, status.folderId, metadata.name]
+    expand: "folders/{folder}"
+  AlloyDBBackup:
+    apiVersion: alloydb.cnrm.cloud.google.com/v1beta1
+    resourceType: alloydb.googleapis.com/Backup
+    valueFrom: [status.externalRef, status.name]
+  BigLakeDatabase:
+    apiVersion: bigquerybiglake.cnrm.cloud.google.com/v1alpha1
+    resourceType: biglake.googleapis.com/Database
+  BigQueryDataset:
+    apiVersion: bigquery.cnrm.cloud.google.com/v1beta1
+    resourceType: bigquery.googleapis.com/Dataset
+    valueFrom: &selfLink [status.externalRef, status.selfLink]
+    refNames: [dataset]
+  BigQueryTable:
+    apiVersion: bigquery.cnrm.cloud.google.com/v1beta1
+    resourceType: bigquery.googleapis.com/Table
+    valueFrom: *selfLink
+    refNames: [table]
+  BigtableCluster:
+    apiVersion: bigtable.cnrm.cloud.google.com/v1alpha1
+    pattern: "projects/{project}/instances/{instance}/clusters/{cluster}"
+  BigtableInstance:
+    apiVersion: bigtable.cnrm.cloud.google.com/v1beta1
+    pattern: "projects/{project}/instances/{instance}"
+  BigtableTable:
+    apiVersion: bigtable.cnrm.cloud.google.com/v1beta1
+    resourceType: bigtableadmin.googleapis.com/Table
+    pattern: "projects/{project}/instances/{instance}/tables/{table}"
+  CertificateManagerTrustConfig:
+    apiVersion: certificatemanager.cnrm.cloud.google.com/v1alpha1
+    resourceType: certificatemanager.googleapis.com/TrustConfig
+    refNames: [trustConfig]
+  CloudDeployTarget:
+    apiVersion: clouddeploy.cnrm.cloud.google.com/v1alpha1
+    resourceType: clouddeploy.googleapis.com/Target
+    format: "{id}"
+    refNames: [target]
+  ComputeAddress:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: [status.observedState.address, spec.address]
+    refNames: [address]
+  ComputeBackendService:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    resourceType: compute.googleapis.com/BackendService
+    valueFrom: *selfLink
+  ComputeForwardingRule:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    resourceType: compute.googleapis.com/ForwardingRule
+    valueFrom: *selfLink
+    refNames: [forwardingRule]
+  ComputeImage:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    refNames: [image]
+  ComputeInstance:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+  ComputeNetwork:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    resourceType: compute.googleapis.com/Network
+    valueFrom: *selfLink
+    refNames: [network]
+  ComputeNetworkAttachment:
+    apiVersion: compute.cnrm.cloud.google.com/v1alpha1
+    resourceType: compute.googleapis.com/NetworkAttachment
+    refNames: [networkAttachment]
+  ComputeSubnetwork:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    resourceType: compute.googleapis.com/Subnetwork
+    valueFrom: *selfLink
+    refNames: [subnetwork, subnet]
+  ContainerCluster:
+    apiVersion: container.cnrm.cloud.google.com/v1beta1
+    resourceType: container.googleapis.com/Cluster
+    valueFrom: *selfLink
+    refNames: [gkeCluster, gkeClusterTarget]
+  ContainerNodePool:
+    apiVersion: container.cnrm.cloud.google.com/v1beta1
+    refNames: [nodePool]
+  DataplexAspectType:
+    apiVersion: dataplex.cnrm.cloud.google.com/v1alpha1
+    resourceType: dataplex.googleapis.com/AspectType
+  DataplexEntryGroup:
+    apiVersion: dataplex.cnrm.cloud.google.com/v1alpha1
+    resourceType: dataplex.googleapis.com/EntryGroup
+  DataprocAutoscalingPolicy:
+    apiVersion: dataproc.cnrm.cloud.google.com/v1beta1
+    resourceType: dataproc.googleapis.com/AutoscalingPolicy
+  DatastreamPrivateConnection:
+    apiVersion: datastream.cnrm.cloud.google.com/v1alpha1
+    resourceType: datastream.googleapis.com/PrivateConnection
+    pattern: "projects/{project}/locations/{location}/privateConnections/{private_connection}"
+  EventarcMessageBus:
+    apiVersion: eventarc.cnrm.cloud.google.com/v1alpha1
+    resourceType: eventarc.googleapis.com/MessageBus
+    plural: eventarcmessagebuses
+  GKEHubMembership:
+    apiVersion: gkehub.cnrm.cloud.google.com/v1beta1
+    pattern: "projects/{project}/locations/{location}/memberships/{membership}"
+  GKEHubScope:
+    apiVersion: gkehub.cnrm.cloud.google.com/v1alpha1
+    resourceType: gkehub.googleapis.com/Scope
+  IAMServiceAccount:
+    apiVersion: iam.cnrm.cloud.google.com/v1beta1
+    resourceType: iam.googleapis.com/ServiceAccount
+    valueFrom: [status.email]
+    refNames: [serviceAccount]
+  KMSCryptoKey:
+    apiVersion: kms.cnrm.cloud.google.com/v1beta1
+    resourceType: cloudkms.googleapis.com/CryptoKey
+    valueFrom: *selfLink
+    refNames: [kmsKey, cryptoKey, encryptionKey, customerManagedKey]
+  LoggingLogBucket:
+    apiVersion: logging.cnrm.cloud.google.com/v1beta1
+    pattern: "projects/{project}/locations/{location}/buckets/{bucket}"
+  MonitoringNotificationChannel:
+    apiVersion: monitoring.cnrm.cloud.google.com/v1beta1
+    valueFrom: [status.externalRef, status.name]
+    refNames: [notificationChannel]
+  NetworkSecurityInterceptDeploymentGroup:
+    apiVersion: networksecurity.cnrm.cloud.google.com/v1alpha1
+    resourceType: networksecurity.googleapis.com/InterceptDeploymentGroup
+  NetworkSecurityMirroringDeploymentGroup:
+    apiVersion: networksecurity.cnrm.cloud.google.com/v1alpha1
+    resourceType: networksecurity.googleapis.com/MirroringDeploymentGroup
+  NetworkServicesMesh:
+    apiVersion: networkservices.cnrm.cloud.google.com/v1beta1
+    resourceType: networkservices.googleapis.com/Mesh
+  NetworkSecurityServerTLSPolicy:
+    apiVersion: networksecurity.cnrm.cloud.google.com/v1beta1
+    resourceType: networksecurity.googleapis.com/ServerTlsPolicy
+    refNames: [serverTlsPolicy]
+  PubSubTopic:
+    apiVersion: pubsub.cnrm.cloud.google.com/v1beta1
+    resourceType: pubsub.googleapis.com/Topic
+    refNames: [topic]
+  SQLDatabase:
+    apiVersion: sql.cnrm.cloud.google.com/v1beta1
+    valueFrom: [spec.resourceID, metadata.name]
+  SQLInstance:
+    apiVersion: sql.cnrm.cloud.google.com/v1beta1
+    valueFrom: [status.connectionName, status.externalRef]
+  SecretManagerSecretVersion:
+    apiVersion: secretmanager.cnrm.cloud.google.com/v1beta1
+    resourceType: secretmanager.googleapis.com/SecretVersion
+    valueFrom: [status.externalRef, status.name]
+    refNames: [secretVersion]
+  SpannerDatabase:
+    apiVersion: spanner.cnrm.cloud.google.com/v1beta1
+    resourceType: spanner.googleapis.com/Database
+    pattern: "projects/{project}/instances/{instance}/databases/{database}"
+  StorageBucket:
+    apiVersion: storage.cnrm.cloud.google.com/v1beta1
+    resourceType: storage.googleapis.com/Bucket
+    valueFrom: [status.externalRef, spec.resourceID, metadata.name]
+    format: "{id}"
+    refNames: [bucket]
+  VPCAccessConnector:
+    apiVersion: vpcaccess.cnrm.cloud.google.com/v1beta1
+    resourceType: vpcaccess.googleapis.com/Connector
+    valueFrom: *selfLink
+    refNames: [connector]
+  WorkstationCluster:
+    apiVersion: workstations.cnrm.cloud.google.com/v1beta1
+    pattern: "projects/{project}/locations/{location}/workstationClusters/{workstation_cluster}"

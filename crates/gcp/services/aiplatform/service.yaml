@@ -1,0 +1,1 @@
+regionalEndpoint: "{location}-aiplatform.googleapis.com"

@@ -1,0 +1,4 @@
+kind: VertexAIExampleStore
+message: google.cloud.aiplatform.v1beta1.ExampleStore
+crd: {group: vertexai, optional: [exampleStoreConfig.vertexEmbeddingModel]}
+identity: {id: client}

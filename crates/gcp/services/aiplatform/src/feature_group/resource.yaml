@@ -1,0 +1,5 @@
+kind: VertexAIFeatureGroup
+message: google.cloud.aiplatform.v1beta1.FeatureGroup
+crd: {group: vertexai, optional: [bigQuery.bigQuerySource, bigQuery.bigQuerySource.inputURI]}
+acronyms: [ID, URI]
+fields: {labels: {}}

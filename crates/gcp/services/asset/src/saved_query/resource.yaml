@@ -1,0 +1,4 @@
+kind: AssetSavedQuery
+message: google.cloud.asset.v1.SavedQuery
+crd: {otherVersions: [v1alpha1], version: v1beta1}
+fields: {labels: {}}

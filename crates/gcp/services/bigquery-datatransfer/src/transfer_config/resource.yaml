@@ -1,0 +1,15 @@
+kind: BigQueryDataTransferConfig
+message: google.cloud.bigquery.datatransfer.v1.TransferConfig
+crd: {group: bigquerydatatransfer, otherVersions: [v1alpha1], version: v1beta1}
+acronyms: [ID]
+methods:
+  create: {request: {service_account_name: {spec: serviceAccountRef}}}
+  update: {request: {service_account_name: {spec: serviceAccountRef}}}
+fields:
+  destination_dataset_id: {name: datasetRef, ref: {format: "{id}", kind: BigQueryDataset}}
+  encryption_configuration.kms_key_name: {ref: {kind: KMSCryptoKey}}
+  notification_pubsub_topic: {name: pubSubTopicRef, ref: {kind: PubSubTopic}}
+  schedule_options_v2.event_driven_schedule.pubsub_subscription: {name: pubSubSubscriptionRef, ref: {kind: PubSubSubscription}}
+status: {name: {}, user_id: {}}
+extraFields:
+  spec.serviceAccountRef: {ref: {kind: IAMServiceAccount}}

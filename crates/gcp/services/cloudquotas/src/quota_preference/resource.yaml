@@ -1,0 +1,6 @@
+kind: APIQuotaPreference
+message: google.api.cloudquotas.v1beta.QuotaPreference
+crd: {group: cloudquota, optional: [quotaConfig.preferredValue], version: v1beta1}
+acronyms: [ID]
+identity: {variables: {location: {default: global}}}
+status: {etag: {}}

@@ -1,0 +1,1 @@
+regionalEndpoint: "{location}-contactcenterinsights.googleapis.com"

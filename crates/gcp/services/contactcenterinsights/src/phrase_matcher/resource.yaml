@@ -1,0 +1,3 @@
+kind: CCInsightsPhraseMatcher
+message: google.cloud.contactcenterinsights.v1.PhraseMatcher
+acronyms: [ID]

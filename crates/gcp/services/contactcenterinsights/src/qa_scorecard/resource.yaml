@@ -1,0 +1,2 @@
+kind: CCInsightsQAScorecard
+message: google.cloud.contactcenterinsights.v1.QaScorecard

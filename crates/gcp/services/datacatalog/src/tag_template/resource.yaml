@@ -1,0 +1,5 @@
+kind: DataCatalogTagTemplate
+message: google.cloud.datacatalog.v1.TagTemplate
+crd: {optional: [fields, fields.type, fields.type.enumType.allowedValues.displayName]}
+absent: [{code: PERMISSION_DENIED, message: or resource doesn't}]
+status: {dataplex_transfer_status: {}}

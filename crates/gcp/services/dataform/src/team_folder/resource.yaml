@@ -1,0 +1,3 @@
+kind: DataformTeamFolder
+message: google.cloud.dataform.v1.TeamFolder
+acronyms: [IAM]

@@ -1,0 +1,3 @@
+kind: DataLabelingInstruction
+message: google.cloud.datalabeling.v1beta1.Instruction
+acronyms: [URI]

@@ -1,0 +1,3 @@
+kind: DataplexEntryType
+message: google.cloud.dataplex.v1.EntryType
+status: {etag: {}}

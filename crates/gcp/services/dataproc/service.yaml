@@ -1,0 +1,1 @@
+regionalEndpoint: "{region}-dataproc.googleapis.com"

@@ -1,0 +1,10 @@
+kind: DataprocSessionTemplate
+message: google.cloud.dataproc.v1.SessionTemplate
+acronyms: [TTL, URI]
+fields:
+  environment_config.execution_config.service_account: {ref: {kind: IAMServiceAccount}}
+  environment_config.execution_config.staging_bucket: {ref: {kind: StorageBucket}}
+  environment_config.peripherals_config.metastore_service: {ref: false}
+  environment_config.peripherals_config.spark_history_server_config.dataproc_cluster: {ref: {kind: DataprocCluster}}
+  labels: {}
+  spark_connect_session: {type: json}

@@ -1,0 +1,8 @@
+kind: DevConnectInsightsConfig
+message: google.cloud.developerconnect.v1.InsightsConfig
+crd:
+  optional: [artifactConfigs.googleArtifactAnalysis.projectID, artifactConfigs.googleArtifactRegistry.artifactRegistryPackage, artifactConfigs.googleArtifactRegistry.projectID, artifactConfigs.uri]
+acronyms: [ID]
+fields:
+  app_hub_application: {ref: {kind: AppHubApplication}}
+status: {state: {}}

@@ -1,0 +1,3 @@
+kind: DeviceStreamingSession
+message: google.cloud.devicestreaming.v1.DeviceSession
+acronyms: [ID]

@@ -1,0 +1,3 @@
+kind: DiscoveryEngineLicenseConfig
+message: google.cloud.discoveryengine.v1beta.LicenseConfig
+crd: {group: discoveryengine}

@@ -1,0 +1,5 @@
+kind: DiscoveryEngineServingConfig
+message: google.cloud.discoveryengine.v1beta.ServingConfig
+crd: {group: discoveryengine}
+acronyms: [ID, IDs]
+identity: {variables: {engine: {ref: {kind: DiscoveryEngineEngine}}, location: {}, project: {}}}

@@ -1,0 +1,1 @@
+regionalEndpoint: "{location}-discoveryengine.googleapis.com"

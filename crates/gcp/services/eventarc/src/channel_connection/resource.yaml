@@ -1,0 +1,2 @@
+kind: EventarcChannelConnection
+message: google.cloud.eventarc.v1.ChannelConnection

@@ -1,0 +1,6 @@
+kind: EventarcGoogleAPISource
+message: google.cloud.eventarc.v1.GoogleApiSource
+fields:
+  destination: {name: messageBusRef}
+  labels: {}
+status: {etag: {}}

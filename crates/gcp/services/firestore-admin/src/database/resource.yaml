@@ -1,0 +1,5 @@
+kind: FirestoreDatabase
+message: google.firestore.admin.v1.Database
+crd: {group: firestore, otherVersions: [v1alpha1], version: v1beta1}
+acronyms: [ID]
+status: {etag: {}}

@@ -1,0 +1,6 @@
+kind: FirestoreIndex
+message: google.firestore.admin.v1.Index
+crd: {group: firestore, optional: [database], requireSpec: false, version: v1beta1}
+identity: {legacyStatusField: name, variables: {collection: {ref: false}, database: {ref: false}}}
+status:
+  name: {moveTo: name}

@@ -1,0 +1,5 @@
+kind: GKEBackupRestorePlan
+message: google.cloud.gkebackup.v1.RestorePlan
+acronyms: [JSON]
+fields: {labels: {}}
+status: {etag: {}}

@@ -1,0 +1,3 @@
+kind: GKEHubMembershipBinding
+message: google.cloud.gkehub.v1.MembershipBinding
+fields: {labels: {}}

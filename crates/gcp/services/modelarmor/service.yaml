@@ -1,0 +1,1 @@
+regionalEndpoint: "modelarmor.{location}.rep.googleapis.com"

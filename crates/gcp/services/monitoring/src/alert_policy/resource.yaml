@@ -1,0 +1,12 @@
+kind: MonitoringAlertPolicy
+message: google.monitoring.v3.AlertPolicy
+crd:
+  flatStatus: true
+  optional: [conditions.conditionAbsent.filter, conditions.conditionThreshold.filter]
+  version: v1beta1
+identity: {legacyStatusField: name}
+fields:
+  notification_channels: {name: notificationChannels, ref: {kind: MonitoringNotificationChannel}}
+status:
+  creation_record: {type: list}
+  name: {}

@@ -1,0 +1,2 @@
+kind: NetAppBackupPolicy
+message: google.cloud.netapp.v1.BackupPolicy

@@ -1,0 +1,2 @@
+kind: NetworkSecurityGatewaySecurityPolicy
+message: google.cloud.networksecurity.v1.GatewaySecurityPolicy

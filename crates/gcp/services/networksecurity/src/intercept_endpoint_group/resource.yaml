@@ -1,0 +1,3 @@
+kind: NetworkSecurityInterceptEndpointGroup
+message: google.cloud.networksecurity.v1.InterceptEndpointGroup
+fields: {labels: {}}

@@ -1,0 +1,3 @@
+kind: NetworkSecurityMirroringDeployment
+message: google.cloud.networksecurity.v1.MirroringDeployment
+fields: {labels: {}}

@@ -1,0 +1,3 @@
+kind: NetworkSecuritySACRealm
+message: google.cloud.networksecurity.v1.SACRealm
+fields: {labels: {}}

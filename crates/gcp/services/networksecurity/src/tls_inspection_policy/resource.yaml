@@ -1,0 +1,4 @@
+kind: NetworkSecurityTLSInspectionPolicy
+message: google.cloud.networksecurity.v1.TlsInspectionPolicy
+crd: {requireSpec: false}
+acronyms: [CA, TLS]

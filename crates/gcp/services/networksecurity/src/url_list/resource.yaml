@@ -1,0 +1,2 @@
+kind: NetworkSecurityURLList
+message: google.cloud.networksecurity.v1.UrlList

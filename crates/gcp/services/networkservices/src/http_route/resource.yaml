@@ -1,0 +1,6 @@
+kind: NetworkServicesHTTPRoute
+message: google.cloud.networkservices.v1.HttpRoute
+crd: {flatStatus: true, version: v1beta1}
+fields:
+  gateways: {name: gateways}
+  meshes: {name: meshes}

@@ -1,0 +1,6 @@
+kind: RapidMigrationAssessmentCollector
+message: google.cloud.rapidmigrationassessment.v1.Collector
+acronyms: [OS, URI]
+fields:
+  labels: {}
+  service_account: {ref: {kind: IAMServiceAccount}}

@@ -1,0 +1,2 @@
+kind: ReCAPTCHAEnterpriseFirewallPolicy
+message: google.cloud.recaptchaenterprise.v1.FirewallPolicy

@@ -1,0 +1,1 @@
+regionalEndpoint: "secretmanager.{location}.rep.googleapis.com"

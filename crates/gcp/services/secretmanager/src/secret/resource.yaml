@@ -1,0 +1,13 @@
+kind: SecretManagerSecret
+message: google.cloud.secretmanager.v1.Secret
+crd: {version: v1beta1}
+identity: {legacyStatusField: name}
+fields:
+  CustomerManagedEncryption.kms_key_name: {ref: {kind: KMSCryptoKey}}
+  labels: {}
+  replication.automatic: {also: [{name: automatic, type: boolean}], name: auto}
+  topics.name: {name: topicRef, ref: {kind: PubSubTopic}}
+  version_aliases: {itemType: string}
+status:
+  name: {moveTo: name}
+  version_aliases: {itemType: string}

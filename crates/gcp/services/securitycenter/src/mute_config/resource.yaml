@@ -1,0 +1,2 @@
+kind: SecurityCenterMuteConfig
+message: google.cloud.securitycenter.v1.MuteConfig

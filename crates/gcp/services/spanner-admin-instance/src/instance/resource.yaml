@@ -1,0 +1,14 @@
+kind: SpannerInstance
+message: google.spanner.admin.instance.v1.Instance
+crd:
+  group: spanner
+  optional: [autoscalingConfig.autoscalingLimits, autoscalingConfig.autoscalingTargets, autoscalingConfig.autoscalingTargets.storageUtilizationPercent]
+  version: v1beta1
+fields:
+  config: {expand: "projects/{project}/instanceConfigs/{instance_config}", immutable: true}
+  labels: {}
+  node_count: {name: numNodes}
+status:
+  node_count: {name: numNodes}
+  processing_units: {}
+  state: {moveTo: state}

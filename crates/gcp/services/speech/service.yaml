@@ -1,0 +1,1 @@
+regionalEndpoint: "{location}-speech.googleapis.com"

@@ -1,0 +1,3 @@
+kind: VMwareEngineExternalAccessRule
+message: google.cloud.vmwareengine.v1.ExternalAccessRule
+acronyms: [IP]

@@ -1,0 +1,3 @@
+kind: VMwareEngineNetworkPolicy
+message: google.cloud.vmwareengine.v1.NetworkPolicy
+acronyms: [CIDR, IP]

@@ -1,0 +1,5 @@
+kind: VMwareEnginePrivateCloud
+message: google.cloud.vmwareengine.v1.PrivateCloud
+acronyms: [CIDR, ID, IP]
+fields:
+  management_cluster.node_type_configs: {entries: {key: nodeTypeID}}

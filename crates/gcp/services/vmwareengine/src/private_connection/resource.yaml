@@ -1,0 +1,3 @@
+kind: VMwareEnginePrivateConnection
+message: google.cloud.vmwareengine.v1.PrivateConnection
+acronyms: [ID]

@@ -1,0 +1,2 @@
+kind: VMwareEngineNetwork
+message: google.cloud.vmwareengine.v1.VmwareEngineNetwork
