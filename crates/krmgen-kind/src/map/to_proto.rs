@@ -34,7 +34,7 @@ pub fn uint32(scope: &Scope<'_>, value: &i64) -> u32 {
 pub fn float(scope: &Scope<'_>, value: &f64) -> f32 {
     // Through text, since rounding twice can miss the nearest float.
     let nearest = value.to_string().parse::<f32>().ok();
-    scope.require(nearest.filter(|float| float.is_finite()), "is too large for a 32-bit float")
+    scope.require(nearest.filter(|float| float.is_finite() == value.is_finite()), "is too large for a 32-bit float")
 }
 
 pub fn bytes(scope: &Scope<'_>, value: &String) -> Vec<u8> {

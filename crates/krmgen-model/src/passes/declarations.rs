@@ -58,6 +58,10 @@ fn roles_of(draft: &Draft<'_>, field: &FieldDescriptor, path: Option<&str>) -> V
         let is_open = omission == Some(Omission::NotYetTriaged);
         return vec![Role::Unimplemented(if is_open { Category::NotYetTriaged } else { Category::Internal })];
     }
+    let along = path.and_then(|path| schema::resolve(&draft.kind.message, path)).unwrap_or_default();
+    if (1..along.len()).any(|end| behaviors.rules(Some(&schema::dotted(&along[..end])), &along[end - 1]).output_only) {
+        return vec![if rules.secret { Role::Unimplemented(Category::Internal) } else { Role::Status }];
+    }
     let is_asked_for = behaviors.status.of(path, field).is_some() && !rules.secret;
     let is_top_level = path.is_some_and(|path| !path.contains('.'));
     let own = match path.filter(|path| draft.reserved.contains(*path)) {

@@ -26,6 +26,7 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
         draft.resource = Resource::around(&draft.kind.message, get);
     }
     let mut resource = draft.resource.clone();
+    resource.is_laid_out = config.create.as_ref().and_then(Switch::on).is_some_and(|create| !create.request.is_empty());
     for (key, switch, slot) in [
         ("list", config.list, &mut resource.list),
         ("create", config.create, &mut resource.create),

@@ -69,7 +69,7 @@ fn step_aside_for_the_id(draft: &mut Draft<'_>) {
 pub fn settle_names(draft: &mut Draft<'_>, _: &Targets) {
     let schema = &mut draft.kind.schema;
     schema.tidy();
-    let mut clashes = Vec::new();
+    let (mut clashes, mut displaced) = (Vec::new(), Vec::new());
     for (id, object) in schema.objects.iter_mut().enumerate() {
         let own = RUNTIME_STATUS.iter().filter(|_| id == schema.status);
         let mut taken: HashSet<_> = own.map(|name| (*name).to_owned()).collect();
@@ -79,10 +79,22 @@ pub fn settle_names(draft: &mut Draft<'_>, _: &Targets) {
         for field in given.into_iter().filter(|field| !taken.insert(field.name.clone())) {
             clashes.push(format!("two fields of {} are called `{}`", object.name, field.name));
         }
+        let by_config = taken.clone();
         for field in inferred {
-            field.name = naming::claim(&mut taken, &field.name);
+            let wanted = field.name.clone();
+            field.name = naming::claim(&mut taken, &wanted);
+            if by_config.contains(&wanted) {
+                displaced.push(format!(
+                    "`{wanted}` of {} is taken, so the field of that name is `{}`",
+                    object.name, field.name
+                ));
+            }
         }
     }
+    let place = draft.place(&["fields"]);
+    draft
+        .warnings
+        .extend(displaced.into_iter().map(|cause| place.clone().says(cause, "give it a `name` of your choice")));
     for clash in clashes {
         draft.fail(&["fields"], clash, "give one of them another `name`");
     }

@@ -27,6 +27,8 @@ pub struct Resource {
     pub update: Option<MethodDescriptor>,
     pub delete: Option<MethodDescriptor>,
     pub undelete: Option<MethodDescriptor>,
+    /// Whether config says what Create's request takes.
+    pub(crate) is_laid_out: bool,
 }
 
 /// Why a resource cannot be managed.
@@ -38,6 +40,8 @@ pub enum Unmanageable {
     ReadOnly,
     #[error("the form of its name is not known")]
     NoPattern,
+    #[error("its Create takes neither the resource nor an id")]
+    OpaqueCreate,
 }
 
 impl Unmanageable {
@@ -45,6 +49,9 @@ impl Unmanageable {
         match self {
             Self::NoGet => "name the method that reads it in `methods.get`, in a resource.yaml written by hand",
             Self::ReadOnly => "name the method that writes it in `methods.create`, in a resource.yaml written by hand",
+            Self::OpaqueCreate => {
+                "say what its request takes in `methods.create.request`, in a resource.yaml written by hand"
+            }
             Self::NoPattern => "give it a `google.api.resource` annotation, or set `identity.patterns`",
         }
     }
@@ -123,6 +130,7 @@ impl Resource {
             message: message.clone(),
             annotation,
             get,
+            is_laid_out: false,
         }
     }
 
@@ -131,6 +139,9 @@ impl Resource {
             Self { get: None, .. } => Err(Unmanageable::NoGet),
             Self { create: None, update: None, .. } => Err(Unmanageable::ReadOnly),
             Self { patterns, .. } if patterns.is_empty() => Err(Unmanageable::NoPattern),
+            Self { create: Some(create), .. } if !self.is_laid_out && !requests::create_is_understood(self, create) => {
+                Err(Unmanageable::OpaqueCreate)
+            }
             Self { .. } => Ok(()),
         }
     }
@@ -170,11 +181,13 @@ impl Resource {
     /// A field other than the name in which the client gives the id.
     pub(crate) fn id_in_body(&self, comments: &Comments) -> Option<FieldDescriptor> {
         let variable = self.patterns.first()?.id_variable()?;
-        let names = [variable.to_owned(), format!("{variable}_id"), format!("{variable}_name")];
+        let names = [variable.to_owned(), format!("{variable}_id"), format!("{variable}_name"), "id".to_owned()];
         let field = names.iter().find_map(|name| self.message.get_field_by_name(name)).filter(is_string)?;
         let is_required =
             annotations::has_behavior(&field, Behavior::Required) || comments.of_field(&field).starts_with("Required");
-        (is_required && self.name_field().is_none()).then_some(field)
+        let is_output = |name: FieldDescriptor| annotations::has_behavior(&name, Behavior::OutputOnly);
+        let takes_id = self.create.as_ref().is_some_and(|create| requests::create_takes_id(self, create));
+        (is_required && !takes_id && self.name_field().is_none_or(is_output)).then_some(field)
     }
 }
 
@@ -207,10 +220,11 @@ fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {
         "specified by the",
         "caller-specified",
         "must start with",
+        "must be one of",
     ];
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| comment.contains(phrase));
     let has = |behavior| annotations::has_behavior(name, behavior);
-    let given = has(Behavior::Required) || has(Behavior::Immutable) || comment.starts_with("required");
+    let given = has(Behavior::Required) || comment.starts_with("required");
     // A name that the client gives often "becomes output only" later in the same comment.
     let says_so_first = BY_CLIENT.iter().any(|phrase| comment.starts_with(phrase));
     !has(Behavior::OutputOnly) && (says_so_first || !says(BY_SERVER) && (given || says(BY_CLIENT)))

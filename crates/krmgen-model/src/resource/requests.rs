@@ -37,6 +37,12 @@ pub fn create_takes_id(resource: &Resource, create: &MethodDescriptor) -> bool {
         || annotations::http_paths(create).iter().any(names_it)
 }
 
+/// Whether the request has a place for the resource, for its id, or for any of its fields.
+pub fn create_is_understood(resource: &Resource, create: &MethodDescriptor) -> bool {
+    let has_content = |input: &Input| matches!(input, Input::Body | Input::Id | Input::Name | Input::Field(_));
+    infer(resource, create, Purpose::Create).values().any(has_content)
+}
+
 fn binds_name(resource: &Resource, binding: &Binding) -> bool {
     let bound = patterns::of_template(&binding.template).filter(|_| binding.is_last);
     bound.is_some_and(|bound| resource.patterns.iter().any(|pattern| pattern.same_shape(&bound)))
