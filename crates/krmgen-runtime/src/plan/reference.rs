@@ -1,7 +1,7 @@
 //! References: from what a spec says to the value that is sent.
 
 use krmgen_definition::{Reference, Target};
-use krmgen_kind::{FieldError, ResourceName};
+use krmgen_kind::{FieldError, NamePattern, ResourceName, Segment};
 use serde_json::{Value, json};
 
 use super::check::{At, object_name, string_members};
@@ -87,6 +87,12 @@ impl<'a> ReferenceSlot<'a> {
     /// The JSON that the mapper takes, given the variables of the referrer's own name.
     pub fn complete<'v>(&self, value: &'v str, variable: impl Fn(&str) -> Option<&'v str>) -> Result<Value, Blocked> {
         let mistake = |message: String| Blocked::at(&self.spec_path, message);
+        // `networks/default` says no more than `default`.
+        let own_collection = |pattern: &NamePattern| match pattern.segments() {
+            [_, .., Segment::Literal(collection), _] => value.strip_prefix(collection.as_str())?.strip_prefix('/'),
+            _ => None,
+        };
+        let value = self.reference.expand.as_ref().and_then(own_collection).unwrap_or(value);
         let mut value = match &self.reference.expand {
             Some(pattern) if !value.is_empty() && !value.contains('/') => {
                 let id = pattern.variables().last();

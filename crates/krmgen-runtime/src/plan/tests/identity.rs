@@ -69,3 +69,39 @@ fn an_assigned_id_goes_under_the_parent_as_we_spell_it() {
         assert_eq!(name.as_str(), "projects/demo/locations/north/widgets/123");
     }
 }
+
+#[test]
+fn an_id_that_the_service_picked_stands_only_where_ids_are_optional() {
+    let theirs = "projects/demo/locations/north/widgets/4711";
+    let mut case = Case::adopting(json!({}), json!({"name": theirs}));
+    case.object.0["status"] = json!({"externalRef": theirs});
+    assert!(case.blocked().contains("a resource cannot move"));
+    case.kind.definition.identity.id_is_optional = true;
+    assert!(case.mask().is_empty());
+    assert!(case.set_spec(json!({"resourceID": "one"})).blocked().contains("a resource cannot move"));
+}
+
+#[test]
+fn a_project_number_blocks_only_once_it_is_known_to_be_another_project() {
+    let by_number = json!({"projectRef": {"external": "42"}});
+    let answering = |project: &str| {
+        let name = format!("projects/{project}/locations/north/widgets/one");
+        let mut case = Case::adopting(by_number.clone(), json!({"name": name}));
+        case.object.0["status"] = json!({"externalRef": NAME});
+        case
+    };
+    assert!(answering("demo").mask().is_empty());
+    assert!(answering("42").mask().is_empty());
+    assert!(answering("43").blocked().contains("a resource cannot move"));
+}
+
+#[test]
+fn the_end_of_a_name_is_completed() {
+    for short in ["main", "networks/main"] {
+        let case = Case::new(json!({"networkRef": {"external": short}}));
+        assert_eq!(case.body()["network"], "projects/demo/networks/main");
+    }
+    let given = json!({"networkRef": {"external": "demo/networks/main"}});
+    assert!(Case::adopting(given.clone(), json!({"network": "projects/demo/networks/main"})).mask().is_empty());
+    assert_eq!(Case::adopting(given, json!({"network": "projects/nodemo/networks/main"})).mask(), ["network"]);
+}

@@ -94,3 +94,10 @@ fn a_missing_secret_or_key_is_named() {
     assert_eq!(case.blocked(), "Secret demo/keys was not found");
     assert_eq!(with_secret(&mut case, "1", "x").blocked(), "key 'c' was not found in Secret demo/keys");
 }
+
+#[test]
+fn a_value_that_the_service_returns_after_all_needs_no_proof() {
+    let spec = json!({"password": {"value": "hunter2"}});
+    assert!(Case::adopting(spec.clone(), json!({"password": "hunter2"})).mask().is_empty());
+    assert_eq!(Case::adopting(spec, json!({"password": "*******"})).mask(), ["password"]);
+}
