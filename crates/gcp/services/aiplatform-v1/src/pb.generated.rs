@@ -93,6 +93,22 @@ pub struct Context {
     pub description: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreatePipelineJobRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub pipeline_job: ::core::option::Option<PipelineJob>,
+    #[prost(string, tag = "3")]
+    pub pipeline_job_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeletePipelineJobRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeployedModelRef {
     #[prost(string, tag = "1")]
@@ -477,6 +493,12 @@ pub struct GenieSource {
     pub base_model_uri: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetPipelineJobRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct InputDataConfig {
     #[prost(string, tag = "1")]
@@ -527,6 +549,30 @@ pub struct IntegratedGradientsAttribution {
     pub smooth_grad_config: ::core::option::Option<SmoothGradConfig>,
     #[prost(message, optional, tag = "3")]
     pub blur_baseline_config: ::core::option::Option<BlurBaselineConfig>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListPipelineJobsRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub page_size: i32,
+    #[prost(string, tag = "4")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub order_by: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "7")]
+    pub read_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListPipelineJobsResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub pipeline_jobs: ::prost::alloc::vec::Vec<PipelineJob>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1165,6 +1211,35 @@ pub struct XraiAttribution {
     pub smooth_grad_config: ::core::option::Option<SmoothGradConfig>,
     #[prost(message, optional, tag = "3")]
     pub blur_baseline_config: ::core::option::Option<BlurBaselineConfig>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LongrunningGetOperationRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LongrunningOperation {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub metadata: ::core::option::Option<ProtobufAny>,
+    #[prost(bool, tag = "3")]
+    pub done: bool,
+    #[prost(oneof = "longrunning_operation::Result", tags = "4, 5")]
+    pub result: ::core::option::Option<longrunning_operation::Result>,
+}
+
+/// Nested message and enum types in `LongrunningOperation`.
+pub mod longrunning_operation {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Result {
+        #[prost(message, tag = "4")]
+        Error(super::RpcStatus),
+        #[prost(message, tag = "5")]
+        Response(super::ProtobufAny),
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]

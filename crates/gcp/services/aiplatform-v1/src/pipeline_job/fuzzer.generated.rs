@@ -25,11 +25,8 @@ pub fn declare(fields: &mut fuzzer::Fuzzer) {
     fields.spec("reserved_ip_ranges");
     fields.spec("preflight_validations");
     fields.spec("psc_interface_config");
-    fields.spec("job_detail.pipeline_context.metadata");
     fields.status("job_detail.pipeline_context.metadata");
-    fields.spec("job_detail.pipeline_run_context.metadata");
     fields.status("job_detail.pipeline_run_context.metadata");
-    fields.spec("job_detail.task_details.execution.metadata");
     fields.status("job_detail.task_details.execution.metadata");
     fields.status("google.cloud.aiplatform.v1.PipelineJobDetail.pipeline_context");
     fields.status("google.cloud.aiplatform.v1.PipelineJobDetail.pipeline_run_context");

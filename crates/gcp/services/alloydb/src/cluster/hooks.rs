@@ -15,7 +15,13 @@ pub struct Hooks;
 impl hooks::Hooks for Hooks {
     type Resource = pb::Cluster;
 
-    fn guard(&self, _: Context<'_>, verb: Verb, desired: Option<&pb::Cluster>, actual: Option<&pb::Cluster>) -> Result<(), String> {
+    fn guard(
+        &self,
+        _: Context<'_>,
+        verb: Verb,
+        desired: Option<&pb::Cluster>,
+        actual: Option<&pb::Cluster>,
+    ) -> Result<(), String> {
         match (verb, desired.map(|cluster| cluster.cluster_type), actual) {
             (Verb::Update, Some(wanted @ 1..), Some(actual)) if wanted != actual.cluster_type => {
                 Err("spec.clusterType differs from the cluster's, and this controller never promotes or switches over \
@@ -26,7 +32,13 @@ impl hooks::Hooks for Hooks {
         }
     }
 
-    async fn send(&self, context: Context<'_>, verb: Verb, call: Call, service: &dyn Service) -> Result<Reply, CallError> {
+    async fn send(
+        &self,
+        context: Context<'_>,
+        verb: Verb,
+        call: Call,
+        service: &dyn Service,
+    ) -> Result<Reply, CallError> {
         service.send(if verb == Verb::Create { creation(call, context.spec)? } else { call }).await
     }
 }
@@ -35,7 +47,8 @@ impl hooks::Hooks for Hooks {
 fn creation(call: Call, spec: &Value) -> Result<Call, CallError> {
     let pb::CreateClusterRequest { parent, cluster_id, cluster, request_id, validate_only } = call.decode()?;
     if let Some(source) = restore_source(spec)? {
-        let request = pb::RestoreClusterRequest { parent, cluster_id, cluster, request_id, validate_only, source: Some(source) };
+        let request =
+            pb::RestoreClusterRequest { parent, cluster_id, cluster, request_id, validate_only, source: Some(source) };
         return Ok(Call::new(&format!("{ADMIN}.RestoreCluster"), &request));
     }
     if cluster.as_ref().is_some_and(|cluster| cluster.cluster_type() == pb::ClusterClusterType::Secondary) {
@@ -48,16 +61,22 @@ fn creation(call: Call, spec: &Value) -> Result<Call, CallError> {
 /// A source that is only half given is an error: an empty cluster must never stand in for a restored one.
 fn restore_source(spec: &Value) -> Result<Option<Source>, CallError> {
     let refuse = |message: &str| CallError::new(Code::InvalidArgument, message);
-    let name = |reference: &Value| reference["external"].as_str().map(str::to_owned).ok_or_else(|| refuse("a restore source needs its reference"));
+    let name = |reference: &Value| {
+        reference["external"].as_str().map(str::to_owned).ok_or_else(|| refuse("a restore source needs its reference"))
+    };
     match (spec.get("restoreBackupSource"), spec.get("restoreContinuousBackupSource")) {
         (None, None) => Ok(None),
-        (Some(_), Some(_)) => Err(refuse("give only one of spec.restoreBackupSource and spec.restoreContinuousBackupSource")),
-        (Some(backup), None) => {
-            Ok(Some(Source::BackupSource(pb::BackupSource { backup_name: name(&backup["backupNameRef"])?, ..Default::default() })))
+        (Some(_), Some(_)) => {
+            Err(refuse("give only one of spec.restoreBackupSource and spec.restoreContinuousBackupSource"))
         }
+        (Some(backup), None) => Ok(Some(Source::BackupSource(pb::BackupSource {
+            backup_name: name(&backup["backupNameRef"])?,
+            ..Default::default()
+        }))),
         (None, Some(continuous)) => {
             let time = continuous["pointInTime"].as_str().and_then(|time| time.parse().ok());
-            let time = time.ok_or_else(|| refuse("spec.restoreContinuousBackupSource.pointInTime must be an RFC 3339 time"))?;
+            let time =
+                time.ok_or_else(|| refuse("spec.restoreContinuousBackupSource.pointInTime must be an RFC 3339 time"))?;
             let cluster = name(&continuous["clusterRef"])?;
             Ok(Some(Source::ContinuousBackupSource(pb::ContinuousBackupSource { cluster, point_in_time: Some(time) })))
         }
@@ -72,7 +91,8 @@ mod tests {
 
     fn create(cluster_type: pb::ClusterClusterType, spec: &Value) -> Result<Call, CallError> {
         let cluster = Some(pb::Cluster { cluster_type: cluster_type.into(), ..Default::default() });
-        let request = pb::CreateClusterRequest { cluster_id: "c".into(), request_id: "r".into(), cluster, ..Default::default() };
+        let request =
+            pb::CreateClusterRequest { cluster_id: "c".into(), request_id: "r".into(), cluster, ..Default::default() };
         creation(Call::new("CreateCluster", &request), spec)
     }
 
@@ -87,7 +107,8 @@ mod tests {
     #[test]
     fn a_source_restores() {
         let spec = json!({"restoreBackupSource": {"backupNameRef": {"external": "b"}}});
-        let request: pb::RestoreClusterRequest = create(pb::ClusterClusterType::Primary, &spec).unwrap().decode().unwrap();
+        let request: pb::RestoreClusterRequest =
+            create(pb::ClusterClusterType::Primary, &spec).unwrap().decode().unwrap();
         let backup = pb::BackupSource { backup_name: "b".into(), ..Default::default() };
         assert_eq!((request.cluster_id.as_str(), request.source), ("c", Some(Source::BackupSource(backup))));
     }

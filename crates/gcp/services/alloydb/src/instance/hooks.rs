@@ -23,10 +23,14 @@ impl hooks::Hooks for Hooks {
 
     async fn send(&self, _: Context<'_>, verb: Verb, call: Call, service: &dyn Service) -> Result<Reply, CallError> {
         if verb == Verb::Create {
-            let pb::CreateInstanceRequest { parent, instance_id, instance, request_id, validate_only } = call.decode()?;
+            let pb::CreateInstanceRequest { parent, instance_id, instance, request_id, validate_only } =
+                call.decode()?;
             if instance.as_ref().is_some_and(|instance| instance.instance_type() == InstanceType::Secondary) {
-                let request = pb::CreateSecondaryInstanceRequest { parent, instance_id, instance, request_id, validate_only };
-                return service.send(Call::new("google.cloud.alloydb.v1beta.AlloyDBAdmin.CreateSecondaryInstance", &request)).await;
+                let request =
+                    pb::CreateSecondaryInstanceRequest { parent, instance_id, instance, request_id, validate_only };
+                return service
+                    .send(Call::new("google.cloud.alloydb.v1beta.AlloyDBAdmin.CreateSecondaryInstance", &request))
+                    .await;
             }
         }
         service.send(call).await

@@ -75,8 +75,6 @@ spec:
                       type: object
                     id:
                       type: string
-                    id2:
-                      type: string
                     mostRecentVersions:
                       properties:
                         keepCount:

@@ -24,6 +24,7 @@ pub fn declare(fields: &mut fuzzer::Fuzzer) {
     fields.spec("disallow_unspecified_mode");
     fields.status("satisfies_pzi");
     fields.status("registry_uri");
+    fields.unimplemented("cleanup_policies.id", fuzzer::Category::Internal);
     fields
         .status(
             "google.devtools.artifactregistry.v1.Repository.VulnerabilityScanningConfig.last_enable_time",

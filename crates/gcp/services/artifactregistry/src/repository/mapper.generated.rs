@@ -237,10 +237,6 @@ pub fn cleanup_policies_entry_to_proto(
     if let Some(value) = &from.id {
         to.key = to_proto::same(&scope.field("id"), value);
     }
-    if let Some(value) = &from.id2 {
-        let to = &mut to.value;
-        to.id = to_proto::same(&scope.field("id2"), value);
-    }
     if let Some(value) = &from.condition {
         let to = &mut to.value;
         let mut arm = match to.condition_type.take() {
@@ -288,11 +284,6 @@ pub fn cleanup_policies_entry_from_proto(
     let mut to = krm::CleanupPoliciesEntry::default();
     if let Some(value) = Some(&from.key) {
         to.id = from_proto::same(scope, value);
-    }
-    if let Some(from) = Some(&from.value) {
-        if let Some(value) = map::set(&from.id) {
-            to.id2 = from_proto::same(scope, value);
-        }
     }
     if let Some(from) = Some(&from.value) {
         if let Some(pb::cleanup_policy::ConditionType::Condition(value)) = &from

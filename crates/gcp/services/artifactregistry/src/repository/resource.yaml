@@ -5,4 +5,5 @@ identity: {legacyStatusField: name}
 fields:
   cleanup_policies: {entries: {key: id}}
   kms_key_name: {ref: {kind: KMSCryptoKey}}
+  cleanup_policies.id: {omit: internal, because: a hook copies it from the map's key}
 status: {name: {}}

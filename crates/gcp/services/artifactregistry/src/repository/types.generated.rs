@@ -52,14 +52,13 @@ krmgen_kind::json_object!(
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CleanupPoliciesEntry {
     pub id: Option<String>,
-    pub id2: Option<String>,
     pub condition: Option<CleanupPolicyCondition>,
     pub action: Option<String>,
     pub most_recent_versions: Option<CleanupPolicyMostRecentVersions>,
 }
 krmgen_kind::json_object!(
-    CleanupPoliciesEntry { id : "id", id2 : "id2", condition : "condition", action :
-    "action", most_recent_versions : "mostRecentVersions" }
+    CleanupPoliciesEntry { id : "id", condition : "condition", action : "action",
+    most_recent_versions : "mostRecentVersions" }
 );
 
 #[derive(Clone, Debug, Default, PartialEq)]

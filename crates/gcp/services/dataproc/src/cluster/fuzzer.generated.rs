@@ -12,9 +12,7 @@ pub fn declare(fields: &mut fuzzer::Fuzzer) {
     fields.unimplemented("labels", fuzzer::Category::Labels);
     fields.status("metrics");
     fields.spec("virtual_cluster_config");
-    fields.spec("metrics.hdfs_metrics");
     fields.status("metrics.hdfs_metrics");
-    fields.spec("metrics.yarn_metrics");
     fields.status("metrics.yarn_metrics");
     fields.status("google.cloud.dataproc.v1.ClusterStatus.state");
     fields.status("google.cloud.dataproc.v1.ClusterStatus.detail");

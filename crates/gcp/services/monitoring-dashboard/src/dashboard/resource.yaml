@@ -6,9 +6,9 @@ crd:
   version: v1beta1
 identity: {id: client}
 fields:
-  AlertChart.name: {name: alertPolicyRef, ref: {kind: MonitoringAlertPolicy}}
+  AlertChart.name: {name: alertPolicyRef, ref: {kind: MonitoringAlertPolicy, expand: "projects/{project}/alertPolicies/{policy}"}}
   ErrorReportingPanel.project_names: {ref: {kind: Project}}
-  IncidentList.policy_names: {ref: {kind: MonitoringAlertPolicy}}
+  IncidentList.policy_names: {ref: {kind: MonitoringAlertPolicy, format: "alertPolicies/{id}"}}
   LogsPanel.resource_names: {name: resourceNames, ref: true}
 status:
   etag: {moveTo: etag}

@@ -17,7 +17,9 @@ impl hooks::Hooks for Hooks {
         if let Some(Profile::UrlFilteringProfile(profile)) = &mut actual.profile
             && !given.any(|filter| filter["priority"] == LAST)
         {
-            let is_implicit = |filter: &pb::UrlFilter| filter.priority == Some(LAST) && filter.filtering_action() == pb::UrlFilterUrlFilteringAction::Deny;
+            let is_implicit = |filter: &pb::UrlFilter| {
+                filter.priority == Some(LAST) && filter.filtering_action() == pb::UrlFilterUrlFilteringAction::Deny
+            };
             profile.url_filters.retain(|filter| !is_implicit(filter));
         }
     }

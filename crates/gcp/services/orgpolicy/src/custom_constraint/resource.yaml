@@ -1,3 +1,4 @@
 kind: OrgPolicyCustomConstraint
 message: google.cloud.orgpolicy.v2.CustomConstraint
 crd: {otherVersions: [v1alpha1], version: v1beta1}
+identity: {id: client}

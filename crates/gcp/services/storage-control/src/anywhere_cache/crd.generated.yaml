@@ -62,7 +62,7 @@ spec:
                     type: string
                 type: object
               desiredState:
-                description: "Not supported: pausing and resuming a cache are not implemented."
+                default: running
                 type: string
               ingestOnWrite:
                 type: boolean
@@ -171,7 +171,7 @@ spec:
                     type: string
                 type: object
               desiredState:
-                description: "Not supported: pausing and resuming a cache are not implemented."
+                default: running
                 type: string
               ingestOnWrite:
                 type: boolean

@@ -5,6 +5,7 @@ use krmgen_kind::fuzzer;
 pub fn declare(fields: &mut fuzzer::Fuzzer) {
     fields.identity("name");
     fields.spec("ttl");
+    fields.spec("state");
     fields.status("state");
     fields.status("create_time");
     fields.status("update_time");

@@ -27,6 +27,9 @@ pub fn storage_anywhere_cache_spec_to_proto(
     if let Some(value) = &from.ttl {
         to.ttl = Some(to_proto::duration(&scope.field("ttl"), value));
     }
+    if let Some(value) = &from.desired_state {
+        to.state = to_proto::same(&scope.field("desiredState"), value);
+    }
     if let Some(value) = &from.admission_policy {
         to.admission_policy = to_proto::same(&scope.field("admissionPolicy"), value);
     }
@@ -45,6 +48,9 @@ pub fn storage_anywhere_cache_spec_from_proto(
     let mut to = krm::StorageAnywhereCacheSpec::default();
     if let Some(value) = &from.ttl {
         to.ttl = from_proto::duration(scope, value);
+    }
+    if let Some(value) = map::set(&from.state) {
+        to.desired_state = from_proto::same(scope, value);
     }
     if let Some(value) = map::set(&from.admission_policy) {
         to.admission_policy = from_proto::same(scope, value);

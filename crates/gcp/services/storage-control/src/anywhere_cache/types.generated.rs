@@ -10,20 +10,19 @@
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StorageAnywhereCacheSpec {
     pub ttl: Option<String>,
+    pub desired_state: Option<String>,
     pub admission_policy: Option<String>,
     pub zone: Option<String>,
     pub ingest_on_write: Option<bool>,
     /// The bucket that the resource is in (projects/{project}/buckets/{bucket}). It cannot change.
     pub bucket_ref: Option<krmgen_kind::Reference>,
-    /// Not supported: pausing and resuming a cache are not implemented.
-    pub desired_state: Option<String>,
     /// Ignored: a cache's id is its zone.
     pub resource_id: Option<String>,
 }
 krmgen_kind::json_object!(
-    StorageAnywhereCacheSpec { ttl : "ttl", admission_policy : "admissionPolicy", zone :
-    "zone", ingest_on_write : "ingestOnWrite", bucket_ref : "bucketRef", desired_state :
-    "desiredState", resource_id : "resourceID" }
+    StorageAnywhereCacheSpec { ttl : "ttl", desired_state : "desiredState",
+    admission_policy : "admissionPolicy", zone : "zone", ingest_on_write :
+    "ingestOnWrite", bucket_ref : "bucketRef", resource_id : "resourceID" }
 );
 
 #[derive(Clone, Debug, Default, PartialEq)]
