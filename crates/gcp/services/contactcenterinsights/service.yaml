@@ -1,1 +1,1 @@
-regionalEndpoint: "{location}-contactcenterinsights.googleapis.com"
+# The service's `endpoint`, and `defaults` for its kinds, where the protos do not say.

@@ -7,6 +7,7 @@ mod generating;
 mod golden;
 mod google_client;
 mod inspecting;
+mod matching;
 mod mock;
 mod presets;
 mod project;

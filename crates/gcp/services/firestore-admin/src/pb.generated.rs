@@ -36,6 +36,14 @@ pub mod backup_schedule {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CreateBackupScheduleRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub backup_schedule: ::core::option::Option<BackupSchedule>,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CreateIndexRequest {
     #[prost(string, tag = "1")]
@@ -133,6 +141,12 @@ pub struct DatabaseSourceInfoBackupSource {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteBackupScheduleRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteIndexRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -166,6 +180,12 @@ pub struct FieldTtlConfig {
     pub state: i32,
     #[prost(message, optional, tag = "3")]
     pub expiration_offset: ::core::option::Option<::prost_types::Duration>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetBackupScheduleRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -279,6 +299,18 @@ pub struct IndexSearchIndexOptions {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListBackupSchedulesRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListBackupSchedulesResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub backup_schedules: ::prost::alloc::vec::Vec<BackupSchedule>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ListIndexesRequest {
     #[prost(string, tag = "1")]
     pub parent: ::prost::alloc::string::String,
@@ -296,6 +328,14 @@ pub struct ListIndexesResponse {
     pub indexes: ::prost::alloc::vec::Vec<Index>,
     #[prost(string, tag = "2")]
     pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UpdateBackupScheduleRequest {
+    #[prost(message, optional, tag = "1")]
+    pub backup_schedule: ::core::option::Option<BackupSchedule>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]

@@ -4,6 +4,7 @@ crd:
   group: aiplatform
   optional: [encryptionSpec.kmsKeyRef, pscInterfaceConfig.dnsPeeringConfigs.domain, pscInterfaceConfig.dnsPeeringConfigs.targetNetworkRef, pscInterfaceConfig.dnsPeeringConfigs.targetProject, runtimeConfig.gcsOutputDirectory]
 acronyms: [ID, IP, URI]
+labels: {serviceKeys: [vertex-ai-pipelines-run-billing-id]}
 fields:
   encryption_spec.kms_key_name: {ref: {kind: KMSCryptoKey}}
   labels: {}
