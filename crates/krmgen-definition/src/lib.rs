@@ -79,6 +79,11 @@ pub struct Labels {
     pub value_pattern: String,
 }
 
+impl Labels {
+    /// The key of the label that ties a resource with a server-assigned id to the object that created it.
+    pub const MARKER: &str = "krmgen-object";
+}
+
 /// Decodes the descriptors of a service, over the `google/protobuf` files that they leave out.
 pub fn descriptor_pool(descriptors: &[u8]) -> Result<DescriptorPool, DescriptorError> {
     let mut pool = DescriptorPool::global();

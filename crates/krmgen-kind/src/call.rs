@@ -72,6 +72,8 @@ pub struct CallError {
     pub violations: Vec<Violation>,
     /// How long the service asked us to wait.
     pub retry_after: Option<Duration>,
+    /// Whether the call is known not to have left, as when no connection could be opened.
+    pub unsent: bool,
 }
 
 /// One request field that the service objected to.
@@ -83,7 +85,7 @@ pub struct Violation {
 
 impl CallError {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), violations: Vec::new(), retry_after: None }
+        Self { code, message: message.into(), violations: Vec::new(), retry_after: None, unsent: false }
     }
 }
 

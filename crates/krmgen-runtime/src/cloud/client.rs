@@ -10,6 +10,7 @@ use krmgen_kind::call::{Call, CallError, Code, Reply, Service};
 use krmgen_kind::hooks::{Context, ErrorClass, Verb};
 use prost_reflect::{DynamicMessage, MessageDescriptor, ReflectMessage, Value};
 
+use super::delivery::Delivery;
 use super::operation::{GetOperationRequest, OPERATION_MESSAGE, Operation, POLL_METHOD};
 use super::request::RequestBuilder;
 use super::transport::{Clients, call_error};
@@ -52,6 +53,7 @@ impl<'a> Cloud<'a> {
 
     /// Asks once how an operation stands. An error says nothing of the operation itself.
     pub async fn poll(&self, verb: Verb, operation: &str, scope: Option<&ResourceName>) -> Result<Progress, Failure> {
+        self.clients.tenant().admit_operation(operation).map_err(Failure::unsent)?;
         let method = self.kind.definition.methods.poll.as_deref().unwrap_or(POLL_METHOD);
         let call = Call::new(method, &GetOperationRequest { name: operation.to_owned() });
         match self.service(scope)?.send(call).await {
@@ -96,7 +98,9 @@ impl<'a> Cloud<'a> {
     async fn send(&self, verb: Verb, call: Call, location: &Location) -> Result<Reply, Failure> {
         let service = self.service(location.scope())?;
         let context = Context::new(location.name.as_ref(), self.requests.spec);
-        hooks::send(self.kind, context, verb, call, service.as_ref()).await.map_err(|error| self.failure(verb, error))
+        let delivery = Delivery::to(service.as_ref());
+        let outcome = hooks::send(self.kind, context, verb, call, &delivery).await;
+        outcome.map_err(|error| self.failure(verb, delivery.settle(error)))
     }
 
     fn failure(&self, verb: Verb, error: CallError) -> Failure {

@@ -39,7 +39,7 @@ impl Failure {
 
     /// Whether the call may have taken effect.
     pub fn is_uncertain(&self) -> bool {
-        !matches!(self.class, ErrorClass::Absent | ErrorClass::Conflict | ErrorClass::Refused)
+        !self.error.unsent && !matches!(self.class, ErrorClass::Absent | ErrorClass::Conflict | ErrorClass::Refused)
     }
 
     /// Whether the service objects to what was asked, and not to who asked or when.

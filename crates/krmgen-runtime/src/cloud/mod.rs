@@ -1,10 +1,12 @@
 //! Calls to the services.
 
 mod client;
+mod delivery;
 mod failure;
 mod observe;
 mod operation;
 mod request;
+mod search;
 pub mod transport;
 
 pub(crate) use client::Cloud;
@@ -12,3 +14,4 @@ pub(crate) use failure::Failure;
 pub(crate) use observe::{Reader, observe, read};
 pub(crate) use operation::Progress;
 pub(crate) use request::{Inputs, new_request_id};
+pub(crate) use search::{either, search};

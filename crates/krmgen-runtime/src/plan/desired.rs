@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 
 use super::given::Given;
 use super::identity::{Locator, container_of, part_fields};
-use super::labels::WantedLabels;
+use super::labels::{WantedLabels, marker_for};
 use super::place::Place;
 use super::reference::ReferenceSlot;
 use super::secret::SecretSlot;
@@ -30,6 +30,7 @@ pub struct Desired {
     pub warnings: Vec<String>,
     pub(super) given: Given,
     pub(super) labels: Option<WantedLabels>,
+    pub(super) marker: Option<String>,
     pub(super) unmanaged: Unmanaged,
 }
 
@@ -115,7 +116,8 @@ impl Checked<'_> {
         secrets.extend_from(kind, &message);
         let labels = WantedLabels::read(kind, object, &self.given, &message)?;
         let (given, unmanaged, warnings) = (self.given.clone(), self.unmanaged.clone(), self.warnings.clone());
-        Ok(Desired { spec, location, message, secrets, links, warnings, given, labels, unmanaged })
+        let marker = marker_for(kind, object);
+        Ok(Desired { spec, location, message, secrets, links, warnings, given, labels, marker, unmanaged })
     }
 
     fn look_up(

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use krmgen_definition::Labels;
+use krmgen_definition::{IdSource, Labels};
 use krmgen_kind::FieldError;
 use prost_reflect::{DynamicMessage, MapKey, Value};
 use regex::Regex;
+use sha2::{Digest, Sha256};
 
 use super::given::Given;
 use super::place::Place;
@@ -61,6 +62,28 @@ pub fn write_labels(settings: &Labels, resource: &mut DynamicMessage, labels: &L
     resource.try_set_field_by_name(&settings.field, Value::Map(entries.collect())).ok();
 }
 
+/// The value of the marker that a create carries, so that a List can find the resource again. It follows from the
+/// object's namespace and name alone, and so outlives the cluster.
+pub fn marker_for(kind: &LoadedKind, object: &Object) -> Option<String> {
+    let (definition, [keys, values]) = (&kind.definition, kind.label_patterns.as_ref()?);
+    let is_wanted = definition.labels.as_ref().is_some_and(|settings| !settings.managed_by.is_empty());
+    if !is_wanted || definition.identity.id != IdSource::Server || definition.methods.list.is_none() {
+        return None;
+    }
+    let digest = Sha256::digest(format!("{}/{}", object.namespace().unwrap_or_default(), object.name()));
+    let marker = format!("{:032x}", digest.iter().take(16).fold(0, |all, byte| all << 8 | u128::from(*byte)));
+    (keys.is_match(Labels::MARKER) && values.is_match(&marker)).then_some(marker)
+}
+
+pub fn marker_on(kind: &LoadedKind, resource: &DynamicMessage) -> Option<String> {
+    read_labels(kind.definition.labels.as_ref()?, resource).remove(Labels::MARKER)
+}
+
+/// Whether the label is the controller's own, which no object sets or removes.
+pub fn is_reserved(settings: &Labels, key: &str) -> bool {
+    key == Labels::MARKER || settings.managed_by.contains_key(key)
+}
+
 impl WantedLabels {
     /// None for a kind without labels. Names each label that the service would refuse.
     pub fn read(
@@ -79,7 +102,7 @@ impl WantedLabels {
             let own = object.metadata_map("labels").filter(|(key, _)| !key.contains('/'));
             own.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect()
         };
-        labels.retain(|key, _| !settings.managed_by.contains_key(key));
+        labels.retain(|key, _| !is_reserved(settings, key));
         let wanted = Self { labels, spec_path };
         let mistakes = wanted.labels.iter().filter_map(|(key, value)| {
             let message = if !keys.is_match(key) {
@@ -112,7 +135,7 @@ impl WantedLabels {
         let ours =
             |key: &String| applied.labels.contains(key) || (self.spec_path.is_some() && !place.is_service_key(key));
         let mut merged = actual.clone();
-        merged.retain(|key, _| !managed(key) || !ours(key) || settings.managed_by.contains_key(key));
+        merged.retain(|key, _| !managed(key) || !ours(key) || is_reserved(settings, key));
         merged.extend(self.labels.clone().into_iter().filter(|(key, _)| managed(key)));
         merged
     }

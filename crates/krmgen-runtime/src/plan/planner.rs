@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{IdSource, Input};
+use krmgen_definition::{IdSource, Input, Labels};
 use krmgen_kind::ResourceName;
 use krmgen_kind::hooks::{Context, Verb};
 use prost_reflect::DynamicMessage;
@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 
 use super::comparison::Comparison;
 use super::diff::Differ;
-use super::labels::{read_labels, write_labels};
+use super::labels::{is_reserved, read_labels, write_labels};
 use super::place::Place;
 use super::proof::unreadables;
 use super::want::{self, managed_paths, wants_of};
@@ -131,7 +131,7 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
             wanted.labels.clear();
         }
         wanted.labels.extend(read_labels(settings, &message));
-        wanted.labels.retain(|key, _| !settings.managed_by.contains_key(key));
+        wanted.labels.retain(|key, _| !is_reserved(settings, key));
         (settings, wanted)
     });
     let unreadables = unreadables(&wants, &root, desired, history.uid);
@@ -172,7 +172,8 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
             guard(Verb::Create, None)?;
             let mut body = message.clone();
             if let Some((settings, wanted)) = &labels {
-                write_labels(settings, &mut body, &wanted.labels);
+                let marker = desired.marker.clone().map(|marker| (Labels::MARKER.to_owned(), marker));
+                write_labels(settings, &mut body, &wanted.labels.clone().into_iter().chain(marker).collect());
             }
             if definition.identity.sent_at_create {
                 carry_identity(kind, &location, &mut body);

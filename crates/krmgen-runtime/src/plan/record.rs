@@ -45,6 +45,9 @@ pub struct Intent {
     pub generation: i64,
     /// When it was first sent, in RFC 3339.
     pub since: String,
+    /// The resource that the reply named, if that has another id than was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub made: Option<String>,
 }
 
 /// A long-running operation that is under way.

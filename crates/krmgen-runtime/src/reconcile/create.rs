@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use krmgen_definition::{IdSource, Input};
+use krmgen_definition::IdSource;
 use krmgen_kind::ResourceName;
 use krmgen_kind::call::Code;
 use krmgen_kind::hooks::{ErrorClass, Verb};
@@ -15,28 +15,15 @@ use super::report::now;
 use crate::cloud::{Failure, Inputs, Progress, new_request_id};
 use crate::hooks::find_method;
 use crate::plan::{
-    Applied, Blocked, Desired, Intent, Location, Observed, OperationVerb, Reason, Record, assigned_name, is_tombstone,
-    same_unique_key, stated_name,
+    Applied, Blocked, Desired, Intent, Location, Observed, OperationVerb, Reason, Record, assigned_name,
 };
 
 /// Said in the Ready condition, which outlives a lost record.
 pub const OUTCOME_UNKNOWN: &str = "an earlier create may have succeeded";
-/// How long services promise to recognise a request id.
-const REQUEST_ID_LIFE: Duration = Duration::from_hours(1);
 /// How long a create with no reply is given to show, if it is synchronous and if it is long-running.
 const IN_FLIGHT: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(30)];
 
-/// What has come of looking for a resource whose id we never learnt.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Recovery {
-    /// The record has its name now, or no intent any more.
-    Resolved,
-    /// The same create, under the same request id, will give the name.
-    Replay,
-    Wait,
-}
-
-fn age(intent: &Intent) -> Duration {
+pub fn age(intent: &Intent) -> Duration {
     let since = intent.since.parse::<Timestamp>().ok().and_then(|since| SystemTime::try_from(since).ok());
     since.map_or(Duration::MAX, |since| since.elapsed().unwrap_or_default())
 }
@@ -62,6 +49,7 @@ impl Pass<'_> {
             parent: location.parent.as_ref().filter(|_| location.name.is_none()).map(ToString::to_string),
             generation,
             since: now(),
+            made: None,
         });
         // The reply to a replay may be that of the first attempt, which sent other secrets.
         let target = if replayed.is_some() { applied.clone() } else { target };
@@ -92,7 +80,7 @@ impl Pass<'_> {
         );
         let expired = matches!(progress, Progress::Expired);
         let then = self.advance(OperationVerb::Create, progress, target)?;
-        if location.name.is_none() && self.record.name.is_some() {
+        if (location.name.is_none() && self.record.name.is_some()) || self.misnamed().is_some() {
             // Only this reply has the id, so it is stored before anything else can go wrong.
             self.save().await?;
         }
@@ -116,8 +104,17 @@ impl Pass<'_> {
     /// A create has succeeded, and its reply calls the resource `stated`.
     pub fn created(&mut self, stated: Option<&str>) {
         self.memory.created_at = Some(Instant::now());
-        let Record { name: name @ None, creating: Some(intent), .. } = &mut self.record else { return };
-        let assigned = |stated| assigned_name(&self.kind.definition.identity, intent.parent.as_deref(), stated);
+        let Record { name, creating: Some(intent), .. } = &mut self.record else { return };
+        let identity = &self.kind.definition.identity;
+        if let Some(asked) = name {
+            let (Ok(asked), Some(stated)) = (identity.parse(asked), stated) else { return };
+            if identity.id == IdSource::Client && stated.rsplit('/').next() != Some(asked.id()) {
+                let made = assigned_name(identity, asked.parent().as_ref().map(ResourceName::as_str), stated);
+                intent.made = Some(made.map_or_else(|| stated.to_owned(), |made| made.to_string()));
+            }
+            return;
+        }
+        let assigned = |stated| assigned_name(identity, intent.parent.as_deref(), stated);
         *name = stated.and_then(assigned).map(|name| name.to_string());
         if name.is_none() {
             // A replay would say no more than this reply did.
@@ -163,7 +160,7 @@ impl Pass<'_> {
     }
 
     /// Whether the spec is still the one that was sent. The start of a deletion counts as a generation.
-    fn has_spec_of(&self, intent: &Intent) -> bool {
+    pub fn has_spec_of(&self, intent: &Intent) -> bool {
         intent.generation + i64::from(self.object.is_deleting()) >= self.object.generation()
     }
 
@@ -178,72 +175,19 @@ impl Pass<'_> {
 
     /// The record can be dropped or rolled back while a create is under way. The status then still tells of it.
     pub fn recall_lost_intent(&mut self) {
+        self.recall_misnamed();
         let current = self.has_current_record();
         let ready = self.object.ready();
         let under_way = ready["reason"] == Reason::Updating.as_str()
             || ready["message"].as_str().is_some_and(|message| message.contains(OUTCOME_UNKNOWN));
         if self.assigns_ids() && !current && !self.irreplaceable && under_way && self.known_name() == Ok(None) {
             let generation = self.object.observed_generation().unwrap_or_default();
-            self.record.creating = Some(Intent { request_id: None, parent: None, generation, since: now() });
+            self.record.creating = Some(Intent { generation, since: now(), ..Intent::default() });
         }
     }
 
     pub fn intended_parent(&self) -> Option<ResourceName> {
         let parent = self.record.creating.as_ref()?.parent.as_ref()?;
         self.kind.definition.identity.forms.iter().find_map(|form| form.pattern.parent()?.parse(parent).ok())
-    }
-
-    /// Finds out what became of a create with a server-assigned id, or says why that cannot be known.
-    pub async fn recover(&mut self, desired: &Desired) -> Result<Recovery, Halt> {
-        let definition = &self.kind.definition;
-        let Some(intent) = self.record.creating.clone() else { return Ok(Recovery::Resolved) };
-        let parent = self.intended_parent().or_else(|| desired.location.parent.clone());
-        let same_parent = parent == desired.location.parent;
-        let list = definition.methods.list.as_ref().filter(|_| !definition.identity.unique_key.is_empty());
-        let mut candidates = Vec::new();
-        if let Some(list) = list {
-            let location = Location { name: None, parent };
-            let inputs = Inputs { body: Some(&desired.message), ..Inputs::at(&location) };
-            let matches =
-                |item: &DynamicMessage| same_unique_key(self.kind, desired, item) && !is_tombstone(self.kind, item);
-            for item in self.cloud(Some(desired)).list(list, inputs, matches).await? {
-                let (parent, stated) = (location.text_for(&Input::Parent), stated_name(&definition.identity, &item));
-                let name = stated.and_then(|stated| assigned_name(&definition.identity, parent, &stated));
-                candidates.push(name.ok_or_else(|| Failure::unreadable("a listed resource has no name"))?.to_string());
-            }
-        }
-        // After an edit, the key may be that of a resource which is not ours.
-        let same_spec = self.has_spec_of(&intent);
-        let takes_request_id =
-            definition.methods.create.as_ref().is_some_and(|create| create.field_for(&Input::RequestId).is_some());
-        match &candidates[..] {
-            [only] if same_spec => {
-                self.record.name = Some(only.clone());
-                Ok(Recovery::Resolved)
-            }
-            _ if takes_request_id && intent.request_id.is_some() && same_parent && age(&intent) < REQUEST_ID_LIFE => {
-                Ok(Recovery::Replay)
-            }
-            [] if list.is_some() && same_spec && self.may_be_in_flight() => Ok(Recovery::Wait),
-            [] if list.is_some() && same_spec => {
-                self.record = Record::default();
-                Ok(Recovery::Resolved)
-            }
-            _ => {
-                let field = definition.identity.id_field.as_deref().unwrap_or("resourceID");
-                let listed = if candidates.is_empty() {
-                    String::new()
-                } else {
-                    format!(" (it may be {})", candidates.join(" or "))
-                };
-                Err(Blocked::new(format!(
-                    "{OUTCOME_UNKNOWN}, and the id that the service assigned is not known{listed}. If the resource \
-                     exists, put its id in spec.{field}. If not, set the annotation {} to `abandon`, delete this object \
-                     and create it again",
-                    self.kind.qualified("deletion-policy")
-                ))
-                .into())
-            }
-        }
     }
 }

@@ -7,6 +7,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "farm")]
     &farm_service::barn::KIND,
     #[cfg(feature = "farm")]
+    &farm_service::egg::KIND,
+    #[cfg(feature = "farm")]
     &farm_service::feed::KIND,
     #[cfg(feature = "farm")]
     &farm_service::pasture::KIND,
@@ -16,4 +18,6 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &farm_service::stall::KIND,
     #[cfg(feature = "farm")]
     &farm_service::tractor::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::visit::KIND,
 ];

@@ -16,6 +16,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::egg::KIND,
+            folder: "services/farm/src/egg",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::feed::KIND,
             folder: "services/farm/src/feed",
         },
@@ -38,6 +43,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &farm_service::tractor::KIND,
             folder: "services/farm/src/tractor",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::visit::KIND,
+            folder: "services/farm/src/visit",
         },
     ]);
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");

@@ -29,12 +29,23 @@ fn details_of<Detail: Message + Default>(details: &[Any], name: &str) -> impl It
 pub(super) fn from_status(url: &Uri, status: &tonic::Status) -> CallError {
     // Only a status made on this side has a source. A deadline is for the caller to describe.
     match status.source() {
-        Some(cause) if status.message() != tonic::TimeoutExpired(()).to_string() => unreachable(url, cause),
+        Some(cause) if status.message() != tonic::TimeoutExpired(()).to_string() => {
+            let mut chain = std::iter::successors(Some(cause), |cause| (*cause).source());
+            let mut error = unreachable(url, cause);
+            error.unsent = chain.any(<dyn Error>::is::<tonic::ConnectError>);
+            error
+        }
         _ => {
             let details = pb::Status::decode(status.details()).unwrap_or_default().details;
             call_error(status.code().into(), status.message().to_owned(), &details)
         }
     }
+}
+
+/// Marks the error of a step that comes before the request is sent.
+pub(super) fn unsent(mut error: CallError) -> CallError {
+    error.unsent = true;
+    error
 }
 
 pub(super) fn unreachable(url: &Uri, error: &dyn Error) -> CallError {

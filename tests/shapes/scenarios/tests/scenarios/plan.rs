@@ -15,8 +15,11 @@ async fn plan_observed(items: &[Value], observed: &Value, format: &str) -> Outpu
 
 async fn plan_against(scene: &Scene, items: &[Value], live: bool) -> Output {
     let (url, kubeconfig) = (scene.cloud.url(), scene.cluster.kubeconfig().to_str().unwrap());
-    let place: &[&str] =
-        if live { &["--live", "--kubeconfig", kubeconfig, "-n", scene.namespace.name()] } else { &["-n", "acme"] };
+    let place: &[&str] = if live {
+        &["--live", "--namespaced", "--kubeconfig", kubeconfig, "-n", scene.namespace.name()]
+    } else {
+        &["-n", "acme"]
+    };
     run_manager(&[("-", &list(items))], &[&["plan", "-f", "-", "-o", "json", "--endpoint", &url], place].concat()).await
 }
 
@@ -168,7 +171,10 @@ async fn referents_and_secrets_are_found_among_the_documents() {
 #[tokio::test]
 async fn kinds_lists_what_is_built_in() {
     let names = run_manager(&[], &["kinds", "-o", "name"]).await;
-    assert_eq!(names.stdout, "FarmAnimal\nFarmBarn\nFarmFeed\nFarmPasture\nFarmSettings\nFarmStall\nFarmTractor\n");
+    assert_eq!(
+        names.stdout,
+        "FarmAnimal\nFarmBarn\nFarmEgg\nFarmFeed\nFarmPasture\nFarmSettings\nFarmStall\nFarmTractor\nFarmVisit\n"
+    );
     let table = run_manager(&[], &["kinds"]).await.stdout;
     assert!(table.starts_with("KIND          APIVERSION\nFarmAnimal    farm.example.com/v1alpha1\n"), "{table}");
 }

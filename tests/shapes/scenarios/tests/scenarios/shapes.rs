@@ -56,7 +56,7 @@ async fn a_server_assigned_id_is_remembered_in_status_and_can_be_adopted() {
     let mut scene = Scene::start().await;
     let cow = scene.apply("Animal", "daisy", json!({"earTag": "T1"})).await;
     let object = cow.ready().await;
-    scene.cloud.saw(&["CreateAnimal", "GetAnimal"]).await;
+    scene.cloud.saw(&["ListAnimals", "CreateAnimal", "GetAnimal"]).await;
     assert_eq!(scene.cloud.names(), [object["status"]["externalRef"].as_str().unwrap()]);
     assert_eq!(object["spec"], json!({"earTag": "T1"}));
 
@@ -76,12 +76,12 @@ async fn a_server_assigned_id_is_remembered_in_status_and_can_be_adopted() {
 }
 
 #[tokio::test]
-async fn a_server_assigned_id_is_found_by_its_unique_key_when_the_reply_is_lost() {
+async fn a_server_assigned_id_is_found_by_a_list_when_the_reply_is_lost() {
     let scene = Scene::start().await;
     scene.cloud.put("FarmAnimal", "projects/acme/animals/1", json!({"earTag": "other"})).unwrap();
     scene.cloud.set_faults([Fault { after_commit: true, ..fail_once("CreateAnimal", Code::Unavailable) }]).unwrap();
     let object = scene.apply("Animal", "daisy", json!({"earTag": "T1"})).await.ready().await;
-    scene.cloud.saw(&["CreateAnimal UNAVAILABLE", "ListAnimals", "GetAnimal"]).await;
+    scene.cloud.saw(&["ListAnimals", "CreateAnimal UNAVAILABLE", "ListAnimals", "GetAnimal"]).await;
     assert_eq!(scene.cloud.resource(object["status"]["externalRef"].as_str().unwrap()).unwrap()["earTag"], "T1");
 }
 

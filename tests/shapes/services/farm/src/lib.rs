@@ -7,6 +7,8 @@ pub mod animal;
 
 pub mod barn;
 
+pub mod egg;
+
 pub mod feed;
 
 pub mod pasture;
@@ -16,5 +18,7 @@ pub mod settings;
 pub mod stall;
 
 pub mod tractor;
+
+pub mod visit;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

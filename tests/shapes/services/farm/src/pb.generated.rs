@@ -51,6 +51,14 @@ pub struct BarnRoof {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Egg {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub grams: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Feed {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -271,6 +279,14 @@ pub struct UpdateFeedRequest {
     pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
     #[prost(string, tag = "3")]
     pub reason: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Visit {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub visitor: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]

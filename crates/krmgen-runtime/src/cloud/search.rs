@@ -1,0 +1,84 @@
+//! Looks for an object's resource where only the service knows its id.
+
+use krmgen_definition::Input;
+use krmgen_kind::ResourceName;
+use prost_reflect::DynamicMessage;
+
+use super::{Cloud, Failure, Inputs};
+use crate::catalog::LoadedKind;
+use crate::plan::{
+    Blocked, Desired, Location, Object, assigned_name, is_tombstone, marker_for, marker_on, same_unique_key,
+    stated_name,
+};
+
+/// The live resources under a parent that may be the object's.
+#[derive(Default)]
+pub struct Candidates {
+    /// Those with the object's marker.
+    pub marked: Vec<ResourceName>,
+    /// Those with its unique key, and no marker.
+    pub keyed: Vec<ResourceName>,
+    /// Those with its unique key, and the marker of another object.
+    pub taken: Vec<ResourceName>,
+}
+
+impl Candidates {
+    /// The marker counts for more than the key, which an edit can change.
+    pub fn best(&self) -> &[ResourceName] {
+        if self.marked.is_empty() { &self.keyed } else { &self.marked }
+    }
+
+    /// The resource for an object that remembers none. None if one has to be created.
+    pub fn choose(&self, kind: &LoadedKind) -> Result<Option<ResourceName>, Blocked> {
+        let field = kind.definition.identity.id_field.as_deref().unwrap_or("resourceID");
+        match (self.best(), &self.taken[..]) {
+            ([], []) => Ok(None),
+            ([only], _) => Ok(Some(only.clone())),
+            ([], taken) => Err(Blocked::new(format!(
+                "{} has the same unique key, and was created for another object; change the key, or put that id in \
+                 spec.{field}",
+                either(taken)
+            ))),
+            (several, _) => Err(Blocked::new(format!(
+                "the resource may be {}; put the id of the right one in spec.{field}",
+                either(several)
+            ))),
+        }
+    }
+}
+
+pub fn either(names: &[ResourceName]) -> String {
+    names.iter().map(ResourceName::as_str).collect::<Vec<_>>().join(" or ")
+}
+
+/// Finds nothing, with no call, if there is neither a marker nor a unique key to look for.
+pub async fn search(
+    kind: &LoadedKind,
+    object: &Object,
+    desired: Option<&Desired>,
+    parent: Option<&ResourceName>,
+    cloud: &Cloud<'_>,
+) -> Result<Candidates, Failure> {
+    let (identity, marker) = (&kind.definition.identity, marker_for(kind, object));
+    let keyed = desired.filter(|_| !identity.unique_key.is_empty());
+    let list = kind.definition.methods.list.as_ref();
+    let mut found = Candidates::default();
+    let Some(list) = list.filter(|_| marker.is_some() || keyed.is_some()) else { return Ok(found) };
+
+    let location = Location { name: None, parent: parent.cloned() };
+    let inputs = Inputs { body: desired.map(|desired| &desired.message), ..Inputs::at(&location) };
+    let is_marked = |item: &DynamicMessage| marker.is_some() && marker_on(kind, item) == marker;
+    let has_key = |item: &DynamicMessage| keyed.is_some_and(|desired| same_unique_key(kind, desired, item));
+    let matches = |item: &DynamicMessage| (is_marked(item) || has_key(item)) && !is_tombstone(kind, item);
+    for item in cloud.list(list, inputs, matches).await? {
+        let name = stated_name(identity, &item)
+            .and_then(|stated| assigned_name(identity, location.text_for(&Input::Parent), &stated))
+            .ok_or_else(|| Failure::unreadable("a listed resource has no name"))?;
+        match marker_on(kind, &item) {
+            _ if is_marked(&item) => found.marked.push(name),
+            Some(_) => found.taken.push(name),
+            None => found.keyed.push(name),
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,2 @@
+kind: FarmEgg
+message: example.farm.v1.Egg

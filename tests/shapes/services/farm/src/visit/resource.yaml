@@ -1,0 +1,2 @@
+kind: FarmVisit
+message: example.farm.v1.Visit
