@@ -6,10 +6,11 @@ export CARGO_TARGET_DIR := $(CURDIR)/target
 KRMGEN := $(CARGO_TARGET_DIR)/debug/krmgen
 IN_PROJECTS := dev/tasks/in-projects
 
-# Runs krmgen's own tests, then every fuzzer, fixture and API check of every project.
+# Runs krmgen's own tests, then every fuzzer, fixture and API check of every project, then crashes each shape.
 test:
 	cargo test --workspace
 	$(IN_PROJECTS) cargo test --workspace
+	cd tests/shapes && cargo test --workspace --test kinds -- crash::
 
 # Shows the example's controller at work, on a local API server and the mock.
 demo: krmgen

@@ -8,6 +8,7 @@ mod cloud;
 mod error;
 mod faults;
 mod fields;
+mod gate;
 mod log;
 mod mock;
 mod options;
@@ -19,6 +20,7 @@ mod stable;
 
 pub use error::Error;
 pub use faults::{Fault, Faults, FaultsError, Mistake};
+pub use gate::{Gate, Moment};
 pub use krmgen_kind::call::Code;
 pub use log::Call;
 pub use mock::{Api, Mock};

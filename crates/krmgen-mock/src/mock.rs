@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
 use crate::server::{self, Service};
-use crate::{Call, Error, Faults, Options, fields};
+use crate::{Call, Error, Faults, Gate, Options, fields};
 
 /// Generous, since it only bounds a test that is failing on a busy machine.
 const WAIT_LIMIT: Duration = Duration::from_mins(1);
@@ -105,6 +105,11 @@ impl Mock {
     /// Replaces all faults, and starts their counts afresh.
     pub fn set_faults(&self, faults: impl Into<Faults>) -> Result<(), Error> {
         self.service.set_faults(faults.into())
+    }
+
+    /// Sends every call from now on through `gate`.
+    pub fn set_gate(&self, gate: Arc<dyn Gate>) {
+        *self.service.gate() = Some(gate);
     }
 
     /// Keeps every operation from finishing, until [`release_operations`](Self::release_operations).

@@ -17,7 +17,7 @@ use crate::cloud::Cloud;
 use crate::faults::{Injected, Schedule};
 use crate::log::Log;
 use crate::request::Request;
-use crate::{Api, Call, Error, Fault, Faults, Options, fields, routing};
+use crate::{Api, Call, Error, Fault, Faults, Gate, Moment, Options, fields, routing};
 
 pub struct Service {
     pub catalog: Catalog,
@@ -25,6 +25,7 @@ pub struct Service {
     pub(super) reflection: Reflection,
     cloud: Mutex<Cloud>,
     schedule: Mutex<Schedule>,
+    gate: Mutex<Option<Arc<dyn Gate>>>,
     token_file: Option<PathBuf>,
 }
 
@@ -53,6 +54,7 @@ impl Service {
             log: Log::open(options.call_log.as_deref())?,
             reflection: Reflection::default(),
             cloud: Mutex::new(Cloud::new(options.switches)),
+            gate: Mutex::default(),
             token_file: options.require_token,
         })
     }
@@ -66,6 +68,10 @@ impl Service {
 
     fn schedule(&self) -> MutexGuard<'_, Schedule> {
         self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn gate(&self) -> MutexGuard<'_, Option<Arc<dyn Gate>>> {
+        self.gate.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn set_faults(&self, faults: Faults) -> Result<(), Error> {
@@ -83,6 +89,10 @@ impl Service {
             Ok(work) => work,
             Err(refusal) => return self.record(call, Err(refusal)),
         };
+        let gate = self.gate().clone().map(|gate| (gate, call.clone()));
+        if let Some((gate, call)) = &gate {
+            gate.pass(call, Moment::Before).await;
+        }
         let faults = self.schedule().strike(&call.method, call.name.as_deref().unwrap_or_default());
         call.faulted = faults.iter().next().is_some();
         let delay = |after_commit: bool| {
@@ -99,6 +109,9 @@ impl Service {
         });
         let outcome = outcome.await.map_err(|error| Status::internal(error.to_string()))?;
         pause(after).await;
+        if let Some((gate, call)) = &gate {
+            gate.pass(call, Moment::After).await;
+        }
         if failure.drop_connection {
             hang_up.notify_one();
         }

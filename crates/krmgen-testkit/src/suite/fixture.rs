@@ -14,6 +14,7 @@ pub(super) struct Fixture {
     pub folder: PathBuf,
 }
 
+#[derive(Clone)]
 pub(super) struct Manifests {
     pub dependencies: Vec<Value>,
     pub create: Value,

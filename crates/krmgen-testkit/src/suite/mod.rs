@@ -1,6 +1,7 @@
 //! The one test target of a project.
 
 mod api;
+mod crash;
 mod failure;
 mod fixture;
 mod goldens;
@@ -51,7 +52,7 @@ pub fn main(project: &Project) -> ExitCode {
     let mut arguments = Arguments::from_args();
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     arguments.test_threads.get_or_insert(cores.max(LEAST_THREADS));
-    match trials(project) {
+    match trials(project, arguments.filter.as_deref()) {
         Ok(trials) => libtest_mimic::run(&arguments, trials).exit_code(),
         Err(error) => {
             eprintln!("error: {error}");
@@ -60,7 +61,7 @@ pub fn main(project: &Project) -> ExitCode {
     }
 }
 
-fn trials(project: &Project) -> Result<Vec<Trial>, Failure> {
+fn trials(project: &Project, filter: Option<&str>) -> Result<Vec<Trial>, Failure> {
     let stage = Arc::new(Stage::new(project, Settings::from_environment()?)?);
     let (mut fuzzers, mut checks, mut fixtures) = (Vec::new(), Vec::new(), Vec::new());
     for kind in stage.settings.shard.pick(&stage.kinds) {
@@ -77,7 +78,26 @@ fn trials(project: &Project) -> Result<Vec<Trial>, Failure> {
         }
     }
     // The fuzzers go first: they would starve whatever waits on a server.
-    Ok([fuzzers, checks, fixtures].into_iter().flatten().collect())
+    let explores = stage.settings.crash.always || filter.is_some_and(|filter| filter.starts_with("crash::"));
+    let crashes = if explores { crash_trials(project)? } else { Vec::new() };
+    Ok([fuzzers, checks, fixtures, crashes].into_iter().flatten().collect())
+}
+
+/// These have an API server of their own, since the manager of the fixtures would reconcile their objects.
+fn crash_trials(project: &Project) -> Result<Vec<Trial>, Failure> {
+    let stage = Arc::new(Stage::new(project, Settings::from_environment()?)?);
+    let mut trials = Vec::new();
+    for kind in stage.settings.shard.pick(&stage.kinds) {
+        let mut add = |prefix: &str, test: fn(&Stage, &KindFolder) -> Result<(), Failure>| {
+            let (stage, kind) = (Arc::clone(&stage), kind.clone());
+            trials.push(Trial::test(format!("{prefix}::{}", kind.name()), move || Ok(test(&stage, &kind)?)));
+        };
+        add("crash", crash::explore);
+        if crash::rests_on_intent(&kind.definition()?) {
+            add("crash::duplicate_without_intent", crash::find_duplicate_without_intent);
+        }
+    }
+    Ok(trials)
 }
 
 type Test = Box<dyn FnOnce(&Stage, &KindFolder) -> Result<(), Failure> + Send>;

@@ -127,11 +127,7 @@ impl Run<'_> {
     }
 
     async fn create(&mut self, manifest: &Value) -> Result<Applied, Failure> {
-        let is_its_kind = |kind: &&KindFolder| {
-            let group = manifest["apiVersion"].as_str().and_then(|version| version.split('/').next());
-            manifest["kind"] == kind.name() && group == Some(kind.code.names().group)
-        };
-        let kind = self.stage.kinds.iter().find(is_its_kind);
+        let kind = self.stage.kind_of(manifest);
         if let Some(kind) = kind {
             self.stage.install(kind).await?;
         }

@@ -9,6 +9,7 @@ pub(super) struct Settings {
     pub fuzz: fuzz::Settings,
     pub shard: Shard,
     pub goldens: Goldens,
+    pub crash: Crash,
     /// In place of the mock.
     pub service: Option<RealService>,
 }
@@ -20,6 +21,15 @@ pub(super) enum Goldens {
     Compare,
     Require,
     Rewrite,
+}
+
+pub(super) struct Crash {
+    /// Whether the explorer runs with no filter that asks for it.
+    pub always: bool,
+    /// Only the crashes after writes.
+    pub quick: bool,
+    /// A kind with no fixture of this name has its first one explored.
+    pub fixture: String,
 }
 
 pub(super) struct RealService {
@@ -46,7 +56,12 @@ impl Settings {
             manager_args: arguments.split_whitespace().map(str::to_owned).collect(),
         });
         let shard = setting("KRMGEN_SHARD", "i/n, with i from 1 to n")?.unwrap_or(Shard::ALL);
-        Ok(Self { fuzz, shard, goldens, service })
+        let crash = Crash {
+            always: switch("KRMGEN_CRASH")?,
+            quick: switch("KRMGEN_CRASH_QUICK")?,
+            fixture: setting("KRMGEN_CRASH_FIXTURE", "text")?.unwrap_or_else(|| "full".to_owned()),
+        };
+        Ok(Self { fuzz, shard, goldens, crash, service })
     }
 }
 

@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use krmgen_mock::{Api, Call, Mock, Options};
+use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::sync::OnceCell;
 
@@ -32,7 +33,7 @@ impl<T> Shared<T> {
 pub(super) struct Stage {
     pub settings: Settings,
     pub kinds: Vec<KindFolder>,
-    binary: PathBuf,
+    pub binary: PathBuf,
     /// By the kind's folder.
     crds: HashMap<PathBuf, Shared<()>>,
     /// Held by a fixture whose resource's name cannot be its own.
@@ -77,6 +78,12 @@ impl Stage {
         self.cluster.get(Box::pin(async { Ok(Cluster::start().await?) })).await
     }
 
+    /// None unless the manifest is of one of the project's kinds.
+    pub fn kind_of(&self, manifest: &Value) -> Option<&KindFolder> {
+        let group = manifest["apiVersion"].as_str().and_then(|version| version.split('/').next());
+        self.kinds.iter().find(|kind| manifest["kind"] == kind.name() && group == Some(kind.code.names().group))
+    }
+
     /// Installs the kind's CRD, once. The manager takes it up when it appears.
     pub async fn install(&self, kind: &KindFolder) -> Result<(), Failure> {
         let install = async { Ok(self.cluster().await?.install_crds(&[kind.crd()?]).await?) };
@@ -98,24 +105,25 @@ impl Stage {
             }
             (command.args(&service.manager_args), None)
         } else {
-            let mock = Mock::start(self.apis()?, Options::default()).await.map_err(Error::from)?;
+            let mock = Mock::start(apis(&self.kinds)?, Options::default()).await.map_err(Error::from)?;
             (command(&mock.url()), Some(mock))
         };
         let manager = command.args(["--resync", "0"]).env("RUST_LOG", passes::LOG_FILTER).start()?;
         Ok(Controller { passes: Mutex::new(Passes::of(manager)?), mock, calls: Mutex::default() })
     }
+}
 
-    fn apis(&self) -> Result<Vec<Api>, Failure> {
-        let mut services: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for kind in &self.kinds {
-            services.entry(kind.code.descriptors()).or_default().push(kind.definition()?);
-        }
-        let api = |(descriptors, definitions)| match krmgen_definition::descriptor_pool(descriptors) {
-            Ok(pool) => Ok(Api { pool, definitions }),
-            Err(error) => Err(Failure::Check(format!("cannot read the descriptors: {error}; run `krmgen generate`"))),
-        };
-        services.into_iter().map(api).collect()
+/// What the mock needs to serve these kinds.
+pub(super) fn apis<'a>(kinds: impl IntoIterator<Item = &'a KindFolder>) -> Result<Vec<Api>, Failure> {
+    let mut services: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for kind in kinds {
+        services.entry(kind.code.descriptors()).or_default().push(kind.definition()?);
     }
+    let api = |(descriptors, definitions)| match krmgen_definition::descriptor_pool(descriptors) {
+        Ok(pool) => Ok(Api { pool, definitions }),
+        Err(error) => Err(Failure::Check(format!("cannot read the descriptors: {error}; run `krmgen generate`"))),
+    };
+    services.into_iter().map(api).collect()
 }
 
 impl Controller {

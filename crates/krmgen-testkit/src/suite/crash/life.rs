@@ -1,0 +1,167 @@
+//! Takes one object through create, update and delete, as its user, and notes how things stand after each.
+
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use http::Method;
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::points::{Lag, Meddling, Phase, Upset};
+use super::track::{Progress, Track};
+use super::wave::{APPLY, Wave};
+use crate::suite::fixture::Manifests;
+use crate::suite::{Failure, goldens};
+
+pub(super) const PATIENCE: Duration = Duration::from_mins(3);
+/// The object is read when the manager writes to it, and otherwise this often.
+const GLANCE: Duration = Duration::from_secs(5);
+/// In the condition of an object whose resource, if it has one, cannot be found.
+const BLOCKED: &str = "the id that the service assigned is not known";
+
+/// A marker follows from the object's name, which differs from run to run.
+static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new("\"[0-9a-f]{32}\"").expect("the pattern is valid"));
+
+/// The cloud and the object at the end of a phase, with all that is the run's own hidden.
+#[derive(PartialEq, Eq)]
+pub(super) struct Snapshot {
+    pub phase: Phase,
+    pub resources: Vec<String>,
+    /// Empty once it is gone.
+    pub object: String,
+}
+
+#[derive(Default)]
+pub(super) struct Ending {
+    /// A phase that the user cut short has none.
+    pub snapshots: Vec<Snapshot>,
+    /// Whether the last snapshot is that of an object which waits for a person.
+    pub blocked: bool,
+}
+
+pub(super) struct Life<'a> {
+    wave: &'a Wave<'a>,
+    track: &'a Arc<Track>,
+    manifests: &'a Manifests,
+    /// What the user has last asked for.
+    phase: Phase,
+    /// The resources of the dependencies.
+    given: Vec<String>,
+}
+
+impl<'a> Life<'a> {
+    pub fn new(wave: &'a Wave<'a>, track: &'a Arc<Track>, manifests: &'a Manifests) -> Self {
+        Self { wave, track, manifests, phase: Phase::Create, given: wave.mock.names() }
+    }
+
+    pub async fn run(mut self) -> Result<Ending, Failure> {
+        let first = self.enter(Phase::Create).await?;
+        if self.track.upset() == Some(Upset::Stale(Lag::AsFirstApplied)) {
+            self.track.state.send_modify(|state| state.stale = first);
+        }
+        let mut ending = Ending::default();
+        loop {
+            let object = self.settle().await?;
+            ending.blocked = object.as_ref().is_some_and(is_blocked);
+            ending.snapshots.push(self.snapshot(object.as_ref())?);
+            // What follows a duplicate would only hide it.
+            if ending.blocked || self.phase == Phase::Delete || self.resources().len() > 1 {
+                return Ok(ending);
+            }
+            let updates = self.phase == Phase::Create && self.manifests.update.is_some();
+            self.enter(if updates { Phase::Update } else { Phase::Delete }).await?;
+        }
+    }
+
+    async fn enter(&mut self, phase: Phase) -> Result<Option<Value>, Failure> {
+        self.phase = phase;
+        self.track.state.send_modify(|state| state.phase = Some(phase));
+        let manifest = match phase {
+            Phase::Create => Some(&self.manifests.create),
+            Phase::Update => self.manifests.update.as_ref(),
+            Phase::Delete => None,
+        };
+        let method = if manifest.is_some() { Method::PATCH } else { Method::DELETE };
+        self.wave.send(method, &self.track.path, manifest.map(|manifest| (APPLY, manifest))).await
+    }
+
+    async fn get(&self) -> Result<Option<Value>, Failure> {
+        self.wave.send(Method::GET, &self.track.path, None).await
+    }
+
+    /// Waits until the object is Ready, blocked or gone, and plays the user's part in the upset if that comes first.
+    async fn settle(&mut self) -> Result<Option<Value>, Failure> {
+        let (mut changes, mut started) = (self.track.state.subscribe(), Instant::now());
+        loop {
+            changes.mark_unchanged();
+            if self.track.progress() == Progress::Held {
+                self.play_upset().await?;
+                started = Instant::now();
+            }
+            let (before, object) = (self.track.progress(), self.get().await?);
+            let is_settled = object.as_ref().is_none_or(|object| {
+                let is_current = object["status"]["observedGeneration"] == object["metadata"]["generation"];
+                is_current && (is_blocked(object) || (self.phase != Phase::Delete && ready(object)["status"] == "True"))
+            });
+            if is_settled && before == self.track.progress() && matches!(before, Progress::Ahead | Progress::Over) {
+                return Ok(object);
+            } else if started.elapsed() > PATIENCE {
+                let condition = object.as_ref().map_or(&Value::Null, ready);
+                return Err(Failure::Check(format!("the {:?} took over {PATIENCE:?}: {condition}", self.phase)));
+            }
+            tokio::time::timeout(GLANCE, changes.changed()).await.ok();
+        }
+    }
+
+    async fn play_upset(&mut self) -> Result<(), Failure> {
+        let Some(upset) = self.track.upset() else { return Ok(()) };
+        if let Some(meddling) = upset.meddling() {
+            self.enter(if meddling == Meddling::Edit { Phase::Update } else { Phase::Delete }).await?;
+        }
+        if !upset.kills() {
+            self.track.advance(Progress::Over);
+            return Ok(());
+        }
+        self.track.advance(Progress::Parked);
+        self.track.until(|state| state.progress == Progress::Over).await;
+        if self.get().await?.is_some() {
+            let resumed = tokio::time::timeout(PATIENCE, self.track.until(|state| state.resumed)).await;
+            resumed.map_err(|_| Failure::Check("the restarted manager never took up the object".into()))?;
+        }
+        if matches!(upset, Upset::Stale(_)) {
+            // A cache catches up in the end. This makes the watch send the object as it is.
+            let touch = json!({"metadata": {"annotations": {"caught-up": "true"}}});
+            self.wave.send(Method::PATCH, &self.track.path, Some(("application/merge-patch+json", &touch))).await?;
+        }
+        Ok(())
+    }
+
+    fn resources(&self) -> Vec<Value> {
+        let is_ours = |name: &&String| {
+            self.wave.tracks.of_resource(name).is_some_and(|track| Arc::ptr_eq(track, self.track))
+                && !self.given.contains(name)
+        };
+        self.wave.mock.names().iter().filter(is_ours).filter_map(|name| self.wave.mock.resource(name)).collect()
+    }
+
+    fn snapshot(&self, object: Option<&Value>) -> Result<Snapshot, Failure> {
+        let hide = |text: String| {
+            let text = self.wave.placeholders.restore(&self.track.placeholders.restore(&text));
+            goldens::hide_made_up(&MARKER.replace_all(&text, "marker"), "")
+        };
+        Ok(Snapshot {
+            phase: self.phase,
+            resources: self.resources().iter().map(Value::to_string).map(hide).collect(),
+            object: object.map(goldens::object).transpose()?.map(hide).unwrap_or_default(),
+        })
+    }
+}
+
+pub(super) fn ready(object: &Value) -> &Value {
+    let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.find(|condition| condition["type"] == "Ready").unwrap_or(&Value::Null)
+}
+
+fn is_blocked(object: &Value) -> bool {
+    ready(object)["message"].as_str().is_some_and(|message| message.contains(BLOCKED))
+}

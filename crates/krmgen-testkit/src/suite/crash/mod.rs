@@ -1,0 +1,159 @@
+//! The tests `crash::<Kind>`: a fixture must end as its clean run does, whichever step of it is upset.
+
+mod life;
+mod points;
+mod proxy;
+mod track;
+mod wave;
+
+use krmgen_definition::{Definition, IdSource, Input, Labels};
+use krmgen_mock::{Api, Moment};
+use life::{Ending, Snapshot};
+use points::{Effect, Meddling, Phase, Point, Upset};
+use track::Progress;
+use wave::Run;
+
+use super::fixture::{Fixture, Manifests};
+use super::{Failure, KindFolder, Stage, stage};
+
+const DUPLICATE: &str = "a duplicate";
+
+/// One kind's fixture, and what it takes to run it.
+struct Exploration<'a> {
+    stage: &'a Stage,
+    definition: Definition,
+    manifests: Manifests,
+    apis: Vec<Api>,
+    /// An annotation that the manager is kept from storing.
+    stripped: Option<String>,
+}
+
+/// The run that the others are held against.
+struct Clean {
+    ending: Ending,
+    deleted: bool,
+    points: Vec<Point>,
+    /// Whether copies can share a mock, which takes a placeholder in the resource's name.
+    separable: bool,
+}
+
+pub(super) fn explore(stage: &Stage, kind: &KindFolder) -> Result<(), Failure> {
+    stage.block_on(async {
+        let exploration = Exploration::new(stage, kind).await?;
+        let clean = exploration.clean().await.map_err(Failure::during("the clean run"))?;
+        let points = clean.points.iter().filter(|point| !stage.settings.crash.quick || point.is_crash_after_write());
+        let points: Vec<_> = points.cloned().map(Some).collect();
+        let (mut crashes, mut others, mut blocked, mut faults) = (0, 0, 0, Vec::new());
+        for points in points.chunks(if clean.separable { usize::MAX } else { 1 }) {
+            for run in wave::run(&exploration, points.to_vec()).await? {
+                let Some(point) = &run.track.point else { continue };
+                if let Err(fault) = exploration.judge(&clean, &run, point) {
+                    faults.push(format!("{point}: {fault}"));
+                } else if run.track.progress() == Progress::Over {
+                    *(if matches!(point.upset, Upset::Crash(_)) { &mut crashes } else { &mut others }) += 1;
+                    blocked += usize::from(run.ending.is_ok_and(|ending| ending.blocked));
+                }
+            }
+        }
+        println!("{}: passed {crashes} crash points and {others} other upsets; {blocked} ended blocked", kind.name());
+        if faults.is_empty() { Ok(()) } else { Err(Failure::Check(faults.join("\n"))) }
+    })
+}
+
+/// Whether nothing but the stored intent keeps a kind from a duplicate.
+pub(super) fn rests_on_intent(definition: &Definition) -> bool {
+    let is_sought = definition.labels.is_some() || !definition.identity.unique_key.is_empty();
+    definition.identity.id == IdSource::Server && !(is_sought && definition.methods.list.is_some())
+}
+
+/// Shows that the explorer can fail: with the sync record kept off the object, a crash after the create makes two.
+pub(super) fn find_duplicate_without_intent(stage: &Stage, kind: &KindFolder) -> Result<(), Failure> {
+    stage.block_on(async {
+        let mut exploration = Exploration::new(stage, kind).await?;
+        let clean = exploration.clean().await.map_err(Failure::during("the clean run"))?;
+        let after_create =
+            |point: &&Point| point.step.effect == Effect::CloudWrite && point.upset == Upset::Crash(Moment::After);
+        let point = clean.points.iter().find(after_create);
+        let point = point.ok_or_else(|| Failure::Check("the fixture creates nothing".into()))?;
+        exploration.stripped = Some(format!("{}/sync-record", exploration.definition.domain));
+        let runs = wave::run(&exploration, vec![Some(point.clone())]).await?;
+        match runs.iter().try_for_each(|run| exploration.judge(&clean, run, point)) {
+            Err(fault) if fault.starts_with(DUPLICATE) => Ok(()),
+            other => Err(Failure::Check(format!("{point} was to give {DUPLICATE}, and gave {other:?}"))),
+        }
+    })
+}
+
+impl<'a> Exploration<'a> {
+    async fn new(stage: &'a Stage, kind: &KindFolder) -> Result<Self, Failure> {
+        let (fixtures, wanted) = (Fixture::all_of(kind), &stage.settings.crash.fixture);
+        let fixture = fixtures.iter().find(|fixture| fixture.name == *wanted).or(fixtures.first());
+        let fixture = fixture.ok_or_else(|| Failure::Check("the kind has no fixture; run `krmgen fixtures`".into()))?;
+        let manifests = fixture.read(kind)?;
+        let mut kinds: Vec<_> = manifests.iter().filter_map(|manifest| stage.kind_of(manifest)).collect();
+        kinds.sort_by_key(|kind| &kind.path);
+        kinds.dedup_by_key(|kind| &kind.path);
+        for kind in &kinds {
+            stage.install(kind).await?;
+        }
+        Ok(Self { stage, definition: kind.definition()?, manifests, apis: stage::apis(kinds)?, stripped: None })
+    }
+
+    async fn clean(&self) -> Result<Clean, Failure> {
+        let run = wave::run(self, vec![None]).await?.pop();
+        let Run { track, ending, deleted } = run.ok_or_else(|| Failure::Check("it did not start".into()))?;
+        let (ending, state) = (ending?, track.state.borrow());
+        match ending.snapshots.last() {
+            Some(last) if last.phase == Phase::Delete && !ending.blocked => {
+                Ok(Clean { ending, deleted, points: Point::all(&state.steps), separable: !state.anonymous })
+            }
+            last => Err(Failure::Check(format!("it stopped early, with\n{}", last.map(describe).unwrap_or_default()))),
+        }
+    }
+
+    /// Says what is wrong with a run, if anything.
+    fn judge(&self, clean: &Clean, run: &Run, point: &Point) -> Result<(), String> {
+        let ending = run.ending.as_ref().map_err(ToString::to_string)?;
+        if let Some(snapshot) = ending.snapshots.iter().find(|snapshot| snapshot.resources.len() > 1) {
+            return Err(format!("{DUPLICATE}\n{}", describe(snapshot)));
+        }
+        // How many reads there are can depend on timing.
+        if run.track.progress() == Progress::Ahead && point.step.effect != Effect::CloudRead {
+            return Err("the step never came".into());
+        }
+        for (index, snapshot) in ending.snapshots.iter().enumerate() {
+            let expected = clean.ending.snapshots.iter().find(|expected| expected.phase == snapshot.phase);
+            let is_right = if ending.blocked && index + 1 == ending.snapshots.len() {
+                self.may_block(clean, point)
+            } else if snapshot.phase == Phase::Delete && point.upset.meddling() == Some(Meddling::Delete) {
+                // A tombstone, or a resource that is kept, holds whatever had been written by then.
+                let stays = expected.is_some_and(|expected| !expected.resources.is_empty());
+                snapshot.resources.is_empty() || (stays && run.deleted == clean.deleted)
+            } else {
+                expected == Some(snapshot)
+            };
+            if !is_right {
+                let expected = expected.map(describe).unwrap_or_default();
+                return Err(format!("it ended with\n{}\nand the clean run with\n{expected}", describe(snapshot)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether there is no way to find the resource of a create whose reply is lost.
+    fn may_block(&self, clean: &Clean, point: &Point) -> bool {
+        let Definition { identity, methods, .. } = &self.definition;
+        let mut resources = clean.ending.snapshots.iter().flat_map(|snapshot| &snapshot.resources);
+        let has_key = !identity.unique_key.is_empty() && point.upset.meddling() != Some(Meddling::Edit);
+        identity.id == IdSource::Server
+            && point.upset.kills()
+            && methods.create.as_ref().is_some_and(|create| create.field_for(&Input::RequestId).is_none())
+            && !resources.any(|resource| resource.contains(Labels::MARKER))
+            && !(has_key && methods.list.is_some())
+    }
+}
+
+fn describe(snapshot: &Snapshot) -> String {
+    let Snapshot { phase, resources, object } = snapshot;
+    format!("after the {phase:?}, the resources [{}]\n{object}", resources.join(", "))
+}
