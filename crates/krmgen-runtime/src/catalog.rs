@@ -1,14 +1,15 @@
 //! The kinds built into a manager, each parsed when it is first needed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use krmgen_definition::{Definition, descriptor_pool};
+use krmgen_definition::{Definition, Endpoint, descriptor_pool};
 use krmgen_kind::{Kind, Names};
 use prost_reflect::{DescriptorPool, MessageDescriptor};
 
 use crate::lock;
 use crate::plan::LabelPattern;
+use crate::policy::service_of;
 
 /// Generated data that this runtime cannot use.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -41,6 +42,11 @@ impl LoadedKind {
         Ok(Self { code, definition, pool, message, label_patterns })
     }
 
+    /// What tells its service from others.
+    pub fn service(&self) -> &str {
+        service_of(&self.definition.endpoint, &self.definition.group)
+    }
+
     /// The annotation or finalizer `name` under the project's domain.
     pub fn qualified(&self, name: &str) -> String {
         format!("{}/{name}", self.definition.domain)
@@ -66,6 +72,18 @@ impl Catalog {
 
     pub fn names(&self) -> impl Iterator<Item = Names> {
         self.entries.iter().map(|entry| entry.code.names())
+    }
+
+    /// The kinds of these services, none of which is loaded for it.
+    pub fn names_in(&self, services: &HashSet<String>) -> impl Iterator<Item = Names> {
+        #[derive(serde::Deserialize)]
+        struct Place {
+            group: String,
+            endpoint: Endpoint,
+        }
+        let is_wanted = |place: Place| services.contains(service_of(&place.endpoint, &place.group));
+        let codes = self.entries.iter().map(|entry| entry.code);
+        codes.filter(move |code| serde_json::from_str(code.definition()).is_ok_and(is_wanted)).map(Kind::names)
     }
 
     /// None if the kind is not built in.

@@ -10,9 +10,11 @@ use kube::core::Request;
 use kube::{Api, Client, Config, Resource};
 use serde_json::Value;
 
+use crate::mandate::Mandate;
 use crate::plan::{ApiType, Object, ObjectKey};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_mins(1);
+const PAGE_SIZE: u32 = 500;
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Which cluster to use.
@@ -34,6 +36,8 @@ pub enum ClusterError {
     Request { action: String, cause: Box<kube::Error> },
     #[error("cannot {action}: the API server did not answer in time")]
     Timeout { action: String },
+    #[error("cannot {action}: this manager is no longer the leader")]
+    Deposed { action: String },
 }
 
 /// The API server's own words, or the root of a transport error.
@@ -49,6 +53,14 @@ impl ClusterError {
     fn code(&self) -> Option<u16> {
         let Self::Request { cause, .. } = self else { return None };
         if let kube::Error::Api(status) = cause.as_ref() { Some(status.code) } else { None }
+    }
+
+    pub fn is_denied(&self) -> bool {
+        matches!(self.code(), Some(401 | 403))
+    }
+
+    pub fn is_conflict(&self) -> bool {
+        self.code() == Some(409)
     }
 
     /// Whether the object is no longer the one that the write was meant for.
@@ -74,6 +86,7 @@ pub fn slim(mut object: Object) -> Object {
 pub struct Cluster {
     client: Client,
     field_manager: &'static str,
+    mandate: Mandate,
 }
 
 impl Cluster {
@@ -88,7 +101,13 @@ impl Cluster {
             (None, Some(_)) => Config::from_kubeconfig(&options).await.map_err(|error| unusable(&error))?,
             (None, None) => Config::infer().await.map_err(|error| unusable(&error))?,
         };
-        Ok(Self { client: Client::try_from(config).map_err(|error| unusable(&error))?, field_manager })
+        let client = Client::try_from(config).map_err(|error| unusable(&error))?;
+        Ok(Self { client, field_manager, mandate: Mandate::default() })
+    }
+
+    /// Writes only while `mandate` holds.
+    pub fn under(self, mandate: Mandate) -> Self {
+        Self { mandate, ..self }
     }
 
     pub fn default_namespace(&self) -> &str {
@@ -110,6 +129,19 @@ impl Cluster {
     pub async fn probe(&self, api: &ApiType) -> Result<(), ClusterError> {
         let request = collection(api, None).list_metadata(&ListParams::default().limit(1));
         self.send(request, || format!("list {} in the cluster", api.plural)).await.map(drop)
+    }
+
+    /// The objects of a type in one namespace, or in all. There are none if its CRD is not installed.
+    pub async fn list(&self, api: &ApiType, namespace: Option<&str>) -> Result<Vec<Object>, ClusterError> {
+        let (mut objects, mut params) = (Vec::new(), ListParams::default().limit(PAGE_SIZE));
+        let action = || format!("list {} in the cluster", api.plural);
+        while let Some(mut page) = found(self.send(collection(api, namespace).list(&params), action).await)? {
+            let items = page.0["items"].as_array_mut().map(std::mem::take);
+            objects.extend(items.into_iter().flatten().map(Object).map(slim));
+            let Some(token) = page.text("metadata.continue") else { break };
+            params = params.continue_token(token);
+        }
+        Ok(objects)
     }
 
     /// Reads past all caches. None if the object, or its kind, does not exist.
@@ -143,7 +175,11 @@ impl Cluster {
         action: impl Fn() -> String,
     ) -> Result<Object, ClusterError> {
         let failed = |cause| ClusterError::Request { action: action(), cause: Box::new(cause) };
-        let reply = self.client.request_text(request.map_err(|error| failed(kube::Error::BuildRequest(error)))?);
+        let request = request.map_err(|error| failed(kube::Error::BuildRequest(error)))?;
+        if request.method() != http::Method::GET && !self.mandate.holds() {
+            return Err(ClusterError::Deposed { action: action() });
+        }
+        let reply = self.client.request_text(request);
         let reply = tokio::time::timeout(REQUEST_TIMEOUT, reply).await;
         let text = reply.map_err(|_| ClusterError::Timeout { action: action() })?.map_err(failed)?;
         // Parsed here because the client logs a reply that it cannot parse, and this one may be a Secret.

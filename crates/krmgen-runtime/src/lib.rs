@@ -1,15 +1,18 @@
 //! The controller that runs generated kinds. A manager's whole `main` is a call to [`main`].
 //!
-//! `plan` decides, with no I/O. `cloud` calls the services, `reconcile` follows the cluster, and `cli` is the
-//! manager's command line. Nothing is generic over the kind: resources are dynamic messages.
+//! `plan` decides and `policy` permits, with no I/O. `cloud` calls the services, `reconcile` follows the cluster, and
+//! `cli` is the manager's command line. Nothing is generic over the kind: resources are dynamic messages.
 
 mod catalog;
 mod cli;
 pub mod cloud;
 mod cluster;
 mod hooks;
+mod lease;
+mod mandate;
 mod message;
 mod plan;
+mod policy;
 mod reconcile;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -123,6 +123,15 @@ impl Manager {
         self.process.end_with("KILL").await.map(drop)
     }
 
+    /// Stalls it, as a machine under load might, until [`Self::resume`].
+    pub fn suspend(&mut self) {
+        self.process.watcher.tell("STOP");
+    }
+
+    pub fn resume(&mut self) {
+        self.process.watcher.tell("CONT");
+    }
+
     /// Starts it again, after killing it if it still runs.
     pub async fn restart(&mut self) -> Result<(), Error> {
         self.kill().await?;

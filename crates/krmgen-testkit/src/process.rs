@@ -46,7 +46,7 @@ impl Watcher {
         Ok(Self { shell: shell.stdin(input).process_group(0).spawn()?, pipe })
     }
 
-    fn tell(&mut self, line: &str) {
+    pub(crate) fn tell(&mut self, line: &str) {
         // This fails only when the shell has already finished.
         let _ = self.pipe.write_all(format!("{line}\n").as_bytes());
     }

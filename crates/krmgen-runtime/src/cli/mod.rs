@@ -4,11 +4,15 @@ mod kinds;
 mod live;
 mod manifest;
 mod observed;
+mod owners;
 mod plan;
+mod policy;
 mod render;
 mod run;
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
+use std::panic::PanicHookInfo;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
@@ -17,6 +21,7 @@ use krmgen_kind::Kind;
 use crate::catalog::{Catalog, LoadError};
 use crate::cloud::transport;
 use crate::cluster::ClusterError;
+use crate::lease::Deposed;
 
 /// As `kubectl diff` has it, and clap for bad arguments.
 const FAILED: u8 = 2;
@@ -41,6 +46,10 @@ enum Error {
     Connection(#[from] transport::Error),
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error("the tenant {namespace}: {cause}")]
+    Tenant { namespace: String, cause: transport::Error },
+    #[error(transparent)]
+    Deposed(#[from] Deposed),
     /// Each with its file and line.
     #[error("{}", .0.join("\nerror: "))]
     Input(Vec<String>),
@@ -54,12 +63,24 @@ enum Error {
 pub fn main(name: &'static str, kinds: &[&'static dyn Kind]) -> ExitCode {
     // It fails only if a provider is installed already.
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    std::panic::set_hook(Box::new(tell_of_panic));
     let matches = Command::command().name(name).get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     execute(name, command, Catalog::new(kinds)).unwrap_or_else(|error| {
         writeln!(io::stderr(), "error: {error}").ok();
         ExitCode::from(FAILED)
     })
+}
+
+/// A formatted message, as from `unwrap`, may hold a secret. One that is fixed in the source cannot.
+fn tell_of_panic(panic: &PanicHookInfo<'_>) {
+    let place = panic.location().map(ToString::to_string).unwrap_or_default();
+    let text = panic.payload().downcast_ref::<&str>().unwrap_or(&"its text is left out, since it may hold a secret");
+    writeln!(io::stderr(), "panicked at {place}: {text}").ok();
+    let backtrace = Backtrace::capture();
+    if backtrace.status() == BacktraceStatus::Captured {
+        writeln!(io::stderr(), "{backtrace}").ok();
+    }
 }
 
 fn execute(name: &'static str, command: Command, catalog: Catalog) -> Result<ExitCode, Error> {

@@ -1,26 +1,30 @@
 //! `plan`: what applying manifests would do, decided by the code that the controller runs.
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use krmgen_definition::IdSource;
 use krmgen_kind::FieldError;
 
 use super::live::as_applied;
 use super::manifest::{self, Manifest};
 use super::observed::ObservedFile;
+use super::owners::Owners;
+use super::policy::{PolicyArgs, confine};
 use super::render::{Change, Report, Verdict};
 use super::{Error, print};
 use crate::catalog::{Catalog, LoadedKind};
 use crate::cloud::transport::{Clients, ConnectionArgs};
-use crate::cloud::{Cloud, observe};
+use crate::cloud::{Cloud, observe, search};
 use crate::cluster::{Cluster, ClusterArgs};
 use crate::plan::{
     ApiType, Blocked, Checked, History, Object, ObjectKey, Record, Snapshot, known_name, object_name, plan,
 };
+use crate::policy::{Defaults, PerNamespace, Resource, Tenants, conflict, is_adoption};
 
 /// How many objects are read at once.
 const CONCURRENCY: usize = 16;
@@ -39,6 +43,9 @@ pub struct Args {
     /// The namespace of manifests that name none [default: the context's with --live, else "default"]
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
+    /// Predict a manager that runs with --namespace, and so knows of no owner in another namespace
+    #[arg(long, requires = "live")]
+    namespaced: bool,
     /// The form of the output
     #[arg(short, long, value_enum, default_value = "text")]
     output: Output,
@@ -46,6 +53,8 @@ pub struct Args {
     connection: ConnectionArgs,
     #[command(flatten)]
     cluster: ClusterArgs,
+    #[command(flatten)]
+    policy: PolicyArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -56,7 +65,7 @@ enum Output {
 
 enum Actual {
     File(ObservedFile),
-    Service(Clients),
+    Service(Box<PerNamespace<Clients>>),
 }
 
 /// Group, kind, namespace and name. A manifest may use any version of its kind.
@@ -68,14 +77,18 @@ struct Planner<'a> {
     actual: Actual,
     namespace: String,
     index: HashMap<Address, &'a Manifest>,
+    defaults: Defaults,
+    tenants: Tenants,
+    owners: Owners,
 }
 
 impl Args {
     pub async fn run(self, name: &'static str, catalog: &Catalog) -> Result<ExitCode, Error> {
         let manifests = manifest::read(&self.files)?;
+        let tenants = self.policy.tenants()?;
         let actual = match &self.observed {
             Some(path) => Actual::File(ObservedFile::read(path)?),
-            None => Actual::Service(Clients::new(&self.connection)?),
+            None => Actual::Service(confine(&Clients::new(&self.connection)?, &self.connection, &tenants)?.into()),
         };
         let cluster = if self.live { Some(Cluster::connect(&self.cluster, name).await?) } else { None };
         let namespace = self.namespace.as_deref().or(cluster.as_ref().map(Cluster::default_namespace));
@@ -85,10 +98,23 @@ impl Args {
             (manifest.group().into(), manifest.kind().into(), object.namespace().map(Into::into), object.name().into())
         };
         let index = manifests.iter().map(|manifest| (address(manifest), manifest)).collect();
-        let planner = Planner { catalog, cluster, actual, namespace, index };
+        let kinds = manifests.iter().filter_map(|manifest| catalog.load(manifest.group(), manifest.kind())?.ok());
+        let services = kinds.map(|kind| kind.service().to_owned()).collect();
+        let owners = match &cluster {
+            Some(cluster) => {
+                Owners::read(cluster, self.namespaced.then_some(&namespace), catalog, &services, &tenants).await?
+            }
+            None => Owners::default(),
+        };
+        let defaults = self.policy.defaults;
+        let planner = Planner { catalog, cluster, actual, namespace, index, defaults, tenants, owners };
 
         let changes = stream::iter(&manifests).map(|manifest| planner.change(manifest));
-        let report = Report::new(changes.buffered(CONCURRENCY).try_collect().await?, self.live);
+        let mut changes: Vec<_> = changes.buffered(CONCURRENCY).try_collect().await?;
+        if self.live {
+            planner.block_rivals(&manifests, &mut changes);
+        }
+        let report = Report::new(changes, self.live);
         print(&match self.output {
             Output::Text => report.text(),
             Output::Json => report.json(),
@@ -98,6 +124,27 @@ impl Args {
 }
 
 impl Planner<'_> {
+    fn key(&self, kind: &LoadedKind, object: &Object) -> ObjectKey {
+        let namespace = (!kind.definition.cluster_scoped).then(|| object.namespace().unwrap_or(&self.namespace));
+        ObjectKey::new(&ApiType::of(kind.code.names()), namespace, object.name())
+    }
+
+    /// Of the manifests that name one resource, only the first could have it.
+    fn block_rivals(&self, manifests: &[Manifest], changes: &mut [Change]) {
+        let mut firsts = HashMap::new();
+        for (manifest, change) in manifests.iter().zip(changes).filter(|(_, change)| change.action != Verdict::Blocked)
+        {
+            let Some(Ok(kind)) = self.catalog.load(manifest.group(), manifest.kind()) else { continue };
+            change.warnings.extend(self.owners.gaps.first().cloned());
+            let Some(name) = &change.resource_name else { continue };
+            let key = self.key(&kind, &manifest.object);
+            let first = firsts.entry(Resource::new(&kind, name)).or_insert_with(|| key.clone());
+            if *first != key {
+                change.block(conflict(name, first).message);
+            }
+        }
+    }
+
     async fn change(&self, manifest: &Manifest) -> Result<Change, Error> {
         let (name, namespace) = (manifest.object.name(), manifest.object.namespace());
         let Some(kind) = self.catalog.load(manifest.group(), manifest.kind()).transpose()? else {
@@ -107,8 +154,8 @@ impl Planner<'_> {
             }
             return Ok(change);
         };
-        let namespace = (!kind.definition.cluster_scoped).then(|| namespace.unwrap_or(&self.namespace));
-        let key = ObjectKey::new(&ApiType::of(kind.code.names()), namespace, name);
+        let key = self.key(&kind, &manifest.object);
+        let namespace = key.namespace.as_deref();
         let mut change = Change::new(manifest.kind(), namespace, name);
         let names = [("metadata.name", Some(name)), ("metadata.namespace", namespace)];
         let invalid = names
@@ -118,15 +165,15 @@ impl Planner<'_> {
         let invalid: Vec<_> = invalid.collect();
         let decided = if invalid.is_empty() {
             let object = self.applied(manifest, &key).await?;
-            self.decide(&kind, &object, &mut change).await?
+            let decided = AssertUnwindSafe(self.decide(&kind, &object, &mut change)).catch_unwind().await;
+            decided.unwrap_or_else(|_| Ok(Err(Blocked::new("a hook or a mapper panicked"))))?
         } else {
             Err(invalid.into())
         };
         if let Err(blocked) = decided {
             let located = |mistake: &FieldError| format!("{}: {mistake}", manifest.position(&mistake.path));
             let mistakes: Vec<_> = blocked.mistakes.iter().map(located).collect();
-            change.action = Verdict::Blocked;
-            change.reason = Some(if mistakes.is_empty() { blocked.message } else { mistakes.join("\n") });
+            change.block(if mistakes.is_empty() { blocked.message } else { mistakes.join("\n") });
         }
         Ok(change)
     }
@@ -157,7 +204,12 @@ impl Planner<'_> {
             Ok(checked) => checked,
             Err(blocked) => return Ok(Err(blocked)),
         };
-        let snapshot = self.snapshot(checked.dependencies(), &mut Vec::new()).await?;
+        let mut keys = checked.dependencies();
+        if let Err(blocked) = self.tenants.of(object.namespace()).admit_references(object.namespace(), &keys) {
+            return Ok(Err(blocked));
+        }
+        keys.extend(object.namespace().map(ObjectKey::namespace));
+        let snapshot = self.snapshot(keys, &mut Vec::new()).await?;
         Ok(self.compare(kind, object, &checked, &snapshot, change).await)
     }
 
@@ -171,9 +223,11 @@ impl Planner<'_> {
     ) -> Result<(), Blocked> {
         let stored = Record::read(kind, object)?;
         let (recorded, record) = (stored.is_some(), stored.map(|(record, _)| record).unwrap_or_default());
-        let known = known_name(kind, object, &record)?.filter(|_| !record.is_tentative(kind, object));
+        let held = known_name(kind, object, &record)?;
+        let known = held.clone().filter(|_| !record.is_tentative(kind, object));
         let desired = checked.resolve(snapshot, known.as_ref())?;
         change.resource_name = known.as_ref().or(desired.location.name.as_ref()).map(ToString::to_string);
+        self.tenants.of(object.namespace()).admit(known.as_ref().or(desired.location.scope()))?;
         if kind.definition.identity.id == IdSource::Server
             && change.resource_name.is_none()
             && record.creating.is_some()
@@ -185,10 +239,31 @@ impl Planner<'_> {
         let observed = match &self.actual {
             Actual::File(file) => observe(kind, &desired, known.as_ref(), &file.of(kind)).await,
             Actual::Service(clients) => {
-                observe(kind, &desired, known.as_ref(), &Cloud::new(clients, kind, object, Some(&desired))).await
+                let clients = clients.of(object.namespace());
+                let (cloud, mut tied) = (Cloud::new(clients, kind, object, Some(&desired)), known.clone());
+                if self.cluster.is_some() && change.resource_name.is_none() {
+                    let found = search(kind, object, Some(&desired), desired.location.parent.as_ref(), &cloud).await;
+                    let found =
+                        found.map_err(|failure| Blocked::new(format!("cannot list the resources: {failure}")))?;
+                    tied = found.choose(kind)?;
+                    change.resource_name = tied.as_ref().map(ToString::to_string);
+                }
+                observe(kind, &desired, tied.as_ref(), &cloud).await
             }
         };
         let observed = observed.map_err(|failure| Blocked::new(format!("cannot read the resource: {failure}")))?;
+        if let Some(name) = &change.resource_name
+            && let Some(owner) = self.owners.of(&Resource::new(kind, name))
+            && *owner != self.key(kind, object)
+        {
+            return Err(conflict(name, owner));
+        }
+        if let (Some(name), Some(_)) = (&observed.name, &observed.actual)
+            && is_adoption(object, held.as_ref(), recorded)
+        {
+            let namespace = object.namespace().and_then(|name| snapshot.get(&ObjectKey::namespace(name)));
+            self.defaults.allow_adoption(kind, object, namespace.map(AsRef::as_ref), name)?;
+        }
         let plan = plan(kind, &desired, &observed, &History::new(object, &record, recorded))?;
         change.describe(kind, &desired, &observed, plan);
         Ok(())

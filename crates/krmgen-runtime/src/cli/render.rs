@@ -41,7 +41,7 @@ pub struct Change {
     #[serde(skip_serializing_if = "Option::is_none")]
     body: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +54,12 @@ pub struct Report {
 impl Change {
     pub fn new(kind: &str, namespace: Option<&str>, name: &str) -> Self {
         Self { kind: kind.into(), namespace: namespace.map(Into::into), name: name.into(), ..Self::default() }
+    }
+
+    /// Drops what was to be sent.
+    pub fn block(&mut self, reason: String) {
+        (self.action, self.reason) = (Verdict::Blocked, Some(reason));
+        (self.fields, self.diff, self.body) = Default::default();
     }
 
     pub fn describe(&mut self, kind: &LoadedKind, desired: &Desired, observed: &Observed, plan: Plan) {

@@ -14,6 +14,8 @@ pub enum Reason {
     DependencyNotFound,
     DependencyNotReady,
     DependencyInvalid,
+    /// The resource is another object's, or may not be adopted.
+    ManagementConflict,
     /// Only of events: the controller left something as it is.
     NotApplied,
 }
@@ -30,6 +32,7 @@ impl Reason {
             Self::DependencyNotFound => "DependencyNotFound",
             Self::DependencyNotReady => "DependencyNotReady",
             Self::DependencyInvalid => "DependencyInvalid",
+            Self::ManagementConflict => "ManagementConflict",
             Self::NotApplied => "NotApplied",
         }
     }

@@ -37,7 +37,8 @@ impl<'a> Checked<'a> {
                 message: "must be a string; put it in quotes".into(),
             }));
         }
-        let settings = [object.interval(kind).err(), object.force_destroy(kind).err()];
+        let settings =
+            [object.interval(kind).err(), object.force_destroy(kind).err(), object.adoption_policy(kind).err()];
         mistakes.extend(settings.into_iter().flatten().flat_map(|blocked| blocked.mistakes));
         let unmanaged = Unmanaged::read(kind, object, &mut mistakes);
         let policy = object.deletion_policy(kind).err();

@@ -156,6 +156,10 @@ impl<'a> Locator<'a> {
 
         let path = format!("spec.{}", identity.id_field.as_deref().unwrap_or_default());
         let name = identity.parse(whole).map_err(|error| Blocked::at(&path, error.to_string()))?;
+        // Parsing drops a host unseen.
+        if whole.contains("..") || whole.contains(|c: char| c.is_control() || "@#".contains(c)) {
+            return Err(Blocked::at(path, "must not hold `..`, `@`, `#` or a control character"));
+        }
         if given.is_empty() {
             return Ok(Location::of(name));
         }

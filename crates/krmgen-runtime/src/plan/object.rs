@@ -88,10 +88,17 @@ pub fn json_at<'a>(json: &'a Value, path: &str) -> Option<&'a Value> {
 }
 
 /// What deleting an object does to its resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum DeletionPolicy {
     Delete,
     Abandon,
+}
+
+/// Whether an object takes over a resource that it did not create.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum AdoptionPolicy {
+    Adopt,
+    Never,
 }
 
 /// An object of any kind. It has no `Debug`, since it may be a Secret.
@@ -168,13 +175,20 @@ impl Object {
         self.ready()["status"] == "True" && self.observed_generation() == Some(self.generation())
     }
 
-    pub fn deletion_policy(&self, kind: &LoadedKind) -> Result<DeletionPolicy, Blocked> {
+    pub fn deletion_policy(&self, kind: &LoadedKind) -> Result<Option<DeletionPolicy>, Blocked> {
         self.setting(kind, "deletion-policy", "`delete` or `abandon`", |value| match value {
             "delete" => Some(DeletionPolicy::Delete),
             "abandon" => Some(DeletionPolicy::Abandon),
             _ => None,
         })
-        .map(|policy| policy.unwrap_or(DeletionPolicy::Delete))
+    }
+
+    pub fn adoption_policy(&self, kind: &LoadedKind) -> Result<Option<AdoptionPolicy>, Blocked> {
+        self.setting(kind, "adoption-policy", "`adopt` or `never`", |value| match value {
+            "adopt" => Some(AdoptionPolicy::Adopt),
+            "never" => Some(AdoptionPolicy::Never),
+            _ => None,
+        })
     }
 
     pub fn force_destroy(&self, kind: &LoadedKind) -> Result<bool, Blocked> {

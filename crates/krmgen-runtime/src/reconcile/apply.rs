@@ -3,13 +3,14 @@
 use krmgen_kind::ResourceName;
 use krmgen_kind::hooks::{ErrorClass, Verb};
 
-use super::create::Recovery;
 use super::pass::{Halt, Outcome, Pass};
+use super::recover::Recovery;
 use crate::cloud::{Failure, Progress, observe};
 use crate::plan::{
     Action, Applied, Blocked, Desired, History, Observed, Operation, OperationVerb, Plan, Reason, Record, Secrets,
     plan, revision,
 };
+use crate::policy::conflict;
 
 /// How often one pass reads again after a conflict.
 const CONFLICTS: u32 = 3;
@@ -33,6 +34,9 @@ impl Pass<'_> {
         if !self.is_due(desired.as_ref().ok()) {
             return Ok(Outcome::NotDue);
         }
+        if desired.is_ok() || self.record.operation.is_some() {
+            self.take_turn(desired.as_ref().ok().and_then(|desired| desired.location.scope()))?;
+        }
         // An operation is followed to its end even if the spec has gone bad: it may hold the resource's name.
         let followed = self.follow_operation(desired.as_ref().ok()).await;
         let (desired, mut then) = (desired?, followed?);
@@ -44,7 +48,11 @@ impl Pass<'_> {
             then = match self.round(&desired, then == Then::ReadBack).await {
                 Ok(None) => return Ok(Outcome::UpToDate),
                 Ok(Some(then)) => then,
-                Err(Halt::Cloud(failure)) if failure.class == ErrorClass::Conflict && conflicts < CONFLICTS => {
+                Err(Halt::Cloud(failure))
+                    if failure.class == ErrorClass::Conflict
+                        && failure.error.retry_after.is_none()
+                        && conflicts < CONFLICTS =>
+                {
                     conflicts += 1;
                     Then::Replan
                 }
@@ -56,13 +64,26 @@ impl Pass<'_> {
 
     /// Reads, plans and makes at most one write. None when there is nothing to write.
     async fn round(&mut self, desired: &Desired, just_written: bool) -> Result<Option<Then>, Halt> {
-        if self.is_name_lost()? && desired.location.name.is_none() && self.recover(desired).await? == Recovery::Wait {
+        if self.is_name_lost()?
+            && desired.location.name.is_none()
+            && self.recover(Some(desired)).await? == Recovery::Wait
+        {
             return Ok(Some(Then::Wait));
         }
         let known = self.known_name()?;
-        let observed = observe(self.kind, desired, known.as_ref(), &self.cloud(Some(desired))).await?;
+        let earlier = if known.is_none() { self.find_earlier(desired).await? } else { None };
+        let tied = known.as_ref().or(earlier.as_ref());
+        if let Some(name) = tied.or(desired.location.name.as_ref()) {
+            self.claim(name).map_err(|owner| conflict(name.as_str(), &owner))?;
+        }
+        let observed = observe(self.kind, desired, tied, &self.cloud(Some(desired))).await?;
+        self.allow_adoption(known.as_ref(), &observed).await?;
         match (&known, &observed.actual) {
             (Some(name), Some(_)) => self.hold(name, &observed),
+            (_, None) if self.misnamed().is_some() => {
+                self.check_misnamed(desired)?;
+                return Ok(Some(Then::Replan));
+            }
             (Some(_), None) if self.may_yet_appear(just_written) => return Ok(Some(Then::Wait)),
             (Some(name), None)
                 if self.record.is_tentative(self.kind, self.object)

@@ -5,8 +5,8 @@ use krmgen_kind::hooks::{Context, ErrorClass, Verb};
 use serde_json::json;
 
 use super::apply::Then;
-use super::create::Recovery;
 use super::pass::{Halt, Outcome, Pass};
+use super::recover::Recovery;
 use crate::cloud::{Inputs, Progress, new_request_id, read};
 use crate::cluster::crd_type;
 use crate::hooks;
@@ -57,11 +57,15 @@ impl Pass<'_> {
     async fn delete_resource(&mut self) -> Result<Option<String>, Halt> {
         let kept = |why: &str| Ok(Some(format!("{DELETED}; the resource is kept, since {why}")));
         // Loaded first, because whatever is reported has to keep the record current.
-        let (loaded, policy) = (self.load_record(), self.object.deletion_policy(self.kind));
+        let (loaded, policy) = (self.load_record(), self.deletion_policy().await?);
         if policy == Ok(DeletionPolicy::Abandon) {
             return kept("the deletion policy is `abandon`");
         } else if loaded.is_ok() && !self.holds_resource() {
             return Ok(Some(DELETED.into()));
+        }
+        // The owner may have let go since, and would not expect this object to delete what it abandoned.
+        if self.object.ready()["reason"] == Reason::ManagementConflict.as_str() && self.record.creating.is_none() {
+            return kept("another object manages it");
         }
         // Deleting a CRD deletes its objects, and only the CRD shows the difference.
         let crd = ObjectKey::new(&crd_type(), None, &self.key.api.crd_name());
@@ -74,6 +78,8 @@ impl Pass<'_> {
             return kept("the service has no method that deletes it");
         };
 
+        self.known_name()?.map(|name| self.tenant().admit(Some(&name))).transpose()?;
+        self.take_turn(None)?;
         let verb = self.record.operation.as_ref().map(|operation| operation.verb);
         let then = match self.follow_operation(None).await {
             // How an earlier create or update ended no longer matters, and its error may echo a Secret.
@@ -82,11 +88,17 @@ impl Pass<'_> {
             }
             followed => followed?,
         };
+        if let Some(made) = self.misnamed().filter(|_| self.object.external_ref().is_none()) {
+            self.record.name = Some(made.to_owned());
+        }
         if then == Then::Wait || (self.is_name_lost()? && !self.find_lost_name().await?) {
             return Ok(None);
         }
         let Some(name) = self.name_to_delete().await? else { return Ok(Some(DELETED.into())) };
 
+        if let Err(owner) = self.claim(&name) {
+            return kept(&format!("{owner} manages it"));
+        }
         self.record.name = Some(name.to_string());
         let (cloud, spec) = (self.cloud(None), self.object.spec());
         let Some(actual) = read(self.kind, spec, &name, &cloud).await? else {
@@ -134,18 +146,24 @@ impl Pass<'_> {
             return Ok(known);
         }
         let checked = Checked::new(self.kind, self.object)?;
-        let snapshot = self.controller.referents.snapshot(self.key, checked.name_dependencies()).await?;
+        let snapshot = self.snapshot(checked.name_dependencies()).await?;
         Ok(checked.locate(&snapshot)?.name)
     }
 
     /// Looks for the resource of a create whose reply was lost. False while that goes on.
     async fn find_lost_name(&mut self) -> Result<bool, Halt> {
-        let desired = self.desire().await?;
+        let desired = match self.desire().await {
+            // What the spec refers to may have been deleted first.
+            Err(Halt::Blocked(_)) if self.can_recover_by_marker() => {
+                return Ok(self.recover(None).await? == Recovery::Resolved);
+            }
+            desired => desired?,
+        };
         if let Some(name) = &desired.location.name {
             self.record.name = Some(name.to_string());
             return Ok(true);
         }
-        match self.recover(&desired).await? {
+        match self.recover(Some(&desired)).await? {
             Recovery::Resolved => Ok(true),
             Recovery::Wait => Ok(false),
             Recovery::Replay => {

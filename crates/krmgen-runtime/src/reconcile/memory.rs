@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use super::claims::Reservation;
 use crate::plan::{Difference, Record, Secrets, Update};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
@@ -32,6 +33,7 @@ pub struct Memory {
     pub unsaved: Option<Record>,
     /// The record while a create or an operation is under way, in case the object loses it.
     pub unfinished: Option<Record>,
+    pub reservation: Option<Reservation>,
     /// A digest of the status last written.
     pub status: Option<u64>,
     /// The update that was last sent, until its outcome is known.

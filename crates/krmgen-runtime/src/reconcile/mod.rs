@@ -4,12 +4,15 @@
 //! - The finalizer and the intent are stored before the first write to the service.
 //! - The process may stop between any two calls. What must outlive it is in the sync record.
 
+mod admission;
 mod apply;
+mod claims;
 mod create;
 mod delete;
 mod memory;
 mod pass;
 mod queue;
+mod recover;
 mod referents;
 mod report;
 mod schema;
@@ -22,6 +25,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use claims::Claims;
 use futures::FutureExt;
 use memory::Memory;
 use pass::Pass;
@@ -29,7 +33,7 @@ use queue::{Priority, Queue};
 use referents::Referents;
 use schema::Schema;
 use store::Store;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, mpsc};
 use tracing::Instrument;
 
 use crate::catalog::{Catalog, LoadedKind};
@@ -37,6 +41,7 @@ use crate::cloud::transport::Clients;
 use crate::cluster::{Cluster, ClusterError, crd_type};
 use crate::lock;
 use crate::plan::{ApiType, Object, ObjectKey};
+use crate::policy::{Defaults, PerNamespace, Tenants};
 
 /// How long passes under way may take to finish at shutdown. A Pod has 30 seconds by default.
 const DRAIN: Duration = Duration::from_secs(20);
@@ -48,15 +53,26 @@ pub struct Settings {
     /// The mean time between passes over a settled object. Zero turns them off.
     pub resync: Duration,
     pub workers: u32,
+    pub defaults: Defaults,
+    pub tenants: Tenants,
+}
+
+/// How a controller that was told to stop has left things.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stopped {
+    Drained,
+    /// A call may still be on its way.
+    MidPass,
 }
 
 /// What all watches and passes share.
 pub struct Controller {
     catalog: Catalog,
     cluster: Cluster,
-    clients: Clients,
+    clients: PerNamespace<Clients>,
     settings: Settings,
     store: Store,
+    claims: Claims,
     queue: Arc<Queue<ObjectKey>>,
     referents: Referents,
     /// The status schema of each CRD that is installed.
@@ -65,20 +81,28 @@ pub struct Controller {
 }
 
 impl Controller {
-    pub fn new(catalog: Catalog, cluster: Cluster, clients: Clients, settings: Settings) -> Arc<Self> {
+    pub fn new(catalog: Catalog, cluster: Cluster, clients: PerNamespace<Clients>, settings: Settings) -> Arc<Self> {
         let queue = Arc::new(Queue::default());
         let referents = Referents::new(cluster.clone(), Arc::clone(&queue));
-        let (store, schemas, memories) = Default::default();
-        Arc::new(Self { catalog, cluster, clients, settings, store, queue, referents, schemas, memories })
+        let claims = Claims::new(Arc::clone(&queue));
+        let store = Store::new(claims.clone(), settings.tenants.clone());
+        let (schemas, memories) = Default::default();
+        Arc::new(Self { catalog, cluster, clients, settings, store, claims, queue, referents, schemas, memories })
     }
 
     /// Reconciles until `stop`, then lets the passes under way finish.
-    pub async fn run(self: Arc<Self>, stop: impl Future<Output = ()>) -> Result<(), ClusterError> {
+    pub async fn run(self: Arc<Self>, stop: impl Future<Output = ()>) -> Result<Stopped, ClusterError> {
         let workers = Arc::new(Semaphore::new(self.settings.workers as usize));
         let work = async {
             self.cluster.probe(&crd_type()).await?;
-            tokio::join!(watch::follow_crds(&self), self.dispatch(&workers));
-            Ok(())
+            let (listing, mut listed) = mpsc::channel(1);
+            let dispatch = async {
+                // Who owns a resource is known only once the objects of all kinds are.
+                listed.recv().await;
+                self.dispatch(&workers).await;
+            };
+            tokio::join!(watch::follow_crds(&self, listing), dispatch);
+            Ok(Stopped::MidPass)
         };
         tokio::select! {
             ended = work => return ended,
@@ -86,8 +110,9 @@ impl Controller {
         }
         if tokio::time::timeout(DRAIN, workers.acquire_many(self.settings.workers)).await.is_err() {
             tracing::warn!("some passes did not finish; the next start takes them up");
+            return Ok(Stopped::MidPass);
         }
-        Ok(())
+        Ok(Stopped::Drained)
     }
 
     async fn dispatch(self: &Arc<Self>, workers: &Arc<Semaphore>) {

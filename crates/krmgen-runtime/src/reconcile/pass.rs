@@ -1,8 +1,11 @@
 //! One pass over one object: what it holds, how it stores the record, and when the next is due.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::panic::AssertUnwindSafe;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use krmgen_kind::ResourceName;
 use prost_reflect::DynamicMessage;
 use serde_json::json;
@@ -15,7 +18,7 @@ use crate::catalog::LoadedKind;
 use crate::cloud::{Cloud, Failure};
 use crate::cluster::ClusterError;
 use crate::plan::{
-    Blocked, Checked, Desired, FINALIZER, Object, ObjectKey, RECORD_ANNOTATION, Reason, Record, known_name,
+    Blocked, Checked, Desired, FINALIZER, Object, ObjectKey, RECORD_ANNOTATION, Reason, Record, Snapshot, known_name,
 };
 
 const LONGEST_RETRY: Duration = Duration::from_mins(2);
@@ -44,6 +47,16 @@ pub enum Halt {
     Cluster(#[from] ClusterError),
     #[error("the object changed during the pass")]
     Superseded,
+    #[error("the project's request budget is used up")]
+    Deferred(Duration),
+    /// The panic's own text may hold a secret.
+    #[error("a hook, a mapper or the controller panicked; the manager's log says where")]
+    Panicked,
+}
+
+/// Turns a panic into a failure of this object, and so keeps what the pass has learnt.
+async fn contained<T>(step: impl Future<Output = Result<T, Halt>>) -> Result<T, Halt> {
+    AssertUnwindSafe(step).catch_unwind().await.unwrap_or(Err(Halt::Panicked))
 }
 
 impl Halt {
@@ -103,12 +116,19 @@ impl<'a> Pass<'a> {
 
     /// Returns when the object is next due.
     pub async fn run(mut self) -> Option<(Duration, Priority)> {
-        let mut result = if self.object.is_deleting() { self.delete().await } else { self.apply().await };
+        let mut result =
+            if self.object.is_deleting() { contained(self.delete()).await } else { contained(self.apply()).await };
         if !matches!(result, Ok(Outcome::NotDue | Outcome::Released)) {
-            let reported = match &result {
+            let mut reported = match &result {
+                Err(Halt::Deferred(wait)) => Err(Halt::Deferred(*wait)),
                 Err(halt) if halt.is_outdated() => Err(Halt::Superseded),
-                _ => self.report(&result).await,
+                _ => contained(self.report(&result)).await,
             };
+            if matches!(reported, Err(Halt::Panicked)) {
+                // Without the resource, the status needs no mapper.
+                (self.actual, result) = (None, Err(Halt::Panicked));
+                reported = self.report(&result).await;
+            }
             if let Err(halt) = reported {
                 self.memory.unsaved = self.irreplaceable.then(|| self.record.clone());
                 result = result.and(Err(halt));
@@ -116,6 +136,9 @@ impl<'a> Pass<'a> {
         }
         let under_way = self.record.creating.is_some() || self.record.operation.is_some();
         self.memory.unfinished = under_way.then(|| self.record.clone());
+        if self.memory.unsaved.is_none() && !under_way {
+            self.memory.reservation = None;
+        }
         self.publish_events().await;
         match &result {
             Err(halt) if halt.is_outdated() => self.controller.refresh(self.kind, self.key).await,
@@ -125,6 +148,7 @@ impl<'a> Pass<'a> {
         let next = self.schedule(&result);
         match result {
             Ok(Outcome::NotDue) => tracing::trace!("pass not due"),
+            Err(Halt::Deferred(wait)) => tracing::debug!(?wait, "pass put off"),
             Ok(outcome) => tracing::debug!(generation = self.object.generation(), ?outcome, "pass finished"),
             Err(halt) => tracing::debug!(generation = self.object.generation(), error = %halt, "pass finished"),
         }
@@ -146,6 +170,7 @@ impl<'a> Pass<'a> {
                 let settled = self.memory.settled.as_ref()?;
                 return Some((settled.resync_after?.saturating_sub(settled.at.elapsed()), Priority::Resync));
             }
+            Err(Halt::Deferred(wait)) => return Some((*wait, Priority::Retry)),
             Err(halt) => halt,
         };
         self.memory.failures += 1;
@@ -154,7 +179,7 @@ impl<'a> Pass<'a> {
             // A blocked pass only reads, so it can keep the pace of a resync.
             Halt::Blocked(_) => backoff(failures, resync.map_or(LONGEST_RETRY, |resync| resync.min(LONGEST_RETRY))),
             Halt::Cloud(failure) => backoff(failures, LONGEST_RETRY).max(failure.error.retry_after.unwrap_or_default()),
-            Halt::Cluster(_) | Halt::Superseded => backoff(failures, LONGEST_RETRY),
+            _ => backoff(failures, LONGEST_RETRY),
         };
         Some((delay, Priority::Retry))
     }
@@ -219,16 +244,24 @@ impl<'a> Pass<'a> {
     /// Resolves the spec. From now on a change to what it depends on wakes the object.
     pub async fn desire(&self) -> Result<Desired, Halt> {
         let checked = Checked::new(self.kind, self.object)?;
-        let snapshot = self.controller.referents.snapshot(self.key, checked.dependencies()).await?;
+        let snapshot = self.snapshot(checked.dependencies()).await?;
         let pinned = self.known_name()?.filter(|_| !self.record.is_tentative(self.kind, self.object));
-        Ok(checked.resolve(&snapshot, pinned.as_ref())?)
+        let desired = checked.resolve(&snapshot, pinned.as_ref())?;
+        self.tenant().admit(pinned.as_ref().or(desired.location.scope()))?;
+        Ok(desired)
+    }
+
+    /// Reads what the object depends on, if its namespace may.
+    pub async fn snapshot(&self, keys: HashSet<ObjectKey>) -> Result<Snapshot, Halt> {
+        self.tenant().admit_references(self.key.namespace.as_deref(), &keys)?;
+        Ok(self.controller.referents.snapshot(self.key, keys).await?)
     }
 
     pub fn cloud<'c>(&self, desired: Option<&'c Desired>) -> Cloud<'c>
     where
         'a: 'c,
     {
-        Cloud::new(&self.controller.clients, self.kind, self.object, desired).hiding(&self.memory.secrets)
+        Cloud::new(self.clients(), self.kind, self.object, desired).hiding(&self.memory.secrets)
     }
 
     /// The newest version of the object that this pass has seen.

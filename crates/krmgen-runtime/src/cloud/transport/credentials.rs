@@ -68,7 +68,7 @@ async fn bearer(path: &Path) -> Result<HeaderMap, String> {
 
 /// Application default credentials, built on first use: merely building them can call the metadata server.
 pub(super) struct Google {
-    impersonate: Option<String>,
+    pub(super) impersonate: Option<String>,
     current: Mutex<Option<google::Credentials>>,
 }
 

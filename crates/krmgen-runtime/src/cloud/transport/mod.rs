@@ -1,6 +1,7 @@
 //! gRPC to any service, on encoded messages. One [`Clients`] serves all kinds.
 
 mod args;
+mod budget;
 mod codec;
 mod credentials;
 mod host;
@@ -12,9 +13,11 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use args::{ConnectionArgs, CredentialSource};
+pub(crate) use budget::Urgency;
+use budget::{Account, Budget};
 use credentials::Credentials;
 use krmgen_definition::Endpoint;
 use krmgen_kind::ResourceName;
@@ -26,6 +29,9 @@ use rustls::pki_types::pem::PemObject;
 use service::{Connection, GrpcService};
 pub use status::call_error;
 use tonic::transport::{Certificate, ClientTlsConfig};
+
+use crate::mandate::Mandate;
+use crate::policy::Tenant;
 
 const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_mins(1);
 
@@ -47,7 +53,7 @@ pub enum Error {
     PlainTextCredentials,
     #[error("--ca-file has no effect on a plain-text endpoint: use an https:// endpoint, or drop --ca-file")]
     PlainTextCaFile,
-    #[error("--impersonate-service-account needs --credentials google and an https:// endpoint")]
+    #[error("impersonating a service account needs --credentials google and an https:// endpoint")]
     ImpersonationWithoutGoogle,
     #[error("--quota-project {project:?} is not a project id or number")]
     QuotaProject { project: String },
@@ -55,6 +61,8 @@ pub enum Error {
     ReadCaFile { path: PathBuf, cause: io::Error },
     #[error("--ca-file {} holds no PEM certificate", path.display())]
     NoCertificate { path: PathBuf },
+    #[error("{0}")]
+    Confined(String),
 }
 
 /// The connections to all services. Clones share them.
@@ -63,13 +71,16 @@ pub struct Clients {
     /// Replaces every service's own host.
     endpoint: Option<http::Uri>,
     shared: Arc<Shared>,
+    credentials: Arc<Credentials>,
+    tenant: Arc<Tenant>,
+    budget: Option<Arc<Budget>>,
+    mandate: Mandate,
     connections: Arc<Mutex<HashMap<http::Uri, Arc<Connection>>>>,
 }
 
 /// What all calls have in common.
 struct Shared {
     tls: ClientTlsConfig,
-    credentials: Credentials,
     quota_project: Option<http::HeaderValue>,
     timeout: Duration,
     routes: Routes,
@@ -83,14 +94,48 @@ impl Clients {
         if plain_text && args.ca_file.is_some() {
             return Err(Error::PlainTextCaFile);
         }
+        let credentials = Arc::new(Credentials::new(args, plain_text)?);
         let shared = Shared {
-            credentials: Credentials::new(args, plain_text)?,
             tls: trust(args.ca_file.as_deref())?,
             quota_project: args.quota_project.as_deref().map(quota_project).transpose()?,
             timeout: args.call_timeout.unwrap_or(DEFAULT_CALL_TIMEOUT),
             routes: Routes::default(),
         };
-        Ok(Self { endpoint, shared: Arc::new(shared), connections: Arc::default() })
+        let (tenant, budget, mandate, connections) = Default::default();
+        Ok(Self { endpoint, shared: Arc::new(shared), credentials, tenant, budget, mandate, connections })
+    }
+
+    /// Keeps a budget for each service and project, and calls only while `mandate` holds.
+    pub(crate) fn limited(self, calls_per_second: u32, mandate: Mandate) -> Self {
+        Self { budget: Some(Arc::new(Budget::new(calls_per_second))), mandate, ..self }
+    }
+
+    /// The same connections and budgets, with a tenant's confinement, and its identity if it has one.
+    pub(crate) fn for_tenant(&self, args: &ConnectionArgs, tenant: &Arc<Tenant>) -> Result<Self, Error> {
+        let mut clients = Self { tenant: Arc::clone(tenant), ..self.clone() };
+        if tenant.service_account.is_some() || tenant.token_file.is_some() {
+            let credentials = tenant.token_file.clone().map(CredentialSource::TokenFile).or(args.credentials.clone());
+            let impersonate_service_account = tenant.service_account.clone();
+            let args = ConnectionArgs { credentials, impersonate_service_account, ..args.clone() };
+            let plain_text = self.endpoint.as_ref().is_some_and(host::is_plain_text);
+            clients.credentials = Arc::new(Credentials::new(&args, plain_text)?);
+        }
+        Ok(clients)
+    }
+
+    pub(crate) fn tenant(&self) -> &Tenant {
+        &self.tenant
+    }
+
+    /// Lets a pass begin its calls, or says how long to put it off.
+    pub(crate) fn admit(
+        &self,
+        endpoint: &Endpoint,
+        scope: Option<&ResourceName>,
+        urgency: Urgency,
+    ) -> Result<(), Duration> {
+        let Some(budget) = &self.budget else { return Ok(()) };
+        budget.admit(&Account::new(endpoint, scope), urgency, Instant::now())
     }
 
     /// The service for one resource. `scope` is its name or its parent's, and picks the regional host.
@@ -100,9 +145,12 @@ impl Clients {
         endpoint: &Endpoint,
         scope: Option<&ResourceName>,
     ) -> Result<Arc<dyn Service>, Error> {
+        // Every call passes here, whether its name is from a spec, a status, a record or a reply.
+        self.tenant.admit(scope).map_err(|blocked| Error::Confined(blocked.message))?;
         Ok(Arc::new(GrpcService {
             connection: self.connection(endpoint, scope)?,
-            shared: Arc::clone(&self.shared),
+            clients: self.clone(),
+            account: Account::new(endpoint, scope),
             pool: pool.clone(),
         }))
     }
@@ -141,7 +189,7 @@ mod tests {
             assert!(matches!(Clients::new(&args), Err(Error::PlainTextCredentials)));
         }
         let implied = Clients::new(&at("http://127.0.0.1:1")).unwrap();
-        assert!(matches!(implied.shared.credentials, Credentials::None));
+        assert!(matches!(*implied.credentials, Credentials::None));
     }
 
     #[test]
@@ -154,6 +202,20 @@ mod tests {
         let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.toml");
         let trusting = ConnectionArgs { ca_file: Some(manifest), ..secure };
         assert!(matches!(Clients::new(&trusting), Err(Error::NoCertificate { .. })));
+    }
+
+    #[test]
+    fn a_tenant_impersonates_its_own_account_or_is_refused() {
+        let tenant = Arc::new(serde_json::from_str(r#"{"serviceAccount": "a@example.com"}"#).unwrap());
+        let args =
+            ConnectionArgs { impersonate_service_account: Some("own@example.com".into()), ..at("https://127.0.0.1:1") };
+        let clients = Clients::new(&args).unwrap().for_tenant(&args, &tenant).unwrap();
+        let Credentials::Google(google) = &*clients.credentials else { panic!("not Google's credentials") };
+        assert_eq!(google.impersonate.as_deref(), Some("a@example.com"));
+
+        let plain = at("http://127.0.0.1:1");
+        let refused = Clients::new(&plain).unwrap().for_tenant(&plain, &tenant);
+        assert!(matches!(refused, Err(Error::ImpersonationWithoutGoogle)));
     }
 
     #[test]

@@ -13,8 +13,9 @@ use tonic::client::Grpc;
 use tonic::metadata::MetadataMap;
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 
+use super::budget::Account;
 use super::codec::RawCodec;
-use super::{Shared, host, routing, status};
+use super::{Clients, host, routing, status};
 
 const USER_AGENT: &str = concat!("krmgen/", env!("CARGO_PKG_VERSION"));
 const QUOTA_PROJECT_HEADER: &str = "x-goog-user-project";
@@ -52,14 +53,15 @@ impl Connection {
 
 pub(super) struct GrpcService {
     pub(super) connection: Arc<Connection>,
-    pub(super) shared: Arc<Shared>,
+    pub(super) clients: Clients,
+    pub(super) account: Account,
     pub(super) pool: DescriptorPool,
 }
 
 #[async_trait]
 impl Service for GrpcService {
     async fn send(&self, Call { method, request }: Call) -> Result<Reply, CallError> {
-        let timeout = self.shared.timeout;
+        let timeout = self.clients.shared.timeout;
         let started = Instant::now();
         match tokio::time::timeout(timeout, self.exchange(&method, request)).await {
             Ok(Ok(response)) => Ok(Reply { method, response }),
@@ -79,29 +81,38 @@ impl GrpcService {
         let (service, method) = full_name.rsplit_once('.').ok_or_else(malformed)?;
         let path = PathAndQuery::try_from(format!("/{service}/{method}")).map_err(|_| malformed())?;
 
-        let mut headers = self.shared.credentials.headers().await?;
-        if let Some(project) = &self.shared.quota_project {
+        let mut headers = self.clients.credentials.headers().await.map_err(status::unsent)?;
+        if let Some(project) = &self.clients.shared.quota_project {
             headers.insert(QUOTA_PROJECT_HEADER, project.clone());
         }
-        let route = self.shared.routes.header(&self.pool, service, method, &request);
+        let route = self.clients.shared.routes.header(&self.pool, service, method, &request);
         if let Some(route) = route.and_then(|route| route.parse().ok()) {
             headers.insert(routing::HEADER, route);
         }
         let mut request = tonic::Request::new(request);
         *request.metadata_mut() = MetadataMap::from_headers(headers);
-        request.set_timeout(self.shared.timeout);
+        request.set_timeout(self.clients.shared.timeout);
 
         let url = &self.connection.url;
-        let channel = self.connection.channel(&self.shared.tls).map_err(|error| status::unreachable(url, &error))?;
+        let unopened = |error: tonic::transport::Error| status::unsent(status::unreachable(url, &error));
+        let channel = self.connection.channel(&self.clients.shared.tls).map_err(unopened)?;
         let mut client = Grpc::new(channel).max_decoding_message_size(MAX_REPLY_BYTES);
-        client.ready().await.map_err(|error| status::unreachable(url, &error))?;
+        client.ready().await.map_err(unopened)?;
+        // As late as can be, since the token and the connection may have taken long.
+        if !self.clients.mandate.holds() {
+            return Err(status::unsent(CallError::new(Code::Unavailable, "this manager is no longer the leader")));
+        }
+        let budget = self.clients.budget.as_ref();
+        budget.inspect(|budget| budget.charge(&self.account, Instant::now().into_std()));
         match client.unary(request, path, RawCodec).await {
             Ok(response) => Ok(response.into_inner()),
             Err(failure) => {
                 if failure.code() == tonic::Code::Unauthenticated {
-                    self.shared.credentials.rejected();
+                    self.clients.credentials.rejected();
                 }
-                Err(status::from_status(url, &failure))
+                let error = status::from_status(url, &failure);
+                budget.inspect(|budget| budget.failed(&self.account, &error, Instant::now().into_std()));
+                Err(error)
             }
         }
     }
@@ -118,7 +129,8 @@ mod tests {
     use tonic::transport::server::TcpIncoming;
 
     use super::*;
-    use crate::cloud::transport::{Clients, ConnectionArgs};
+    use crate::cloud::transport::ConnectionArgs;
+    use crate::mandate::Mandate;
 
     /// Never answers `Hang`. Answers any other method with the header that the request names.
     #[derive(Clone)]
@@ -181,6 +193,17 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn no_call_is_sent_once_the_mandate_has_ended() {
+        let (mandate, endpoint) = (Mandate::default(), krmgen_definition::Endpoint::default());
+        let clients = Clients::new(&echo()).unwrap().limited(1, mandate.clone());
+        let service = clients.service(&DescriptorPool::new(), &endpoint, None).unwrap();
+        let call = Call { method: "test.Echo.Header".into(), request: "user-agent".into() };
+        service.send(call.clone()).await.unwrap();
+        mandate.end_at(Instant::now().into_std());
+        assert_eq!(service.send(call).await.err().unwrap().message, "this manager is no longer the leader");
+    }
+
+    #[tokio::test]
     async fn a_call_with_no_answer_ends_at_its_deadline() {
         let args = ConnectionArgs { call_timeout: Some(Duration::from_millis(100)), ..echo() };
         assert_eq!(send(&args, "Hang", "").await.unwrap_err().code, Code::DeadlineExceeded);
@@ -192,6 +215,7 @@ mod tests {
         tokio::spawn(futures::StreamExt::for_each(incoming, |_hung_up| async {}));
         let error = send(&args, "Header", "").await.unwrap_err();
         assert_eq!(error.code, Code::Unavailable, "{error}");
+        assert!(!error.unsent, "a connection that opened may have carried the call");
         assert!(error.message.starts_with(&format!("the connection to {}", args.endpoint.unwrap())), "{error}");
     }
 }

@@ -90,6 +90,21 @@ async fn a_key_file_that_impersonates_sends_the_token_of_the_impersonated_accoun
 }
 
 #[tokio::test]
+async fn a_tenants_calls_bear_its_own_token_and_never_the_managers() {
+    let secured = Secured::new("tenants");
+    let [token, own, tenants] = ["token", "own", "tenants.yaml"].map(|name| secured.folder.path().join(name));
+    fs::write(&own, "managers").unwrap();
+    fs::write(&tenants, json!({"*": {"tokenFile": token}}).to_string()).unwrap();
+    let args = ["--credentials", &format!("token-file:{}", own.display()), "--tenants", tenants.to_str().unwrap()];
+    let scene = secured.setup(&secured.certificates).with_args(&args).start().await;
+    let tractor = scene.apply("Tractor", "red", json!({})).await;
+    tractor.ready().await;
+    tractor.change(json!({"seats": 2})).await;
+    tractor.remove().await;
+    assert!(all_bear(&scene.cloud.saw(&[&CREATE[..], &UPDATE_AND_DELETE].concat()).await, "tenants"));
+}
+
+#[tokio::test]
 async fn an_untrusted_certificate_is_refused() {
     let (secured, strangers) = (Secured::new("token"), Certificates::generate().unwrap());
     let scene = secured.with_token_file(&strangers).await;

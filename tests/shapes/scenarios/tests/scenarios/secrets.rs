@@ -3,7 +3,7 @@
 use krmgen_mock::{Code, Fault};
 use serde_json::{Value, json};
 
-use crate::scene::{Calls, Scene, Setup, TRACTOR, Waits};
+use crate::scene::{Calls, Scene, Setup, TRACTOR, Waits, fail_once, manifest, run_manager};
 
 fn secret(name: &str, data: Value) -> Value {
     let mut secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}});
@@ -83,6 +83,34 @@ async fn a_corrected_secret_ends_a_failure_and_the_refused_one_shows_nowhere() {
     assert_eq!(scene.cloud.resource(TRACTOR).unwrap()["ignitionCode"], "canary-2");
     let events = tractor.events_until("UpdateFailed").await.concat();
     assert!([object.to_string(), events, scene.manager.log()].iter().all(|text| !text.contains("canary")));
+}
+
+#[tokio::test]
+async fn a_canary_secret_shows_in_no_status_annotation_event_log_plan_or_echoed_error() {
+    let scene = Setup { env: vec![("RUST_LOG", "debug".into())], ..Setup::default() }.start().await;
+    scene.apply_manifest(secret("keys", json!({"code": "canary-canary"}))).await;
+    let echo = |method| Fault { message: Some("canary-canary?".into()), ..fail_once(method, Code::InvalidArgument) };
+    scene.cloud.set_faults([echo("GetTractor"), echo("CreateTractor")]).unwrap();
+    let tractor = scene.apply("Tractor", "red", from_secret()).await;
+    let mut seen = vec![tractor.ready().await.to_string()];
+    assert_eq!(scene.cloud.resource(TRACTOR).unwrap()["ignitionCode"], "canary-canary");
+
+    let input = manifest("Tractor", "blue", from_secret()).to_string();
+    let (url, kubeconfig) = (scene.cloud.url(), scene.cluster.kubeconfig().to_str().unwrap());
+    for format in ["text", "json"] {
+        let live = ["--live", "--namespaced", "--kubeconfig", kubeconfig, "-n", scene.namespace.name()];
+        let args = [&["plan", "-f", "-", "-o", format, "--endpoint", &url], &live[..]].concat();
+        let output = run_manager(&[("-", &input)], &args).await;
+        assert_eq!(output.code, 1, "{}", output.stderr);
+        seen.extend([output.stdout, output.stderr]);
+    }
+    tractor.remove().await;
+    let events = tractor.events_until("Deleted").await.concat();
+    assert!(events.contains("INVALID_ARGUMENT: <redacted>?"), "{events}");
+    for text in seen.into_iter().chain([events, scene.manager.log()]) {
+        // The second is how a Secret spells it.
+        assert!(!text.contains("canary-canary") && !text.contains("Y2FuYXJ5LWNhbmFye"), "{text}");
+    }
 }
 
 #[tokio::test]

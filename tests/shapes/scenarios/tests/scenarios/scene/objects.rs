@@ -1,6 +1,6 @@
 //! Manifests, and waiting for what becomes of them.
 
-use krmgen_testkit::Object;
+use krmgen_testkit::{Cluster, Object};
 use serde_json::{Value, json};
 
 /// `kind` is without its `Farm`.
@@ -22,6 +22,10 @@ pub trait Waits {
     async fn change(&self, spec: Value) -> Value;
     /// Sets or removes an annotation under the project's domain.
     async fn annotate(&self, name: &str, value: Option<&str>);
+    /// Writes its status as a controller would, or someone with a controller's rights.
+    async fn forge_status(&self, cluster: &Cluster, status: Value);
+    /// Writes its sync record by hand.
+    async fn forge_record(&self, record: Value);
     /// Its events as `Reason: message`, oldest first, once one of them starts with `awaited`.
     async fn events_until(&self, awaited: &str) -> Vec<String>;
     /// Deletes it, and waits until it is gone.
@@ -55,6 +59,23 @@ impl Waits for Object {
 
     async fn annotate(&self, name: &str, value: Option<&str>) {
         self.patch(&json!({"metadata": {"annotations": {format!("example.com/{name}"): value}}})).await.unwrap();
+    }
+
+    async fn forge_status(&self, cluster: &Cluster, status: Value) {
+        let object = self.get().await.unwrap().unwrap();
+        let [kind, namespace] = [&object["kind"], &object["metadata"]["namespace"]].map(|text| text.as_str().unwrap());
+        let mut kubectl = tokio::process::Command::from(cluster.kubectl());
+        kubectl.args(["patch", kind, self.name(), "-n", namespace, "--subresource=status", "--type=merge", "-p"]);
+        let output = kubectl.arg(json!({"status": status}).to_string()).output().await.unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    async fn forge_record(&self, mut record: Value) {
+        let metadata = self.get().await.unwrap().unwrap()["metadata"].take();
+        (record["version"], record["uid"], record["generation"]) = (1.into(), metadata["uid"].clone(), 99.into());
+        let annotations = json!({"example.com/sync-record": record.to_string()});
+        let metadata = json!({"annotations": annotations, "finalizers": ["example.com/finalizer"]});
+        self.patch(&json!({"metadata": metadata})).await.unwrap();
     }
 
     async fn events_until(&self, awaited: &str) -> Vec<String> {

@@ -8,9 +8,9 @@ use krmgen_mock::{Api, Mock, Options};
 use krmgen_testkit::{Cluster, Manager, Object};
 use serde_json::{Value, json};
 use shapes_manager::KINDS;
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, MutexGuard, OnceCell};
 
-use super::{MANAGER, Waits, manifest};
+use super::{MANAGER, Waits, manifest, run_manager};
 
 #[derive(Default)]
 pub struct Setup {
@@ -19,12 +19,19 @@ pub struct Setup {
     pub mock: Options,
     pub args: Vec<String>,
     pub env: Vec<(&'static str, String)>,
+    /// Takes a second cluster, which has kube-controller-manager, and manages all its namespaces. One scene has it at a
+    /// time, and must leave no object behind.
+    pub alone: bool,
 }
 
 impl Setup {
     /// With resyncs one after another. Otherwise none falls within a test.
     pub fn resyncing() -> Self {
         Self::default().with_args(&["--resync", "20ms"])
+    }
+
+    pub fn alone() -> Self {
+        Self { alone: true, ..Self::default() }
     }
 
     pub fn with_args(mut self, args: &[&str]) -> Self {
@@ -34,15 +41,19 @@ impl Setup {
 
     pub async fn start(self) -> Scene {
         static SCENES: AtomicU32 = AtomicU32::new(0);
-        let (cluster, namespace) = (cluster().await, format!("scene-{}", SCENES.fetch_add(1, Ordering::Relaxed)));
+        static SECOND_CLUSTER: Mutex<()> = Mutex::const_new(());
+        let turn = if self.alone { Some(SECOND_CLUSTER.lock().await) } else { None };
+        let cluster = cluster(self.alone).await;
+        let namespace = format!("scene-{}", SCENES.fetch_add(1, Ordering::Relaxed));
+        let scope: &[&str] = if self.alone { &[] } else { &["--namespace", &namespace] };
         let metadata = json!({"name": namespace, "annotations": {"example.com/project-id": "acme"}});
         let home = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
         let home = cluster.apply_value(&home).await.unwrap();
         let api = self.api.unwrap_or_else(|| farm_api(KINDS[0].descriptors()));
         let cloud = Mock::start(vec![api], self.mock).await.unwrap();
-        let command = Manager::command(MANAGER, cluster, &cloud.url()).args(["--namespace", &namespace]);
+        let command = Manager::command(MANAGER, cluster, &cloud.url()).args(scope);
         let command = self.env.iter().fold(command.args(self.args), |command, (name, value)| command.env(name, value));
-        Scene { manager: command.start().unwrap(), cloud, cluster, namespace: home }
+        Scene { manager: command.start().unwrap(), cloud, cluster, namespace: home, turn }
     }
 }
 
@@ -51,6 +62,7 @@ pub struct Scene {
     pub cloud: Mock,
     pub cluster: &'static Cluster,
     pub namespace: Object,
+    turn: Option<MutexGuard<'static, ()>>,
 }
 
 impl Scene {
@@ -74,6 +86,24 @@ impl Scene {
         self.apply_manifest(manifest).await
     }
 
+    /// Another manager for the scene's namespace, with a mock of its own.
+    pub async fn rival(&self, args: &[&str]) -> (Manager, Mock) {
+        let cloud = Mock::start(vec![farm_api(KINDS[0].descriptors())], Options::default()).await.unwrap();
+        let command = Manager::command(MANAGER, self.cluster, &cloud.url());
+        (command.args(["--namespace", self.namespace.name()]).args(args).start().unwrap(), cloud)
+    }
+
+    /// For each manifest, the reason that `plan --live` gives for blocking it, else its action.
+    pub async fn predict(&self, manifests: &[Value], args: &[&str]) -> Vec<String> {
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests}).to_string();
+        let (url, kubeconfig) = (self.cloud.url(), self.cluster.kubeconfig().to_str().unwrap());
+        let mut all = vec!["plan", "-f", "-", "-o", "json", "--live", "--endpoint", &url, "--kubeconfig", kubeconfig];
+        all.extend(["-n", self.namespace.name()].iter().chain(args));
+        all.extend(self.turn.is_none().then_some("--namespaced"));
+        let verdict = |change: &Value| change.get("reason").unwrap_or(&change["action"]).as_str().unwrap().to_owned();
+        run_manager(&[("-", &list)], &all).await.changes().iter().map(verdict).collect()
+    }
+
     /// An object that is Ready, with the calls so far forgotten.
     pub async fn given(&self, kind: &str, name: &str, spec: Value) -> Object {
         let object = self.apply(kind, name, spec).await;
@@ -89,17 +119,21 @@ pub fn farm_api(descriptors: &[u8]) -> Api {
     Api { pool: krmgen_definition::descriptor_pool(descriptors).unwrap(), definitions }
 }
 
-async fn cluster() -> &'static Cluster {
-    static CLUSTER: OnceCell<Cluster> = OnceCell::const_new();
+pub fn farm_crds() -> Vec<Value> {
+    let kinds = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../services/farm/src")).unwrap();
+    let folders = kinds.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
+    let texts = folders.map(|folder| fs::read_to_string(folder.join("crd.generated.yaml")).unwrap());
+    let texts = texts.chain([include_str!("../garage.crd.yaml").to_owned()]);
+    texts.map(|text| krmgen_yaml::parse(&text).unwrap().remove(0).value).collect()
+}
+
+async fn cluster(second: bool) -> &'static Cluster {
+    static CLUSTERS: [OnceCell<Cluster>; 2] = [const { OnceCell::const_new() }; 2];
     let start = || async {
-        let kinds = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../services/farm/src")).unwrap();
-        let folders = kinds.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
-        let texts = folders.map(|folder| fs::read_to_string(folder.join("crd.generated.yaml")).unwrap());
-        let texts = texts.chain([include_str!("../garage.crd.yaml").to_owned()]);
-        let crds: Vec<_> = texts.map(|text| krmgen_yaml::parse(&text).unwrap().remove(0).value).collect();
-        let cluster = Cluster::start().await.unwrap();
-        cluster.install_crds(&crds).await.unwrap();
+        let cluster = if second { Cluster::start_with_controller_manager().await } else { Cluster::start().await };
+        let cluster = cluster.unwrap();
+        cluster.install_crds(&farm_crds()).await.unwrap();
         cluster
     };
-    CLUSTER.get_or_init(start).await
+    CLUSTERS[usize::from(second)].get_or_init(start).await
 }

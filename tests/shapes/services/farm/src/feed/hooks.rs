@@ -19,6 +19,8 @@ impl hooks::Hooks for Hooks {
     }
 
     fn normalize(&self, _: Context<'_>, desired: &mut Feed, _: Option<&Feed>) {
+        // A mistake on purpose, to show what a panic does.
+        assert!(desired.grain != "nettles", "{} sent nettles", desired.supplier);
         desired.grain.make_ascii_lowercase();
     }
 

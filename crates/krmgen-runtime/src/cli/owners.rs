@@ -1,0 +1,51 @@
+//! Which objects of a cluster hold which resources, for `plan --live`.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Error;
+use crate::catalog::Catalog;
+use crate::cluster::Cluster;
+use crate::plan::{ApiType, ObjectKey};
+use crate::policy::{Claim, Resource, Tenants};
+
+#[derive(Default)]
+pub struct Owners {
+    claims: HashMap<Resource, Vec<Claim>>,
+    /// Why some objects are unknown.
+    pub gaps: Vec<String>,
+}
+
+impl Owners {
+    /// Lists the objects of every kind that these services have, in one namespace or in all.
+    pub async fn read(
+        cluster: &Cluster,
+        namespace: Option<&str>,
+        catalog: &Catalog,
+        services: &HashSet<String>,
+        tenants: &Tenants,
+    ) -> Result<Self, Error> {
+        let mut owners = Self::default();
+        for names in catalog.names_in(services) {
+            let api = ApiType::of(names);
+            let objects = match cluster.list(&api, namespace).await {
+                Err(error) if error.is_denied() => {
+                    owners.gaps.push(format!("conflicts with other objects were not all checked: {error}"));
+                    continue;
+                }
+                listed => listed?,
+            };
+            for object in objects {
+                let Some(kind) = catalog.load(names.group, names.kind).transpose()? else { break };
+                let key = ObjectKey::new(&api, object.namespace(), object.name());
+                if let Some(claim) = Claim::of(&kind, &key, &object, tenants) {
+                    owners.claims.entry(claim.resource.clone()).or_default().push(claim);
+                }
+            }
+        }
+        Ok(owners)
+    }
+
+    pub fn of(&self, resource: &Resource) -> Option<&ObjectKey> {
+        Claim::owner(self.claims.get(resource)?)
+    }
+}

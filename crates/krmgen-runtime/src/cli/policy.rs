@@ -1,0 +1,33 @@
+//! The flags that say what objects may do. `plan` takes them as `run` does.
+
+use std::path::PathBuf;
+
+use super::Error;
+use super::manifest::read_documents;
+use crate::cloud::transport::{Clients, ConnectionArgs};
+use crate::policy::{Defaults, PerNamespace, Tenants};
+
+#[derive(clap::Args)]
+pub struct PolicyArgs {
+    #[command(flatten)]
+    pub defaults: Defaults,
+    /// Confine each namespace as this YAML file says: its projects, its references and its identity
+    #[arg(long, value_name = "FILE")]
+    tenants: Option<PathBuf>,
+}
+
+impl PolicyArgs {
+    pub fn tenants(&self) -> Result<Tenants, Error> {
+        let Some(path) = &self.tenants else { return Ok(Tenants::default()) };
+        let (file, documents) = read_documents(path).map_err(|mistake| Error::Input(vec![mistake]))?;
+        Tenants::parse(&documents).map_err(|mistakes| {
+            Error::Input(mistakes.into_iter().map(|(line, mistake)| format!("{file}:{line}: {mistake}")).collect())
+        })
+    }
+}
+
+/// `clients` as each namespace is to use them.
+pub fn confine(clients: &Clients, args: &ConnectionArgs, tenants: &Tenants) -> Result<PerNamespace<Clients>, Error> {
+    let confined = tenants.try_map(|tenant| clients.for_tenant(args, tenant));
+    confined.map_err(|(namespace, cause)| Error::Tenant { namespace, cause })
+}

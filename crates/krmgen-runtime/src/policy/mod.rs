@@ -1,0 +1,9 @@
+//! What an object may do, whatever its spec says. The controller and `plan` both ask here.
+
+mod defaults;
+mod ownership;
+mod tenancy;
+
+pub use defaults::Defaults;
+pub use ownership::{Claim, Resource, conflict, is_adoption, service_of};
+pub use tenancy::{PerNamespace, Tenant, Tenants};
