@@ -2,6 +2,8 @@
 
 use krmgen_definition::Input;
 use krmgen_kind::ResourceName;
+use krmgen_kind::call::Code;
+use krmgen_kind::hooks::ErrorClass;
 use prost_reflect::DynamicMessage;
 
 use super::{Cloud, Failure, Inputs};
@@ -70,7 +72,12 @@ pub async fn search(
     let is_marked = |item: &DynamicMessage| marker.is_some() && marker_on(kind, item) == marker;
     let has_key = |item: &DynamicMessage| keyed.is_some_and(|desired| same_unique_key(kind, desired, item));
     let matches = |item: &DynamicMessage| (is_marked(item) || has_key(item)) && !is_tombstone(kind, item);
-    for item in cloud.list(list, inputs, matches).await? {
+    let items = match cloud.list(list, inputs, matches).await {
+        // A parent that is gone holds nothing. A code that the kind only declares to mean absent may be a refusal.
+        Err(failure) if failure.class == ErrorClass::Absent && failure.error.code == Code::NotFound => Vec::new(),
+        listed => listed?,
+    };
+    for item in items {
         let name = stated_name(identity, &item)
             .and_then(|stated| assigned_name(identity, location.text_for(&Input::Parent), &stated))
             .ok_or_else(|| Failure::unreadable("a listed resource has no name"))?;

@@ -86,6 +86,22 @@ async fn a_lost_create_is_found_by_its_marker_even_when_the_spec_has_gone_bad() 
 }
 
 #[tokio::test]
+async fn an_object_with_a_lost_create_is_released_once_its_parent_is_gone_and_not_on_a_failed_list() {
+    let mut scene = Scene::start().await;
+    let cow = apply_unanswered(&scene, "Animal", json!({"earTag": "T1"})).await;
+    scene.manager.kill().await.unwrap();
+    let lists = |code| [Fault { code: Some(code), ..Fault::on("ListAnimals") }];
+    scene.cloud.set_faults(lists(Code::PermissionDenied)).unwrap();
+    cow.delete().await.unwrap();
+    scene.manager.restart().await.unwrap();
+    assert!(cow.not_ready("DeleteFailed").await.contains("PERMISSION_DENIED"));
+
+    scene.cloud.set_faults(lists(Code::NotFound)).unwrap();
+    cow.wait_until_gone().await.unwrap();
+    assert_eq!(creates(&scene.cloud), 1);
+}
+
+#[tokio::test]
 async fn a_create_on_a_connection_that_never_opened_is_simply_sent_again() {
     let mut scene = Scene::start().await;
     // It holds the port and does not listen, so connections are refused.
