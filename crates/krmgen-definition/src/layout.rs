@@ -5,6 +5,7 @@
 
 use krmgen_kind::NamePattern;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::is_default;
 
@@ -19,6 +20,45 @@ pub struct Layout {
     /// Without `conditions`, `observedGeneration` and `externalRef`, which are the runtime's own.
     pub status: ObjectId,
     pub objects: Vec<Object>,
+    /// Whether the spec may have fields that its object lacks.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub open_spec: bool,
+    /// Outer fields come before those within them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub defaults: Vec<FieldDefault>,
+}
+
+/// A value that the API server fills in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldDefault {
+    /// The names that lead to it from the spec.
+    pub path: Vec<String>,
+    pub value: Value,
+}
+
+impl FieldDefault {
+    /// The step of a path that stands for every element of a list or a map.
+    pub const EACH: &str = "*";
+
+    /// Fills it in as the API server does: where it is absent or null, in each object that is there to hold it.
+    pub fn apply(&self, spec: &mut Value) {
+        self.apply_at(&self.path, spec);
+    }
+
+    fn apply_at(&self, path: &[String], holder: &mut Value) {
+        match (path, holder) {
+            ([name], Value::Object(members)) if members.get(name).is_none_or(Value::is_null) => {
+                members.insert(name.clone(), self.value.clone());
+            }
+            ([_, rest @ ..], Value::Array(items)) => items.iter_mut().for_each(|item| self.apply_at(rest, item)),
+            ([step, rest @ ..], Value::Object(members)) => {
+                for (_, member) in members.iter_mut().filter(|(name, _)| step == Self::EACH || *name == step) {
+                    self.apply_at(rest, member);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// A JSON object with known fields.
@@ -45,6 +85,9 @@ pub struct Field {
     /// Whether the CRD requires it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub required: bool,
+    /// Whether the objects that it holds may have fields that they do not declare. Those are never sent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub open: bool,
 }
 
 /// What a field stands for.

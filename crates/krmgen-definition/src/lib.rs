@@ -9,12 +9,13 @@ mod coverage;
 mod identity;
 mod layout;
 mod methods;
+pub mod rbac;
 mod rules;
 
 use std::collections::BTreeMap;
 
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
-pub use layout::{Field, Layout, Object, ObjectId, Reference, Shape, Source, Target};
+pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, Shape, Source, Target};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
 use prost_reflect::{DescriptorError, DescriptorPool};
 pub use rules::{FieldRules, Rules};

@@ -13,6 +13,6 @@ pub mod tls;
 mod token_stub;
 mod wait;
 
-pub use cluster::{Cluster, Object};
+pub use cluster::{Account, Cluster, Object};
 pub use error::Error;
 pub use manager::{Manager, ManagerCommand};

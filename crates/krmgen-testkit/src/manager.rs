@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use crate::process::{Folder, Launch, Process};
-use crate::{Cluster, Error};
+use crate::{Account, Cluster, Error};
 
 /// What would give a manager the user's identity, another cluster, or a proxy on its way to loopback.
 const AMBIENT_VARIABLES: &[&str] = &[
@@ -39,6 +39,12 @@ impl ManagerCommand {
 
     pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
         self.env.push((name.as_ref().to_owned(), value.as_ref().to_owned()));
+        self
+    }
+
+    /// Runs it as `account`, and not as the administrator.
+    pub fn account(mut self, account: &Account) -> Self {
+        account.kubeconfig().clone_into(&mut self.kubeconfig);
         self
     }
 

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::Error;
@@ -21,6 +21,8 @@ pub(super) struct Access {
     pub(super) token_file: PathBuf,
     pub(super) kubeconfig: PathBuf,
     pub(super) folder: Folder,
+    /// The entry for this cluster in a kubeconfig.
+    cluster: Value,
     config: Config,
 }
 
@@ -32,28 +34,37 @@ impl Access {
         let key = fs::read(certificates.key_file()).doing("read the server's key")?;
         let token = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(key));
         let token_file = folder.write("tokens.csv", &format!("{token},admin,admin,system:masters\n"))?;
-        let kubeconfig = json!({
-            "apiVersion": "v1",
-            "kind": "Config",
-            "clusters": [{"name": "krmgen", "cluster": {
-                "server": format!("https://127.0.0.1:{port}"),
-                "certificate-authority-data": BASE64_STANDARD.encode(authority),
-            }}],
-            "users": [{"name": "admin", "user": {"token": token}}],
-            "contexts": [{"name": "krmgen", "context": {"cluster": "krmgen", "user": "admin", "namespace": "default"}}],
-            "current-context": "krmgen",
+        let cluster = json!({
+            "server": format!("https://127.0.0.1:{port}"),
+            "certificate-authority-data": BASE64_STANDARD.encode(authority),
         });
-        let kubeconfig = folder.write("kubeconfig", &format!("{kubeconfig:#}\n"))?;
+        let kubeconfig = folder.write("kubeconfig", &kubeconfig(&cluster, "admin", &token.into()))?;
 
         let unusable = |error: KubeconfigError| Error::Kubeconfig(Box::new(error));
         let parsed = Kubeconfig::read_from(&kubeconfig).map_err(unusable)?;
         let mut config =
             Config::from_custom_kubeconfig(parsed, &KubeConfigOptions::default()).await.map_err(unusable)?;
         config.proxy_url = None;
-        Ok(Self { port, certificates, token_file, kubeconfig, folder, config })
+        Ok(Self { port, certificates, token_file, kubeconfig, folder, cluster, config })
+    }
+
+    pub(super) fn kubeconfig_for(&self, user: &str, token: &Value) -> Result<PathBuf, Error> {
+        self.folder.write(&format!("kubeconfig-{user}"), &kubeconfig(&self.cluster, user, token))
     }
 
     pub(super) fn client(&self) -> Result<Client, Error> {
         Client::try_from(self.config.clone()).doing("make a Kubernetes client")
     }
+}
+
+fn kubeconfig(cluster: &Value, user: &str, token: &Value) -> String {
+    let kubeconfig = json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": "krmgen", "cluster": cluster}],
+        "users": [{"name": user, "user": {"token": token}}],
+        "contexts": [{"name": "krmgen", "context": {"cluster": "krmgen", "user": user, "namespace": "default"}}],
+        "current-context": "krmgen",
+    });
+    format!("{kubeconfig:#}\n")
 }

@@ -1,6 +1,7 @@
 //! A real etcd and kube-apiserver on loopback.
 
 mod access;
+mod account;
 mod install;
 mod object;
 mod programs;
@@ -10,6 +11,7 @@ use std::path::Path;
 use std::process::Command;
 
 use access::Access;
+pub use account::Account;
 use kube::Client;
 pub use object::Object;
 use programs::{Programs, Search};

@@ -89,7 +89,9 @@ impl Stage {
 
     async fn start_controller(&self) -> Result<Controller, Failure> {
         let cluster = self.cluster().await?;
-        let command = |endpoint: &str| Manager::command(&self.binary, cluster, endpoint);
+        let definitions = self.kinds.iter().map(KindFolder::definition).collect::<Result<Vec<_>, _>>()?;
+        let account = cluster.manager_account("manager", &definitions).await?;
+        let command = |endpoint: &str| Manager::command(&self.binary, cluster, endpoint).account(&account);
         let (command, mock) = if let Some(service) = &self.settings.service {
             let mut command = service.endpoint.as_deref().map_or_else(|| command("").without_endpoint(), command);
             // Credentials are used only when they are named.

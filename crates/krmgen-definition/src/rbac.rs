@@ -1,0 +1,159 @@
+//! What a controller must be allowed in a cluster. `krmgen rbac` prints this, and the tests run managers under it.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use krmgen_kind::NamePattern;
+use serde_json::{Value, json};
+
+use crate::{Container, Definition, Reference, Shape, Source};
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+const CRD_GROUP: &str = "apiextensions.k8s.io";
+const CRDS: &str = "customresourcedefinitions";
+pub const READ: &[&str] = &["get", "list", "watch"];
+
+/// Verbs on resources.
+#[derive(Clone, Debug, Default)]
+pub struct Grants(BTreeMap<(String, String), BTreeSet<&'static str>>);
+
+impl Grants {
+    pub fn allow(&mut self, group: &str, resource: &str, verbs: &[&'static str]) {
+        self.0.entry((group.to_owned(), resource.to_owned())).or_default().extend(verbs);
+    }
+
+    /// One rule for all the resources of a group that have the same verbs.
+    pub fn rules(&self) -> Vec<Value> {
+        let mut merged: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for ((group, resource), verbs) in &self.0 {
+            merged.entry((group, verbs)).or_default().push(resource);
+        }
+        let rule = |((group, verbs), resources)| json!({"apiGroups": [group], "resources": resources, "verbs": verbs});
+        merged.into_iter().map(rule).collect()
+    }
+}
+
+/// Whom roles are bound to.
+#[derive(Clone, Debug)]
+pub struct ServiceAccount {
+    pub namespace: String,
+    pub name: String,
+}
+
+/// The rights of one controller.
+#[derive(Clone, Debug, Default)]
+pub struct ControllerRole {
+    grants: Grants,
+    /// The CRDs of the kinds that krmgen's runtime reconciles.
+    crds: BTreeSet<String>,
+}
+
+impl ControllerRole {
+    /// Adds what krmgen's runtime calls for a kind.
+    pub fn manage(&mut self, kind: &Definition) {
+        self.reconcile(kind, &["patch"]);
+        self.grants.allow("", "events", &["create"]);
+        self.grants.allow(CRD_GROUP, CRDS, &["list", "watch"]);
+        self.crds.insert(format!("{}.{}", kind.plural, kind.group));
+        let inputs = Inputs::of(kind);
+        let names = kind.identity.forms.iter().map(|form| &form.pattern);
+        let expansions = inputs.references.iter().filter_map(|reference| reference.expand.as_ref());
+        // A namespace's annotations give the default container.
+        if !kind.cluster_scoped && names.chain(expansions).any(has_container) {
+            self.grants.allow("", "namespaces", READ);
+        }
+    }
+
+    /// Adds what an operator of the user's needs for a standalone kind, whichever way it writes.
+    pub fn operate(&mut self, kind: &Definition) {
+        self.reconcile(kind, &["patch", "update"]);
+    }
+
+    fn reconcile(&mut self, kind: &Definition, writes: &[&'static str]) {
+        let Definition { group, plural, .. } = kind;
+        self.grants.allow(group, plural, &[READ, writes].concat());
+        self.grants.allow(group, &format!("{plural}/status"), writes);
+        self.grants.allow(group, &format!("{plural}/finalizers"), &["update"]);
+        let inputs = Inputs::of(kind);
+        for target in inputs.references.iter().flat_map(|reference| &reference.targets) {
+            self.grants.allow(&target.group, &target.plural, READ);
+        }
+        if inputs.reads_secrets {
+            self.grants.allow("", "secrets", READ);
+        }
+    }
+
+    /// The roles, called after `name`, and their bindings if there is an account.
+    pub fn manifests(&self, name: &str, account: Option<&ServiceAccount>) -> Vec<Value> {
+        let mut rules = self.grants.rules();
+        let mut roles = Vec::new();
+        if !self.crds.is_empty() {
+            rules.push(
+                json!({"apiGroups": [CRD_GROUP], "resources": [CRDS], "resourceNames": self.crds, "verbs": ["get"]}),
+            );
+            // Not cluster-wide, where it would reach the leases of the control plane.
+            let mut leases = Grants::default();
+            leases.allow("coordination.k8s.io", "leases", &["get", "create", "update", "patch"]);
+            let mut election = role("Role", &format!("{name}-leader-election"), leases.rules());
+            if let Some(account) = account {
+                election["metadata"]["namespace"] = account.namespace.as_str().into();
+            }
+            roles.push(election);
+        }
+        roles.insert(0, role("ClusterRole", name, rules));
+        let bindings: Vec<_> = roles.iter().filter_map(|role| Some(binding(role, account?))).collect();
+        [roles, bindings].concat()
+    }
+}
+
+/// A `Role` or a `ClusterRole`.
+pub fn role(kind: &str, name: &str, rules: Vec<Value>) -> Value {
+    json!({"apiVersion": format!("{RBAC}/v1"), "kind": kind, "metadata": {"name": name}, "rules": Value::from(rules)})
+}
+
+fn binding(role: &Value, account: &ServiceAccount) -> Value {
+    json!({
+        "apiVersion": role["apiVersion"],
+        "kind": format!("{}Binding", role["kind"].as_str().unwrap_or_default()),
+        "metadata": role["metadata"],
+        "roleRef": {"apiGroup": RBAC, "kind": role["kind"], "name": role["metadata"]["name"]},
+        "subjects": [{"kind": "ServiceAccount", "namespace": account.namespace, "name": account.name}],
+    })
+}
+
+fn has_container(pattern: &NamePattern) -> bool {
+    let text = pattern.to_string();
+    Container::ALL.iter().any(|container| text.starts_with(&format!("{}/{{", container.collection())))
+}
+
+/// What a spec can point at.
+#[derive(Default)]
+struct Inputs<'a> {
+    references: Vec<&'a Reference>,
+    reads_secrets: bool,
+}
+
+impl<'a> Inputs<'a> {
+    fn of(kind: &'a Definition) -> Self {
+        let (mut inputs, mut seen) = (Self::default(), HashSet::new());
+        let mut objects = vec![kind.layout.spec];
+        while let Some(id) = objects.pop() {
+            let unseen = kind.layout.objects.get(id).filter(|_| seen.insert(id));
+            for field in unseen.into_iter().flat_map(|object| &object.fields) {
+                inputs.reads_secrets |= matches!(field.source, Source::BasicAuth { .. });
+                let mut shape = &field.shape;
+                while let Shape::List(inner) | Shape::Map(inner) | Shape::Wrapped(inner) | Shape::Single(inner) = shape
+                {
+                    shape = inner;
+                }
+                match shape {
+                    Shape::Object(inner) | Shape::Entries(inner) => objects.push(*inner),
+                    Shape::Reference(reference) | Shape::Name(reference) => inputs.references.push(reference),
+                    // `valueFrom` looks in the object's own namespace.
+                    Shape::Secret => inputs.reads_secrets |= !kind.cluster_scoped,
+                    _ => {}
+                }
+            }
+        }
+        inputs
+    }
+}
