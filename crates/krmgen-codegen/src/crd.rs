@@ -1,7 +1,12 @@
 //! The `CustomResourceDefinition` of a kind.
 
+mod checks;
+mod managed;
+
 use krmgen_definition::ObjectId;
 use krmgen_model::Kind;
+use krmgen_model::config::ExternalDocs;
+use krmgen_model::schema::paths::Json;
 use krmgen_model::schema::{Field, JsonType, Leaf, Schema, Type};
 use serde_json::{Map, Value, json};
 
@@ -12,8 +17,9 @@ const MOST_BYTES: usize = 250 << 10;
 
 /// The CRD, with descriptions as deep as there is room for. `comments` says whether the protos' are among them.
 pub fn render(kind: &Kind, comments: bool) -> Value {
-    let render =
-        |described_depth| Renderer { schema: &kind.schema, comments, described_depth, open: Vec::new() }.crd(kind);
+    let render = |described_depth| {
+        Renderer { schema: &kind.schema, comments, described_depth, open: Vec::new(), repeated: false }.crd(kind)
+    };
     let fits = |crd: &Value| {
         // Go's encoder writes each of these as a six-byte escape.
         let text = crd.to_string();
@@ -32,29 +38,37 @@ struct Renderer<'a> {
     described_depth: usize,
     /// The objects that are being rendered, outermost first.
     open: Vec<ObjectId>,
+    /// Whether they lie in a list or a map.
+    repeated: bool,
 }
 
 impl Renderer<'_> {
     fn crd(&mut self, kind: &Kind) -> Value {
         let (definition, config) = (&kind.definition, &kind.config.settings.crd);
-        let ready = |field: &str| format!(".status.conditions[?(@.type=='Ready')].{field}");
-        let mut columns = vec![
-            json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}),
-            json!({"name": "Ready", "type": "string", "jsonPath": ready("status")}),
-            json!({"name": "Status", "type": "string", "jsonPath": ready("reason")}),
-            json!({"name": "Status Age", "type": "date", "jsonPath": ready("lastTransitionTime")}),
-        ];
-        columns.extend(config.printer_columns.iter().map(|column| json!(column)));
+        let mut columns = vec![json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"})];
+        if !kind.config.is_standalone() {
+            columns.extend(managed::columns());
+        }
+        columns.extend(self.schema.columns.iter().map(|column| json!(column)));
         let schema = self.root(kind);
+        let mut subresources = Map::new();
+        subresources.extend(config.scale.as_ref().map(|scale| ("scale".to_owned(), json!(scale))));
+        if kind.has_status() && config.status_subresource != Some(false) {
+            subresources.insert("status".to_owned(), json!({}));
+        }
         let version = |name: &String| {
-            json!({
+            let mut version = json!({
                 "name": name,
                 "served": true,
                 "storage": *name == definition.version,
-                "subresources": {"status": {}},
+                "subresources": subresources,
                 "additionalPrinterColumns": columns,
                 "schema": {"openAPIV3Schema": schema},
-            })
+            });
+            if let Some(warning) = config.deprecated_versions.get(name) {
+                (version["deprecated"], version["deprecationWarning"]) = (true.into(), json!(warning));
+            }
+            version
         };
         let mut names =
             json!({"kind": definition.kind, "plural": definition.plural, "singular": definition.kind.to_lowercase()});
@@ -78,39 +92,51 @@ impl Renderer<'_> {
 
     fn root(&mut self, kind: &Kind) -> Value {
         let (mut spec, mut status) = (self.object(self.schema.spec), self.object(self.schema.status));
-        spec["description"] = "What the resource should be. A field that is left out is left to the service.".into();
-        status["description"] = "What the controller last saw and did.".into();
+        let summary = if kind.config.is_standalone() {
+            format!("The {} kind.", kind.definition.kind)
+        } else {
+            managed::complete(&mut spec, &mut status);
+            format!("Manages a {}.", kind.message.full_name())
+        };
         let text = json!({"type": "string"});
-        status["properties"]["conditions"] = json!({
-            "type": "array",
-            "description": "Ready is true once the resource matches the spec.",
-            "items": {"type": "object", "properties": {
-                "type": text, "status": text, "reason": text, "message": text, "lastTransitionTime": text,
-            }},
-        });
-        status["properties"]["observedGeneration"] =
-            json!({"type": "integer", "format": "int64", "description": "The generation that this status is about."});
-        status["properties"]["externalRef"] = json!({"type": "string", "description": "The resource's name."});
-        let summary = format!("Manages a {}.", kind.message.full_name());
         let mut root = json!({
             "type": "object",
             "description": if self.comments && !kind.comment.is_empty() { &kind.comment } else { &summary },
-            "properties": {"apiVersion": text, "kind": text, "metadata": {"type": "object"}, "status": status},
+            "properties": {"apiVersion": text, "kind": text, "metadata": {"type": "object"}},
         });
+        let config = &kind.config.settings.crd;
+        if let Some(description) = &config.description {
+            root["description"] = json!(description);
+        }
+        if let Some(docs) = &config.external_docs {
+            root["description"] = format!("{} {}", root["description"].as_str().unwrap_or_default(), link(docs)).into();
+            root["externalDocs"] = json!(docs);
+        }
+        checks::add_rules(&mut root, &self.schema.rules);
         if self.schema.requires_spec {
             root["required"] = json!(["spec"]);
         }
-        root["properties"]["spec"] = spec;
+        for (name, part, is_present) in [("spec", spec, kind.has_spec()), ("status", status, kind.has_status())] {
+            if is_present {
+                root["properties"][name] = part;
+            }
+        }
         root
+    }
+
+    /// OpenAPI as Kubernetes has it cannot refer back, so recursion ends here. The mappers go on.
+    fn is_cut(&self, id: ObjectId) -> bool {
+        self.open.contains(&id) || self.schema.max_depth == Some(self.open.len())
     }
 
     fn object(&mut self, id: ObjectId) -> Value {
         let fields = &self.schema.objects[id].fields;
         if fields.is_empty() {
-            return json!({"type": "object"});
+            let mut object = json!({"type": "object"});
+            checks::add_to_object(&mut object, &self.schema.objects[id], self.repeated);
+            return object;
         }
-        // OpenAPI as Kubernetes has it cannot refer back, so recursion ends here. The mappers go on.
-        if self.open.contains(&id) || self.schema.max_depth == Some(self.open.len()) {
+        if self.is_cut(id) {
             return json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
         }
         self.open.push(id);
@@ -122,24 +148,22 @@ impl Renderer<'_> {
         if !required.is_empty() {
             object["required"] = json!(required);
         }
+        checks::add_to_object(&mut object, &self.schema.objects[id], self.repeated);
         object
     }
 
     fn field(&mut self, field: &Field) -> Value {
+        let was_repeated = self.repeated;
+        self.repeated |= matches!(field.json(), Json::List(_) | Json::Map(_));
         let mut schema = if field.schemaless { of_json_type(JsonType::Any) } else { self.of_type(&field.ty) };
+        self.repeated = was_repeated;
         if let Some(default) = &field.default {
             schema["default"] = default.clone();
         }
-        if field.validation != krmgen_model::config::Validation::default() {
-            for (keyword, value) in
-                json!(field.validation).as_object().into_iter().flatten().filter(|(_, v)| !v.is_null())
-            {
-                let inner = ["items", "additionalProperties"].into_iter().find(|inner| schema.get(inner).is_some());
-                match inner.filter(|_| !keyword.ends_with("Items")) {
-                    Some(inner) => schema[inner][keyword] = value.clone(),
-                    None => schema[keyword] = value.clone(),
-                }
-            }
+        let is_cut = field.ty.object().is_some_and(|id| self.is_cut(id) && !self.schema.objects[id].fields.is_empty());
+        checks::add_to_field(&mut schema, field, is_cut);
+        if let Some(docs) = &field.external_docs {
+            schema["externalDocs"] = json!(docs);
         }
         if self.open.len() <= self.described_depth {
             let description = describe(field, self.comments);
@@ -201,6 +225,11 @@ fn of_json_type(json_type: JsonType) -> Value {
     }
 }
 
+/// The API server stores `externalDocs` but does not publish it, so `kubectl explain` needs it in the description.
+fn link(docs: &ExternalDocs) -> String {
+    format!("{}: {}", docs.description.as_deref().unwrap_or("More info").trim_end_matches('.'), docs.url)
+}
+
 /// What the protos and the config say of a field, then what its type leaves unsaid.
 fn describe(field: &Field, comments: bool) -> String {
     let hint = match field.ty.innermost() {
@@ -219,6 +248,7 @@ fn describe(field: &Field, comments: bool) -> String {
         }
         _ => String::new(),
     };
-    let parts = [if comments { field.comment.as_str() } else { "" }, &field.description, &hint];
+    let docs = field.external_docs.as_ref().map(link).unwrap_or_default();
+    let parts = [if comments { field.comment.as_str() } else { "" }, &field.description, &hint, &docs];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use krmgen_definition::FieldRules;
 use prost_reflect::{FieldDescriptor, Kind};
 
-use crate::config::{FieldConfig, OnRemove, Switch};
+use crate::config::{FieldConfig, MessageConfig, OnRemove, Switch};
 use crate::protos::Comments;
 use crate::protos::annotations::{self, Behavior};
 use crate::resource::is_string;
@@ -35,6 +35,8 @@ pub struct Behaviors<'a> {
     pub resource: String,
     pub fields: FieldSettings,
     pub status: FieldSettings,
+    /// By full name, each with the keys that the user wrote.
+    pub messages: BTreeMap<String, (Vec<String>, MessageConfig)>,
     pub inferred: RefCell<HashMap<String, FieldRules>>,
 }
 

@@ -1,6 +1,7 @@
 //! Descriptors and config in, validated model out. Every inference of krmgen lives here; `passes` has the order.
 
 mod behavior;
+pub mod cel;
 pub mod config;
 mod diagnostic;
 pub mod matching;
@@ -26,8 +27,10 @@ use schema::Schema;
 #[derive(Debug)]
 pub struct Model {
     pub config: Config,
-    /// In the order of their folders.
+    /// The kinds that the manager reconciles, in the order of their folders.
     pub kinds: Vec<Kind>,
+    /// The kinds that are only a CRD and Rust types. Their definitions hold names and a layout, and no methods.
+    pub standalone: Vec<Kind>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -48,18 +51,41 @@ pub struct Kind {
     pub limits: Vec<(String, Limit)>,
 }
 
+impl Kind {
+    /// Whether its objects have a `spec`. A standalone kind's need not.
+    pub fn has_spec(&self) -> bool {
+        self.schema.requires_spec || self.has_part(self.schema.spec, self.config.settings.spec_message.as_ref())
+    }
+
+    /// Whether its objects have a `status`. A standalone kind's need not.
+    pub fn has_status(&self) -> bool {
+        self.has_part(self.schema.status, self.config.settings.status_message.as_ref())
+    }
+
+    fn has_part(&self, root: krmgen_definition::ObjectId, message: Option<&String>) -> bool {
+        let object = &self.schema.objects[root];
+        !self.config.is_standalone() || message.is_some() || !object.fields.is_empty()
+    }
+}
+
 impl Model {
     /// Reads the config, compiles the protos that it names, and builds the model.
     pub fn load(files: &UserFiles) -> Result<Self, Diagnostics> {
         let config = Config::parse(files).map_err(|mistakes| with_those_of_the_protos(mistakes, files))?;
         let sources = ProtoSources::locate(&config)?;
-        let protos = sources.compile(config.kinds.iter().filter_map(|kind| sources.package_of(&kind.message)))?;
+        let protos = sources.compile(config.messages().filter_map(|message| sources.package_of(message)))?;
         Self::build(config, &protos)
     }
 
     pub fn build(config: Config, protos: &Protos) -> Result<Self, Diagnostics> {
         let (kinds, warnings) = passes::run(&config, protos)?;
-        Ok(Self { config, kinds, warnings })
+        let (standalone, kinds) = kinds.into_iter().partition(|kind: &Kind| kind.config.is_standalone());
+        Ok(Self { config, kinds, standalone, warnings })
+    }
+
+    /// Every kind that has a CRD.
+    pub fn all_kinds(&self) -> impl Iterator<Item = &Kind> + Clone {
+        self.kinds.iter().chain(&self.standalone)
     }
 
     /// The kinds of each service, by its folder name.

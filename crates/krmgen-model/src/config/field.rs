@@ -1,10 +1,10 @@
 //! The settings of one field.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Number, Value};
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::Switch;
+use super::{ColumnConfig, ExternalDocs, Switch, Validation};
 
 /// The settings of one field.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -40,11 +40,19 @@ pub struct FieldConfig {
     pub because: Option<String>,
     /// Its description, in place of the proto's comment.
     pub description: Option<String>,
+    /// A link to more about it.
+    pub external_docs: Option<ExternalDocs>,
+    /// Shows it in a column of `kubectl get`.
+    pub column: Option<Switch<ColumnConfig>>,
+    /// For a message: whether the CRD keeps fields that it lacks, and still checks the others.
+    pub preserve_unknown_fields: Option<bool>,
+    /// For a `Struct`: whether it is a Kubernetes object, whose `apiVersion`, `kind` and `metadata` are checked.
+    pub embedded_resource: Option<bool>,
     /// Whether the CRD takes any JSON here. The controller still checks and maps it.
     pub schemaless: Option<bool>,
     /// The value that the API server fills in when it is left out.
     pub default: Option<Value>,
-    /// What the API server checks.
+    /// What the API server checks. That of a path merges with that of `Message.field`.
     pub validate: Option<Validation>,
     /// Whether it must be given.
     pub required: Option<bool>,
@@ -140,26 +148,6 @@ pub enum Omission {
 pub enum OnRemove {
     Reset,
     Keep,
-}
-
-/// What the API server checks. Each is the OpenAPI keyword of that name.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
-pub struct Validation {
-    /// A regular expression for a string.
-    pub pattern: Option<String>,
-    /// The fewest characters.
-    pub min_length: Option<u32>,
-    /// The most characters.
-    pub max_length: Option<u32>,
-    /// The fewest elements.
-    pub min_items: Option<u32>,
-    /// The most elements.
-    pub max_items: Option<u32>,
-    /// The least number.
-    pub minimum: Option<Number>,
-    /// The greatest number.
-    pub maximum: Option<Number>,
 }
 
 /// A field that is not in the message. In the spec it is there for requests and hooks to read, unless marked.

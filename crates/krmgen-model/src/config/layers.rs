@@ -79,6 +79,23 @@ impl Layers {
         let sets = |layer: &&Layer| !keys.iter().fold(layer.value(), |value, key| &value[key]).is_null();
         self.0.iter().rfind(sets).or(self.0.last()).map(|layer| layer.place(keys)).unwrap_or_default()
     }
+
+    /// Where the string `text` stands beneath `keys`. Lists accumulate, so an index would not say.
+    pub fn place_of_text(&self, keys: &[&str], text: &str) -> Place {
+        let within = |layer: &Layer| {
+            let value = keys.iter().fold(layer.value(), |value, key| &value[key]);
+            Some(layer.place(&[&(keys.join(".") + &path_to(text, value)?)]))
+        };
+        self.0.iter().find_map(within).unwrap_or_else(|| self.place(keys))
+    }
+}
+
+fn path_to(text: &str, value: &Value) -> Option<String> {
+    match value {
+        Value::Object(members) => members.iter().find_map(|(key, to)| Some(format!(".{key}{}", path_to(text, to)?))),
+        Value::Array(items) => items.iter().zip(0..).find_map(|(to, at)| Some(format!("[{at}]{}", path_to(text, to)?))),
+        other => (other == text).then(String::new),
+    }
 }
 
 fn merge(base: &mut Value, over: &Value) {

@@ -1,16 +1,20 @@
 //! The three config files: read, checked and laid over each other.
 
 mod check;
+mod crd;
 mod field;
 mod files;
 mod layers;
 mod project;
 mod resource;
+mod standalone;
+mod validation;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+pub use crd::*;
 pub use field::*;
 pub use files::{PROJECT_FILE, UserFiles};
 pub(crate) use layers::{Layer, Layers};
@@ -18,6 +22,7 @@ pub use project::*;
 pub use resource::*;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+pub use validation::*;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Place};
 use crate::naming;
@@ -37,16 +42,22 @@ pub struct Config {
     pub manager_name: String,
     /// By folder name.
     pub services: BTreeMap<String, ServiceConfig>,
+    /// The kinds that the manager reconciles.
     pub kinds: Vec<KindConfig>,
+    pub standalone: Vec<KindConfig>,
     pub(crate) layer: Layer,
 }
 
 /// The settings of one kind, with its defaults and presets.
 #[derive(Clone, Debug)]
 pub struct KindConfig {
+    /// Empty for a standalone kind.
     pub service: String,
+    /// For a standalone kind, the folder that holds its module.
+    pub output: Option<String>,
     pub module: String,
     pub kind: String,
+    /// For a standalone kind with no `message`, that of its spec, else that of its status.
     pub message: String,
     pub settings: ResourceConfig,
     pub has_hooks: bool,
@@ -57,11 +68,35 @@ pub struct KindConfig {
 impl KindConfig {
     /// From the project's root.
     pub fn folder(&self) -> String {
-        format!("services/{}/src/{}", self.service, self.module)
+        match &self.output {
+            Some(output) => format!("{output}/{}", self.module),
+            None => format!("services/{}/src/{}", self.service, self.module),
+        }
+    }
+
+    /// Whether it is for an operator of the user's, and not for krmgen's runtime.
+    pub fn is_standalone(&self) -> bool {
+        self.output.is_some()
     }
 }
 
 impl Config {
+    /// Whether the project is a Cargo workspace with a manager, and not a guest in a crate of the user's.
+    pub fn has_manager(&self) -> bool {
+        self.project.standalone.is_none() || !self.kinds.is_empty()
+    }
+
+    /// The folder of the standalone kinds, from the project's root.
+    pub fn standalone_folder(&self) -> Option<&str> {
+        self.project.standalone.as_ref().map(standalone::folder)
+    }
+
+    /// Every message that a kind names.
+    pub fn messages(&self) -> impl Iterator<Item = &String> {
+        let kinds = self.kinds.iter().chain(&self.standalone);
+        kinds.flat_map(|kind| std::iter::once(&kind.message).chain(&kind.settings.status_message))
+    }
+
     pub fn parse(files: &UserFiles) -> Result<Self, Diagnostics> {
         let mut errors = Diagnostics::default();
         let project = errors.keep(read::<ProjectConfig>(files, PROJECT_FILE, &PROJECT_SCHEMA));
@@ -88,7 +123,9 @@ impl Config {
             }
         }
         let services = services.into_iter().filter_map(|(name, service)| Some((name, service?.0))).collect();
-        errors.or(Self { root: files.root.clone(), project, manager_name, services, kinds, layer })
+        let standalone = project.standalone.as_ref().map(|config| standalone::kinds(config, &layer, &mut errors));
+        let standalone = standalone.unwrap_or_default();
+        errors.or(Self { root: files.root.clone(), project, manager_name, services, kinds, standalone, layer })
     }
 }
 
@@ -124,6 +161,12 @@ fn kind_config(
         return Err(place.says("the service's folder and the kind's become a crate and a module", remedy));
     }
     let settings: ResourceConfig = typed(layers.merged(), &place)?;
+    for (key, given) in [("specMessage", &settings.spec_message), ("statusMessage", &settings.status_message)] {
+        if given.is_some() {
+            let remedy = "use `message`, or move the kind to `standalone` in krmgen.yaml";
+            return Err(layers.place(&[key]).says(format!("`{key}` is for standalone kinds"), remedy));
+        }
+    }
     let needed = |value: &Option<String>, key: &str, example: &str| {
         value
             .clone()
@@ -132,6 +175,7 @@ fn kind_config(
     let has = |file: &str| files.files.contains_key(&format!("services/{service}/src/{module}/{file}"));
     Ok(KindConfig {
         service: service.to_owned(),
+        output: None,
         module: module.to_owned(),
         kind: needed(&settings.kind, "kind", "LibraryBook")?,
         message: needed(&settings.message, "message", "example.library.v1.Book")?,

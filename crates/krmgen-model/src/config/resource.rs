@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ExtraField, FieldConfig, OnRemove, RefConfig};
+use super::{ExternalDocs, ExtraField, FieldConfig, MessageConfig, OnRemove, RefConfig, ScaleConfig};
 
 /// A setting that `false` turns off.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -34,6 +34,10 @@ pub struct ResourceConfig {
     pub kind: Option<String>,
     /// The full name of the resource message.
     pub message: Option<String>,
+    /// For a standalone kind, in place of `message`: the message that is its spec. Paths into it start with `spec.`.
+    pub spec_message: Option<String>,
+    /// For a standalone kind, in place of `message`: the message that is its status. Paths into it start with `status.`.
+    pub status_message: Option<String>,
     /// Presets of `krmgen.yaml` to start from, in order.
     pub presets: Vec<String>,
     /// The CRD's names and columns.
@@ -60,6 +64,8 @@ pub struct ResourceConfig {
     pub fields: BTreeMap<String, FieldConfig>,
     /// Fields to show in status although they are not output-only, or to show differently there. Keyed like `fields`.
     pub status: BTreeMap<String, FieldConfig>,
+    /// Settings by message, wherever it is used. The resource's own message stands for the spec.
+    pub messages: BTreeMap<String, MessageConfig>,
     /// Fields that are not in the message, by their path under `spec.` or `status.`.
     pub extra_fields: BTreeMap<String, ExtraField>,
 }
@@ -68,12 +74,14 @@ pub struct ResourceConfig {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct CrdConfig {
-    /// By default `<service folder>.<domain>`. A name with no dot gets the domain added.
+    /// By default `<service folder>.<domain>`, or the domain for a standalone kind. A name with no dot gets the domain added.
     pub group: Option<String>,
     /// The version that is stored. By default `v1alpha1`.
     pub version: Option<String>,
     /// Further versions to serve, with the same schema.
     pub other_versions: Vec<String>,
+    /// The served versions that are deprecated, each with the warning that its users get.
+    pub deprecated_versions: BTreeMap<String, String>,
     /// By default the lower-case plural of the kind.
     pub plural: Option<String>,
     /// Short names for kubectl. `{singular}` and `{plural}` stand for the kind's own.
@@ -90,6 +98,19 @@ pub struct CrdConfig {
     pub optional: Vec<String>,
     /// Whether an object must have a `spec`. By default it must when a field directly under `spec` is required.
     pub require_spec: Option<bool>,
+    /// The kind's description, in place of the message's comment.
+    pub description: Option<String>,
+    /// A link to more about the kind.
+    pub external_docs: Option<ExternalDocs>,
+    /// Whether the API server also checks formats, oneofs, list types and immutable fields, as the protos and the
+    /// fields' settings imply them. True by default. The controller checks oneofs and immutable fields either way.
+    pub infer_validation: Option<bool>,
+    /// Whether a recursive message is an error, and not a warning.
+    pub strict: bool,
+    /// The scale subresource.
+    pub scale: Option<ScaleConfig>,
+    /// Whether there is a status subresource. True by default, and only a standalone kind can do without.
+    pub status_subresource: Option<bool>,
 }
 
 /// A column of `kubectl get`.
@@ -100,16 +121,16 @@ pub struct PrinterColumn {
     pub name: String,
     /// Such as `.spec.author`.
     pub json_path: String,
-    /// How the value is shown.
-    #[serde(rename = "type", default)]
-    pub column_type: ColumnType,
+    /// How the value is shown. By default as the schema has it.
+    #[serde(rename = "type")]
+    pub column_type: Option<ColumnType>,
     /// Above 0, it is shown only with `-o wide`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub priority: Option<u16>,
 }
 
 /// How a column's value is shown.
-#[derive(Clone, Copy, Debug, Default, Deserialize, serde::Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ColumnType {
     #[default]

@@ -73,6 +73,11 @@ impl<'a> Matcher<'a> {
 
     /// `crd` must have a stored version. `place` is where it came from.
     pub fn match_crd(&self, proposal: &Proposal, crd: &Value, place: &Place) -> Result<Matched, Diagnostics> {
+        if crd["spec"]["conversion"]["strategy"] == "Webhook" {
+            let cause =
+                "this CRD's versions are converted by a webhook, and krmgen serves one schema under all of them";
+            return Err(place.clone().says(cause, "give a copy with one version and no `conversion`").into());
+        }
         let config = json!({"kind": proposal.kind, "message": proposal.message});
         let kind = self.build(proposal, &config)?;
         let mut draft = Draft {
@@ -109,6 +114,9 @@ impl<'a> Matcher<'a> {
             if optional.is_empty() && built.schema.requires_spec && !requires_spec {
                 draft.config["crd"]["requireSpec"] = false.into();
             }
+            if infers_more(&built, root) {
+                draft.config["crd"]["inferValidation"] = false.into();
+            }
             if !optional.is_empty() {
                 let all: BTreeSet<_> = built.config.settings.crd.optional.iter().chain(&optional).collect();
                 draft.config["crd"]["optional"] = json!(all);
@@ -117,8 +125,36 @@ impl<'a> Matcher<'a> {
                 break;
             }
         }
+        self.match_columns(&mut draft, proposal, stored);
         Ok(Matched { resource_yaml: text::resource_yaml(&draft.config), notes: draft.notes })
     }
+
+    /// Comes last, since a column must name a field.
+    fn match_columns(&self, draft: &mut Draft<'_>, proposal: &Proposal, stored: &Value) {
+        let standard =
+            |column: &&Value| ["Age", "Ready", "Status", "Status Age"].iter().any(|name| column["name"] == *name);
+        let mut kept = Vec::new();
+        for column in stored["additionalPrinterColumns"].as_array().into_iter().flatten().filter(|c| !standard(c)) {
+            kept.push(json!({"name": column["name"], "jsonPath": column["jsonPath"], "type": column["type"]}));
+            let mut config = draft.config.clone();
+            config["crd"]["printerColumns"] = json!(kept);
+            if self.build(proposal, &config).is_ok() {
+                draft.config = config;
+            } else {
+                kept.pop();
+                draft.note(format!("left out the column {}: it does not fit the schema", column["name"]));
+            }
+        }
+    }
+}
+
+/// Whether the kind's inferred checks could refuse what the CRD takes. Only a CRD with its very rules is known to
+/// have the rest too.
+fn infers_more(kind: &Kind, root: &Value) -> bool {
+    let theirs = root["x-kubernetes-validations"].as_array().map(Vec::as_slice).unwrap_or_default();
+    let mut ours = kind.schema.rules.iter();
+    kind.config.settings.crd.infer_validation != Some(false)
+        && (theirs.is_empty() || ours.any(|rule| !theirs.iter().any(|their| their["rule"] == rule.expression)))
 }
 
 fn versions(crd: &Value) -> impl Iterator<Item = &Value> {
@@ -156,11 +192,6 @@ impl Draft<'_> {
             let all = theirs["names"][key].as_array().into_iter().flatten();
             all.filter(|name| !have.iter().any(|own| *name == own)).cloned().collect()
         };
-        let standard =
-            |column: &&Value| ["Age", "Ready", "Status", "Status Age"].iter().any(|name| column["name"] == *name);
-        let columns =
-            stored["additionalPrinterColumns"].as_array().into_iter().flatten().filter(|column| !standard(column));
-        let columns = columns.map(|c| json!({"name": c["name"], "jsonPath": c["jsonPath"], "type": c["type"]}));
         for (key, value, usual) in [
             ("group", json!(short), json!(if ours.group == group { short } else { "" })),
             ("version", stored["name"].clone(), json!(ours.version)),
@@ -169,7 +200,6 @@ impl Draft<'_> {
             ("shortNames", lacking("shortNames", &self.kind.short_names), json!([])),
             ("categories", lacking("categories", &self.kind.config.settings.crd.categories), json!([])),
             ("clusterScoped", json!(theirs["scope"] == "Cluster"), json!(ours.cluster_scoped)),
-            ("printerColumns", columns.collect(), json!([])),
         ] {
             if value != usual {
                 self.config["crd"][key] = value;

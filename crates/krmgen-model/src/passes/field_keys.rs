@@ -39,9 +39,13 @@ fn resolve_section(
     reached: &[FieldDescriptor],
 ) -> FieldSettings {
     let mut settings = FieldSettings::default();
-    for (key, config) in entries {
+    for (key, mut config) in entries {
+        let also = config.also.iter_mut().map(|view| &mut view.validate);
+        for checks in also.chain([&mut config.validate]).flatten() {
+            super::rules::locate(draft, &[section, &key], &mut checks.rules);
+        }
         let place = draft.place(&[section, &key]);
-        let is_own = draft.config.layers.0.last().is_some_and(|own| own.file == place.file);
+        let is_own = draft.config.layers.0.last().is_some_and(|own| own.value()[section].get(&key).is_some());
         let by_name = reached
             .iter()
             .find(|field| key.contains(char::is_uppercase) && is_called(field, &key, &draft.kind.message));
@@ -60,7 +64,19 @@ fn resolve_section(
             (Err(_), None) => {}
         }
     }
+    merge_validation(&draft.kind.message, &mut settings);
     settings
+}
+
+/// The settings of a path replace those of `Message.field`, but what is checked everywhere is checked there too.
+fn merge_validation(message: &MessageDescriptor, settings: &mut FieldSettings) {
+    for path in settings.0.keys().cloned().collect::<Vec<_>>() {
+        let field = schema::resolve(message, &path).and_then(|mut along| along.pop());
+        let shared = field.and_then(|field| settings.0.get(field.full_name())?.1.validate.clone());
+        if let (Some(shared), Some((_, own))) = (shared, settings.0.get_mut(&path)) {
+            own.validate = Some(own.validate.take().unwrap_or_default().over(shared));
+        }
+    }
 }
 
 fn is_called(field: &FieldDescriptor, key: &str, resource: &MessageDescriptor) -> bool {
@@ -69,11 +85,9 @@ fn is_called(field: &FieldDescriptor, key: &str, resource: &MessageDescriptor) -
 }
 
 fn is_variable(draft: &Draft<'_>, key: &str) -> bool {
-    draft
-        .resource
-        .patterns
-        .iter()
-        .any(|pattern| pattern.id_variable() != Some(key) && pattern.variables().any(|v| v == key))
+    let patterns = &draft.resource.patterns;
+    !draft.config.is_standalone()
+        && patterns.iter().any(|pattern| pattern.id_variable() != Some(key) && pattern.variables().any(|v| v == key))
 }
 
 /// To its users a parent is a field like any other, so `fields` takes the variables of the name too.
@@ -150,7 +164,10 @@ fn check_settings(
             refuse("`also` and `status` say only how a field is shown".to_owned(), "put its behaviour in `fields`");
         }
     }
-    if config.manual == Some(true) && !draft.config.has_mapper {
+    if section == "status" && (config.validate.is_some() || config.default.is_some()) {
+        refuse("nothing in status is checked or defaulted".to_owned(), "remove `validate` and `default`");
+    }
+    if config.manual == Some(true) && !draft.config.has_mapper && !draft.config.is_standalone() {
         let remedy = format!("write {}/mapper.rs; see docs/hooks.md in krmgen", draft.config.folder());
         draft.fail(&[section, key], format!("`{key}` is mapped by hand, but the kind has no mapper.rs"), remedy);
     }
@@ -158,20 +175,24 @@ fn check_settings(
 
 /// A key of a preset or of some defaults must fit at least one of the kinds that take it.
 pub fn check_shared_keys(drafts: &[Draft<'_>], errors: &mut Diagnostics) {
-    let mut is_read: BTreeMap<(Place, &String), bool> = BTreeMap::new();
+    let mut is_read: BTreeMap<(Place, &String, &str), bool> = BTreeMap::new();
     for draft in drafts {
         for layer in draft.config.layers.0.iter().rev().skip(1) {
+            for key in layer.value()["messages"].as_object().into_iter().flat_map(|entries| entries.keys()) {
+                let fits = draft.behaviors.messages.values().any(|(keys, _)| keys.contains(key));
+                *is_read.entry((layer.place(&["messages", key]), key, "message")).or_default() |= fits;
+            }
             for (section, settings) in [("fields", &draft.behaviors.fields), ("status", &draft.behaviors.status)] {
                 for key in layer.value()[section].as_object().into_iter().flat_map(|entries| entries.keys()) {
                     let fits = settings.0.values().any(|(written, _)| written == key) || is_variable(draft, key);
-                    *is_read.entry((layer.place(&[section, key]), key)).or_default() |= fits;
+                    *is_read.entry((layer.place(&[section, key]), key, "field")).or_default() |= fits;
                 }
             }
         }
     }
-    for ((place, key), _) in is_read.into_iter().filter(|(_, read)| !read) {
+    for ((place, key, what), _) in is_read.into_iter().filter(|(_, read)| !read) {
         errors.push(
-            place.says(format!("no kind that takes these settings has a field `{key}`"), "correct it, or remove it"),
+            place.says(format!("no kind that takes these settings has a {what} `{key}`"), "correct it, or remove it"),
         );
     }
 }

@@ -1,9 +1,9 @@
 //! What the runtime needs to know of the fields, as plain data.
 
-use krmgen_definition::{self as definition, FieldRules, Layout, Shape, Source};
+use krmgen_definition::{self as definition, FieldDefault, FieldRules, Layout, Shape, Source};
 
 use super::{Draft, field_keys};
-use crate::schema::{self, Field, JsonType, Origin, Type, dotted};
+use crate::schema::{self, Field, JsonType, Origin, Schema, Type, dotted, paths};
 use crate::targets::Targets;
 
 pub fn tabulate_rules(draft: &mut Draft<'_>, _: &Targets) {
@@ -31,12 +31,19 @@ pub fn tabulate_rules(draft: &mut Draft<'_>, _: &Targets) {
 
 pub fn lower_schema(draft: &mut Draft<'_>, _: &Targets) {
     let schema = &draft.kind.schema;
-    let objects =
-        schema.objects.iter().map(|object| definition::Object { fields: object.fields.iter().map(lower).collect() });
-    draft.kind.definition.layout = Layout { spec: schema.spec, status: schema.status, objects: objects.collect() };
+    let fields = |object: &schema::Object| object.fields.iter().map(|field| lower(schema, field)).collect();
+    let objects = schema.objects.iter().map(|object| definition::Object { fields: fields(object) }).collect();
+    let mut defaults = Vec::new();
+    schema.walk(schema.spec, &mut |along| {
+        let value = along.last().and_then(|field| field.default.clone());
+        defaults.extend(value.map(|value| FieldDefault { path: paths::steps(along), value }));
+        true
+    });
+    let open_spec = schema.objects[schema.spec].checks.open;
+    draft.kind.definition.layout = Layout { spec: schema.spec, status: schema.status, objects, open_spec, defaults };
 }
 
-fn lower(field: &Field) -> definition::Field {
+fn lower(schema: &Schema, field: &Field) -> definition::Field {
     let source = match (&field.origin, &field.ty) {
         (Origin::Proto(mapping), Type::Unwrapped(inner, _)) => {
             Source::Proto(format!("{}.{}", dotted(&mapping.path), inner.name()))
@@ -44,7 +51,8 @@ fn lower(field: &Field) -> definition::Field {
         (Origin::Proto(mapping), _) => Source::Proto(dotted(&mapping.path)),
         (Origin::Other(source), _) => source.clone(),
     };
-    definition::Field { name: field.name.clone(), source, shape: shape(&field.ty), required: field.required }
+    let open = field.open || field.ty.object().is_some_and(|id| schema.objects[id].checks.open);
+    definition::Field { name: field.name.clone(), source, shape: shape(&field.ty), required: field.required, open }
 }
 
 fn shape(ty: &Type) -> Shape {

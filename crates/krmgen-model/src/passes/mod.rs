@@ -4,15 +4,20 @@ mod declarations;
 mod extras;
 mod field_keys;
 mod identity;
+mod immutability;
+mod kubectl;
 mod layout;
 mod methods;
 mod names;
 mod options;
+mod recursion;
+mod rules;
 mod shape;
 mod size;
+mod standalone;
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use krmgen_definition::Definition;
 pub use shape::RUNTIME_STATUS;
@@ -21,7 +26,6 @@ use crate::Kind;
 use crate::behavior::{Behaviors, FieldSettings};
 use crate::config::{Config, KindConfig, ResourceConfig};
 use crate::diagnostic::{Diagnostic, Diagnostics, Place};
-use crate::proposal::find_message;
 use crate::protos::Protos;
 use crate::resource::Resource;
 use crate::schema::Schema;
@@ -30,7 +34,8 @@ use crate::targets::Targets;
 type Pass = fn(&mut Draft<'_>, &Targets);
 
 /// What a kind can settle alone. After these, it can be the target of another's references.
-const ALONE: &[Pass] = &[names::name_the_crd, methods::choose_methods, field_keys::resolve_field_keys];
+const ALONE: &[Pass] =
+    &[names::name_the_crd, methods::choose_methods, field_keys::resolve_field_keys, rules::resolve_message_keys];
 
 /// The rest, in order: each reads what those before it wrote.
 const TOGETHER: &[Pass] = &[
@@ -47,10 +52,37 @@ const TOGETHER: &[Pass] = &[
     extras::add_request_options,
     shape::settle_names,
     shape::settle_required,
-    size::fit_the_crd,
     layout::tabulate_rules,
+    rules::settle_rules,
+    rules::infer_checks,
+    recursion::report_cycles,
+    immutability::freeze_fields,
+    size::fit_the_crd,
+    kubectl::settle_columns,
+    kubectl::check_subresources,
     layout::lower_schema,
     declarations::declare_fields,
+];
+
+/// What takes the place of [`ALONE`] and [`TOGETHER`] for a standalone kind.
+const STANDALONE_ALONE: &[Pass] =
+    &[names::name_the_crd, standalone::mark_status, field_keys::resolve_field_keys, rules::resolve_message_keys];
+const STANDALONE_TOGETHER: &[Pass] = &[
+    shape::build_spec_and_status,
+    standalone::lift_parts,
+    extras::add_extra_fields,
+    standalone::simplify_types,
+    shape::settle_names,
+    shape::settle_required,
+    layout::tabulate_rules,
+    rules::settle_rules,
+    rules::infer_checks,
+    recursion::report_cycles,
+    immutability::freeze_fields,
+    size::fit_the_crd,
+    kubectl::settle_columns,
+    kubectl::check_subresources,
+    layout::lower_schema,
 ];
 
 /// A kind on its way through the passes.
@@ -71,9 +103,10 @@ pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnost
     let mut errors = Diagnostics::default();
     let (drafts, mut targets) = start(project, protos, &mut errors);
     // A kind whose message is unknown has its error already. References to it are no further mistakes.
-    let lost = project.kinds.iter().filter(|kind| !drafts.iter().any(|draft| draft.config.kind == kind.kind));
+    let configs = project.kinds.iter().chain(&project.standalone);
+    let lost = configs.clone().filter(|kind| !drafts.iter().any(|draft| draft.config.kind == kind.kind));
     targets.0.extend(lost.map(names::as_unknown_target));
-    if drafts.len() == project.kinds.len() {
+    if drafts.len() == configs.count() {
         field_keys::check_shared_keys(&drafts, &mut errors);
     }
     let (mut kinds, mut warnings) = (Vec::new(), Vec::new());
@@ -103,10 +136,10 @@ pub fn run_one(project: &Config, kind: &KindConfig, protos: &Protos, targets: &T
 
 fn start<'a>(project: &'a Config, protos: &'a Protos, errors: &mut Diagnostics) -> (Vec<Draft<'a>>, Targets) {
     let mut targets = Targets::external(project, errors);
-    let mut drafts: Vec<_> =
-        project.kinds.iter().filter_map(|kind| errors.keep(Draft::new(project, kind, protos))).collect();
+    let configs = project.kinds.iter().chain(&project.standalone);
+    let mut drafts: Vec<_> = configs.filter_map(|kind| errors.keep(Draft::new(project, kind, protos))).collect();
     for draft in &mut drafts {
-        draft.run(ALONE, &targets);
+        draft.run(if draft.config.is_standalone() { STANDALONE_ALONE } else { ALONE }, &targets);
     }
     targets.0.splice(..0, drafts.iter().map(names::as_target));
     names::check_distinct(&drafts, errors);
@@ -115,7 +148,8 @@ fn start<'a>(project: &'a Config, protos: &'a Protos, errors: &mut Diagnostics) 
 
 impl<'a> Draft<'a> {
     fn new(project: &'a Config, config: &'a KindConfig, protos: &'a Protos) -> Result<Self, Diagnostic> {
-        let message = find_message(&protos.pool, &config.message, config.layers.place(&["message"]))?;
+        let message = standalone::root_message(config, &protos.pool)?;
+        let described = protos.pool.get_message_by_name(&config.message).unwrap_or_else(|| message.clone());
         let (fields, status) = <(FieldSettings, FieldSettings)>::default();
         let resource = message.full_name().to_owned();
         Ok(Self {
@@ -123,11 +157,18 @@ impl<'a> Draft<'a> {
             config,
             settings: config.settings.clone(),
             resource: Resource::of(&message),
-            behaviors: Behaviors { comments: &protos.comments, resource, fields, status, inferred: RefCell::default() },
+            behaviors: Behaviors {
+                comments: &protos.comments,
+                resource,
+                fields,
+                status,
+                messages: BTreeMap::new(),
+                inferred: RefCell::default(),
+            },
             reserved: HashSet::new(),
             kind: Kind {
                 config: config.clone(),
-                comment: protos.comments.of_message(&message),
+                comment: protos.comments.of_message(&described),
                 definition: Definition { message: message.full_name().to_owned(), ..Definition::default() },
                 message,
                 short_names: Vec::new(),
@@ -148,9 +189,16 @@ impl<'a> Draft<'a> {
     }
 
     fn finish(&mut self, targets: &Targets) {
-        if self.resource.check().is_ok() {
+        if self.config.is_standalone() {
+            self.run(STANDALONE_TOGETHER, targets);
+        } else if self.resource.check().is_ok() {
             self.run(TOGETHER, targets);
         }
+    }
+
+    /// Whether krmgen's controller writes its status.
+    fn is_reconciled(&self) -> bool {
+        !self.config.is_standalone()
     }
 
     fn place(&self, keys: &[&str]) -> Place {

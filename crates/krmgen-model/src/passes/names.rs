@@ -6,7 +6,7 @@ use krmgen_definition::Target;
 
 use super::Draft;
 use crate::config::KindConfig;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, suggest};
 use crate::naming;
 use crate::targets::{Candidate, EXTERNAL_REF, Targets};
 
@@ -16,7 +16,8 @@ pub fn name_the_crd(draft: &mut Draft<'_>, _: &Targets) {
     let singular = kind.to_lowercase();
     let plural = crd.plural.unwrap_or_else(|| naming::plural(&singular));
     let version = crd.version.unwrap_or_else(|| "v1alpha1".to_owned());
-    let group = match crd.group.unwrap_or_else(|| draft.config.service.replace('_', "-")) {
+    let usual = || if draft.config.is_standalone() { domain.clone() } else { draft.config.service.replace('_', "-") };
+    let group = match crd.group.unwrap_or_else(usual) {
         group if group.contains('.') || group.is_empty() => group,
         word => format!("{word}.{domain}"),
     };
@@ -45,9 +46,19 @@ pub fn name_the_crd(draft: &mut Draft<'_>, _: &Targets) {
     if crd.other_versions.contains(&version) {
         draft.fail(&["crd", "otherVersions"], format!("`{version}` is the stored version"), "remove it from this list");
     }
-    for column in crd.printer_columns.iter().filter(|column| !column.json_path.starts_with('.')) {
-        let cause = format!("`{}` is not a JSONPath", column.json_path);
-        draft.fail(&["crd", "printerColumns"], cause, "start it with a dot, as in .spec.author");
+    for (index, name) in crd.other_versions.iter().enumerate() {
+        if crd.other_versions[..index].contains(name) {
+            draft.fail(&["crd", "otherVersions"], format!("`{name}` is listed twice"), "remove one of them");
+        }
+    }
+    let served = || crd.other_versions.iter().chain([&version]);
+    for (name, warning) in &crd.deprecated_versions {
+        let keys = ["crd", "deprecatedVersions", name];
+        if !served().any(|served| served == name) {
+            draft.fail(&keys, format!("`{name}` is not a served version"), suggest(name, served()));
+        } else if !(1..=256).contains(&warning.len()) || warning.contains(char::is_control) {
+            draft.fail(&keys, "the API server would not take this warning", "write one line of 1 to 256 bytes");
+        }
     }
     draft.kind.short_names = short_names;
     let definition = &mut draft.kind.definition;
@@ -63,7 +74,7 @@ pub fn as_unknown_target(config: &KindConfig) -> Candidate {
 pub fn as_target(draft: &Draft<'_>) -> Candidate {
     let definition = &draft.kind.definition;
     let legacy = draft.settings.identity.legacy_status_field.iter().map(|field| format!("status.{field}"));
-    Candidate {
+    let candidate = Candidate {
         target: Target {
             kind: definition.kind.clone(),
             group: definition.group.clone(),
@@ -72,10 +83,17 @@ pub fn as_target(draft: &Draft<'_>) -> Candidate {
             cluster_scoped: definition.cluster_scoped,
             value_from: std::iter::once(EXTERNAL_REF.to_owned()).chain(legacy).collect(),
         },
+        ..Candidate::default()
+    };
+    // Nothing says that a standalone kind's objects hold a resource name, so only an explicit `ref` means it.
+    if draft.config.is_standalone() {
+        return candidate;
+    }
+    Candidate {
         service: Some(draft.config.service.clone()),
         resource_type: draft.resource.annotation.resource_type.clone(),
         patterns: draft.resource.patterns.clone(),
-        ..Candidate::default()
+        ..candidate
     }
 }
 
@@ -85,7 +103,18 @@ pub fn check_distinct(drafts: &[Draft<'_>], errors: &mut Diagnostics) {
     for draft in drafts {
         let definition = &draft.kind.definition;
         let names = [definition.kind.to_lowercase(), format!("{}.{}", definition.plural, definition.group)];
-        if let Some(other) = names.into_iter().find_map(|name| seen.insert(name, draft.config.folder())) {
+        let Some(other) = names.into_iter().find_map(|name| seen.insert(name, draft)) else { continue };
+        let (theirs, other) = (&other.kind.definition, other.config.folder());
+        if (&theirs.kind, &theirs.group) == (&definition.kind, &definition.group)
+            && theirs.version != definition.version
+        {
+            let cause = format!(
+                "{} here and {} in {other} would be versions of `{}` with schemas of their own, which needs a conversion webhook",
+                definition.version, theirs.version, definition.kind
+            );
+            let remedy = "keep one of them, and serve its schema under both names with `crd.otherVersions`";
+            errors.push(draft.place(&["crd", "version"]).says(cause, remedy));
+        } else {
             let cause = format!("the kind in {other} has the same name or plural as `{}`", definition.kind);
             errors.push(draft.place(&["kind"]).says(cause, "rename one of them"));
         }

@@ -3,6 +3,8 @@
 use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor, MethodDescriptor, ReflectMessage};
 use prost_reflect::{ServiceDescriptor, Value};
 
+use crate::config::Format;
+
 fn extension(options: &DynamicMessage, name: &str) -> Option<Value> {
     let extension = options.descriptor().parent_pool().get_extension_by_name(name)?;
     options.extensions().find(|(set, _)| set.number() == extension.number()).map(|(_, value)| value.clone())
@@ -53,6 +55,18 @@ pub fn has_behavior(field: &FieldDescriptor, behavior: Behavior) -> bool {
 /// The type of `google.api.resource_reference`, which may be `*`.
 pub fn reference_type(field: &FieldDescriptor) -> Option<String> {
     text(extension(&field.options(), "google.api.resource_reference")?.as_message()?, "type")
+}
+
+/// The format of `google.api.field_info`.
+pub fn format(field: &FieldDescriptor) -> Option<Format> {
+    let info = extension(&field.options(), "google.api.field_info")?;
+    match info.as_message()?.get_field_by_name("format")?.as_enum_number()? {
+        1 => Some(Format::Uuid),
+        2 => Some(Format::Ipv4),
+        3 => Some(Format::Ipv6),
+        4 => Some(Format::Ip),
+        _ => None,
+    }
 }
 
 pub fn is_redacted(field: &FieldDescriptor) -> bool {

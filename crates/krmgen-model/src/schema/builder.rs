@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use krmgen_definition::{FieldRules, ObjectId, Source};
 use prost_reflect::{FieldDescriptor, MessageDescriptor};
 
-use super::{Field, Leaf, Mapping, Object, Origin, Schema, Type, dotted, nested_message};
+use super::{Field, Leaf, Mapping, Object, ObjectChecks, Origin, Schema, Type, dotted, nested_message};
 use crate::behavior::Behaviors;
-use crate::config::{FieldConfig, KindConfig};
+use crate::config::{FieldConfig, KindConfig, Switch};
 use crate::diagnostic::{Diagnostics, Place};
 use crate::naming;
 use crate::targets::Targets;
@@ -55,7 +55,14 @@ impl<'a> Builder<'a> {
         }
         let suffix = if mode == Mode::Spec { "" } else { "ObservedState" };
         let name = format!("{}{suffix}", message.name());
-        let id = self.schema.add(Object { name, message: Some(message.clone()), at: at.clone(), fields: Vec::new() });
+        let checks = self.behaviors.messages.get(message.full_name()).map(|(_, config)| ObjectChecks {
+            // No rule may refuse a status.
+            rules: if mode == Mode::Spec { config.rules.clone() } else { Vec::new() },
+            open: config.preserve_unknown_fields,
+            oneofs: Vec::new(),
+        });
+        let (fields, checks) = (Vec::new(), checks.unwrap_or_default());
+        let id = self.schema.add(Object { name, message: Some(message.clone()), at: at.clone(), fields, checks });
         self.built.insert((key, mode), id);
 
         let mut fields = Vec::new();
@@ -202,9 +209,26 @@ impl<'a> Builder<'a> {
             view.comment = self.behaviors.comments.of_field(site.field);
         }
         view.schemaless = config.schemaless == Some(true);
+        (view.open, view.embedded) =
+            (config.preserve_unknown_fields == Some(true), config.embedded_resource == Some(true));
+        if view.open && view.ty.object().is_none() {
+            return Err(site.refuse("preserveUnknownFields", "a message with fields"));
+        }
+        if view.embedded && (view.schemaless || !matches!(view.ty.innermost(), Type::Leaf(Leaf::Struct))) {
+            return Err(site.refuse("embeddedResource", "a google.protobuf.Struct"));
+        }
+        view.external_docs.clone_from(&config.external_docs);
+        (view.column, view.place) = (config.column.as_ref().and_then(Switch::on), site.place.clone());
         if site.mode == Mode::Spec {
             view.default.clone_from(&config.default);
-            view.validation = super::types::validation(site, &view.ty)?;
+            view.list_key.clone_from(&site.rules.list_key);
+            let infer = self.kind.settings.crd.infer_validation != Some(false);
+            view.validation = super::validation::of(site, &view, infer)?;
+        } else if (site.rules.output_only || self.kind.is_standalone())
+            && (config.validate.is_some() || config.default.is_some())
+        {
+            let cause = format!("`{}` is an output, and nothing in status is checked or defaulted", site.field.name());
+            return Err(site.place.clone().says(cause, "remove `validate` and `default`"));
         }
         Ok(view)
     }

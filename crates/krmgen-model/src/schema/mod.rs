@@ -2,14 +2,16 @@
 
 pub(crate) mod builder;
 mod leaf;
+pub mod paths;
 pub(crate) mod placing;
 mod types;
+pub(crate) mod validation;
 
 use krmgen_definition::{ObjectId, Reference, Source};
 pub use leaf::{JsonType, Leaf};
 use prost_reflect::{FieldDescriptor, MessageDescriptor};
 
-use crate::config::Validation;
+use crate::config::{ColumnConfig, ExternalDocs, PrinterColumn, Rule, Validation};
 
 /// The objects of a kind. They are shared, and may be recursive.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,10 @@ pub struct Schema {
     /// The CRD shows objects deeper than this without their fields, to stay within what a cluster takes.
     pub max_depth: Option<usize>,
     pub requires_spec: bool,
+    /// The rules on the whole object.
+    pub rules: Vec<Rule>,
+    /// The kind's own columns, each with its type.
+    pub columns: Vec<PrinterColumn>,
 }
 
 /// A JSON object with known fields.
@@ -32,6 +38,17 @@ pub struct Object {
     /// The path of that message from the resource, if the object is used in that one place only.
     pub at: Option<Vec<FieldDescriptor>>,
     pub fields: Vec<Field>,
+    pub checks: ObjectChecks,
+}
+
+/// What holds for an object as a whole, wherever it is used.
+#[derive(Clone, Debug, Default)]
+pub struct ObjectChecks {
+    pub rules: Vec<Rule>,
+    /// Groups of fields, of each of which at most one may be given.
+    pub oneofs: Vec<Vec<String>>,
+    /// Whether it may have other fields too.
+    pub open: bool,
 }
 
 /// A field of an object.
@@ -49,6 +66,16 @@ pub struct Field {
     /// Whether the CRD leaves its type open.
     pub schemaless: bool,
     pub default: Option<serde_json::Value>,
+    /// Whether the objects that it holds may have other fields too.
+    pub open: bool,
+    /// Whether it holds Kubernetes objects.
+    pub embedded: bool,
+    pub external_docs: Option<ExternalDocs>,
+    pub column: Option<ColumnConfig>,
+    /// The proto fields that identify an element.
+    pub list_key: Vec<String>,
+    /// Where its settings are.
+    pub place: crate::Place,
 }
 
 impl Field {
@@ -64,6 +91,12 @@ impl Field {
             validation,
             schemaless: false,
             default: None,
+            open: false,
+            embedded: false,
+            external_docs: None,
+            column: None,
+            list_key: Vec::new(),
+            place: crate::Place::default(),
         }
     }
 

@@ -136,7 +136,7 @@ impl Schema {
     /// An object that only groups fields of the message of `within`.
     pub(crate) fn add_group(&mut self, within: ObjectId, name: &str, fields: Vec<Field>) -> ObjectId {
         let (message, at) = (self.objects[within].message.clone(), self.objects[within].at.clone());
-        self.add(Object { name: name.to_upper_camel_case(), message, at, fields })
+        self.add(Object { name: name.to_upper_camel_case(), message, at, fields, ..Object::default() })
     }
 
     /// Drops the objects that nothing uses, numbers the rest in reading order, and makes their names unique.

@@ -5,12 +5,12 @@ use prost_reflect::{FieldDescriptor, Kind};
 
 use super::builder::{Builder, Mode, Site};
 use super::{Field, JsonType, Leaf, Mapping, Object, Origin, Type, element_kind};
-use crate::config::{EntriesConfig, RefConfig, ShownAs, Validation};
+use crate::config::{EntriesConfig, RefConfig, ShownAs};
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::protos::annotations;
 
 impl Site<'_> {
-    fn refuse(&self, setting: &str, needs: &str) -> Diagnostic {
+    pub(super) fn refuse(&self, setting: &str, needs: &str) -> Diagnostic {
         let cause = format!("`{setting}` needs {needs}, and `{}` is not", self.field.name());
         self.place.clone().says(cause, "remove the setting, or put it on another field")
     }
@@ -124,7 +124,7 @@ impl Builder<'_> {
             (Type::Object(inner), None) => fields.extend(self.schema.fields_through(&value, inner)),
             (ty, name) => fields.push(mapped(name.as_deref().unwrap_or("value"), &value, ty)),
         }
-        Ok(self.schema.add(Object { name: entry.name().to_owned(), message: Some(entry), at: None, fields }))
+        Ok(self.schema.add(Object { name: entry.name().to_owned(), message: Some(entry), fields, ..Object::default() }))
     }
 }
 
@@ -139,30 +139,4 @@ impl Leaf {
             _ => false,
         }
     }
-}
-
-/// The field's validation, once it is known to suit its type.
-pub fn validation(site: &Site<'_>, ty: &Type) -> Result<Validation, Diagnostic> {
-    let rules = site.config.validate.clone().unwrap_or_default();
-    let json_type = match ty.innermost() {
-        Type::Leaf(leaf) => leaf.json_type(),
-        Type::Retyped(_, shown) => *shown,
-        Type::Name(_) => JsonType::String,
-        _ => JsonType::Any,
-    };
-    if (rules.pattern.is_some() || rules.min_length.or(rules.max_length).is_some()) && json_type != JsonType::String {
-        return Err(site.refuse("validate", "a string for a pattern or a length"));
-    }
-    if (rules.minimum.is_some() || rules.maximum.is_some())
-        && !matches!(json_type, JsonType::Integer | JsonType::Number)
-    {
-        return Err(site.refuse("validate", "a number for a minimum or a maximum"));
-    }
-    if rules.min_items.or(rules.max_items).is_some() && !matches!(ty, Type::List(_) | Type::Entries(_)) {
-        return Err(site.refuse("validate", "a list for a count of items"));
-    }
-    if let Some(pattern) = &rules.pattern {
-        crate::targets::regular_expression(pattern, &site.place)?;
-    }
-    Ok(rules)
 }

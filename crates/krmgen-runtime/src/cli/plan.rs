@@ -197,6 +197,11 @@ impl Planner<'_> {
     async fn applied(&self, manifest: &Manifest, key: &ObjectKey) -> Result<Object, Error> {
         let mut object = manifest.object.clone();
         object.0["metadata"]["namespace"] = key.namespace.clone().into();
+        if let Some(kind) = self.catalog.load(manifest.group(), manifest.kind()).transpose()?
+            && let Some(spec) = object.0.get_mut("spec")
+        {
+            kind.definition.layout.defaults.iter().for_each(|default| default.apply(spec));
+        }
         Ok(match &self.cluster {
             Some(cluster) => as_applied(&object, cluster.get(key).await?.as_ref()),
             None => object,

@@ -49,7 +49,12 @@ impl<'a> Checked<'a> {
         let mut walk = Walk { checked, mistakes, claims: HashMap::new(), arms: HashMap::new() };
         let proto =
             Proto { exact: String::new(), path: String::new(), message: Some(kind.message.clone()), entry: false };
-        let root = At { spec: "spec".into(), pointer: String::new(), proto: Some(proto) };
+        let root = At {
+            spec: "spec".into(),
+            pointer: String::new(),
+            proto: Some(proto),
+            open: kind.definition.layout.open_spec,
+        };
         walk.object(kind.definition.layout.spec, object.spec(), &root);
         if walk.mistakes.is_empty() { Ok(walk.checked) } else { Err(walk.mistakes.into()) }
     }
@@ -63,6 +68,8 @@ pub struct At {
     /// The JSON pointer within the spec.
     pub pointer: String,
     pub proto: Option<Proto>,
+    /// Whether an object here may have unknown fields.
+    open: bool,
 }
 
 #[derive(Clone)]
@@ -78,11 +85,16 @@ pub struct Proto {
 impl At {
     fn member(&self, name: &str, proto: Option<Proto>) -> Self {
         let pointer = format!("{}/{}", self.pointer, name.replace('~', "~0").replace('/', "~1"));
-        Self { spec: join(&self.spec, name), pointer, proto }
+        Self { spec: join(&self.spec, name), pointer, proto, open: self.open }
     }
 
     fn item(&self, index: usize, proto: Option<Proto>) -> Self {
-        Self { spec: index_path(&self.spec, index), pointer: format!("{}/{index}", self.pointer), proto }
+        Self {
+            spec: index_path(&self.spec, index),
+            pointer: format!("{}/{index}", self.pointer),
+            proto,
+            open: self.open,
+        }
     }
 
     fn proto_element(&self, exact: impl Fn(&str) -> String) -> Option<Proto> {
@@ -107,7 +119,7 @@ impl<'a> Walk<'a> {
     fn object(&mut self, id: ObjectId, value: &Value, at: &At) {
         let Some(members) = value.as_object() else { return self.fail(&at.spec, "must be an object") };
         let Some(object) = self.checked.kind.definition.layout.objects.get(id) else { return };
-        for name in members.keys().filter(|name| object.field(name).is_none()) {
+        for name in members.keys().filter(|name| !at.open && object.field(name).is_none()) {
             let closest = krmgen_yaml::closest(name, object.fields.iter().map(|field| field.name.as_str()));
             let hint = closest.map_or("remove it".to_owned(), |closest| format!("did you mean `{closest}`?"));
             self.fail(&join(&at.spec, name), format!("unknown field; {hint}"));
@@ -122,7 +134,7 @@ impl<'a> Walk<'a> {
     }
 
     fn field(&mut self, field: &'a Field, value: &Value, parent: &At) {
-        let mut at = parent.member(&field.name, None);
+        let mut at = At { open: field.open, ..parent.member(&field.name, None) };
         match &field.source {
             Source::Unsupported(reason) => self.fail(&at.spec, format!("is not supported: {reason}")),
             Source::Ignored(reason) => self.checked.warnings.push(format!("{} is ignored: {reason}", at.spec)),

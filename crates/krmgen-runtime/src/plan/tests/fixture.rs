@@ -96,7 +96,13 @@ fn complete(layout: &mut Layout, id: usize, message: &MessageDescriptor) {
             (_, true) => Shape::List(shape.into()),
             _ => shape,
         };
-        layout.objects[id].fields.push(Field { name: field.json_name().to_owned(), source, shape, required: false });
+        layout.objects[id].fields.push(Field {
+            name: field.json_name().to_owned(),
+            source,
+            shape,
+            required: false,
+            open: false,
+        });
     }
 }
 

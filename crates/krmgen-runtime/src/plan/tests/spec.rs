@@ -32,6 +32,7 @@ fn two_alternatives_of_one_field_are_refused() {
         source: Source::Proto("network".into()),
         shape: Shape::String,
         required: false,
+        open: false,
     };
     case.kind.definition.layout.objects[0].fields.push(plain);
     assert_eq!(mistakes(&case), ["spec.network: cannot be given together with spec.networkRef; remove one of them"]);

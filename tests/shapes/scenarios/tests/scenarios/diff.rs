@@ -148,8 +148,13 @@ async fn a_field_that_the_service_grows_is_left_alone_if_omitted_or_unmanaged() 
 }
 
 #[tokio::test]
-async fn an_edit_to_a_field_that_a_comment_calls_immutable_blocks_until_reverted() {
+async fn an_edit_to_a_field_that_a_comment_calls_immutable_is_refused_or_blocks_until_reverted() {
     let scene = Scene::start().await;
+    let tractor = scene.given("Tractor", "red", json!({"serial": "S1"})).await;
+    assert!(tractor.refused(json!({"serial": "S2"})).await.contains("spec.serial: Forbidden: cannot be changed"));
+    assert!(tractor.refused(json!({"resourceID": "other"})).await.contains("spec.resourceID: Forbidden"));
+
+    let scene = Scene::without_rules().await;
     let tractor = scene.given("Tractor", "red", json!({"serial": "S1"})).await;
     tractor.edit(json!({"serial": "S2"})).await;
     let message = tractor.not_ready("UpdateFailed").await;

@@ -66,8 +66,12 @@ async fn a_spec_in_its_own_shape_reaches_the_proto_and_then_compares_equal() {
 
 #[tokio::test]
 async fn events_and_conditions_use_the_specs_names() {
-    let scene = Scene::start().await;
     let spec = json!({"farmName": "Hilltop", "contact": {"phone": "1"}, "fenceVolts": 6, "organic": true});
+    let scene = Scene::start().await;
+    let refusal = scene.given("Settings", "any", spec.clone()).await.refused(json!({"licence": "L2"})).await;
+    assert!(refusal.contains("spec.licence: Forbidden: cannot be changed"), "{refusal}");
+
+    let scene = Scene::without_rules().await;
     let settings = scene.given("Settings", "any", spec).await;
     settings.change(json!({"farmName": "Valley", "contact": {"phone": "2"}, "fenceVolts": 9, "organic": false})).await;
     scene.cloud.saw(&["GetSettings", "UpdateSettings fence,organic,phone,title", "GetSettings"]).await;

@@ -61,6 +61,7 @@ spec:
                 items:
                   type: string
                 type: array
+                x-kubernetes-list-type: set
               lending:
                 description: The terms on which it is lent.
                 properties:
@@ -157,6 +158,19 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.shelfRef
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.shelfRef) ? has(oldSelf.spec) && has(oldSelf.spec.shelfRef) && self.spec.shelfRef == oldSelf.spec.shelfRef : !(has(oldSelf.spec) && has(oldSelf.spec.shelfRef)))"
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
+        - fieldPath: .spec.isbn
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.isbn) ? has(oldSelf.spec) && has(oldSelf.spec.isbn) && self.spec.isbn == oldSelf.spec.isbn : !(has(oldSelf.spec) && has(oldSelf.spec.isbn)))"
     served: true
     storage: true
     subresources:

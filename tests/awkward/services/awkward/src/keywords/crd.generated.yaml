@@ -71,6 +71,9 @@ spec:
                   self:
                     type: string
                 type: object
+                x-kubernetes-validations:
+                - message: give at most one of self, fn, error
+                  rule: (has(self.self)?1:0)+(has(self.fn)?1:0)+(has(self.error)?1:0) <= 1
               parent:
                 properties:
                   "false":
@@ -78,6 +81,9 @@ spec:
                   "true":
                     type: boolean
                 type: object
+                x-kubernetes-validations:
+                - message: give at most one of true, false
+                  rule: (has(self.__true__)?1:0)+(has(self.__false__)?1:0) <= 1
               resourceID:
                 description: >-
                   The last segment of the resource's name. By default metadata.name. It cannot
@@ -129,6 +135,11 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

@@ -40,6 +40,7 @@ spec:
             properties:
               blob:
                 description: In base64.
+                format: byte
                 type: string
               choice:
                 properties:
@@ -77,6 +78,13 @@ spec:
               wanted:
                 type: string
             type: object
+            x-kubernetes-validations:
+            - message: give at most one of marker, choice, nothing, wait, count, null
+              rule: >-
+                (has(self.marker)?1:0)+(has(self.choice)?1:0)+(has(self.nothing)?1:0)+(has(self.wait)?1:0)+(has(self.count)?1:0)+(has(self.__null__)?1:0) <= 1
+            - message: give at most one of text, flag, number, blob, speed
+              rule: >-
+                (has(self.text)?1:0)+(has(self.flag)?1:0)+(has(self.number)?1:0)+(has(self.blob)?1:0)+(has(self.speed)?1:0) <= 1
           status:
             description: What the controller last saw and did.
             properties:
@@ -117,6 +125,11 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

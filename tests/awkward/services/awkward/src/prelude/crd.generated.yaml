@@ -47,6 +47,9 @@ spec:
                   some:
                     type: string
                 type: object
+                x-kubernetes-validations:
+                - message: give at most one of some, none
+                  rule: (has(self.some)?1:0)+(has(self.none)?1:0) <= 1
               box:
                 properties:
                   box:
@@ -87,6 +90,9 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
+                x-kubernetes-validations:
+                - message: give at most one of ok, err
+                  rule: (has(self.ok)?1:0)+(has(self.err)?1:0) <= 1
               scope:
                 properties:
                   value:
@@ -159,6 +165,11 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

@@ -67,6 +67,9 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: give at most one of not, sum, literal
+                  rule: (has(self.not)?1:0)+(has(self.sum)?1:0)+(has(self.literal)?1:0) <= 1
               resourceID:
                 description: >-
                   The last segment of the resource's name. By default metadata.name. It cannot
@@ -122,6 +125,9 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: give at most one of not, sum, literal
+                      rule: (has(self.not)?1:0)+(has(self.sum)?1:0)+(has(self.literal)?1:0) <= 1
                   name:
                     type: string
                   root:
@@ -268,6 +274,11 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

@@ -187,6 +187,9 @@ spec:
                   type: string
                 type: array
             type: object
+            x-kubernetes-validations:
+            - message: give at most one of armWrapped, armList
+              rule: (has(self.armWrapped)?1:0)+(has(self.armList)?1:0) <= 1
           status:
             description: What the controller last saw and did.
             properties:
@@ -221,6 +224,11 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

@@ -75,6 +75,7 @@ spec:
               blobs:
                 description: In base64.
                 items:
+                  format: byte
                   type: string
                 type: array
               doubles:
@@ -88,6 +89,7 @@ spec:
                 type: boolean
               optionalBytes:
                 description: In base64.
+                format: byte
                 type: string
               optionalFloat:
                 type: number
@@ -103,6 +105,7 @@ spec:
                 type: string
               someBytes:
                 description: In base64.
+                format: byte
                 type: string
               speed:
                 description: "One of: BACKWARDS, QUICK, FAST."
@@ -158,6 +161,11 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

@@ -44,12 +44,14 @@ spec:
                     type: string
                   value:
                     description: In base64.
+                    format: byte
                     type: string
                 type: object
               boolValue:
                 type: boolean
               bytesValue:
                 description: In base64.
+                format: byte
                 type: string
               doubleValue:
                 type: number
@@ -101,9 +103,11 @@ spec:
                 x-kubernetes-preserve-unknown-fields: true
               timesByKey:
                 additionalProperties:
+                  format: date-time
                   type: string
                 type: object
               timestamp:
+                format: date-time
                 type: string
               uint32Value:
                 format: int64
@@ -171,6 +175,11 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

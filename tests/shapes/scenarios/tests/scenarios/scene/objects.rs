@@ -18,6 +18,8 @@ pub trait Waits {
     async fn not_ready(&self, reason: &str) -> String;
     /// Merges into the spec. Null removes a field.
     async fn edit(&self, spec: Value);
+    /// Why the API server refuses this edit.
+    async fn refused(&self, spec: Value) -> String;
     /// Edits, and waits until it is Ready again.
     async fn change(&self, spec: Value) -> Value;
     /// Sets or removes an annotation under the project's domain.
@@ -46,6 +48,11 @@ impl Waits for Object {
 
     async fn edit(&self, spec: Value) {
         self.patch(&json!({"spec": spec})).await.unwrap();
+    }
+
+    async fn refused(&self, spec: Value) -> String {
+        let refusal = self.patch(&json!({"spec": spec})).await.expect_err(&format!("{spec} was accepted"));
+        format!("{refusal:?}")
     }
 
     async fn change(&self, spec: Value) -> Value {

@@ -123,6 +123,23 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.location
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.location) ? has(oldSelf.spec) && has(oldSelf.spec.location) && self.spec.location == oldSelf.spec.location : !(has(oldSelf.spec) && has(oldSelf.spec.location)))"
+        - fieldPath: .spec.projectRef
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.projectRef) ? has(oldSelf.spec) && has(oldSelf.spec.projectRef) && self.spec.projectRef == oldSelf.spec.projectRef : !(has(oldSelf.spec) && has(oldSelf.spec.projectRef)))"
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
+        - fieldPath: .spec.timber
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.timber) ? has(oldSelf.spec) && has(oldSelf.spec.timber) && self.spec.timber == oldSelf.spec.timber : !(has(oldSelf.spec) && has(oldSelf.spec.timber)))"
     served: true
     storage: true
     subresources:

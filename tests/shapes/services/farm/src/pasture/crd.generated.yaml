@@ -125,6 +125,23 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.projectRef
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.projectRef) ? has(oldSelf.spec) && has(oldSelf.spec.projectRef) && self.spec.projectRef == oldSelf.spec.projectRef : !(has(oldSelf.spec) && has(oldSelf.spec.projectRef)))"
+        - fieldPath: .spec.folderRef
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.folderRef) ? has(oldSelf.spec) && has(oldSelf.spec.folderRef) && self.spec.folderRef == oldSelf.spec.folderRef : !(has(oldSelf.spec) && has(oldSelf.spec.folderRef)))"
+        - fieldPath: .spec.organizationRef
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.organizationRef) ? has(oldSelf.spec) && has(oldSelf.spec.organizationRef) && self.spec.organizationRef == oldSelf.spec.organizationRef : !(has(oldSelf.spec) && has(oldSelf.spec.organizationRef)))"
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
     served: true
     storage: true
     subresources:

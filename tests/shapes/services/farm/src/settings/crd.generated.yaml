@@ -49,6 +49,7 @@ spec:
                 items:
                   type: string
                 type: array
+                x-kubernetes-list-type: set
               extras:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
@@ -167,6 +168,15 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.projectRef
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.projectRef) ? has(oldSelf.spec) && has(oldSelf.spec.projectRef) && self.spec.projectRef == oldSelf.spec.projectRef : !(has(oldSelf.spec) && has(oldSelf.spec.projectRef)))"
+        - fieldPath: .spec.licence
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.licence) ? has(oldSelf.spec) && has(oldSelf.spec.licence) && self.spec.licence == oldSelf.spec.licence : !(has(oldSelf.spec) && has(oldSelf.spec.licence)))"
     served: true
     storage: true
     subresources:

@@ -245,6 +245,7 @@ spec:
                 items:
                   type: string
                 type: array
+                x-kubernetes-list-type: set
               tankLitres:
                 format: int32
                 type: integer
@@ -262,6 +263,9 @@ spec:
                   type: object
                 type: array
             type: object
+            x-kubernetes-validations:
+            - message: give at most one of tankLitres, batteryCells
+              rule: (has(self.tankLitres)?1:0)+(has(self.batteryCells)?1:0) <= 1
           status:
             description: What the controller last saw and did.
             properties:
@@ -300,6 +304,19 @@ spec:
                 type: object
             type: object
         type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.projectRef
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.projectRef) ? has(oldSelf.spec) && has(oldSelf.spec.projectRef) && self.spec.projectRef == oldSelf.spec.projectRef : !(has(oldSelf.spec) && has(oldSelf.spec.projectRef)))"
+        - fieldPath: .spec.resourceID
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
+        - fieldPath: .spec.serial
+          message: cannot be changed once the resource exists
+          reason: FieldValueForbidden
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.serial) ? has(oldSelf.spec) && has(oldSelf.spec.serial) && self.spec.serial == oldSelf.spec.serial : !(has(oldSelf.spec) && has(oldSelf.spec.serial)))"
     served: true
     storage: true
     subresources:
