@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=.krmgen/krmgen.schema.json
 domain: example.com
 protos:
   paths: [protos]

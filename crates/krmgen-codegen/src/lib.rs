@@ -1,9 +1,11 @@
 //! Model in, files in memory out. There is one emitter for each artifact, and emitters decide nothing.
 
+pub mod config_schemas;
 pub mod crd;
 mod descriptors;
 pub mod fixtures;
 mod json;
+pub mod rbac;
 mod rust;
 mod workspace;
 
@@ -32,8 +34,19 @@ fn failed<E: std::fmt::Display>(artifact: &str) -> impl FnOnce(E) -> Error {
 /// Every generated file of the project.
 pub fn generate(model: &Model) -> Result<Files, Error> {
     let mut files = Files::new();
-    workspace::emit(model, &mut files)?;
+    config_schemas::emit(&model.config, &mut files);
+    if model.config.has_manager() {
+        workspace::emit(model, &mut files)?;
+    }
     let comments = model.config.project.comments.unwrap_or(true);
+    if let Some(folder) = model.config.standalone_folder() {
+        files.insert(format!("{folder}/mod.rs"), rust::standalone::module(&model.standalone)?.into());
+    }
+    for kind in &model.standalone {
+        let types = ("mod.rs", rust::standalone::kind(kind, comments)?);
+        let emitted = emit_crd(kind, comments)?.into_iter().chain([types]);
+        files.extend(emitted.map(|(name, text)| (format!("{}/{name}", kind.config.folder()), text.into())));
+    }
     for (service, kinds) in model.services() {
         let folder = format!("services/{service}/src");
         let messages = rust::pb::Messages::of(&kinds);
@@ -42,17 +55,15 @@ pub fn generate(model: &Model) -> Result<Files, Error> {
         files.insert(format!("{folder}/descriptors.generated.binpb"), descriptors::emit(&kinds)?);
         for kind in kinds {
             let folder = kind.config.folder();
-            let emitted = emit_kind(kind, &messages, comments)?;
+            let emitted = emit_kind(kind, &messages, comments)?.into_iter().chain(emit_crd(kind, comments)?);
             files.extend(emitted.map(|(name, text)| (format!("{folder}/{name}"), text.into())));
         }
     }
     Ok(files)
 }
 
-fn emit_kind(kind: &Kind, messages: &rust::pb::Messages, comments: bool) -> Result<[(&'static str, String); 8], Error> {
+fn emit_kind(kind: &Kind, messages: &rust::pb::Messages, comments: bool) -> Result<[(&'static str, String); 6], Error> {
     let names = rust::types::Names::of(&kind.schema);
-    let crd = crd::render(kind, comments);
-    let outline = krmgen_lock::Outline::of_crd(&crd).map_err(failed("schema.lock"))?;
     let definition = serde_json::to_value(&kind.definition).map_err(failed("a definition"))?;
     Ok([
         ("mod.rs", rust::modules::kind(kind)),
@@ -61,6 +72,13 @@ fn emit_kind(kind: &Kind, messages: &rust::pb::Messages, comments: bool) -> Resu
         ("mapper.generated.rs", rust::mapper::emit(&kind.schema, &names, messages)?),
         ("fuzzer.generated.rs", rust::fuzzer::emit(kind)?),
         ("definition.generated.json", json::marked(&definition)),
+    ])
+}
+
+fn emit_crd(kind: &Kind, comments: bool) -> Result<[(&'static str, String); 2], Error> {
+    let crd = crd::render(kind, comments);
+    let outline = krmgen_lock::Outline::of_crd(&crd).map_err(failed("schema.lock"))?;
+    Ok([
         ("crd.generated.yaml", format!("# {MARK}\n{}", crd::to_yaml(&crd)?)),
         ("schema.lock", format!("# {MARK}\n{outline}")),
     ])

@@ -84,10 +84,10 @@ impl ControllerRole {
 
     /// The roles, called after `name`, and their bindings if there is an account.
     pub fn manifests(&self, name: &str, account: Option<&ServiceAccount>) -> Vec<Value> {
-        let mut rules = self.grants.rules();
+        let mut cluster_wide = self.grants.rules();
         let mut roles = Vec::new();
         if !self.crds.is_empty() {
-            rules.push(
+            cluster_wide.push(
                 json!({"apiGroups": [CRD_GROUP], "resources": [CRDS], "resourceNames": self.crds, "verbs": ["get"]}),
             );
             // Not cluster-wide, where it would reach the leases of the control plane.
@@ -99,7 +99,7 @@ impl ControllerRole {
             }
             roles.push(election);
         }
-        roles.insert(0, role("ClusterRole", name, rules));
+        roles.insert(0, role("ClusterRole", name, cluster_wide));
         let bindings: Vec<_> = roles.iter().filter_map(|role| Some(binding(role, account?))).collect();
         [roles, bindings].concat()
     }

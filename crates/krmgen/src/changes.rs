@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use krmgen_codegen::{Files, MARK};
+use krmgen_codegen::{Files, MARK, config_schemas};
 use krmgen_lock::Outline;
 use krmgen_model::{Diagnostics, Model, Place};
 
@@ -23,15 +23,19 @@ impl Changes {
     pub fn of(model: &Model) -> Result<Self, Error> {
         let root = model.config.root.clone();
         let mut writes = krmgen_codegen::generate(model)?;
-        if model.config.project.runtime.is_none() {
+        let has_manager = model.config.has_manager();
+        if has_manager && model.config.project.runtime.is_none() {
             writes.extend(vendor::files());
         }
         let is_ours =
             |path: &str| path.starts_with(vendor::FOLDER) && !path.contains("/target/") || is_marked(&root.join(path));
         let mut removals = Vec::new();
-        for folder in ["services", "manager", vendor::FOLDER] {
+        let managed = ["services", "manager", vendor::FOLDER].into_iter().filter(|_| has_manager);
+        for folder in managed.chain([config_schemas::FOLDER]).chain(model.config.standalone_folder()) {
             list_files(&root, folder, &mut removals);
         }
+        removals.sort();
+        removals.dedup();
         removals.retain(|path| !writes.contains_key(path) && is_ours(path));
         writes.retain(|path, content| fs::read(root.join(path)).ok().as_ref() != Some(content));
 
@@ -41,7 +45,7 @@ impl Changes {
                 Place::file(path).says("krmgen generates a file here, and this one is not its own", "move it away"),
             );
         }
-        if !root.join("Cargo.lock").exists() {
+        if has_manager && !root.join("Cargo.lock").exists() {
             writes.insert("Cargo.lock".to_owned(), vendor::lockfile().into());
         }
         Ok(errors.or(Self { root, writes, removals })?)

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{add, crd_diff, crds, dev, fixtures, generate, init, list, mock};
+use commands::{add, crd_diff, crds, dev, fixtures, generate, init, list, mock, rbac};
 
 const EXAMPLES: &str = "Examples:
   krmgen init shop --domain example.com --proto-path protos
@@ -42,6 +42,8 @@ enum Command {
     Fixtures(fixtures::Arguments),
     /// Print the CRDs
     Crds(crds::Arguments),
+    /// Print the roles of the controller, and of viewers and editors
+    Rbac(rbac::Arguments),
     /// List the changes between two CRDs or schema.lock files; exit 1 on a breaking one
     CrdDiff(crd_diff::Arguments),
     /// Serve the project's APIs from memory
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Command::Generate(arguments) => generate::run(&project, &arguments),
         Command::Fixtures(arguments) => fixtures::run(&project, &arguments),
         Command::Crds(arguments) => crds::run(&project, &arguments),
+        Command::Rbac(arguments) => rbac::run(&project, &arguments),
         Command::CrdDiff(arguments) => crd_diff::run(&arguments),
         Command::Mock(arguments) => mock::run(&project, arguments),
         Command::Dev(arguments) => dev::run(&project, arguments),

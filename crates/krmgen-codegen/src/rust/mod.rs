@@ -4,6 +4,7 @@ pub mod fuzzer;
 pub mod mapper;
 pub mod modules;
 pub mod pb;
+pub mod standalone;
 pub mod types;
 
 use std::collections::HashSet;

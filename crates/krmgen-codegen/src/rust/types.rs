@@ -19,7 +19,11 @@ pub struct Names {
 
 impl Names {
     pub fn of(schema: &Schema) -> Self {
-        let mut types = Namespace::default();
+        Self::within(schema, Namespace::default())
+    }
+
+    /// The same, beside the names that `types` holds already.
+    pub fn within(schema: &Schema, mut types: Namespace) -> Self {
         let fields = schema.objects.iter().map(|object| {
             let mut fields = Namespace::default();
             object.fields.iter().map(|field| ident(&fields.claim(&field.name.to_snake_case()))).collect()
@@ -53,17 +57,14 @@ pub fn is_boxed(schema: &Schema, holder: ObjectId, ty: &Type) -> bool {
 }
 
 pub fn emit(schema: &Schema, names: &Names, comments: bool) -> Result<String, Error> {
+    let support = Support { json: quote!(krmgen_kind::json::Value), shared: quote!(krmgen_kind) };
     let objects = schema.objects.iter().enumerate().map(|(id, object)| {
         let (name, idents) = (&names.types[id], &names.fields[id]);
         let fields = object.fields.iter().zip(idents).map(|(field, ident)| {
-            let ty = rust_type(&field.ty, names);
+            let ty = rust_type(&field.ty, names, &support);
             let ty = if is_boxed(schema, id, &field.ty) { quote!(Box<#ty>) } else { ty };
-            let text = [if comments { field.comment.as_str() } else { "" }, &field.description];
-            let docs = text
-                .into_iter()
-                .flat_map(str::lines)
-                .map(|line| format!(" {}", line.trim().replace(['\r', '\t'], " ")));
-            quote!(#(#[doc = #docs])* pub #ident: Option<#ty>)
+            let docs = docs([if comments { field.comment.as_str() } else { "" }, &field.description]);
+            quote!(#docs pub #ident: Option<#ty>)
         });
         let keys = object.fields.iter().map(|field| &field.name);
         quote! {
@@ -82,14 +83,28 @@ pub fn emit(schema: &Schema, names: &Names, comments: bool) -> Result<String, Er
         .replace(");\n#[derive", ");\n\n#[derive"))
 }
 
-fn rust_type(ty: &Type, names: &Names) -> TokenStream {
+pub fn docs<'a>(texts: impl IntoIterator<Item = &'a str>) -> TokenStream {
+    let lines = texts.into_iter().flat_map(str::lines);
+    let lines = lines.map(|line| format!(" {}", line.trim().replace(['\r', '\t'], " ")));
+    quote!(#(#[doc = #lines])*)
+}
+
+/// Where the types that are not a kind's own come from.
+pub struct Support {
+    pub json: TokenStream,
+    /// The module of `Reference` and `SecretValue`.
+    pub shared: TokenStream,
+}
+
+pub fn rust_type(ty: &Type, names: &Names, support: &Support) -> TokenStream {
+    let shared = &support.shared;
     let scalar = |json_type| match json_type {
         JsonType::String => quote!(String),
         JsonType::Boolean => quote!(bool),
         JsonType::Integer => quote!(i64),
         JsonType::Unsigned => quote!(u64),
         JsonType::Number => quote!(f64),
-        JsonType::Any => quote!(krmgen_kind::json::Value),
+        JsonType::Any => support.json.clone(),
     };
     match ty {
         Type::Leaf(leaf) => scalar(leaf.json_type()),
@@ -97,8 +112,8 @@ fn rust_type(ty: &Type, names: &Names) -> TokenStream {
         Type::Name(_) => scalar(JsonType::String),
         Type::Presence => scalar(JsonType::Boolean),
         Type::ProtoJson(_) => scalar(JsonType::Any),
-        Type::Reference(_) => quote!(krmgen_kind::Reference),
-        Type::Secret(_) => quote!(krmgen_kind::SecretValue),
+        Type::Reference(_) => quote!(#shared::Reference),
+        Type::Secret(_) => quote!(#shared::SecretValue),
         Type::Object(id) => {
             let name = &names.types[*id];
             quote!(#name)
@@ -108,13 +123,13 @@ fn rust_type(ty: &Type, names: &Names) -> TokenStream {
             quote!(Vec<#name>)
         }
         Type::List(inner) | Type::Wrapped(inner) => {
-            let inner = rust_type(inner, names);
+            let inner = rust_type(inner, names, support);
             quote!(Vec<#inner>)
         }
         Type::Map(inner) => {
-            let inner = rust_type(inner, names);
+            let inner = rust_type(inner, names, support);
             quote!(std::collections::BTreeMap<String, #inner>)
         }
-        Type::Single(inner) | Type::Unwrapped(_, inner) => rust_type(inner, names),
+        Type::Single(inner) | Type::Unwrapped(_, inner) => rust_type(inner, names, support),
     }
 }

@@ -34,6 +34,19 @@ pub struct ProjectConfig {
     /// Kinds that references may name, and that another controller owns.
     #[serde(default)]
     pub external_kinds: BTreeMap<String, ExternalKind>,
+    /// Kinds for an operator of your own: a CRD and Rust types, and no controller.
+    pub standalone: Option<StandaloneConfig>,
+}
+
+/// Kinds for an operator of your own. A project that has only these gets no workspace, manager or vendor folder.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct StandaloneConfig {
+    /// The folder to write them to, as a Rust module, such as `src/api`. It lies within the project.
+    pub output: String,
+    /// The settings of each kind, by its name.
+    #[serde(default)]
+    pub kinds: BTreeMap<String, ResourceConfig>,
 }
 
 /// The controller's binary.

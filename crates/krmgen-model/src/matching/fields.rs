@@ -91,7 +91,7 @@ impl Pairing<'_> {
             let krm = [&level.krm[..], std::slice::from_ref(name)].concat();
             match &property.node {
                 Node::Scalar(JsonType::Boolean) if name == "enabled" && properties.len() == 1 => {
-                    self.switch(krm, level)
+                    self.switch(krm, level);
                 }
                 Node::Object(inner) if !self.choice(inner, &krm, level) => {
                     self.pair(inner, &Level { krm, is_group: true, ..level.clone() });

@@ -176,7 +176,7 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
         Some(Node::Reference) if declared.as_ref().is_some_and(|to| draft.has_kind_of_type(to)) => {}
         Some(Node::Reference) => match draft.target_by_name(&format!("spec.{}", pair.krm.join("."))) {
             Some(kind) if field.name().rsplit('_').next() == Some("id") => {
-                set("ref", json!({"kind": kind, "format": "{id}"}))
+                set("ref", json!({"kind": kind, "format": "{id}"}));
             }
             Some(kind) => set("ref", json!({"kind": kind})),
             None if declared.is_none() => set("ref", true.into()),

@@ -32,7 +32,9 @@ pub fn build_spec_and_status(draft: &mut Draft<'_>, targets: &Targets) {
     schema.objects[status].name = format!("{}Status", draft.config.kind);
 
     let moves = [(spec, schema.take_moves(spec)), (status, schema.take_moves(status))];
-    nest_outputs(draft, status);
+    if !draft.config.is_standalone() {
+        nest_outputs(draft, status);
+    }
     for (root, moved) in moves.into_iter().flat_map(|(root, moves)| moves.into_iter().map(move |moved| (root, moved))) {
         let placed = draft.kind.schema.finish_move(root, moved);
         draft.errors.keep(placed);
@@ -71,7 +73,7 @@ pub fn settle_names(draft: &mut Draft<'_>, _: &Targets) {
     schema.tidy();
     let mut clashes = Vec::new();
     for (id, object) in schema.objects.iter_mut().enumerate() {
-        let own = RUNTIME_STATUS.iter().filter(|_| id == schema.status);
+        let own = RUNTIME_STATUS.iter().filter(|_| id == schema.status && !draft.config.is_standalone());
         let mut taken: HashSet<_> = own.map(|name| (*name).to_owned()).collect();
         let is_given =
             |field: &&mut Field| field.mapping().is_none_or(|mapping| mapping.is_named || mapping.path.is_empty());

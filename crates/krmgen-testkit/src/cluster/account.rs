@@ -50,7 +50,7 @@ impl Cluster {
             wait_until_in_force(&client, name, &role["rules"][0]).await?;
         }
         let spec = TokenRequestSpec { expiration_seconds: Some(TOKEN_SECONDS), ..TokenRequestSpec::default() };
-        let request: TokenRequest = TokenRequest { spec: spec.into(), ..TokenRequest::default() };
+        let request = TokenRequest { spec, ..TokenRequest::default() };
         let accounts = Api::<ServiceAccount>::namespaced(client, NAMESPACE);
         let reply = accounts.create_token_request(name, &PostParams::default(), &request).await;
         let token = json!(reply.doing(format!("get a token for {name}"))?)["status"]["token"].take();

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use krmgen_codegen::Files;
+use krmgen_codegen::config_schemas::with_modeline;
 use krmgen_model::config::{Config, UserFiles};
 use krmgen_model::proposal::{Proposal, Proposer, find_message};
 use krmgen_model::protos::{ProtoSources, Protos};
@@ -53,7 +54,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let config = Config::parse(&files)?;
     let sources = ProtoSources::locate(&config)?;
     let everything = if arguments.all { sources.newest_stable() } else { Vec::new() };
-    let named = config.kinds.iter().map(|kind| &kind.message).chain(&arguments.messages);
+    let named = config.messages().chain(&arguments.messages);
     let packages = named.filter_map(|message| sources.package_of(message));
     let protos = sources.compile(packages.chain(everything.iter().map(String::as_str)))?;
 
@@ -63,10 +64,11 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let added = propose(&config, &resources, &kinds, arguments)?;
     for proposal in &added {
         let text = format!("kind: {}\nmessage: {}\n", proposal.kind, proposal.message);
-        own.insert(format!("{}/resource.yaml", proposal.folder()), text.into());
+        let resource_file = format!("{}/resource.yaml", proposal.folder());
+        own.insert(resource_file.clone(), with_modeline(&resource_file, &text).into());
         let service_file = format!("services/{}/service.yaml", proposal.service);
         if !files.files.contains_key(&service_file) {
-            own.insert(service_file, SERVICE_FILE.into());
+            own.insert(service_file.clone(), with_modeline(&service_file, SERVICE_FILE).into());
         }
     }
     files.files.extend(own.clone());

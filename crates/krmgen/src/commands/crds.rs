@@ -24,15 +24,14 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
 pub fn chosen<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Kind>, Diagnostics> {
     let is_called = |kind: &Kind, name: &String| kind.definition.kind.eq_ignore_ascii_case(name);
     let mut errors = Diagnostics::default();
-    for name in names.iter().filter(|name| !model.kinds.iter().any(|kind| is_called(kind, name))) {
-        let near = krmgen_yaml::closest(name, model.kinds.iter().map(|kind| kind.definition.kind.as_str()));
+    for name in names.iter().filter(|name| !model.all_kinds().any(|kind| is_called(kind, name))) {
+        let near = krmgen_yaml::closest(name, model.all_kinds().map(|kind| kind.definition.kind.as_str()));
         let remedy =
             near.map_or_else(|| "add it with `krmgen add`".to_owned(), |near| format!("did you mean `{near}`?"));
         errors.push(in_arguments().says(format!("the project has no kind `{name}`"), remedy));
     }
     errors.or(model
-        .kinds
-        .iter()
+        .all_kinds()
         .filter(|kind| names.is_empty() || names.iter().any(|name| is_called(kind, name)))
         .collect())
 }

@@ -34,7 +34,7 @@ pub fn run(project: &Path, arguments: Arguments) -> Outcome {
             .map_err(while_doing("create", &folder))
     };
     let setup = Setup {
-        crds: model.kinds.iter().map(|kind| crd::render(kind, true)).collect(),
+        crds: model.all_kinds().map(|kind| crd::render(kind, true)).collect(),
         apis,
         manager: build(project, &model.config.manager_name)?,
         manager_args: arguments.manager_args,

@@ -37,7 +37,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
 pub fn changes<'a>(model: &Model, kinds: impl IntoIterator<Item = &'a Kind>, force: bool) -> Result<Changes, Error> {
     let root = &model.config.root;
     let mut changes = Changes { root: root.clone(), writes: Files::new(), removals: Vec::new() };
-    for kind in kinds {
+    for kind in kinds.into_iter().filter(|kind| !kind.config.is_standalone()) {
         let folder = format!("{}/fixtures", kind.config.folder());
         let on_disk = |path: &str| root.join(&folder).join(path);
         let mut kept = specs_by_fixture(&on_disk(""));

@@ -47,7 +47,7 @@ pub fn write(model: &Model, own: Files, accept_breaking: bool) -> Outcome {
     for warning in &model.warnings {
         eprintln!("warning: {warning}");
     }
-    let (kinds, written, removed) = (model.kinds.len(), changes.writes.len(), changes.removals.len());
+    let (kinds, written, removed) = (model.all_kinds().count(), changes.writes.len(), changes.removals.len());
     eprintln!("kinds: {kinds}, files written: {written}, files removed: {removed}");
     Ok(ExitCode::SUCCESS)
 }

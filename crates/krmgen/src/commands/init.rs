@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use krmgen_codegen::Files;
+use krmgen_codegen::config_schemas::with_modeline;
 use krmgen_model::config::{PROJECT_FILE, UserFiles};
 use krmgen_model::{Model, Place, naming};
 use serde_json::json;
@@ -86,7 +87,7 @@ fn project_file(root: &Path, arguments: &Arguments) -> Result<String, Error> {
         }
         None => {}
     }
-    Ok(lines.join("\n") + "\n")
+    Ok(with_modeline(PROJECT_FILE, &(lines.join("\n") + "\n")))
 }
 
 /// The absolute path with no links in it, of something that need not exist yet.

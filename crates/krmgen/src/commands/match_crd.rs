@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use krmgen_codegen::config_schemas::with_modeline;
 use krmgen_codegen::{Files, crd};
 use krmgen_lock::Outline;
 use krmgen_model::config::UserFiles;
@@ -56,7 +57,8 @@ pub fn resource_files(
             for note in &matched.notes {
                 eprintln!("note: {}: {note}", proposal.kind);
             }
-            written.insert(format!("{}/resource.yaml", proposal.folder()), matched.resource_yaml.into());
+            let path = format!("{}/resource.yaml", proposal.folder());
+            written.insert(path.clone(), with_modeline(&path, &matched.resource_yaml).into());
         }
     }
     errors.or(written)

@@ -29,7 +29,7 @@ pub fn apis(model: &Model) -> Result<Vec<Api>, Error> {
     let first = model
         .kinds
         .first()
-        .ok_or_else(|| in_arguments().says("the project has no kinds", "add one with `krmgen add`"))?;
+        .ok_or_else(|| in_arguments().says("the project has no kinds with a service", "add one with `krmgen add`"))?;
     let definitions = model.kinds.iter().map(|kind| kind.definition.clone()).collect();
     Ok(vec![Api { pool: first.message.parent_pool().clone(), definitions }])
 }

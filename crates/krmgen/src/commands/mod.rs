@@ -10,6 +10,7 @@ pub mod init;
 pub mod list;
 mod match_crd;
 pub mod mock;
+pub mod rbac;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;

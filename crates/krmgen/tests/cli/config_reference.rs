@@ -16,6 +16,9 @@ A project has one `krmgen.yaml`, a `services/<service>/service.yaml` for each se
 `services/<service>/src/<kind>/resource.yaml` for each kind. They hold only what the protos do not say. Run
 `krmgen generate` after an edit. An unknown key is an error, and so is a path that names no field.
 
+`generate` writes their JSON Schemas to `.krmgen/`. The first line of each file that krmgen starts, such as
+`# yaml-language-server: $schema=.krmgen/krmgen.schema.json`, lets editors complete and check it.
+
 ## Layering
 
 A kind's settings are laid over each other in this order:

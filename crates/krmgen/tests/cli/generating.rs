@@ -28,8 +28,8 @@ fn add_all_takes_every_manageable_resource_and_keeps_those_that_are_there() {
     let project = Project::started();
     project.ok(&["add", MESSAGES[1], "--kind", "Rack"]);
     project.ok(&["add", "--all"]);
-    assert!(project.read("services/library/src/shelf/resource.yaml").starts_with("kind: Rack\n"));
-    assert!(project.read(&format!("{BOOK}/resource.yaml")).starts_with("kind: LibraryBook\n"));
+    assert!(project.read("services/library/src/shelf/resource.yaml").contains("\nkind: Rack\n"));
+    assert!(project.read(&format!("{BOOK}/resource.yaml")).contains("\nkind: LibraryBook\n"));
 }
 
 #[test]

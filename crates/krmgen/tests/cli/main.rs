@@ -1,6 +1,8 @@
 //! Runs the `krmgen` executable as its users do.
 
 mod config_reference;
+mod config_schemas;
+mod crd_options;
 mod diagnostics;
 mod fixtures;
 mod generating;
@@ -11,4 +13,6 @@ mod mock;
 mod presets;
 mod project;
 mod proto_sources;
+mod rbac;
 mod schema_changes;
+mod standalone;

@@ -7,11 +7,15 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "farm")]
     &farm_service::barn::KIND,
     #[cfg(feature = "farm")]
+    &farm_service::breed::KIND,
+    #[cfg(feature = "farm")]
     &farm_service::feed::KIND,
     #[cfg(feature = "farm")]
     &farm_service::pasture::KIND,
     #[cfg(feature = "farm")]
     &farm_service::settings::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::silo::KIND,
     #[cfg(feature = "farm")]
     &farm_service::stall::KIND,
     #[cfg(feature = "farm")]

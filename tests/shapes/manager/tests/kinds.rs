@@ -16,6 +16,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::breed::KIND,
+            folder: "services/farm/src/breed",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::feed::KIND,
             folder: "services/farm/src/feed",
         },
@@ -28,6 +33,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &farm_service::settings::KIND,
             folder: "services/farm/src/settings",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::silo::KIND,
+            folder: "services/farm/src/silo",
         },
         #[cfg(feature = "farm")]
         Subject {

@@ -1,6 +1,9 @@
 //! Each test has a namespace, a mock and a manager of its own, so that it sees every call and no other test's.
 
+mod admission;
 mod annotations;
+mod api;
+mod cluster_scope;
 mod credentials;
 mod diff;
 mod fields;
@@ -14,3 +17,4 @@ mod references;
 mod scene;
 mod secrets;
 mod shapes;
+mod standalone;

@@ -168,7 +168,10 @@ async fn referents_and_secrets_are_found_among_the_documents() {
 #[tokio::test]
 async fn kinds_lists_what_is_built_in() {
     let names = run_manager(&[], &["kinds", "-o", "name"]).await;
-    assert_eq!(names.stdout, "FarmAnimal\nFarmBarn\nFarmFeed\nFarmPasture\nFarmSettings\nFarmStall\nFarmTractor\n");
+    assert_eq!(
+        names.stdout,
+        "FarmAnimal\nFarmBarn\nFarmBreed\nFarmFeed\nFarmPasture\nFarmSettings\nFarmSilo\nFarmStall\nFarmTractor\n"
+    );
     let table = run_manager(&[], &["kinds"]).await.stdout;
     assert!(table.starts_with("KIND          APIVERSION\nFarmAnimal    farm.example.com/v1alpha1\n"), "{table}");
 }

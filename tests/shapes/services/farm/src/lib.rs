@@ -7,11 +7,15 @@ pub mod animal;
 
 pub mod barn;
 
+pub mod breed;
+
 pub mod feed;
 
 pub mod pasture;
 
 pub mod settings;
+
+pub mod silo;
 
 pub mod stall;
 

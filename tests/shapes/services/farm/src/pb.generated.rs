@@ -51,6 +51,14 @@ pub struct BarnRoof {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Breed {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub origin: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Feed {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -154,6 +162,107 @@ pub struct SettingsGate {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SettingsOrganic {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Silo {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub bins: i32,
+    #[prost(double, tag = "3")]
+    pub fill: f64,
+    #[prost(int32, tag = "4")]
+    pub tonnes: i32,
+    #[prost(enumeration = "SiloGrain", tag = "5")]
+    pub grain: i32,
+    #[prost(string, tag = "6")]
+    pub paint: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "7")]
+    pub inspect_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(bytes = "vec", tag = "8")]
+    pub seal: ::prost::alloc::vec::Vec<u8>,
+    #[prost(string, tag = "9")]
+    pub sensor_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "10")]
+    pub sensor_address: ::prost::alloc::string::String,
+    #[prost(string, tag = "11")]
+    pub gateway: ::prost::alloc::string::String,
+    #[prost(string, tag = "12")]
+    pub keeper: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "13")]
+    pub crops: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "14")]
+    pub hatches: ::prost::alloc::vec::Vec<SiloHatch>,
+    #[prost(message, optional, tag = "15")]
+    pub humidity: ::core::option::Option<SiloRange>,
+    #[prost(message, optional, tag = "16")]
+    pub temperature: ::core::option::Option<SiloRange>,
+    #[prost(message, optional, tag = "19")]
+    pub footing: ::core::option::Option<SiloFooting>,
+    #[prost(message, optional, tag = "20")]
+    pub monitor: ::core::option::Option<::prost_types::Struct>,
+    #[prost(int32, tag = "21")]
+    pub height: i32,
+    #[prost(string, tag = "22")]
+    pub selector: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "23")]
+    pub marks: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(oneof = "silo::Dryer", tags = "17, 18")]
+    pub dryer: ::core::option::Option<silo::Dryer>,
+}
+
+/// Nested message and enum types in `Silo`.
+pub mod silo {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Dryer {
+        #[prost(int32, tag = "17")]
+        FanWatts(i32),
+        #[prost(string, tag = "18")]
+        Burner(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SiloFooting {
+    #[prost(string, tag = "1")]
+    pub r#loop: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub depth: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SiloHatch {
+    #[prost(string, tag = "1")]
+    pub side: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub width: i32,
+    #[prost(message, optional, tag = "3")]
+    pub opening: ::core::option::Option<SiloRange>,
+    #[prost(oneof = "silo_hatch::Drive", tags = "4, 5")]
+    pub drive: ::core::option::Option<silo_hatch::Drive>,
+}
+
+/// Nested message and enum types in `SiloHatch`.
+pub mod silo_hatch {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Drive {
+        #[prost(string, tag = "4")]
+        Crank(::prost::alloc::string::String),
+        #[prost(int32, tag = "5")]
+        MotorWatts(i32),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SiloRange {
+    #[prost(int32, tag = "1")]
+    pub low: i32,
+    #[prost(int32, tag = "2")]
+    pub high: i32,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Stall {
     #[prost(string, tag = "1")]
@@ -302,6 +411,37 @@ impl BarnState {
             "CREATING" => Some(Self::Creating),
             "ACTIVE" => Some(Self::Active),
             "DELETING" => Some(Self::Deleting),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SiloGrain {
+    GrainUnspecified = 0,
+    Oats = 1,
+    Rye = 2,
+}
+
+impl SiloGrain {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::GrainUnspecified => "GRAIN_UNSPECIFIED",
+            Self::Oats => "OATS",
+            Self::Rye => "RYE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "GRAIN_UNSPECIFIED" => Some(Self::GrainUnspecified),
+            "OATS" => Some(Self::Oats),
+            "RYE" => Some(Self::Rye),
             _ => None,
         }
     }

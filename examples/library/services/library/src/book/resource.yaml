@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../../.krmgen/resource.schema.json
 kind: LibraryBook
 message: example.library.v1.Book
 crd:

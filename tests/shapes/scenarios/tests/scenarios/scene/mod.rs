@@ -8,9 +8,9 @@ mod setup;
 pub use calls::{Calls, fail_once};
 pub use command::{Output, run_manager};
 pub use objects::{Waits, manifest};
-pub use setup::{Scene, Setup, farm_api};
+pub use setup::{Scene, Setup, Stage, farm_api};
 
 /// A scene's namespace names the project `acme`.
 pub const TRACTOR: &str = "projects/acme/tractors/red";
 pub const BARN: &str = "projects/acme/locations/north/barns/big";
-const MANAGER: &str = env!("CARGO_BIN_EXE_scenario-manager");
+pub const MANAGER: &str = env!("CARGO_BIN_EXE_scenario-manager");

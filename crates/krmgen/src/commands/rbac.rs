@@ -1,0 +1,35 @@
+//! `krmgen rbac`.
+
+use std::path::Path;
+
+use krmgen_definition::rbac::ServiceAccount;
+
+use super::{Outcome, crds};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The kinds to grant access to. By default all
+    #[arg(value_name = "KIND")]
+    kinds: Vec<String>,
+    /// Also bind the controller's roles to this service account
+    #[arg(long, value_name = "NAMESPACE:NAME", value_parser = service_account)]
+    service_account: Option<ServiceAccount>,
+}
+
+pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
+    let model = super::load(project)?;
+    let kinds = crds::chosen(&model, &arguments.kinds)?;
+    super::print(&krmgen_codegen::rbac::render(&model.config.manager_name, &kinds, arguments.service_account.as_ref())?)
+}
+
+fn service_account(text: &str) -> Result<ServiceAccount, &'static str> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-.".contains(c))
+    };
+    match text.split_once(':') {
+        Some((namespace, name)) if is_name(namespace) && is_name(name) => {
+            Ok(ServiceAccount { namespace: namespace.to_owned(), name: name.to_owned() })
+        }
+        _ => Err("write a namespace and a name, such as library-system:manager"),
+    }
+}
