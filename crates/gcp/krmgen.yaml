@@ -12,6 +12,8 @@ comments: false
 defaults:
   crd:
     categories: [gcp]
+    # Whatever Config Connector's CRDs take, ours must.
+    inferValidation: false
     shortNames: ["gcp{singular}", "gcp{plural}"]
   # Config Connector's users expect a removed scalar to keep its value.
   onRemove: keep

@@ -16,6 +16,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::breed::KIND,
+            folder: "services/farm/src/breed",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::egg::KIND,
             folder: "services/farm/src/egg",
         },
@@ -33,6 +38,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &farm_service::settings::KIND,
             folder: "services/farm/src/settings",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::silo::KIND,
+            folder: "services/farm/src/silo",
         },
         #[cfg(feature = "farm")]
         Subject {

@@ -1,7 +1,10 @@
 //! Each test has a namespace, a mock and a manager of its own, so that it sees every call and no other test's.
 
+mod admission;
 mod annotations;
 mod creates;
+mod api;
+mod cluster_scope;
 mod credentials;
 mod deletion;
 mod diff;
@@ -22,3 +25,4 @@ mod secrets;
 mod shapes;
 mod soak;
 mod tenancy;
+mod standalone;

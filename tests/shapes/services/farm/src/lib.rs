@@ -7,6 +7,8 @@ pub mod animal;
 
 pub mod barn;
 
+pub mod breed;
+
 pub mod egg;
 
 pub mod feed;
@@ -14,6 +16,8 @@ pub mod feed;
 pub mod pasture;
 
 pub mod settings;
+
+pub mod silo;
 
 pub mod stall;
 

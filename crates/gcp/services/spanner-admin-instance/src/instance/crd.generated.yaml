@@ -244,4 +244,7 @@ spec:
     served: true
     storage: true
     subresources:
+      scale:
+        specReplicasPath: .spec.numNodes
+        statusReplicasPath: .status.observedState.numNodes
       status: {}

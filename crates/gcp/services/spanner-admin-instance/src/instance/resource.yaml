@@ -3,6 +3,7 @@ message: google.spanner.admin.instance.v1.Instance
 crd:
   group: spanner
   optional: [autoscalingConfig.autoscalingLimits, autoscalingConfig.autoscalingTargets, autoscalingConfig.autoscalingTargets.storageUtilizationPercent]
+  scale: {specReplicasPath: .spec.numNodes, statusReplicasPath: .status.observedState.numNodes}
   version: v1beta1
 fields:
   config: {expand: "projects/{project}/instanceConfigs/{instance_config}", immutable: true}

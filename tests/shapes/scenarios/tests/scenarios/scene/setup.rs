@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use krmgen_mock::{Api, Mock, Options};
-use krmgen_testkit::{Cluster, Manager, Object};
+use krmgen_testkit::{Account, Cluster, Error, Manager, Object};
 use serde_json::{Value, json};
 use shapes_manager::KINDS;
 use tokio::sync::{Mutex, MutexGuard, OnceCell};
@@ -22,6 +22,8 @@ pub struct Setup {
     /// Takes a second cluster, which has kube-controller-manager, and manages all its namespaces. One scene has it at a
     /// time, and must leave no object behind.
     pub alone: bool,
+    /// Whether the CRDs lack their CEL rules, as another controller's may.
+    pub without_rules: bool,
 }
 
 impl Setup {
@@ -43,7 +45,11 @@ impl Setup {
         static SCENES: AtomicU32 = AtomicU32::new(0);
         static SECOND_CLUSTER: Mutex<()> = Mutex::const_new(());
         let turn = if self.alone { Some(SECOND_CLUSTER.lock().await) } else { None };
-        let cluster = cluster(self.alone).await;
+        let Stage { cluster, account } = match (self.alone, self.without_rules) {
+            (true, _) => Stage::with_controller_manager().await,
+            (_, true) => Stage::without_rules().await,
+            _ => Stage::shared().await,
+        };
         let namespace = format!("scene-{}", SCENES.fetch_add(1, Ordering::Relaxed));
         let scope: &[&str] = if self.alone { &[] } else { &["--namespace", &namespace] };
         let metadata = json!({"name": namespace, "annotations": {"example.com/project-id": "acme"}});
@@ -51,7 +57,7 @@ impl Setup {
         let home = cluster.apply_value(&home).await.unwrap();
         let api = self.api.unwrap_or_else(|| farm_api(KINDS[0].descriptors()));
         let cloud = Mock::start(vec![api], self.mock).await.unwrap();
-        let command = Manager::command(MANAGER, cluster, &cloud.url()).args(scope);
+        let command = Manager::command(MANAGER, cluster, &cloud.url()).account(account).args(scope);
         let command = self.env.iter().fold(command.args(self.args), |command, (name, value)| command.env(name, value));
         Scene { manager: command.start().unwrap(), cloud, cluster, namespace: home, turn }
     }
@@ -68,6 +74,11 @@ pub struct Scene {
 impl Scene {
     pub async fn start() -> Self {
         Setup::default().start().await
+    }
+
+    /// On CRDs with no CEL rules, where it falls to the controller to block an edit.
+    pub async fn without_rules() -> Self {
+        Setup { without_rules: true, ..Setup::default() }.start().await
     }
 
     /// Applies the manifest in the scene's namespace.
@@ -127,13 +138,49 @@ pub fn farm_crds() -> Vec<Value> {
     texts.map(|text| krmgen_yaml::parse(&text).unwrap().remove(0).value).collect()
 }
 
-async fn cluster(second: bool) -> &'static Cluster {
-    static CLUSTERS: [OnceCell<Cluster>; 2] = [const { OnceCell::const_new() }; 2];
-    let start = || async {
-        let cluster = if second { Cluster::start_with_controller_manager().await } else { Cluster::start().await };
-        let cluster = cluster.unwrap();
-        cluster.install_crds(&farm_crds()).await.unwrap();
-        cluster
-    };
-    CLUSTERS[usize::from(second)].get_or_init(start).await
+/// An API server with the CRDs, and an account that has the generated role and nothing else.
+pub struct Stage {
+    pub cluster: Cluster,
+    pub account: Account,
+}
+
+impl Stage {
+    pub async fn shared() -> &'static Self {
+        static STAGE: OnceCell<Stage> = OnceCell::const_new();
+        STAGE.get_or_init(Self::start).await
+    }
+
+    async fn without_rules() -> &'static Self {
+        static STAGE: OnceCell<Stage> = OnceCell::const_new();
+        STAGE.get_or_init(|| Self::start_with(Cluster::start(), remove_rules)).await
+    }
+
+    async fn with_controller_manager() -> &'static Self {
+        static STAGE: OnceCell<Stage> = OnceCell::const_new();
+        STAGE.get_or_init(|| Self::start_with(Cluster::start_with_controller_manager(), |_| {})).await
+    }
+
+    pub async fn start() -> Self {
+        Self::start_with(Cluster::start(), |_| {}).await
+    }
+
+    async fn start_with(cluster: impl Future<Output = Result<Cluster, Error>>, edit_crd: fn(&mut Value)) -> Self {
+        let mut crds = farm_crds();
+        crds.iter_mut().for_each(edit_crd);
+        let cluster = cluster.await.unwrap();
+        cluster.install_crds(&crds).await.unwrap();
+        let account = cluster.manager_account("manager", &farm_api(KINDS[0].descriptors()).definitions).await.unwrap();
+        Self { cluster, account }
+    }
+}
+
+fn remove_rules(schema: &mut Value) {
+    match schema {
+        Value::Object(members) => {
+            members.remove("x-kubernetes-validations");
+            members.values_mut().for_each(remove_rules);
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_rules),
+        _ => {}
+    }
 }
