@@ -2,9 +2,9 @@
 
 mod admission;
 mod annotations;
-mod creates;
 mod api;
 mod cluster_scope;
+mod creates;
 mod credentials;
 mod deletion;
 mod diff;
@@ -24,5 +24,5 @@ mod scene;
 mod secrets;
 mod shapes;
 mod soak;
-mod tenancy;
 mod standalone;
+mod tenancy;

@@ -282,6 +282,9 @@ spec:
                 type: object
               reference:
                 properties:
+                  jobID:
+                    description: "Not supported: give the id in spec.resourceID."
+                    type: string
                   projectID:
                     type: string
                 type: object

@@ -12,3 +12,5 @@ methods: {create: {name: SubmitJob, request: {project_id: {variable: project}, r
 fields: {labels: {}}
 status:
   job_uuid: {name: jobUUid}
+extraFields:
+  spec.reference.jobID: {unsupported: give the id in spec.resourceID}

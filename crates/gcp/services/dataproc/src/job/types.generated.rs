@@ -40,8 +40,10 @@ krmgen_kind::json_object!(
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct JobReference {
     pub project_id: Option<String>,
+    /// Not supported: give the id in spec.resourceID.
+    pub job_id: Option<String>,
 }
-krmgen_kind::json_object!(JobReference { project_id : "projectID" });
+krmgen_kind::json_object!(JobReference { project_id : "projectID", job_id : "jobID" });
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct JobPlacement {
