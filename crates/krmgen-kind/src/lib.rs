@@ -5,6 +5,7 @@
 
 pub mod call;
 pub mod fuzzer;
+pub mod health;
 pub mod hooks;
 pub mod json;
 mod kind;
