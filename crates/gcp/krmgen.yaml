@@ -17,6 +17,7 @@ defaults:
     shortNames: ["gcp{singular}", "gcp{plural}"]
   # Config Connector's users expect a removed scalar to keep its value.
   onRemove: keep
+  outputs: true
   labels:
     serviceKeys: ["goog-*", "cnrm-lease-*"]
 

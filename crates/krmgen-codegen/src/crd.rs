@@ -47,7 +47,7 @@ impl Renderer<'_> {
         let (definition, config) = (&kind.definition, &kind.config.settings.crd);
         let mut columns = vec![json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"})];
         if !kind.config.is_standalone() {
-            columns.extend(managed::columns());
+            columns.extend(managed::columns(definition));
         }
         columns.extend(self.schema.columns.iter().map(|column| json!(column)));
         let schema = self.root(kind);

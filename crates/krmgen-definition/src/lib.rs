@@ -15,6 +15,7 @@ mod rules;
 use std::collections::BTreeMap;
 
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
+use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, Shape, Source, Target};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
 use prost_reflect::{DescriptorError, DescriptorPool};
@@ -50,8 +51,39 @@ pub struct Definition {
     /// Whether a scalar that is removed from the spec keeps its value, where its rules do not say.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keep_removed_scalars: bool,
+    /// None for a kind that is ready once it exists.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub health: Option<HealthRules>,
+    /// Whether its objects may publish fields to a Secret or a ConfigMap.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outputs: bool,
+    /// The controller that has its objects, unless they opt in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub legacy_controller: Option<String>,
     pub rules: Rules,
     pub layout: Layout,
+}
+
+/// How a resource says whether it works.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HealthRules {
+    pub category: Category,
+    /// The proto path of its state.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub field: Option<String>,
+    /// What each state means. The others are unknown.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub states: BTreeMap<String, Health>,
+    /// The proto path of a flag that is set while the service is changing it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reconciling: Option<String>,
+    pub grace_seconds: u32,
+}
+
+impl HealthRules {
+    /// Long enough for a database to be created.
+    pub const GRACE_SECONDS: u32 = 3600;
 }
 
 /// Where the service is.

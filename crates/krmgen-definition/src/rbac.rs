@@ -57,6 +57,9 @@ impl ControllerRole {
         if !kind.cluster_scoped {
             self.grants.allow("", "namespaces", READ);
         }
+        for target in ["secrets", "configmaps"].into_iter().filter(|_| kind.outputs) {
+            self.grants.allow("", target, &["get", "create", "patch"]);
+        }
     }
 
     /// Adds what an operator of the user's needs for a standalone kind, whichever way it writes.

@@ -9,6 +9,7 @@ use prost::{DecodeError, Message};
 use serde_json::Value;
 
 use crate::call::{Call, CallError, Reply, Service};
+use crate::health::Health;
 use crate::name::ResourceName;
 
 /// What a hook knows of the object being reconciled.
@@ -89,6 +90,11 @@ pub trait Hooks: Send + Sync {
     fn classify(&self, verb: Verb, error: &CallError, default: ErrorClass) -> ErrorClass {
         default
     }
+
+    /// Says whether the resource works, given what its state says. None is unknown. The spec is not resolved here.
+    fn health(&self, context: Context<'_>, actual: &Self::Resource, default: Option<Health>) -> Option<Health> {
+        default
+    }
 }
 
 /// [`Hooks`] over encoded messages, as the runtime calls them.
@@ -111,6 +117,7 @@ pub trait ErasedHooks: Send + Sync {
         service: &dyn Service,
     ) -> Result<Reply, CallError>;
     fn classify(&self, verb: Verb, error: &CallError, default: ErrorClass) -> ErrorClass;
+    fn health(&self, context: Context<'_>, actual: &[u8], default: Option<Health>) -> Option<Health>;
 }
 
 #[async_trait]
@@ -150,5 +157,9 @@ impl<H: Hooks> ErasedHooks for H {
 
     fn classify(&self, verb: Verb, error: &CallError, default: ErrorClass) -> ErrorClass {
         Hooks::classify(self, verb, error, default)
+    }
+
+    fn health(&self, context: Context<'_>, actual: &[u8], default: Option<Health>) -> Option<Health> {
+        Hooks::health(self, context, &H::Resource::decode(actual).ok()?, default)
     }
 }

@@ -70,6 +70,11 @@ impl Catalog {
         Self { entries, pools: Mutex::default() }
     }
 
+    /// Keeps only these kinds.
+    pub fn retain(&mut self, kinds: &[String]) {
+        self.entries.retain(|entry| kinds.iter().any(|kind| kind == entry.code.names().kind));
+    }
+
     pub fn names(&self) -> impl Iterator<Item = Names> {
         self.entries.iter().map(|entry| entry.code.names())
     }

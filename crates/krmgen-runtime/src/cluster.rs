@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kube::api::{ApiResource, DynamicObject, GetParams, ListParams, Patch, PatchParams, PostParams};
+use futures::AsyncBufRead;
+use kube::api::{ApiResource, DynamicObject, GetParams, ListParams, Patch, PatchParams, PostParams, WatchParams};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
-use kube::{Api, Client, Config, Resource};
+use kube::{Client, Config, Resource};
 use serde_json::Value;
 
 use crate::mandate::Mandate;
@@ -41,7 +42,7 @@ pub enum ClusterError {
 }
 
 /// The API server's own words, or the root of a transport error.
-pub fn describe(error: &kube::Error) -> String {
+fn describe(error: &kube::Error) -> String {
     let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
     match error {
         kube::Error::Api(status) => status.message.trim().to_owned(),
@@ -50,7 +51,7 @@ pub fn describe(error: &kube::Error) -> String {
 }
 
 impl ClusterError {
-    fn code(&self) -> Option<u16> {
+    pub fn code(&self) -> Option<u16> {
         let Self::Request { cause, .. } = self else { return None };
         if let kube::Error::Api(status) = cause.as_ref() { Some(status.code) } else { None }
     }
@@ -80,6 +81,25 @@ pub fn slim(mut object: Object) -> Object {
         metadata.get_mut("annotations").and_then(Value::as_object_mut).map(|all| all.remove(LAST_APPLIED));
     }
     object
+}
+
+/// The objects that a watch follows.
+#[derive(Clone, Copy)]
+pub struct Collection<'a> {
+    pub api: &'a ApiType,
+    namespace: Option<&'a str>,
+    metadata_only: bool,
+}
+
+impl<'a> Collection<'a> {
+    /// In one namespace, or in all.
+    pub fn whole(api: &'a ApiType, namespace: Option<&'a str>) -> Self {
+        Self { api, namespace, metadata_only: false }
+    }
+
+    pub fn metadata(api: &'a ApiType) -> Self {
+        Self { api, namespace: None, metadata_only: true }
+    }
 }
 
 #[derive(Clone)]
@@ -114,15 +134,26 @@ impl Cluster {
         self.client.default_namespace()
     }
 
-    /// For watching all objects of a type, whole or by metadata.
-    pub fn all<K: Resource<DynamicType = ApiResource>>(&self, api: &ApiType) -> Api<K> {
-        Api::all_with(self.client.clone(), &api_resource(api))
+    /// One page of a list, as JSON.
+    pub async fn page(&self, of: Collection<'_>, token: Option<&str>) -> Result<String, ClusterError> {
+        let params = ListParams { limit: Some(PAGE_SIZE), continue_token: token.map(Into::into), ..Default::default() };
+        let all = collection(of.api, of.namespace);
+        let request = if of.metadata_only { all.list_metadata(&params) } else { all.list(&params) };
+        let action = || format!("list {} in the cluster", of.api.plural);
+        self.exchange(request, action, |request| self.client.request_text(request)).await
     }
 
-    /// For watching the objects of a type in one namespace, or in all.
-    pub fn within(&self, api: &ApiType, namespace: Option<&str>) -> Api<DynamicObject> {
-        let one = |namespace| Api::namespaced_with(self.client.clone(), namespace, &api_resource(api));
-        namespace.map_or_else(|| self.all(api), one)
+    /// A line of JSON for each change after `version`, for so many seconds.
+    pub async fn changes(
+        &self,
+        of: Collection<'_>,
+        version: &str,
+        seconds: u32,
+    ) -> Result<impl AsyncBufRead + use<>, ClusterError> {
+        let (all, params) = (collection(of.api, of.namespace), WatchParams::default().timeout(seconds));
+        let request = if of.metadata_only { all.watch_metadata(&params, version) } else { all.watch(&params, version) };
+        let action = || format!("watch {} in the cluster", of.api.plural);
+        self.exchange(request, action, |request| self.client.request_stream(request)).await
     }
 
     /// Fails unless objects of this type can be listed.
@@ -174,16 +205,26 @@ impl Cluster {
         request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
         action: impl Fn() -> String,
     ) -> Result<Object, ClusterError> {
+        let text = self.exchange(request, &action, |request| self.client.request_text(request)).await?;
+        // Parsed here because the client logs a reply that it cannot parse, and this one may be a Secret.
+        let unreadable =
+            |error| ClusterError::Request { action: action(), cause: kube::Error::SerdeError(error).into() };
+        serde_json::from_str(&text).map(Object).map_err(unreadable)
+    }
+
+    async fn exchange<T, F: Future<Output = kube::Result<T>>>(
+        &self,
+        request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
+        action: impl Fn() -> String,
+        send: impl FnOnce(http::Request<Vec<u8>>) -> F,
+    ) -> Result<T, ClusterError> {
         let failed = |cause| ClusterError::Request { action: action(), cause: Box::new(cause) };
         let request = request.map_err(|error| failed(kube::Error::BuildRequest(error)))?;
         if request.method() != http::Method::GET && !self.mandate.holds() {
             return Err(ClusterError::Deposed { action: action() });
         }
-        let reply = self.client.request_text(request);
-        let reply = tokio::time::timeout(REQUEST_TIMEOUT, reply).await;
-        let text = reply.map_err(|_| ClusterError::Timeout { action: action() })?.map_err(failed)?;
-        // Parsed here because the client logs a reply that it cannot parse, and this one may be a Secret.
-        serde_json::from_str(&text).map(Object).map_err(|error| failed(kube::Error::SerdeError(error)))
+        let reply = tokio::time::timeout(REQUEST_TIMEOUT, send(request)).await;
+        reply.map_err(|_| ClusterError::Timeout { action: action() })?.map_err(failed)
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use krmgen_kind::call::{Call, CallError, Reply, Service};
+use krmgen_kind::health::Health;
 use krmgen_kind::hooks::{Context, Verb};
 use prost::{DecodeError, Message};
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDescriptor};
@@ -51,6 +52,15 @@ pub fn guard(
     let Some(hooks) = kind.code.hooks() else { return Ok(()) };
     let [desired, actual] = [desired, actual].map(|message| message.map(Message::encode_to_vec));
     hooks.guard(context, verb, desired.as_deref(), actual.as_deref())
+}
+
+pub fn health(
+    kind: &LoadedKind,
+    context: Context<'_>,
+    actual: &DynamicMessage,
+    default: Option<Health>,
+) -> Option<Health> {
+    kind.code.hooks().map_or(default, |hooks| hooks.health(context, &actual.encode_to_vec(), default))
 }
 
 pub async fn send(

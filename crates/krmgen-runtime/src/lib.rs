@@ -3,6 +3,7 @@
 //! `plan` decides and `policy` permits, with no I/O. `cloud` calls the services, `reconcile` follows the cluster, and
 //! `cli` is the manager's command line. Nothing is generic over the kind: resources are dynamic messages.
 
+mod backoff;
 mod catalog;
 mod cli;
 pub mod cloud;
@@ -14,6 +15,8 @@ mod message;
 mod plan;
 mod policy;
 mod reconcile;
+mod telemetry;
+mod watch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

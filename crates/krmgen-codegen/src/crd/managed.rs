@@ -1,14 +1,19 @@
 //! What a CRD has because krmgen's runtime reconciles its kind.
 
+use krmgen_definition::Definition;
 use serde_json::{Value, json};
 
-pub fn columns() -> [Value; 3] {
-    let ready = |field: &str| format!(".status.conditions[?(@.type=='Ready')].{field}");
-    [
-        json!({"name": "Ready", "type": "string", "jsonPath": ready("status")}),
-        json!({"name": "Status", "type": "string", "jsonPath": ready("reason")}),
-        json!({"name": "Status Age", "type": "date", "jsonPath": ready("lastTransitionTime")}),
-    ]
+pub fn columns(kind: &Definition) -> Vec<Value> {
+    let of = |condition: &str, field: &str| format!(".status.conditions[?(@.type=='{condition}')].{field}");
+    let mut columns = vec![
+        json!({"name": "Ready", "type": "string", "jsonPath": of("Ready", "status")}),
+        json!({"name": "Status", "type": "string", "jsonPath": of("Ready", "reason")}),
+        json!({"name": "Status Age", "type": "date", "jsonPath": of("Ready", "lastTransitionTime")}),
+    ];
+    if kind.health.is_some() {
+        columns.push(json!({"name": "Health", "type": "string", "jsonPath": of("Healthy", "reason")}));
+    }
+    columns
 }
 
 /// Describes both schemas, and adds the fields that the runtime writes.
@@ -26,4 +31,16 @@ pub fn complete(spec: &mut Value, status: &mut Value) {
     status["properties"]["observedGeneration"] =
         json!({"type": "integer", "format": "int64", "description": "The generation that this status is about."});
     status["properties"]["externalRef"] = json!({"type": "string", "description": "The resource's name."});
+    status["properties"]["lastChange"] = json!({
+        "type": "object",
+        "description": "The controller's last write to the resource.",
+        "properties": {"time": text, "action": text, "fields": {"type": "array", "items": text}},
+    });
+    status["properties"]["lastSyncTime"] =
+        json!({"type": "string", "description": "When the resource last came to match the spec."});
+    status["properties"]["drift"] = json!({
+        "type": "array",
+        "description": "How a resource that is only observed differs from the spec. The values are JSON.",
+        "items": {"type": "object", "properties": {"path": text, "actual": text, "desired": text}},
+    });
 }

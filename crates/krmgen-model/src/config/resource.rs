@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ExternalDocs, ExtraField, FieldConfig, MessageConfig, OnRemove, RefConfig, ScaleConfig};
+use super::{ExternalDocs, ExtraField, FieldConfig, HealthConfig, MessageConfig, OnRemove, RefConfig, ScaleConfig};
 
 /// A setting that `false` turns off.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -60,6 +60,12 @@ pub struct ResourceConfig {
     pub labels: Option<Switch<LabelsConfig>>,
     /// What happens to a scalar that is removed from the spec, unless its own `onRemove` says. By default `reset`.
     pub on_remove: Option<OnRemove>,
+    /// How the resource says whether it works. Inferred from its state and its `reconciling` flag.
+    pub health: Option<Switch<HealthConfig>>,
+    /// Whether objects may publish fields to a Secret or a ConfigMap. The manager's role then lets it write those.
+    pub outputs: bool,
+    /// The name of a controller that has this kind already. Its objects are left alone unless they opt in.
+    pub legacy_controller: Option<String>,
     /// Settings by proto path (`cover.url`), or by `Message.field` wherever that message is used.
     pub fields: BTreeMap<String, FieldConfig>,
     /// Fields to show in status although they are not output-only, or to show differently there. Keyed like `fields`.

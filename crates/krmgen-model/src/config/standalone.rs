@@ -10,8 +10,19 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::naming;
 
 /// What only krmgen's controller reads. Defaults and presets may have these, since managed kinds share them.
-const CONTROLLER_KEYS: [&str; 8] =
-    ["identity", "methods", "mask", "absent", "createGraceSeconds", "softDelete", "labels", "onRemove"];
+const CONTROLLER_KEYS: [&str; 11] = [
+    "identity",
+    "methods",
+    "mask",
+    "absent",
+    "createGraceSeconds",
+    "softDelete",
+    "labels",
+    "onRemove",
+    "health",
+    "outputs",
+    "legacyController",
+];
 const CONTROLLER_FIELD_KEYS: [&str; 6] = ["manual", "expand", "unreadable", "resourceName", "serviceKeys", "onRemove"];
 
 pub fn folder(config: &StandaloneConfig) -> &str {

@@ -3,6 +3,7 @@
 mod declarations;
 mod extras;
 mod field_keys;
+mod health;
 mod identity;
 mod immutability;
 mod kubectl;
@@ -46,6 +47,7 @@ const TOGETHER: &[Pass] = &[
     options::find_etag_and_time,
     options::find_tombstone,
     options::read_quirks,
+    health::find_health,
     shape::build_spec_and_status,
     identity::add_name_fields,
     extras::add_extra_fields,

@@ -11,7 +11,8 @@ use crate::schema::{Field, Mapping, Origin, Type};
 use crate::targets::Targets;
 
 /// The fields of every status, which the runtime writes itself.
-pub const RUNTIME_STATUS: [&str; 3] = ["conditions", "observedGeneration", "externalRef"];
+pub const RUNTIME_STATUS: [&str; 6] =
+    ["conditions", "observedGeneration", "externalRef", "lastChange", "lastSyncTime", "drift"];
 const OBSERVED_STATE: &str = "observedState";
 
 pub fn build_spec_and_status(draft: &mut Draft<'_>, targets: &Targets) {

@@ -53,6 +53,8 @@ enum Error {
     /// Each with its file and line.
     #[error("{}", .0.join("\nerror: "))]
     Input(Vec<String>),
+    #[error("cannot listen on {address}: {cause}; give --listen another address")]
+    Listen { address: std::net::SocketAddr, cause: io::Error },
     #[error("cannot start: {0}")]
     Start(io::Error),
     #[error("cannot write the output: {0}")]

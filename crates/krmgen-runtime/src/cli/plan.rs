@@ -14,7 +14,7 @@ use super::live::as_applied;
 use super::manifest::{self, Manifest};
 use super::observed::ObservedFile;
 use super::owners::Owners;
-use super::policy::{PolicyArgs, confine};
+use super::policy::{PolicyArgs, check_kinds, confine};
 use super::render::{Change, Report, Verdict};
 use super::{Error, print};
 use crate::catalog::{Catalog, LoadedKind};
@@ -22,9 +22,9 @@ use crate::cloud::transport::{Clients, ConnectionArgs};
 use crate::cloud::{Cloud, observe, search};
 use crate::cluster::{Cluster, ClusterArgs};
 use crate::plan::{
-    ApiType, Blocked, Checked, History, Object, ObjectKey, Record, Snapshot, known_name, object_name, plan,
+    ApiType, Blocked, Checked, History, Mode, Object, ObjectKey, Record, Snapshot, known_name, object_name, plan,
 };
-use crate::policy::{Defaults, PerNamespace, Resource, Tenants, conflict, is_adoption};
+use crate::policy::{Defaults, PerNamespace, Resource, Routing, Tenants, conflict, is_adoption};
 
 /// How many objects are read at once.
 const CONCURRENCY: usize = 16;
@@ -78,6 +78,7 @@ struct Planner<'a> {
     namespace: String,
     index: HashMap<Address, &'a Manifest>,
     defaults: Defaults,
+    routing: Routing,
     tenants: Tenants,
     owners: Owners,
 }
@@ -85,6 +86,7 @@ struct Planner<'a> {
 impl Args {
     pub async fn run(self, name: &'static str, catalog: &Catalog) -> Result<ExitCode, Error> {
         let manifests = manifest::read(&self.files)?;
+        check_kinds(catalog, self.policy.routing.kinds())?;
         let tenants = self.policy.tenants()?;
         let actual = match &self.observed {
             Some(path) => Actual::File(ObservedFile::read(path)?),
@@ -106,8 +108,8 @@ impl Args {
             }
             None => Owners::default(),
         };
-        let defaults = self.policy.defaults;
-        let planner = Planner { catalog, cluster, actual, namespace, index, defaults, tenants, owners };
+        let PolicyArgs { defaults, routing, .. } = self.policy;
+        let planner = Planner { catalog, cluster, actual, namespace, index, defaults, routing, tenants, owners };
 
         let changes = stream::iter(&manifests).map(|manifest| planner.change(manifest));
         let mut changes: Vec<_> = changes.buffered(CONCURRENCY).try_collect().await?;
@@ -200,6 +202,17 @@ impl Planner<'_> {
         object: &Object,
         change: &mut Change,
     ) -> Result<Result<(), Blocked>, Error> {
+        let namespace = self.snapshot(object.namespace().map(ObjectKey::namespace), &mut Vec::new()).await?;
+        let namespace = namespace.values().next().map(AsRef::as_ref);
+        if let Some(legacy) = self.routing.legacy_controller(kind, object, namespace) {
+            change.reason = Some(format!("{legacy} reconciles it"));
+            return Ok(Ok(()));
+        }
+        match self.defaults.mode(kind, object, namespace) {
+            Ok((Mode::Manage, _)) => {}
+            Ok((_, message)) => change.warnings.push(format!("{message}: nothing is written until that ends")),
+            Err(blocked) => return Ok(Err(blocked)),
+        }
         let checked = match Checked::new(kind, object) {
             Ok(checked) => checked,
             Err(blocked) => return Ok(Err(blocked)),
@@ -259,12 +272,12 @@ impl Planner<'_> {
             return Err(conflict(name, owner));
         }
         if let (Some(name), Some(_)) = (&observed.name, &observed.actual)
-            && is_adoption(object, held.as_ref(), recorded)
+            && is_adoption(kind, object, held.as_ref(), recorded)
         {
             let namespace = object.namespace().and_then(|name| snapshot.get(&ObjectKey::namespace(name)));
             self.defaults.allow_adoption(kind, object, namespace.map(AsRef::as_ref), name)?;
         }
-        let plan = plan(kind, &desired, &observed, &History::new(object, &record, recorded))?;
+        let plan = plan(kind, &desired, &observed, &History::new(kind, object, &record, recorded))?;
         change.describe(kind, &desired, &observed, plan);
         Ok(())
     }

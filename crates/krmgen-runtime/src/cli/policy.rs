@@ -4,13 +4,16 @@ use std::path::PathBuf;
 
 use super::Error;
 use super::manifest::read_documents;
+use crate::catalog::Catalog;
 use crate::cloud::transport::{Clients, ConnectionArgs};
-use crate::policy::{Defaults, PerNamespace, Tenants};
+use crate::policy::{Defaults, PerNamespace, Routing, Tenants};
 
 #[derive(clap::Args)]
 pub struct PolicyArgs {
     #[command(flatten)]
     pub defaults: Defaults,
+    #[command(flatten)]
+    pub routing: Routing,
     /// Confine each namespace as this YAML file says: its projects, its references and its identity
     #[arg(long, value_name = "FILE")]
     tenants: Option<PathBuf>,
@@ -24,6 +27,13 @@ impl PolicyArgs {
             Error::Input(mistakes.into_iter().map(|(line, mistake)| format!("{file}:{line}: {mistake}")).collect())
         })
     }
+}
+
+/// Fails unless each of the kinds that a flag names is built in.
+pub fn check_kinds<'a>(catalog: &Catalog, mut kinds: impl Iterator<Item = &'a String>) -> Result<(), Error> {
+    let unknown = kinds.find(|kind| !catalog.names().any(|names| names.kind == *kind));
+    unknown
+        .map_or(Ok(()), |kind| Err(Error::Input(vec![format!("{kind} is not built in; `kinds` lists those that are")])))
 }
 
 /// `clients` as each namespace is to use them.

@@ -18,7 +18,7 @@ pub enum Verdict {
     Update,
     None,
     Blocked,
-    /// Not our kind.
+    /// Not our kind, or a legacy controller's object.
     #[default]
     Skipped,
 }
@@ -63,7 +63,7 @@ impl Change {
     }
 
     pub fn describe(&mut self, kind: &LoadedKind, desired: &Desired, observed: &Observed, plan: Plan) {
-        self.warnings = [plan.warnings, plan.kept].concat();
+        self.warnings.extend([plan.warnings, plan.kept].concat());
         match plan.action {
             Action::Nothing => self.action = Verdict::None,
             Action::Undelete => {

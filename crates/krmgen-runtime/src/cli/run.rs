@@ -1,22 +1,26 @@
 //! `run`: the controller.
 
 use std::io::{self, IsTerminal};
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
 use super::Error;
-use super::policy::{PolicyArgs, confine};
+use super::policy::{PolicyArgs, check_kinds, confine};
 use crate::catalog::Catalog;
 use crate::cloud::transport::{Clients, ConnectionArgs};
 use crate::cluster::{Cluster, ClusterArgs};
 use crate::lease::Lease;
 use crate::mandate::Mandate;
 use crate::plan::object_name;
+use crate::policy::Shard;
 use crate::reconcile::{Controller, Settings, Stopped};
+use crate::telemetry;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,9 +31,17 @@ pub struct Args {
     /// Reconcile only the objects in this namespace, and no cluster-scoped kind [default: all]
     #[arg(short, long, value_name = "NAME", value_parser = parse_name)]
     namespace: Option<String>,
+    #[command(flatten)]
+    shard: Shard,
+    /// Reconcile only these kinds [default: all whose CRD is installed]
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    kinds: Vec<String>,
     /// The mean time between checks of a settled resource for drift; 0 for never
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = parse_duration)]
     resync: Duration,
+    /// How settled resources are checked for drift
+    #[arg(long, value_enum, value_name = "HOW", default_value = "list")]
+    drift_check: DriftCheck,
     /// How many objects are reconciled at once
     #[arg(long, value_name = "COUNT", default_value_t = 32, value_parser = clap::value_parser!(u32).range(1..=4096))]
     workers: u32,
@@ -40,6 +52,37 @@ pub struct Args {
     policy: PolicyArgs,
     #[command(flatten)]
     election: ElectionArgs,
+    /// Serve /metrics, /healthz and /readyz on this IP address and port, such as 0.0.0.0:8080
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+    /// The form of the log, on standard error
+    #[arg(long, value_enum, value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum DriftCheck {
+    /// One List for all under a parent, where that is sound and saves calls
+    List,
+    /// A Get for each
+    Get,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+impl LogFormat {
+    fn start_logging(self) {
+        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("error,krmgen_runtime=info"));
+        let logs = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(io::stderr);
+        match self {
+            Self::Text => logs.with_ansi(io::stderr().is_terminal()).try_init().ok(),
+            Self::Json => logs.json().flatten_event(true).with_span_list(false).try_init().ok(),
+        };
+    }
 }
 
 #[derive(clap::Args)]
@@ -47,11 +90,11 @@ struct ElectionArgs {
     /// Act only while holding a Lease, so that other replicas can stand by
     #[arg(long)]
     leader_elect: bool,
-    /// The Lease's name [default: the manager's, with that of --namespace after it]
+    /// The Lease's name [default: the manager's, followed by what tells its namespace or shard]
     #[arg(long, value_name = "NAME", value_parser = parse_name, requires = "leader_elect")]
     lease_name: Option<String>,
     /// The Lease's namespace [default: the context's, else the Pod's]
-    #[arg(long, value_name = "NAME", value_parser = parse_name, requires = "leader_elect")]
+    #[arg(long, value_name = "NAME", value_parser = parse_name, env = "POD_NAMESPACE")]
     lease_namespace: Option<String>,
     /// How long a standby waits for a leader that has gone silent
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = parse_lease_duration)]
@@ -59,8 +102,9 @@ struct ElectionArgs {
 }
 
 impl ElectionArgs {
-    fn lease(self, manager: &str, watched: Option<&str>, cluster: &Cluster, mandate: &Mandate) -> Option<Lease> {
-        let default = watched.map_or_else(|| manager.to_owned(), |namespace| format!("{manager}-{namespace}"));
+    fn lease(self, manager: &str, settings: &Settings, cluster: &Cluster, mandate: &Mandate) -> Option<Lease> {
+        let namespace = settings.namespace.as_ref().map(|namespace| format!("-{namespace}")).unwrap_or_default();
+        let default = format!("{manager}{namespace}{}", settings.shard.suffix());
         let name = self.lease_name.unwrap_or_else(|| default.to_lowercase().replace('_', "-"));
         let namespace = self.lease_namespace.as_deref().unwrap_or(cluster.default_namespace());
         self.leader_elect.then(|| Lease::new(cluster.clone(), namespace, &name, self.lease_duration, mandate.clone()))
@@ -82,10 +126,12 @@ fn parse_duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Args {
-    pub async fn run(self, name: &'static str, catalog: Catalog) -> Result<ExitCode, Error> {
-        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("error,krmgen_runtime=info"));
-        let logs = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
-        logs.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).try_init().ok();
+    pub async fn run(self, name: &'static str, mut catalog: Catalog) -> Result<ExitCode, Error> {
+        self.log_format.start_logging();
+        check_kinds(&catalog, self.kinds.iter().chain(self.policy.routing.kinds()))?;
+        if !self.kinds.is_empty() {
+            catalog.retain(&self.kinds);
+        }
 
         let mut terminate = signal(SignalKind::terminate()).map_err(Error::Start)?;
         let mut interrupt = signal(SignalKind::interrupt()).map_err(Error::Start)?;
@@ -99,10 +145,24 @@ impl Args {
         let clients = Clients::new(&self.connection)?.limited(self.calls_per_second, mandate.clone());
         let clients = confine(&clients, &self.connection, &tenants)?;
         let cluster = Cluster::connect(&self.cluster, name).await?;
-        let lease = self.election.lease(name, self.namespace.as_deref(), &cluster, &mandate);
-        let (namespace, defaults) = (self.namespace, self.policy.defaults);
-        let settings = Settings { namespace, resync: self.resync, workers: self.workers, defaults, tenants };
+        let settings = Settings {
+            namespace: self.namespace,
+            resync: self.resync,
+            list_for_drift: self.drift_check == DriftCheck::List,
+            workers: self.workers,
+            shard: self.shard,
+            routing: self.policy.routing,
+            defaults: self.policy.defaults,
+            tenants,
+        };
+        let lease = self.election.lease(name, &settings, &cluster, &mandate);
         let controller = Controller::new(catalog, cluster.under(mandate), clients, settings);
+        if let Some(address) = self.listen {
+            let cannot_listen = |cause| Error::Listen { address, cause };
+            let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
+            tracing::info!("serving metrics and health on {}", listener.local_addr().map_err(cannot_listen)?);
+            tokio::spawn(telemetry::serve(listener, controller.clone()));
+        }
         let Some(mut lease) = lease else {
             controller.run(stop).await?;
             return Ok(ExitCode::SUCCESS);

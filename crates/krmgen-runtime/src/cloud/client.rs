@@ -26,6 +26,12 @@ pub struct Cloud<'a> {
     secrets: Secrets,
 }
 
+pub struct Page {
+    pub items: Vec<DynamicMessage>,
+    /// The token of the next page.
+    pub next: Option<String>,
+}
+
 impl<'a> Cloud<'a> {
     /// Without `desired`, as when deleting, hooks and request options get the spec as it stands.
     pub fn new(clients: &'a Clients, kind: &'a LoadedKind, object: &'a Object, desired: Option<&'a Desired>) -> Self {
@@ -70,25 +76,31 @@ impl<'a> Cloud<'a> {
         inputs: Inputs<'_>,
         keep: impl Fn(&DynamicMessage) -> bool,
     ) -> Result<Vec<DynamicMessage>, Failure> {
-        let service = self.service(inputs.location.scope())?;
         let (mut kept, mut tokens, mut token) = (Vec::new(), HashSet::new(), None::<String>);
         loop {
-            let call = self.requests.build(method, Inputs { page_token: token.as_deref(), ..inputs });
-            let reply = service.send(call.map_err(Failure::unsent)?).await;
-            let page = self.decode(&reply.map_err(|error| self.failure(Verb::Get, error))?)?;
-            if let Some((_, Value::List(items))) = method.items.as_ref().and_then(|items| message::get(&page, items)) {
-                kept.extend(items.iter().filter_map(Value::as_message).filter(|item| keep(item)).cloned());
-            }
-            if message::get(&page, "unreachable").is_some() {
-                return Err(Failure::unreadable("the list is partial"));
-            }
-            token = message::text(&page, "next_page_token");
+            let page = self.page(method, Inputs { page_token: token.as_deref(), ..inputs }).await?;
+            kept.extend(page.items.into_iter().filter(&keep));
+            token = page.next;
             match &token {
                 None => return Ok(kept),
                 Some(token) if !tokens.insert(token.clone()) => return Err(Failure::unreadable("its pages repeat")),
                 Some(_) => {}
             }
         }
+    }
+
+    pub async fn page(&self, method: &Method, inputs: Inputs<'_>) -> Result<Page, Failure> {
+        let call = self.requests.build(method, inputs).map_err(Failure::unsent)?;
+        let reply = self.service(inputs.location.scope())?.send(call).await;
+        let mut page = self.decode(&reply.map_err(|error| self.failure(Verb::Get, error))?)?;
+        if message::get(&page, "unreachable").is_some() {
+            return Err(Failure::unreadable("the list is partial"));
+        }
+        let listed = method.items.as_ref().and_then(|path| message::holder(&mut page, path));
+        let listed = listed.and_then(|(holder, field)| holder.get_field_mut(&field).as_list_mut().map(std::mem::take));
+        let as_message = |item| if let Value::Message(item) = item { Some(item) } else { None };
+        let items = listed.into_iter().flatten().filter_map(as_message).collect();
+        Ok(Page { items, next: message::text(&page, "next_page_token") })
     }
 
     fn service(&self, scope: Option<&ResourceName>) -> Result<Arc<dyn Service>, Failure> {

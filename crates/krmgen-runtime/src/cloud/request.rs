@@ -32,11 +32,12 @@ pub struct Inputs<'a> {
     pub mask: &'a [String],
     pub request_id: Option<&'a str>,
     pub page_token: Option<&'a str>,
+    pub page_size: Option<u32>,
 }
 
 impl<'a> Inputs<'a> {
     pub fn at(location: &'a Location) -> Self {
-        Self { location, body: None, mask: &[], request_id: None, page_token: None }
+        Self { location, body: None, mask: &[], request_id: None, page_token: None, page_size: None }
     }
 }
 
@@ -91,7 +92,7 @@ impl RequestBuilder<'_> {
                 etag.and_then(|(body, field)| message::text(body, field)).map(Json::from)
             }
             Input::ValidateOnly => None,
-            Input::PageSize => Some(PAGE_SIZE.into()),
+            Input::PageSize => Some(inputs.page_size.unwrap_or(PAGE_SIZE).into()),
             Input::PageToken => inputs.page_token.map(Json::from),
             Input::Value(constant) => Some(constant.clone()),
             Input::Force { when } => {

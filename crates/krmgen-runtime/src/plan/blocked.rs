@@ -2,6 +2,8 @@
 
 use krmgen_kind::{FieldError, NameError};
 
+use super::{MANAGED_CONDITION, Object};
+
 /// The reasons of the Ready condition and of events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -16,11 +18,43 @@ pub enum Reason {
     DependencyInvalid,
     /// The resource is another object's, or may not be adopted.
     ManagementConflict,
+    /// The Secret or ConfigMap for its outputs cannot be written.
+    OutputFailed,
+    /// It is only observed, and its resource differs.
+    Drifted,
+    Paused,
+    /// Only of the Managed condition.
+    Observed,
     /// Only of events: the controller left something as it is.
     NotApplied,
 }
 
 impl Reason {
+    const OF_READY: [Self; 13] = [
+        Self::UpToDate,
+        Self::Updating,
+        Self::UpdateFailed,
+        Self::Deleting,
+        Self::Deleted,
+        Self::DeleteFailed,
+        Self::DependencyNotFound,
+        Self::DependencyNotReady,
+        Self::DependencyInvalid,
+        Self::ManagementConflict,
+        Self::OutputFailed,
+        Self::Drifted,
+        Self::Paused,
+    ];
+
+    /// What sums up an object. None if that is not one of ours.
+    pub fn of(object: &Object) -> Option<Self> {
+        if object.condition(MANAGED_CONDITION)["reason"] == Self::Paused.as_str() {
+            return Some(Self::Paused);
+        }
+        let reason = object.ready()["reason"].as_str()?;
+        Self::OF_READY.into_iter().find(|known| known.as_str() == reason)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::UpToDate => "UpToDate",
@@ -33,12 +67,16 @@ impl Reason {
             Self::DependencyNotReady => "DependencyNotReady",
             Self::DependencyInvalid => "DependencyInvalid",
             Self::ManagementConflict => "ManagementConflict",
+            Self::OutputFailed => "OutputFailed",
+            Self::Drifted => "Drifted",
+            Self::Paused => "Paused",
+            Self::Observed => "Observed",
             Self::NotApplied => "NotApplied",
         }
     }
 
     pub fn is_warning(self) -> bool {
-        !matches!(self, Self::UpToDate | Self::Updating | Self::Deleting | Self::Deleted)
+        !matches!(self, Self::UpToDate | Self::Updating | Self::Deleting | Self::Deleted | Self::Paused)
     }
 }
 

@@ -9,10 +9,12 @@ mod comparison;
 mod desired;
 mod diff;
 mod given;
+mod health;
 mod identity;
 mod labels;
 mod links;
 mod object;
+mod outputs;
 mod overlay;
 mod place;
 mod planner;
@@ -30,12 +32,15 @@ mod want;
 pub use blocked::{Blocked, Reason};
 pub use check::{Checked, object_name};
 pub use desired::Desired;
+pub use health::Checkup;
 pub use identity::{Location, assigned_name, known_name, stated_name};
 pub use labels::{LabelPattern, marker_for, marker_on};
 pub use links::{Links, differ_in_project_spelling};
 pub use object::{
-    AdoptionPolicy, ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, Snapshot, json_at,
+    AdoptionPolicy, ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, MANAGED_CONDITION, Mode, Object,
+    ObjectKey, Snapshot, json_at,
 };
+pub use outputs::{Output, has_outputs, outputs};
 pub use planner::{Action, History, Observed, Plan, is_tombstone, plan, revision, same_unique_key};
 pub use record::{Applied, Intent, Operation, OperationVerb, RECORD_ANNOTATION, Record};
 pub use secret::{Secrets, secret_bytes, without_secrets};

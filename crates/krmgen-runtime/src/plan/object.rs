@@ -17,6 +17,9 @@ pub const FINALIZER: &str = "finalizer";
 /// The annotation for an object's own resync period, under the project's domain.
 pub const INTERVAL_ANNOTATION: &str = "reconcile-interval-in-seconds";
 
+/// The type of the condition that an object has while it is observed or paused.
+pub const MANAGED_CONDITION: &str = "Managed";
+
 /// A kind as the API server knows it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ApiType {
@@ -61,6 +64,10 @@ impl ObjectKey {
         Self { api: Arc::clone(api), namespace: namespace.map(str::to_owned), name: name.to_owned() }
     }
 
+    pub fn of(api: &Arc<ApiType>, object: &Object) -> Self {
+        Self::new(api, object.namespace(), object.name())
+    }
+
     pub fn secret(namespace: &str, name: &str) -> Self {
         Self::new(&ApiType::new("", "v1", "Secret", "secrets"), Some(namespace), name)
     }
@@ -99,6 +106,17 @@ pub enum DeletionPolicy {
 pub enum AdoptionPolicy {
     Adopt,
     Never,
+}
+
+/// How far the controller goes for an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    /// Create, update and delete its resource
+    Manage,
+    /// Read its resource and report how it differs
+    Observe,
+    /// Make no call
+    Pause,
 }
 
 /// An object of any kind. It has no `Debug`, since it may be a Secret.
@@ -166,8 +184,18 @@ impl Object {
 
     /// The Ready condition, or null.
     pub fn ready(&self) -> &Value {
+        self.condition("Ready")
+    }
+
+    /// Null if it has none of that type.
+    pub fn condition(&self, name: &str) -> &Value {
         let mut conditions = self.0["status"]["conditions"].as_array().into_iter().flatten();
-        conditions.find(|condition| condition["type"] == "Ready").unwrap_or(&Value::Null)
+        conditions.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
+    }
+
+    /// Whether what its status says of a resource comes from observing it, and so is no claim to it.
+    pub fn is_onlooker(&self, kind: &LoadedKind) -> bool {
+        self.condition(MANAGED_CONDITION)["status"] == "False" && !self.has_finalizer(&kind.qualified(FINALIZER))
     }
 
     /// Whether it is Ready at its current generation.
@@ -188,6 +216,12 @@ impl Object {
             "adopt" => Some(AdoptionPolicy::Adopt),
             "never" => Some(AdoptionPolicy::Never),
             _ => None,
+        })
+    }
+
+    pub fn mode(&self, kind: &LoadedKind) -> Result<Option<Mode>, Blocked> {
+        self.setting(kind, "mode", "`manage`, `observe` or `pause`", |value| {
+            clap::ValueEnum::from_str(value, false).ok()
         })
     }
 

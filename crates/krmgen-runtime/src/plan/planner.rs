@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use krmgen_definition::{IdSource, Input, Labels};
 use krmgen_kind::ResourceName;
+use krmgen_kind::health::{self, Category, Health};
 use krmgen_kind::hooks::{Context, Verb};
 use prost_reflect::DynamicMessage;
 use serde_json::Value as Json;
@@ -40,18 +41,26 @@ pub struct History<'a> {
     pub just_written: bool,
     /// Removed fields wait, so that a reset which the service refuses holds up no other edit.
     pub postpone_resets: bool,
+    /// For a task that has been seen to exist, whether it was seen to finish.
+    pub task_finished: Option<bool>,
 }
 
 impl<'a> History<'a> {
     /// `recorded` says whether the object has a record at all.
-    pub fn new(object: &'a Object, record: &'a Record, recorded: bool) -> Self {
+    pub fn new(kind: &LoadedKind, object: &'a Object, record: &'a Record, recorded: bool) -> Self {
+        let is_task = kind.definition.health.as_ref().is_some_and(|health| health.category == Category::Task);
+        let was_held = record.name.is_some() && record.creating.is_none();
+        let existed = was_held || object.external_ref().is_some() || (!recorded && object.is_settled());
+        let health = object.condition(health::CONDITION)["reason"].as_str().and_then(Health::parse);
         Self {
             uid: object.uid(),
             applied: &record.applied,
             revision: record.revision.as_deref(),
-            inherited: !recorded && object.is_settled(),
+            inherited: !recorded && object.is_settled() && !object.is_onlooker(kind),
             just_written: false,
             postpone_resets: false,
+            task_finished: (is_task && existed)
+                .then_some(matches!(health, Some(Health::Completed | Health::TaskFailing))),
         }
     }
 
@@ -161,6 +170,15 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
             }
             guard(Verb::Create, None)?;
             return Ok(Plan { action: Action::Undelete, applied: history.applied.clone(), ..plan });
+        }
+        None if history.task_finished == Some(true) => {
+            plan.warnings.push(format!("{name} has finished and is gone; it is not run again"));
+            return Ok(Plan { applied: history.applied.clone(), ..plan });
+        }
+        None if history.task_finished == Some(false) => {
+            return Err(Blocked::new(format!(
+                "{name} is gone, and may have finished; to run it again, delete this object and create it again"
+            )));
         }
         None if observed.name.is_some() && definition.identity.id == IdSource::Server => {
             return Err(Blocked::new(format!(

@@ -137,6 +137,16 @@ fn read_key(snapshot: &Snapshot, name: &ObjectKey, key: &str) -> Result<(String,
 }
 
 impl Secrets {
+    /// Whether any is from a Secret, and so can change while the spec does not.
+    pub fn come_from_objects(&self) -> bool {
+        self.0.iter().any(|input| input.origin.is_some())
+    }
+
+    /// Whether showing this value would redact a part of it.
+    pub(super) fn hides_any_of(&self, value: &Value, place: &Place<'_>) -> bool {
+        self.show(value, place).to_string().contains(REDACTED)
+    }
+
     /// Also hides the values of `other`.
     pub fn extend(&mut self, other: &Self) {
         let new = other.0.iter().filter(|input| self.0.iter().all(|known| known.value != input.value));

@@ -1,13 +1,16 @@
-//! Whether resources are adopted and deleted: as the object says, else its namespace, else the installation.
+//! Whether resources are managed, adopted and deleted: as the object says, else its namespace, else the installation.
 
 use krmgen_kind::ResourceName;
 
 use crate::catalog::LoadedKind;
-use crate::plan::{AdoptionPolicy, Blocked, DeletionPolicy, Object, Reason};
+use crate::plan::{AdoptionPolicy, Blocked, DeletionPolicy, Mode, Object, Reason};
 
 /// The installation's policies.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Defaults {
+    /// How far the controller goes, unless the object or its namespace says. A pause holds whatever they say
+    #[arg(long, value_enum, value_name = "MODE", default_value = "manage")]
+    mode: Mode,
     /// What deleting an object does to its resource, unless the object or its namespace says
     #[arg(long, value_enum, value_name = "POLICY", default_value = "delete")]
     deletion_policy: DeletionPolicy,
@@ -17,6 +20,28 @@ pub struct Defaults {
 }
 
 impl Defaults {
+    /// With a sentence that says what set it. A pause at any level holds, so that one command stops everything.
+    pub fn mode(
+        self,
+        kind: &LoadedKind,
+        object: &Object,
+        namespace: Option<&Object>,
+    ) -> Result<(Mode, String), Blocked> {
+        let of_namespace = namespace.map_or(Ok(None), |it| it.mode(kind).map_err(|mistake| in_namespace(it, &mistake)));
+        let levels = [
+            (object.mode(kind), "the object's `mode` annotation"),
+            (of_namespace, "the namespace's `mode` annotation"),
+            (Ok(Some(self.mode)), "the manager's --mode"),
+        ];
+        let paused = levels.iter().find(|(mode, _)| *mode == Ok(Some(Mode::Pause)));
+        let (mode, source) = paused.or_else(|| levels.iter().find(|(mode, _)| *mode != Ok(None))).unwrap_or(&levels[2]);
+        Ok(match mode.clone()?.unwrap_or(self.mode) {
+            Mode::Manage => (Mode::Manage, String::new()),
+            Mode::Observe => (Mode::Observe, format!("Only observed, by {source}")),
+            Mode::Pause => (Mode::Pause, format!("Paused by {source}")),
+        })
+    }
+
     pub fn deletion(
         self,
         kind: &LoadedKind,
@@ -48,15 +73,17 @@ impl Defaults {
     }
 }
 
+fn in_namespace(namespace: &Object, mistake: &Blocked) -> Blocked {
+    Blocked::new(format!("Namespace {}: {mistake}", namespace.name()))
+}
+
 fn nearest<T>(
     object: &Object,
     namespace: Option<&Object>,
     read: impl Fn(&Object) -> Result<Option<T>, Blocked>,
 ) -> Result<Option<T>, Blocked> {
     match (read(object)?, namespace) {
-        (None, Some(namespace)) => {
-            read(namespace).map_err(|mistake| Blocked::new(format!("Namespace {}: {mistake}", namespace.name())))
-        }
+        (None, Some(namespace)) => read(namespace).map_err(|mistake| in_namespace(namespace, &mistake)),
         (own, _) => Ok(own),
     }
 }

@@ -2,8 +2,12 @@
 
 mod defaults;
 mod ownership;
+mod routing;
+mod shard;
 mod tenancy;
 
 pub use defaults::Defaults;
 pub use ownership::{Claim, Resource, conflict, is_adoption, service_of};
+pub use routing::Routing;
+pub use shard::Shard;
 pub use tenancy::{PerNamespace, Tenant, Tenants};

@@ -35,7 +35,7 @@ pub struct Claim {
 impl Claim {
     /// None if the object is tied to no resource, or to one that its namespace may not manage.
     pub fn of(kind: &LoadedKind, key: &ObjectKey, object: &Object, tenants: &Tenants) -> Option<Self> {
-        if object.is_deleting() && !object.has_finalizer(&kind.qualified(FINALIZER)) {
+        if object.is_onlooker(kind) || (object.is_deleting() && !object.has_finalizer(&kind.qualified(FINALIZER))) {
             return None;
         }
         let in_status = known_name(kind, object, &Record::default()).ok().flatten();
@@ -62,8 +62,8 @@ pub fn conflict(name: &str, owner: &ObjectKey) -> Blocked {
 }
 
 /// Whether a resource that exists is new to the object. One that another controller had Ready is not.
-pub fn is_adoption(object: &Object, known: Option<&ResourceName>, recorded: bool) -> bool {
-    known.is_none() && (recorded || object.ready()["status"] != "True")
+pub fn is_adoption(kind: &LoadedKind, object: &Object, known: Option<&ResourceName>, recorded: bool) -> bool {
+    (object.is_onlooker(kind) && !recorded) || (known.is_none() && (recorded || object.ready()["status"] != "True"))
 }
 
 #[cfg(test)]

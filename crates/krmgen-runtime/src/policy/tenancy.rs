@@ -110,6 +110,10 @@ impl<T> PerNamespace<T> {
         namespace.map_or(&self.cluster_scoped, |namespace| self.named.get(namespace).unwrap_or(&self.others))
     }
 
+    pub fn has_entry(&self, namespace: &str) -> bool {
+        self.named.contains_key(namespace)
+    }
+
     /// An error comes with the name of its entry.
     pub fn try_map<U, E>(&self, map: impl Fn(&T) -> Result<U, E>) -> Result<PerNamespace<U>, (String, E)> {
         let map = |name: &str, value| map(value).map_err(|error| (name.to_owned(), error));

@@ -1,11 +1,10 @@
-//! What a pass must be granted before it calls a service: its turn, the resource, and leave to adopt or delete it.
+//! What a pass must be granted before it calls a service: its turn, the resource, and leave to adopt it.
 
 use krmgen_kind::ResourceName;
 
 use super::pass::{Halt, Pass};
 use crate::cloud::transport::{Clients, Urgency};
-use crate::cluster::ClusterError;
-use crate::plan::{Blocked, DeletionPolicy, Object, ObjectKey, Observed};
+use crate::plan::{ObjectKey, Observed};
 use crate::policy::{Resource, Tenant, is_adoption};
 
 impl<'a> Pass<'a> {
@@ -33,21 +32,12 @@ impl<'a> Pass<'a> {
 
     /// Fails if the resource is another's work, and the policy is not to adopt it.
     pub async fn allow_adoption(&self, known: Option<&ResourceName>, observed: &Observed) -> Result<(), Halt> {
-        let adopted = observed.actual.is_some() && is_adoption(self.object, known, self.stored.is_some());
+        let adopted = observed.actual.is_some() && is_adoption(self.kind, self.latest(), known, self.stored.is_some());
         let Some(name) = observed.name.as_ref().filter(|_| adopted) else { return Ok(()) };
-        let namespace = self.namespace().await?;
-        Ok(self.controller.settings.defaults.allow_adoption(self.kind, self.object, namespace.as_ref(), name)?)
-    }
-
-    /// The inner error is a policy that is misspelt.
-    pub async fn deletion_policy(&self) -> Result<Result<DeletionPolicy, Blocked>, ClusterError> {
-        let namespace = if self.object.deletion_policy(self.kind) == Ok(None) { self.namespace().await? } else { None };
-        Ok(self.controller.settings.defaults.deletion(self.kind, self.object, namespace.as_ref()))
-    }
-
-    /// Read past the cache, since what follows from a stale policy cannot be undone.
-    async fn namespace(&self) -> Result<Option<Object>, ClusterError> {
-        let Some(name) = &self.key.namespace else { return Ok(None) };
-        self.controller.cluster.get_metadata(&ObjectKey::namespace(name)).await
+        let namespace = match &self.key.namespace {
+            Some(namespace) => self.controller.read_namespace(namespace).await?,
+            None => None,
+        };
+        Ok(self.controller.settings.defaults.allow_adoption(self.kind, self.object, namespace.as_deref(), name)?)
     }
 }

@@ -5,6 +5,7 @@ use krmgen_kind::hooks::{ErrorClass, Verb};
 
 use super::pass::{Halt, Outcome, Pass};
 use super::recover::Recovery;
+use super::status::{Change, now};
 use crate::cloud::{Failure, Progress, observe};
 use crate::plan::{
     Action, Applied, Blocked, Desired, History, Observed, Operation, OperationVerb, Plan, Reason, Record, Secrets,
@@ -29,7 +30,6 @@ pub enum Then {
 
 impl Pass<'_> {
     pub async fn apply(&mut self) -> Result<Outcome, Halt> {
-        self.load_record()?;
         let desired = self.desire().await;
         if !self.is_due(desired.as_ref().ok()) {
             return Ok(Outcome::NotDue);
@@ -46,7 +46,7 @@ impl Pass<'_> {
                 return Ok(Outcome::Waiting);
             }
             then = match self.round(&desired, then == Then::ReadBack).await {
-                Ok(None) => return Ok(Outcome::UpToDate),
+                Ok(None) => return self.publish_outputs(&desired).await.map(|()| Outcome::UpToDate),
                 Ok(Some(then)) => then,
                 Err(Halt::Cloud(failure))
                     if failure.class == ErrorClass::Conflict
@@ -70,8 +70,12 @@ impl Pass<'_> {
         {
             return Ok(Some(Then::Wait));
         }
-        let known = self.known_name()?;
-        let earlier = if known.is_none() { self.find_earlier(desired).await? } else { None };
+        let (known, earlier) = match self.known_name()? {
+            None => (None, self.find_earlier(desired).await?),
+            // Having observed a resource gives no right to it.
+            seen if self.latest().is_onlooker(self.kind) && self.record.name.is_none() => (None, seen),
+            known => (known, None),
+        };
         let tied = known.as_ref().or(earlier.as_ref());
         if let Some(name) = tied.or(desired.location.name.as_ref()) {
             self.claim(name).map_err(|owner| conflict(name.as_str(), &owner))?;
@@ -111,6 +115,9 @@ impl Pass<'_> {
             self.record.revision = proves.and_then(|actual| revision(self.kind, actual));
             self.record.applied = applied.clone();
         }
+        if !matches!(action, Action::Nothing) {
+            self.count_drift();
+        }
         Ok(Some(match action {
             Action::Nothing => return Ok(None),
             Action::Create(body) => self.create(desired, &observed, &body, applied, target).await?,
@@ -120,7 +127,7 @@ impl Pass<'_> {
     }
 
     pub fn plan(&self, desired: &Desired, observed: &Observed, just_written: bool) -> Result<Plan, Blocked> {
-        let history = History::new(self.object, &self.record, self.stored.is_some());
+        let history = History::new(self.kind, self.object, &self.record, self.stored.is_some());
         let history = History { just_written, postpone_resets: self.memory.postpone_resets, ..history };
         plan(self.kind, desired, observed, &history)
     }
@@ -129,7 +136,7 @@ impl Pass<'_> {
     fn hold(&mut self, name: &ResourceName, observed: &Observed) {
         (self.record.name, self.record.creating) = (Some(name.to_string()), None);
         self.memory.created_at = None;
-        self.actual.clone_from(&observed.actual);
+        self.saw(observed);
     }
 
     /// Polls the operation in the record, if there is one.
@@ -174,11 +181,16 @@ impl Pass<'_> {
         }
     }
 
-    /// Tells what a write that the service has accepted changes.
-    pub fn announce(&mut self, progress: &Progress, what: &str) {
-        if !matches!(progress, Progress::Failed(_)) {
-            self.events.push((Reason::Updating, format!("Update in progress: {what}")));
+    /// Tells what a write that the service has accepted changes. `fields` are spec paths.
+    pub fn announce(&mut self, progress: &Progress, what: &str, action: &'static str, mut fields: Vec<String>) {
+        if matches!(progress, Progress::Failed(_)) {
+            return;
         }
+        self.events.push((Reason::Updating, format!("Update in progress: {what}")));
+        let earlier = self.memory.change.take();
+        let action = earlier.as_ref().map_or(action, |earlier| earlier.action);
+        fields.extend(earlier.into_iter().flat_map(|earlier| earlier.fields));
+        self.memory.change = Some(Box::new(Change { action, fields, time: now() }));
     }
 }
 

@@ -58,7 +58,17 @@ impl Claims {
         if let Some(new) = new {
             let claims = state.stored.entry(new.resource.clone()).or_insert_with(|| Vec::with_capacity(1));
             claims.push(Arc::clone(new));
+            // Two shards can each give a resource to an object before they see the other's claim.
+            if claims.len() > 1 {
+                claims.iter().for_each(|claim| self.queue.add(&claim.holder, Priority::Retry));
+            }
         }
+    }
+
+    pub fn is_anothers(&self, key: &ObjectKey, resource: &Resource) -> bool {
+        let state = lock(&self.state);
+        Claim::owner(state.stored.get(resource).into_iter().flatten().map(AsRef::as_ref))
+            .is_some_and(|owner| owner != key)
     }
 
     /// Makes sure that the resource is this object's, by a reservation in `held` if need be. Else gives its owner.
@@ -102,7 +112,7 @@ mod tests {
         assert_eq!(claims.take(&first, resource(), &mut firsts), Ok(()));
         assert_eq!(claims.take(&second, resource(), &mut seconds), Err(first));
         drop(firsts);
-        assert_eq!(queue.next().now_or_never(), Some(second.clone()));
+        assert_eq!(queue.next().now_or_never(), Some((second.clone(), Priority::Changed)));
         assert_eq!(claims.take(&second, resource(), &mut seconds), Ok(()));
     }
 }

@@ -1,17 +1,16 @@
 //! Creating a resource, exactly once, whatever becomes of the reply or of this process.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use krmgen_definition::IdSource;
 use krmgen_kind::ResourceName;
 use krmgen_kind::call::Code;
 use krmgen_kind::hooks::{ErrorClass, Verb};
 use prost_reflect::DynamicMessage;
-use prost_types::Timestamp;
 
 use super::apply::Then;
 use super::pass::{Halt, Pass};
-use super::report::now;
+use super::status::{now, time_since};
 use crate::cloud::{Failure, Inputs, Progress, new_request_id};
 use crate::hooks::find_method;
 use crate::plan::{
@@ -24,8 +23,7 @@ pub const OUTCOME_UNKNOWN: &str = "an earlier create may have succeeded";
 const IN_FLIGHT: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(30)];
 
 pub fn age(intent: &Intent) -> Duration {
-    let since = intent.since.parse::<Timestamp>().ok().and_then(|since| SystemTime::try_from(since).ok());
-    since.map_or(Duration::MAX, |since| since.elapsed().unwrap_or_default())
+    time_since(&intent.since)
 }
 
 impl Pass<'_> {
@@ -74,10 +72,8 @@ impl Pass<'_> {
                 return Err(failure.into());
             }
         };
-        self.announce(
-            &progress,
-            &format!("creating {}", location.name.as_ref().map_or("the resource", ResourceName::as_str)),
-        );
+        let what = format!("creating {}", location.name.as_ref().map_or("the resource", ResourceName::as_str));
+        self.announce(&progress, &what, "create", Vec::new());
         let expired = matches!(progress, Progress::Expired);
         let then = self.advance(OperationVerb::Create, progress, target)?;
         if (location.name.is_none() && self.record.name.is_some()) || self.misnamed().is_some() {
@@ -94,7 +90,7 @@ impl Pass<'_> {
         let (location, request_id) = (Location::of(name.clone()), new_request_id());
         let inputs = Inputs { body: observed.actual.as_ref(), request_id: Some(&request_id), ..Inputs::at(&location) };
         let progress = self.cloud(Some(desired)).write(Verb::Create, method, inputs).await?;
-        self.announce(&progress, &format!("undeleting {name}"));
+        self.announce(&progress, &format!("undeleting {name}"), "undelete", Vec::new());
         // What the tombstone held proves nothing.
         let mut applied = self.record.applied.clone();
         applied.unreadable.clear();

@@ -11,7 +11,7 @@ use crate::cloud::{Inputs, Progress, new_request_id, read};
 use crate::cluster::crd_type;
 use crate::hooks;
 use crate::plan::{
-    Action, Blocked, Checked, DeletionPolicy, FINALIZER, Location, ObjectKey, Observed, OperationVerb, Reason,
+    Action, Blocked, Checked, DeletionPolicy, FINALIZER, Location, Mode, ObjectKey, Observed, OperationVerb, Reason,
     is_tombstone,
 };
 
@@ -20,11 +20,12 @@ const DEFENDER: &str = "deletion-defender";
 const DELETED: &str = "Successfully deleted";
 
 impl Pass<'_> {
-    pub async fn delete(&mut self) -> Result<Outcome, Halt> {
+    /// `loaded` says whether the record could be read.
+    pub async fn delete(&mut self, loaded: Result<(), Blocked>) -> Result<Outcome, Halt> {
         self.controller.referents.forget(self.key);
         self.is_due(None);
         if self.has_finalizer() {
-            let Some(message) = self.delete_resource().await? else { return Ok(Outcome::Waiting) };
+            let Some(message) = self.delete_resource(loaded).await? else { return Ok(Outcome::Waiting) };
             if self.other_finalizers().next().is_some() {
                 self.write_status(Reason::Deleted, DELETED).await?;
             }
@@ -54,11 +55,12 @@ impl Pass<'_> {
     }
 
     /// What to tell once the resource is dealt with. None while the service is at work.
-    async fn delete_resource(&mut self) -> Result<Option<String>, Halt> {
+    async fn delete_resource(&mut self, loaded: Result<(), Blocked>) -> Result<Option<String>, Halt> {
         let kept = |why: &str| Ok(Some(format!("{DELETED}; the resource is kept, since {why}")));
-        // Loaded first, because whatever is reported has to keep the record current.
-        let (loaded, policy) = (self.load_record(), self.deletion_policy().await?);
-        if policy == Ok(DeletionPolicy::Abandon) {
+        let policy = self.controller.settings.defaults.deletion(self.kind, self.object, self.namespace.as_deref());
+        if self.mode == Some(Mode::Observe) {
+            return kept("it is only observed");
+        } else if policy == Ok(DeletionPolicy::Abandon) {
             return kept("the deletion policy is `abandon`");
         } else if loaded.is_ok() && !self.holds_resource() {
             return Ok(Some(DELETED.into()));

@@ -1,23 +1,17 @@
 //! What the process remembers of an object between passes. Losing it costs at most a read or a repeated update.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::claims::Reservation;
+use super::drift::Cover;
+use super::status::Change;
+use crate::backoff::doubled;
 use crate::plan::{Difference, Record, Secrets, Update};
 
-const FIRST_RETRY: Duration = Duration::from_millis(250);
 const FIRST_RESEND: Duration = Duration::from_mins(1);
 const LAST_RESEND: Duration = Duration::from_hours(6);
-
-fn doubled(first: Duration, count: u32, longest: Duration) -> Duration {
-    first.saturating_mul(2_u32.saturating_pow(count.saturating_sub(1))).min(longest)
-}
-
-/// The pause after so many failures in a row, with jitter.
-pub fn backoff(failures: u32, longest: Duration) -> Duration {
-    doubled(FIRST_RETRY, failures, longest).mul_f64(0.75 + fastrand::f64() / 4.0)
-}
 
 #[derive(Default)]
 pub struct Memory {
@@ -30,10 +24,11 @@ pub struct Memory {
     pub settled: Option<Settled>,
     pub created_at: Option<Instant>,
     /// A record that could not be stored. It is newer than the object's.
-    pub unsaved: Option<Record>,
+    pub unsaved: Option<Box<Record>>,
     /// The record while a create or an operation is under way, in case the object loses it.
-    pub unfinished: Option<Record>,
+    pub unfinished: Option<Box<Record>>,
     pub reservation: Option<Reservation>,
+    pub change: Option<Box<Change>>,
     /// A digest of the status last written.
     pub status: Option<u64>,
     /// The update that was last sent, until its outcome is known.
@@ -51,8 +46,16 @@ pub struct Settled {
     pub at: Instant,
     /// The object's own interval at the time.
     pub interval: Option<Duration>,
-    /// None when resyncs are off.
+    /// None when resyncs are off, or a List checks for it.
     pub resync_after: Option<Duration>,
+    pub cover: Option<Arc<Cover>>,
+}
+
+impl Settled {
+    pub fn is_over(&self) -> bool {
+        self.resync_after.is_some_and(|after| self.at.elapsed() >= after)
+            || self.cover.as_ref().is_some_and(|cover| cover.is_lifted())
+    }
 }
 
 pub struct Attempt {

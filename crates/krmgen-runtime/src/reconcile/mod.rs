@@ -9,13 +9,20 @@ mod apply;
 mod claims;
 mod create;
 mod delete;
+mod drift;
+mod events;
 mod memory;
+mod modes;
+mod namespaces;
+mod outputs;
 mod pass;
 mod queue;
 mod recover;
 mod referents;
 mod report;
+mod schedule;
 mod schema;
+mod status;
 mod store;
 mod update;
 mod watch;
@@ -26,12 +33,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use claims::Claims;
+use drift::DriftWatch;
 use futures::FutureExt;
 use memory::Memory;
+use namespaces::Namespaces;
 use pass::Pass;
 use queue::{Priority, Queue};
 use referents::Referents;
-use schema::Schema;
+use schema::Schemas;
 use store::Store;
 use tokio::sync::{Semaphore, mpsc};
 use tracing::Instrument;
@@ -41,7 +50,9 @@ use crate::cloud::transport::Clients;
 use crate::cluster::{Cluster, ClusterError, crd_type};
 use crate::lock;
 use crate::plan::{ApiType, Object, ObjectKey};
-use crate::policy::{Defaults, PerNamespace, Tenants};
+use crate::policy::{Defaults, PerNamespace, Routing, Shard, Tenants};
+use crate::telemetry::metrics::Census;
+use crate::telemetry::{Source, Watches};
 
 /// How long passes under way may take to finish at shutdown. A Pod has 30 seconds by default.
 const DRAIN: Duration = Duration::from_secs(20);
@@ -52,7 +63,11 @@ pub struct Settings {
     pub namespace: Option<String>,
     /// The mean time between passes over a settled object. Zero turns them off.
     pub resync: Duration,
+    /// Whether one List may check many resources for drift.
+    pub list_for_drift: bool,
     pub workers: u32,
+    pub shard: Shard,
+    pub routing: Routing,
     pub defaults: Defaults,
     pub tenants: Tenants,
 }
@@ -75,9 +90,21 @@ pub struct Controller {
     claims: Claims,
     queue: Arc<Queue<ObjectKey>>,
     referents: Referents,
-    /// The status schema of each CRD that is installed.
-    schemas: Mutex<HashMap<Arc<ApiType>, Arc<Schema>>>,
-    memories: Mutex<HashMap<ObjectKey, Memory>>,
+    namespaces: Namespaces,
+    schemas: Schemas,
+    drift: DriftWatch,
+    watches: Watches,
+    memories: Mutex<HashMap<ObjectKey, Box<Memory>>>,
+}
+
+impl Source for Controller {
+    fn watches(&self) -> &Watches {
+        &self.watches
+    }
+
+    fn census(&self) -> Census {
+        Census { objects: self.store.count(), queued: self.queue.depths() }
+    }
 }
 
 impl Controller {
@@ -85,23 +112,38 @@ impl Controller {
         let queue = Arc::new(Queue::default());
         let referents = Referents::new(cluster.clone(), Arc::clone(&queue));
         let claims = Claims::new(Arc::clone(&queue));
-        let store = Store::new(claims.clone(), settings.tenants.clone());
-        let (schemas, memories) = Default::default();
-        Arc::new(Self { catalog, cluster, clients, settings, store, claims, queue, referents, schemas, memories })
+        let store = Store::new(claims.clone(), settings.tenants.clone(), settings.shard.clone());
+        let (namespaces, schemas, drift, watches, memories) = Default::default();
+        Arc::new(Self {
+            catalog,
+            cluster,
+            clients,
+            settings,
+            store,
+            claims,
+            queue,
+            referents,
+            namespaces,
+            schemas,
+            drift,
+            watches,
+            memories,
+        })
     }
 
     /// Reconciles until `stop`, then lets the passes under way finish.
     pub async fn run(self: Arc<Self>, stop: impl Future<Output = ()>) -> Result<Stopped, ClusterError> {
         let workers = Arc::new(Semaphore::new(self.settings.workers as usize));
         let work = async {
+            let pulse = self.watches.add(&crd_type().plural);
             self.cluster.probe(&crd_type()).await?;
             let (listing, mut listed) = mpsc::channel(1);
             let dispatch = async {
                 // Who owns a resource is known only once the objects of all kinds are.
                 listed.recv().await;
-                self.dispatch(&workers).await;
+                tokio::join!(self.dispatch(&workers), self.watch_drift());
             };
-            tokio::join!(watch::follow_crds(&self, listing), dispatch);
+            tokio::join!(watch::follow_crds(&self, pulse, listing), dispatch);
             Ok(Stopped::MidPass)
         };
         tokio::select! {
@@ -117,13 +159,14 @@ impl Controller {
 
     async fn dispatch(self: &Arc<Self>, workers: &Arc<Semaphore>) {
         while let Ok(worker) = Arc::clone(workers).acquire_owned().await {
-            let (controller, key) = (Arc::clone(self), self.queue.next().await);
-            let span = tracing::info_span!("pass", kind = %key.api.kind, namespace = key.namespace.as_deref(), name = %key.name);
+            let (controller, (key, priority)) = (Arc::clone(self), self.queue.next().await);
+            let span = tracing::info_span!("pass", kind = %key.api.kind, namespace = key.namespace.as_deref(), object = %key.name);
             let pass = async move {
-                let next = AssertUnwindSafe(controller.pass(&key)).catch_unwind().await.unwrap_or_else(|_| {
-                    tracing::error!("the pass panicked");
-                    Some((AFTER_PANIC, Priority::Retry))
-                });
+                let next =
+                    AssertUnwindSafe(controller.pass(&key, priority)).catch_unwind().await.unwrap_or_else(|_| {
+                        tracing::error!("the pass panicked");
+                        Some((AFTER_PANIC, Priority::Retry))
+                    });
                 controller.queue.finish(&key, next);
                 drop(worker);
             };
@@ -132,7 +175,7 @@ impl Controller {
     }
 
     /// Returns when the object is next due.
-    async fn pass(&self, key: &ObjectKey) -> Option<(Duration, Priority)> {
+    async fn pass(self: &Arc<Self>, key: &ObjectKey, priority: Priority) -> Option<(Duration, Priority)> {
         let memory = lock(&self.memories).remove(key);
         let Some(object) = self.store.get(key) else {
             self.referents.forget(key);
@@ -140,8 +183,8 @@ impl Controller {
         };
         let kind = self.kind(&key.api)?;
         let mut memory =
-            memory.filter(|memory| memory.uid == object.uid()).unwrap_or_else(|| Memory::new(object.uid()));
-        let next = Pass::new(self, key, &kind, &object, &mut memory).run().await;
+            memory.filter(|memory| memory.uid == object.uid()).unwrap_or_else(|| Memory::new(object.uid()).into());
+        let next = Pass::new(self, key, &kind, &object, &mut memory, priority).run().await;
         lock(&self.memories).insert(key.clone(), memory);
         next
     }

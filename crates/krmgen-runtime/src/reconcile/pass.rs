@@ -1,8 +1,8 @@
-//! One pass over one object: what it holds, how it stores the record, and when the next is due.
+//! One pass over one object: what it holds, which way it goes, and how it stores the record.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
@@ -11,18 +11,19 @@ use prost_reflect::DynamicMessage;
 use serde_json::json;
 
 use super::Controller;
-use super::memory::{Memory, Settled, backoff};
+use super::memory::Memory;
+use super::modes::Drift;
 use super::queue::Priority;
+use super::schema::Schema;
 use super::store::intent_digest;
 use crate::catalog::LoadedKind;
 use crate::cloud::{Cloud, Failure};
 use crate::cluster::ClusterError;
 use crate::plan::{
-    Blocked, Checked, Desired, FINALIZER, Object, ObjectKey, RECORD_ANNOTATION, Reason, Record, Snapshot, known_name,
+    Blocked, Checked, Desired, FINALIZER, Mode, Object, ObjectKey, Observed, RECORD_ANNOTATION, Reason, Record,
+    Snapshot, known_name,
 };
-
-const LONGEST_RETRY: Duration = Duration::from_mins(2);
-const LONGEST_POLL: Duration = Duration::from_secs(15);
+use crate::telemetry::metrics;
 
 /// How a pass ends when nothing is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,11 @@ pub enum Outcome {
     Waiting,
     /// The object is no longer ours to keep.
     Released,
+    /// It is only observed, and its resource is not as the spec says.
+    Drifted,
+    Paused,
+    /// It is a legacy controller's.
+    LeftAlone,
 }
 
 /// What cuts a pass short.
@@ -66,12 +72,21 @@ impl Halt {
 }
 
 pub struct Pass<'a> {
-    pub controller: &'a Controller,
+    pub controller: &'a Arc<Controller>,
     pub key: &'a ObjectKey,
     pub kind: &'a LoadedKind,
     /// As it was when the pass began.
     pub object: &'a Object,
     pub memory: &'a mut Memory,
+    /// That with which it left the queue.
+    pub priority: Priority,
+    pub namespace: Option<Arc<Object>>,
+    /// Of the status, in the CRD that is installed.
+    pub schema: Option<Arc<Schema>>,
+    /// None while it is not known.
+    pub mode: Option<Mode>,
+    /// Says what set the mode.
+    pub mode_message: String,
     pub record: Record,
     /// The record that the object holds, and its generation.
     pub stored: Option<(Record, i64)>,
@@ -79,8 +94,12 @@ pub struct Pass<'a> {
     written: Option<Object>,
     /// Whether `record` holds something that only this process knows.
     pub irreplaceable: bool,
-    /// The resource as last read, once it is ours.
+    /// The resource as last read, once it is ours or is observed.
     pub actual: Option<DynamicMessage>,
+    pub name_read: Option<String>,
+    pub drift: Option<Drift>,
+    /// Whether the resource is on its way to health, and so is read again soon.
+    pub converging: bool,
     pub events: Vec<(Reason, String)>,
     /// Told along with a change, so that a quiet pass stays quiet.
     pub warnings: Vec<String>,
@@ -90,35 +109,52 @@ pub struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     pub fn new(
-        controller: &'a Controller,
+        controller: &'a Arc<Controller>,
         key: &'a ObjectKey,
         kind: &'a LoadedKind,
         object: &'a Object,
         memory: &'a mut Memory,
+        priority: Priority,
     ) -> Self {
-        let (record, stored, written, irreplaceable, actual, events, warnings, edited) = Default::default();
         Self {
             controller,
             key,
             kind,
             object,
             memory,
-            record,
-            stored,
-            written,
-            irreplaceable,
-            actual,
-            events,
-            warnings,
-            edited,
+            priority,
+            namespace: None,
+            schema: None,
+            mode: None,
+            mode_message: String::new(),
+            record: Record::default(),
+            stored: None,
+            written: None,
+            irreplaceable: false,
+            actual: None,
+            name_read: None,
+            drift: None,
+            converging: false,
+            events: Vec::new(),
+            warnings: Vec::new(),
+            edited: false,
         }
     }
 
     /// Returns when the object is next due.
     pub async fn run(mut self) -> Option<(Duration, Priority)> {
-        let mut result =
-            if self.object.is_deleting() { contained(self.delete()).await } else { contained(self.apply()).await };
-        if !matches!(result, Ok(Outcome::NotDue | Outcome::Released)) {
+        // Loaded first, because whatever is reported has to keep the record current.
+        let (started, loaded) = (Instant::now(), self.load_record());
+        let (mut result, is_ours) = match self.read_context().await {
+            Err(error) => {
+                (Err(error.into()), self.kind.definition.legacy_controller.is_none() && self.schema.is_some())
+            }
+            Ok(()) if self.is_legacy() => (self.stand_aside().await, false),
+            Ok(()) => (contained(self.act(loaded)).await, true),
+        };
+        if !is_ours {
+            self.memory.unsaved = self.irreplaceable.then(|| self.record.clone().into());
+        } else if !matches!(result, Ok(Outcome::NotDue | Outcome::Released)) {
             let mut reported = match &result {
                 Err(Halt::Deferred(wait)) => Err(Halt::Deferred(*wait)),
                 Err(halt) if halt.is_outdated() => Err(Halt::Superseded),
@@ -130,12 +166,12 @@ impl<'a> Pass<'a> {
                 reported = self.report(&result).await;
             }
             if let Err(halt) = reported {
-                self.memory.unsaved = self.irreplaceable.then(|| self.record.clone());
+                self.memory.unsaved = self.irreplaceable.then(|| self.record.clone().into());
                 result = result.and(Err(halt));
             }
         }
         let under_way = self.record.creating.is_some() || self.record.operation.is_some();
-        self.memory.unfinished = under_way.then(|| self.record.clone());
+        self.memory.unfinished = under_way.then(|| self.record.clone().into());
         if self.memory.unsaved.is_none() && !under_way {
             self.memory.reservation = None;
         }
@@ -146,6 +182,9 @@ impl<'a> Pass<'a> {
             _ => {}
         }
         let next = self.schedule(&result);
+        if !matches!(result, Ok(Outcome::NotDue | Outcome::LeftAlone) | Err(Halt::Deferred(_))) {
+            metrics::pass_took(&self.key.api.kind, started.elapsed());
+        }
         match result {
             Ok(Outcome::NotDue) => tracing::trace!("pass not due"),
             Err(Halt::Deferred(wait)) => tracing::debug!(?wait, "pass put off"),
@@ -155,70 +194,48 @@ impl<'a> Pass<'a> {
         next
     }
 
-    fn schedule(&mut self, result: &Result<Outcome, Halt>) -> Option<(Duration, Priority)> {
-        let resync = self.resync();
-        let halt = match result {
-            Ok(Outcome::Released) => return None,
-            Ok(Outcome::Waiting) => {
-                self.memory.polls += 1;
-                return Some((backoff(self.memory.polls, LONGEST_POLL), Priority::Retry));
+    pub async fn read_context(&mut self) -> Result<(), ClusterError> {
+        self.schema = Some(self.controller.schemas.of(&self.controller.cluster, &self.key.api).await?);
+        self.namespace = match &self.key.namespace {
+            // What follows from a stale deletion policy or mode cannot be undone.
+            Some(name) if self.object.is_deleting() && self.has_finalizer() => {
+                self.controller.namespace(name).await?;
+                self.controller.read_namespace(name).await?
             }
-            Ok(outcome) => {
-                if *outcome == Outcome::UpToDate {
-                    self.settle();
-                }
-                let settled = self.memory.settled.as_ref()?;
-                return Some((settled.resync_after?.saturating_sub(settled.at.elapsed()), Priority::Resync));
-            }
-            Err(Halt::Deferred(wait)) => return Some((*wait, Priority::Retry)),
-            Err(halt) => halt,
+            Some(name) => self.controller.namespace(name).await?,
+            None => None,
         };
-        self.memory.failures += 1;
-        let failures = self.memory.failures;
-        let delay = match halt {
-            // A blocked pass only reads, so it can keep the pace of a resync.
-            Halt::Blocked(_) => backoff(failures, resync.map_or(LONGEST_RETRY, |resync| resync.min(LONGEST_RETRY))),
-            Halt::Cloud(failure) => backoff(failures, LONGEST_RETRY).max(failure.error.retry_after.unwrap_or_default()),
-            _ => backoff(failures, LONGEST_RETRY),
-        };
-        Some((delay, Priority::Retry))
+        Ok(())
     }
 
-    /// The mean resync period, unless resyncs are off.
-    fn resync(&self) -> Option<Duration> {
-        Some(self.own_interval().unwrap_or(self.controller.settings.resync)).filter(|period| !period.is_zero())
+    fn is_legacy(&self) -> bool {
+        self.controller.settings.routing.legacy_controller(self.kind, self.object, self.namespace.as_deref()).is_some()
     }
 
-    fn own_interval(&self) -> Option<Duration> {
-        self.object.interval(self.kind).ok().flatten()
+    async fn act(&mut self, loaded: Result<(), Blocked>) -> Result<Outcome, Halt> {
+        let (mode, message) =
+            self.controller.settings.defaults.mode(self.kind, self.object, self.namespace.as_deref())?;
+        (self.mode, self.mode_message) = (Some(mode), message);
+        match (mode, loaded) {
+            (Mode::Pause, _) => Ok(Outcome::Paused),
+            (_, loaded) if self.object.is_deleting() => self.delete(loaded).await,
+            (_, Err(damaged)) => Err(damaged.into()),
+            (Mode::Observe, _) => self.observe().await,
+            (Mode::Manage, _) => self.apply().await,
+        }
     }
 
-    fn settle(&mut self) {
-        let resync_after = self.resync().map(|period| period.mul_f64(0.5 + fastrand::f64()));
-        self.memory.settled = Some(Settled { at: Instant::now(), interval: self.own_interval(), resync_after });
-        (self.memory.failures, self.memory.polls, self.memory.attempt) = (0, 0, None);
+    /// The resource goes into status.
+    pub fn saw(&mut self, observed: &Observed) {
+        self.actual.clone_from(&observed.actual);
+        self.name_read = observed.name.as_ref().map(ToString::to_string);
     }
 
-    /// Whether there is anything to do. A referent's change often leaves the value that we take from it as it was.
-    pub fn is_due(&mut self, desired: Option<&Desired>) -> bool {
-        let mut hasher = DefaultHasher::new();
-        (intent_digest(self.kind, self.object), desired.map(Desired::fingerprint)).hash(&mut hasher);
-        let (is_new, interval) = (self.memory.is_new(), self.own_interval());
-        self.edited = self.memory.asked_for(hasher.finish());
-        let whole = self.object.is_settled() && self.has_finalizer() && self.stored.is_some() && !self.irreplaceable;
-        match self.memory.settled.take() {
-            _ if !whole || desired.is_none() || self.record.operation.is_some() => true,
-            last if interval == Some(Duration::ZERO) && (is_new || last.is_some()) => {
-                self.settle();
-                false
-            }
-            Some(last)
-                if last.interval == interval && last.resync_after.is_none_or(|after| last.at.elapsed() < after) =>
-            {
-                self.memory.settled = Some(last);
-                false
-            }
-            _ => true,
+    /// The resource is not as desired. That is drift if nothing has been asked for since it was.
+    pub fn count_drift(&self) {
+        if self.object.is_settled() && !self.edited && self.priority == Priority::Resync && self.memory.change.is_none()
+        {
+            metrics::drifted(&self.key.api.kind);
         }
     }
 
@@ -227,7 +244,10 @@ impl<'a> Pass<'a> {
         let unfinished = self.memory.unfinished.take().filter(|_| !self.has_current_record());
         let unsaved = self.memory.unsaved.take().or(unfinished);
         self.irreplaceable = unsaved.is_some();
-        self.record = unsaved.or_else(|| self.stored.as_ref().map(|(record, _)| record.clone())).unwrap_or_default();
+        self.record = unsaved
+            .map(|record| *record)
+            .or_else(|| self.stored.as_ref().map(|(record, _)| record.clone()))
+            .unwrap_or_default();
         self.recall_lost_intent();
         Ok(())
     }
@@ -252,9 +272,12 @@ impl<'a> Pass<'a> {
     }
 
     /// Reads what the object depends on, if its namespace may.
-    pub async fn snapshot(&self, keys: HashSet<ObjectKey>) -> Result<Snapshot, Halt> {
+    pub async fn snapshot(&self, mut keys: HashSet<ObjectKey>) -> Result<Snapshot, Halt> {
         self.tenant().admit_references(self.key.namespace.as_deref(), &keys)?;
-        Ok(self.controller.referents.snapshot(self.key, keys).await?)
+        let own = self.key.namespace.as_deref().and_then(|name| keys.take(&ObjectKey::namespace(name)));
+        let mut snapshot = self.controller.referents.snapshot(self.key, keys).await?;
+        snapshot.extend(own.zip(self.namespace.clone()));
+        Ok(snapshot)
     }
 
     pub fn cloud<'c>(&self, desired: Option<&'c Desired>) -> Cloud<'c>
@@ -303,9 +326,11 @@ impl<'a> Pass<'a> {
 
     async fn patch_metadata(&mut self, if_unchanged: bool) -> Result<(), ClusterError> {
         let (generation, latest) = (self.object.generation(), self.latest());
-        let holds_resource =
-            self.record.name.is_some() || self.record.creating.is_some() || latest.external_ref().is_some();
-        let needs_finalizer = holds_resource && !self.has_finalizer() && !latest.is_deleting();
+        let holds_resource = self.record.name.is_some()
+            || self.record.creating.is_some()
+            || (latest.external_ref().is_some() && !latest.is_onlooker(self.kind));
+        let needs_finalizer =
+            holds_resource && self.mode == Some(Mode::Manage) && !self.has_finalizer() && !latest.is_deleting();
         let is_stored = match &self.stored {
             Some((stored, written_for)) => *stored == self.record && *written_for == generation,
             None => self.record == Record::default(),

@@ -54,15 +54,23 @@ impl<K: Clone + Eq + Hash> State<K> {
     }
 
     /// The most urgent key that is due, else when the next one will be.
-    fn take(&mut self) -> Result<K, Option<Instant>> {
+    fn take(&mut self) -> Result<(K, Priority), Option<Instant>> {
         let now = Instant::now();
         while let Some(due) = self.delayed.first_entry().filter(|entry| entry.key().0 <= now) {
             let (key, priority) = due.remove();
             self.make_ready(key, priority);
         }
-        let (_, key) = self.ready.pop_first().ok_or_else(|| self.delayed.keys().next().map(|(at, _)| *at))?;
+        let ((priority, _), key) =
+            self.ready.pop_first().ok_or_else(|| self.delayed.keys().next().map(|(at, _)| *at))?;
         self.slots.insert(key.clone(), Slot::Running { again: None });
-        Ok(key)
+        Ok((key, priority))
+    }
+
+    fn delay(&mut self, key: &K, delay: Duration, priority: Priority) {
+        let Some(at) = Instant::now().checked_add(delay) else { return };
+        self.arrivals += 1;
+        self.slots.insert(key.clone(), Slot::Delayed(at, self.arrivals));
+        self.delayed.insert((at, self.arrivals), (key.clone(), priority));
     }
 }
 
@@ -81,12 +89,34 @@ impl<K: Clone + Eq + Hash> Queue<K> {
         self.changed.notify_one();
     }
 
+    /// Makes a key due after `delay`, unless it is queued already. One that is running runs again.
+    pub fn add_later(&self, key: &K, delay: Duration, priority: Priority) {
+        let state = &mut *lock(&self.state);
+        match state.slots.get_mut(key) {
+            Some(Slot::Running { again }) => *again = again.or(Some(priority)),
+            Some(_) => {}
+            None => state.delay(key, delay, priority),
+        }
+        self.changed.notify_one();
+    }
+
+    /// How many keys are due, for each priority.
+    pub fn depths(&self) -> Vec<(&'static str, i64)> {
+        let (state, now) = (lock(&self.state), Instant::now());
+        let overdue = state.delayed.iter().take_while(|((at, _), _)| *at <= now).map(|(_, (_, priority))| *priority);
+        let mut depths = vec![("changed", 0), ("retry", 0), ("resync", 0)];
+        for priority in state.ready.keys().map(|(priority, _)| *priority).chain(overdue) {
+            depths[priority as usize].1 += 1;
+        }
+        depths
+    }
+
     /// Waits for a key, which is not handed out again before [`Self::finish`]. For one caller at a time.
-    pub async fn next(&self) -> K {
+    pub async fn next(&self) -> (K, Priority) {
         loop {
             let taken = lock(&self.state).take();
             match taken {
-                Ok(key) => return key,
+                Ok(due) => return due,
                 Err(Some(due)) => drop(tokio::time::timeout_at(due, self.changed.notified()).await),
                 Err(None) => self.changed.notified().await,
             }
@@ -98,13 +128,8 @@ impl<K: Clone + Eq + Hash> Queue<K> {
         let mut state = lock(&self.state);
         if let Some(Slot::Running { again: Some(priority) }) = state.slots.remove(key) {
             state.make_ready(key.clone(), priority);
-        } else if let Some((at, priority)) =
-            next.and_then(|(delay, priority)| Some((Instant::now().checked_add(delay)?, priority)))
-        {
-            state.arrivals += 1;
-            let arrival = state.arrivals;
-            state.slots.insert(key.clone(), Slot::Delayed(at, arrival));
-            state.delayed.insert((at, arrival), (key.clone(), priority));
+        } else if let Some((delay, priority)) = next {
+            state.delay(key, delay, priority);
         }
         self.changed.notify_one();
     }
@@ -115,7 +140,7 @@ mod tests {
     use super::*;
 
     fn drain(queue: &Queue<&'static str>) -> Vec<&'static str> {
-        std::iter::from_fn(|| lock(&queue.state).take().ok()).collect()
+        std::iter::from_fn(|| lock(&queue.state).take().ok()).map(|(key, _)| key).collect()
     }
 
     #[test]

@@ -7,7 +7,7 @@ use krmgen_kind::ResourceName;
 
 use super::create::{OUTCOME_UNKNOWN, age};
 use super::pass::{Halt, Pass};
-use super::report::now;
+use super::status::now;
 use crate::cloud::{either, search};
 use crate::plan::{Blocked, Desired, Intent, Record, marker_for};
 

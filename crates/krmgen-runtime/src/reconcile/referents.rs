@@ -1,16 +1,14 @@
-//! Referents, Secrets and Namespaces. Each type is watched by metadata from its first use, and only the objects that
+//! Referents and Secrets. Each type is watched by metadata from its first use, and only the objects that
 //! something depends on are read and kept.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use kube::runtime::watcher::Event;
-
 use super::queue::{Priority, Queue};
-use super::watch::{Metadata, follow, key_of};
-use crate::cluster::{Cluster, ClusterError, slim};
+use crate::cluster::{Cluster, ClusterError, Collection, slim};
 use crate::lock;
 use crate::plan::{ApiType, Object, ObjectKey, Snapshot};
+use crate::watch::{Event, follow};
 
 #[derive(Default)]
 enum Cached {
@@ -105,25 +103,23 @@ impl Referents {
     async fn watch(self, api: Arc<ApiType>) {
         // While listing: the referents that have yet to turn up.
         let mut unlisted = None::<HashSet<ObjectKey>>;
-        follow::<Metadata>(self.cluster.all(&api), &api, |event| {
+        follow(&self.cluster, Collection::metadata(&api), None, |event| {
             let mut state = lock(&self.state);
-            let broken = event.is_none();
             match event {
-                Some(Event::Init) => {
-                    unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect());
+                Event::Listing => {
+                    unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect())
                 }
-                Some(Event::Apply(object) | Event::InitApply(object)) => {
-                    let key = key_of(&api, &object);
+                Event::Changed(object) => {
+                    let key = ObjectKey::of(&api, &object);
                     unlisted.as_mut().map(|unlisted| unlisted.remove(&key));
-                    self.saw(&mut state, &key, object.metadata.resource_version.as_deref());
+                    self.saw(&mut state, &key, Some(object.resource_version()));
                 }
-                Some(Event::Delete(object)) => self.saw(&mut state, &key_of(&api, &object), None),
-                Some(Event::InitDone) => {
-                    unlisted.take().into_iter().flatten().for_each(|key| self.saw(&mut state, &key, None));
+                Event::Deleted(object) => self.saw(&mut state, &ObjectKey::of(&api, &object), None),
+                Event::Listed => unlisted.take().into_iter().flatten().for_each(|key| self.saw(&mut state, &key, None)),
+                Event::Live | Event::Broken { .. } => {
+                    state.watched.insert(Arc::clone(&api), matches!(event, Event::Live));
                 }
-                None => {}
             }
-            state.watched.insert(Arc::clone(&api), !broken && unlisted.is_none());
         })
         .await;
     }

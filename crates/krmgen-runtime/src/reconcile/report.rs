@@ -1,32 +1,28 @@
-//! The end of a pass: the record, one status write if anything changed, and events.
+//! The end of a pass: the record, and one status write if anything changed.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::SystemTime;
 
-use krmgen_kind::Part;
-use prost::Message;
-use prost_types::Timestamp;
 use serde_json::{Value, json};
 
 use super::create::OUTCOME_UNKNOWN;
 use super::pass::{Halt, Outcome, Pass};
 use crate::cluster::ClusterError;
-use crate::lock;
-use crate::plan::{ApiType, ObjectKey, Reason, without_secrets};
+use crate::plan::{MANAGED_CONDITION, ObjectKey, Reason};
 
 const MESSAGE_BYTES: usize = 4096;
-
-/// RFC 3339, to the second.
-pub fn now() -> String {
-    Timestamp { nanos: 0, ..SystemTime::now().into() }.to_string()
-}
+const UP_TO_DATE: &str = "The resource is up to date";
 
 impl Pass<'_> {
     pub async fn report(&mut self, result: &Result<Outcome, Halt>) -> Result<(), Halt> {
-        let (reason, message) = self.condition(result);
+        if matches!(result, Ok(Outcome::Paused)) {
+            return self.report_pause().await;
+        }
+        let (reason, message) = self.verdict(result);
+        self.converging = self.checkup().is_some_and(|checkup| checkup.is_converging());
         // A status with the name ends the intent, so the record needs no write for that alone.
         if self.record.creating.is_none()
             && self.record.operation.is_none()
+            && self.stored.as_ref().is_some_and(|(stored, _)| stored.creating.is_some())
             && self.status(reason, &message).get("externalRef").is_some()
             && let Some((stored, _)) = &mut self.stored
         {
@@ -49,12 +45,25 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn condition(&self, result: &Result<Outcome, Halt>) -> (Reason, String) {
+    async fn report_pause(&mut self) -> Result<(), Halt> {
+        if self.irreplaceable {
+            self.save().await?;
+        }
+        let is_news = self.latest().condition(MANAGED_CONDITION)["reason"] != Reason::Paused.as_str();
+        self.apply_status(self.paused_status()).await?;
+        self.events.extend(is_news.then(|| (Reason::Paused, self.mode_message.clone())));
+        Ok(())
+    }
+
+    fn verdict(&self, result: &Result<Outcome, Halt>) -> (Reason, String) {
         let deleting = self.object.is_deleting();
         let (reason, mut message) = match result {
             Ok(Outcome::Waiting) if deleting => (Reason::Deleting, "Deletion in progress".to_owned()),
             Ok(Outcome::Waiting) => (Reason::Updating, "Update in progress".to_owned()),
-            Ok(_) => (Reason::UpToDate, "The resource is up to date".to_owned()),
+            Ok(_) => match &self.drift {
+                Some(drift) => (Reason::Drifted, drift.summary.clone()),
+                None => (Reason::UpToDate, UP_TO_DATE.to_owned()),
+            },
             Err(halt) if deleting => (Reason::DeleteFailed, format!("Delete call failed: {halt}")),
             Err(Halt::Blocked(blocked)) if blocked.reason != Reason::UpdateFailed => {
                 (blocked.reason, blocked.to_string())
@@ -68,34 +77,19 @@ impl Pass<'_> {
         (reason, message)
     }
 
-    /// The whole status, as the installed CRD can hold it. Without a fresh read, the resource's fields stay.
-    fn status(&self, reason: Reason, message: &str) -> Value {
-        let (current, ready) = (&self.latest().0["status"], self.latest().ready());
-        let mapped = self.actual.as_ref().and_then(|actual| {
-            let encoded = without_secrets(self.kind, actual).encode_to_vec();
-            let mapped = self.kind.code.mapper(Part::Status).to_json(&self.kind.pool, &encoded);
-            mapped.inspect_err(|mistakes| tracing::warn!(?mistakes, "the resource does not map to a status")).ok()
-        });
-        let mut status = mapped.or_else(|| Some(current.clone())).filter(Value::is_object).unwrap_or_else(|| json!({}));
-        let read = self.record.name.as_deref().filter(|_| self.actual.is_some());
-        if let Some(name) = self.latest().external_ref().or(read) {
-            status["externalRef"] = name.into();
-        }
-        let truth = if reason == Reason::UpToDate { "True" } else { "False" };
-        let since =
-            ready["lastTransitionTime"].as_str().filter(|_| ready["status"] == truth).map_or_else(now, str::to_owned);
-        let ours = json!({"type": "Ready", "status": truth, "reason": reason.as_str(), "message": message, "lastTransitionTime": since});
-        let others = current["conditions"].as_array().into_iter().flatten().filter(|other| other["type"] != "Ready");
-        status["conditions"] = std::iter::once(ours).chain(others.cloned()).collect();
-        status["observedGeneration"] = self.object.generation().into();
-        if let Some(schema) = lock(&self.controller.schemas).get(&self.key.api) {
-            schema.prune(&mut status);
-        }
-        status
+    /// Whether the object's status is already the one that a quiet pass would write.
+    pub fn shows_up_to_date(&self) -> bool {
+        let (status, current) = (self.status(Reason::UpToDate, UP_TO_DATE), &self.latest().0["status"]);
+        holds(current, &status) && holds(&status, current)
     }
 
     pub async fn write_status(&mut self, reason: Reason, message: &str) -> Result<(), ClusterError> {
-        let status = self.status(reason, message);
+        self.apply_status(self.status(reason, message)).await?;
+        self.memory.change = None;
+        Ok(())
+    }
+
+    async fn apply_status(&mut self, status: Value) -> Result<(), ClusterError> {
         let mut hasher = DefaultHasher::new();
         status.to_string().hash(&mut hasher);
         let (digest, current) = (Some(hasher.finish()), &self.latest().0["status"]);
@@ -110,37 +104,6 @@ impl Pass<'_> {
         self.wrote(reply);
         self.memory.status = digest;
         Ok(())
-    }
-
-    /// An event that cannot be stored, as in a namespace that is being deleted, is only logged.
-    pub async fn publish_events(&mut self) {
-        let ObjectKey { api, namespace, name } = self.key;
-        let events = ApiType::new("", "v1", "Event", "events");
-        let source = format!("{}-controller", api.kind.to_lowercase());
-        for (reason, message) in std::mem::take(&mut self.events) {
-            if reason.is_warning() {
-                tracing::warn!(reason = reason.as_str(), "{message}");
-            } else {
-                tracing::info!(reason = reason.as_str(), "{message}");
-            }
-            // Names that rise with time keep the events of one second in order.
-            let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-            let stem = name[..name.floor_char_boundary(200)].trim_end_matches(['.', '-']);
-            let key =
-                ObjectKey::new(&events, Some(namespace.as_deref().unwrap_or("default")), &format!("{stem}.{nanos:x}"));
-            let event = json!({
-                "apiVersion": "v1", "kind": "Event", "metadata": {"name": key.name},
-                "involvedObject": {"apiVersion": api.api_version(), "kind": api.kind, "namespace": namespace,
-                    "name": name, "uid": self.object.uid()},
-                "type": if reason.is_warning() { "Warning" } else { "Normal" },
-                "reason": reason.as_str(), "message": message,
-                "source": {"component": source}, "reportingComponent": source,
-                "firstTimestamp": now(), "lastTimestamp": now(), "count": 1,
-            });
-            if let Err(error) = self.controller.cluster.create(&key, &event).await {
-                tracing::debug!("{error}");
-            }
-        }
     }
 }
 

@@ -1,11 +1,34 @@
 //! The status schema of the CRD that is installed. The API server refuses a status with a field that it lacks.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::sync::OnceCell;
 
-use crate::plan::Object;
+use crate::cluster::{Cluster, ClusterError, crd_type};
+use crate::lock;
+use crate::plan::{ApiType, Object, ObjectKey};
+
+/// Each is read when the first object of its kind needs it.
+#[derive(Default)]
+pub struct Schemas(Mutex<HashMap<Arc<ApiType>, Arc<OnceCell<Arc<Schema>>>>>);
+
+impl Schemas {
+    pub async fn of(&self, cluster: &Cluster, api: &Arc<ApiType>) -> Result<Arc<Schema>, ClusterError> {
+        let cell = Arc::clone(lock(&self.0).entry(Arc::clone(api)).or_default());
+        let read = || async {
+            let crd = cluster.get(&ObjectKey::new(&crd_type(), None, &api.crd_name())).await?;
+            Ok(Arc::new(crd.and_then(|crd| Schema::of_status(&crd, &api.version)).unwrap_or_else(Schema::open)))
+        };
+        cell.get_or_try_init(read).await.cloned()
+    }
+
+    pub fn forget(&self, api: &ApiType) {
+        lock(&self.0).remove(api);
+    }
+}
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -26,12 +49,16 @@ enum Additional {
 }
 
 impl Schema {
+    fn open() -> Self {
+        Self { open: true, ..Self::default() }
+    }
+
     /// None if the CRD does not serve `version`.
-    pub fn of_status(crd: &Object, version: &str) -> Option<Self> {
+    fn of_status(crd: &Object, version: &str) -> Option<Self> {
         let mut versions = crd.0["spec"]["versions"].as_array()?.iter();
         let served = versions.find(|candidate| candidate["name"] == version && candidate["served"] == true)?;
         let status = Self::deserialize(&served["schema"]["openAPIV3Schema"]["properties"]["status"]);
-        Some(status.unwrap_or(Self { open: true, ..Self::default() }))
+        Some(status.unwrap_or_else(|_| Self::open()))
     }
 
     /// Drops what the schema does not declare, or declares with another type. False if `value` itself must go.

@@ -4,16 +4,20 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
+use serde_json::Value;
+
 use super::claims::Claims;
 use super::queue::Priority;
 use crate::catalog::LoadedKind;
 use crate::cluster::slim;
 use crate::lock;
-use crate::plan::{ApiType, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, RECORD_ANNOTATION};
-use crate::policy::{Claim, Tenants};
+use crate::plan::{ApiType, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, RECORD_ANNOTATION, Reason};
+use crate::policy::{Claim, Shard, Tenants};
 
 struct Stored {
-    json: Box<str>,
+    /// None for an object of another shard, of which only the claim matters.
+    json: Option<Box<str>>,
+    reason: Option<Reason>,
     uid: Box<str>,
     version: Option<u64>,
     trigger: u64,
@@ -27,6 +31,7 @@ pub struct Store {
     /// Changed only while `objects` is locked, so that both see changes in one order.
     claims: Claims,
     tenants: Tenants,
+    shard: Shard,
 }
 
 /// A digest of what the user says in an object, but for the resync interval.
@@ -45,18 +50,34 @@ pub fn intent_digest(kind: &LoadedKind, object: &Object) -> u64 {
     hasher.finish()
 }
 
+/// Whether someone has written to the object since its controller last did. A new label does not raise the generation.
+fn is_touched(object: &Object) -> bool {
+    let writes = || object.0["metadata"]["managedFields"].as_array().into_iter().flatten();
+    let controller =
+        writes().filter(|write| write["subresource"] == "status").max_by_key(|write| write["time"].as_str());
+    let last = |by_controller: bool| {
+        let is_by_controller = |write: &Value| controller.is_some_and(|it| it["manager"] == write["manager"]);
+        writes()
+            .filter(|write| is_by_controller(write) == by_controller)
+            .filter_map(|write| write["time"].as_str())
+            .max()
+    };
+    last(false) > last(true)
+}
+
 impl Stored {
-    fn new(kind: &LoadedKind, key: &ObjectKey, object: &Object, tenants: &Tenants) -> Self {
+    fn new(kind: &LoadedKind, key: &ObjectKey, object: &Object, store: &Store) -> Self {
         let mut hasher = DefaultHasher::new();
         (intent_digest(kind, object), object.annotation(&kind.qualified(INTERVAL_ANNOTATION))).hash(&mut hasher);
         let recorded = object.annotation(&kind.qualified(RECORD_ANNOTATION)).is_some();
         Self {
-            json: object.0.to_string().into(),
+            json: store.shard.holds(object).then(|| serde_json::to_string(&object.0).unwrap_or_default().into()),
+            reason: Reason::of(object),
             uid: object.uid().into(),
             version: object.resource_version().parse().ok(),
             trigger: hasher.finish(),
             marks: [object.has_finalizer(&kind.qualified(FINALIZER)), recorded],
-            claim: Claim::of(kind, key, object, tenants).map(Arc::new),
+            claim: Claim::of(kind, key, object, &store.tenants).map(Arc::new),
         }
     }
 
@@ -74,13 +95,29 @@ impl Stored {
 }
 
 impl Store {
-    pub fn new(claims: Claims, tenants: Tenants) -> Self {
-        Self { objects: Mutex::default(), claims, tenants }
+    pub fn new(claims: Claims, tenants: Tenants, shard: Shard) -> Self {
+        Self { objects: Mutex::default(), claims, tenants, shard }
     }
 
     pub fn get(&self, key: &ObjectKey) -> Option<Object> {
-        let json = lock(&self.objects).get(key)?.json.clone();
+        let json = lock(&self.objects).get(key)?.json.clone()?;
         serde_json::from_str(&json).ok().map(Object)
+    }
+
+    pub fn keys_in(&self, namespace: &str) -> Vec<ObjectKey> {
+        let all = lock(&self.objects);
+        let ours =
+            all.iter().filter(|(key, stored)| stored.json.is_some() && key.namespace.as_deref() == Some(namespace));
+        ours.map(|(key, _)| key.clone()).collect()
+    }
+
+    /// How many objects there are of each kind and reason.
+    pub fn count(&self) -> HashMap<(String, &'static str), i64> {
+        let (all, mut counts) = (lock(&self.objects), HashMap::new());
+        for (key, stored) in all.iter().filter(|(_, stored)| stored.json.is_some()) {
+            *counts.entry((key.api.kind.as_str(), stored.reason.map_or("Unknown", Reason::as_str))).or_default() += 1;
+        }
+        counts.into_iter().map(|((kind, reason), count)| ((kind.to_owned(), reason), count)).collect()
     }
 
     pub fn version(&self, key: &ObjectKey) -> Option<u64> {
@@ -89,17 +126,18 @@ impl Store {
 
     /// Takes an object from the watch, unless the reply to a write of ours is newer. Says if it needs a pass.
     pub fn observe(&self, kind: &LoadedKind, key: &ObjectKey, object: Object) -> Option<Priority> {
-        let object = slim(object);
-        let new = Stored::new(kind, key, &object, &self.tenants);
+        let (touched, object) = (is_touched(&object), slim(object));
+        let new = Stored::new(kind, key, &object, self);
         let mut all = lock(&self.objects);
         if let Some(old) = all.get_mut(key) {
             return if new.is_behind(old) { None } else { old.replace(new, &self.claims) };
         }
         self.claims.replace(None, new.claim.as_ref());
+        let is_ours = new.json.is_some();
         all.insert(key.clone(), new);
-        Some(if object.is_deleting() || object.observed_generation() != Some(object.generation()) {
+        is_ours.then_some(if object.is_deleting() || object.observed_generation() != Some(object.generation()) {
             Priority::Changed
-        } else if object.is_settled() {
+        } else if !touched && (object.is_settled() || Reason::of(&object) == Some(Reason::Drifted)) {
             Priority::Resync
         } else {
             Priority::Retry
@@ -108,7 +146,7 @@ impl Store {
 
     /// Takes the reply to a write, unless the watch has moved past it.
     pub fn update(&self, kind: &LoadedKind, key: &ObjectKey, reply: Object) -> Option<Priority> {
-        let new = Stored::new(kind, key, &slim(reply), &self.tenants);
+        let new = Stored::new(kind, key, &slim(reply), self);
         lock(&self.objects)
             .get_mut(key)
             .filter(|old| old.uid == new.uid && !new.is_behind(old))?
@@ -117,7 +155,7 @@ impl Store {
 
     /// Takes a fresh read, begun when the store held version `before`. Versions go back when etcd is restored.
     pub fn correct(&self, kind: &LoadedKind, key: &ObjectKey, fresh: Object, before: Option<u64>) -> Option<Priority> {
-        let new = Stored::new(kind, key, &slim(fresh), &self.tenants);
+        let new = Stored::new(kind, key, &slim(fresh), self);
         lock(&self.objects)
             .get_mut(key)
             .filter(|old| old.version == before || old.is_behind(&new))?

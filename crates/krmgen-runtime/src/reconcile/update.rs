@@ -13,7 +13,7 @@ use crate::plan::{
 /// The most paths that one message names.
 const NAMED: usize = 20;
 
-fn name_paths<'a>(differences: impl IntoIterator<Item = &'a Difference>) -> String {
+pub fn name_paths<'a>(differences: impl IntoIterator<Item = &'a Difference>) -> String {
     let paths: Vec<_> = differences.into_iter().map(|difference| difference.path.as_str()).collect();
     match paths.split_at_checked(NAMED) {
         Some((named, rest)) if !rest.is_empty() => format!("{} and {} more", named.join(", "), rest.len()),
@@ -58,7 +58,8 @@ impl Pass<'_> {
             Err(failure) if failure.is_uncertain() => return Err(failure.into()),
             Err(failure) => Progress::Failed(failure),
         };
-        self.announce(&progress, &name_paths(step.differences.iter().copied()));
+        let fields = step.differences.iter().map(|difference| difference.path.clone()).collect();
+        self.announce(&progress, &name_paths(step.differences.iter().copied()), "update", fields);
         self.advance(OperationVerb::Update, progress, step.applied_after(definition, &self.record.applied, target))
     }
 

@@ -2,96 +2,26 @@
 
 use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
-use std::fmt::Debug;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Arc;
 
-use futures::StreamExt;
-use kube::api::{ApiResource, DynamicObject, PartialObjectMeta};
-use kube::runtime::watcher::{self, Event};
-use kube::{Api, Resource, ResourceExt};
-use serde::de::DeserializeOwned;
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 
 use super::Controller;
-use super::memory::backoff;
 use super::queue::Priority;
-use super::schema::Schema;
-use crate::cluster::{Cluster, crd_type, describe};
-use crate::lock;
-use crate::plan::{ApiType, Object, ObjectKey};
-
-const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// How often the first list of a kind may fail before the other kinds go on without it.
-const FIRST_LIST_ATTEMPTS: u32 = 5;
+use crate::cluster::{Collection, crd_type};
+use crate::plan::{ApiType, ObjectKey};
+use crate::telemetry::Pulse;
+use crate::watch::{Event, follow};
 
 /// No pass begins until every clone of this is dropped.
 pub type Listing = mpsc::Sender<Infallible>;
 
-/// One kind's hold on the start of all passes.
-struct FirstList {
-    listing: Option<Listing>,
-    failures: u32,
-}
-
-impl FirstList {
-    fn failed(&mut self) {
-        self.failures += 1;
-        self.listing.take_if(|_| self.failures >= FIRST_LIST_ATTEMPTS);
-    }
-}
-
-pub type Metadata = PartialObjectMeta<DynamicObject>;
-
-/// Hands each event of a type to `handle`, for ever, and None whenever the watch breaks.
-pub async fn follow<K>(objects: Api<K>, api: &ApiType, mut handle: impl FnMut(Option<Event<K>>))
-where
-    K: Resource<DynamicType = ApiResource> + Clone + DeserializeOwned + Debug + Send + 'static,
-{
-    let mut events = std::pin::pin!(watcher::watcher(objects, watcher::Config::default()));
-    let mut failures = 0;
-    while let Some(event) = events.next().await {
-        match event {
-            Ok(event) => {
-                // Each attempt to list starts with `Init`, whether or not it will work.
-                if !matches!(event, Event::Init) {
-                    failures = 0;
-                }
-                handle(Some(event));
-            }
-            Err(error) => {
-                handle(None);
-                failures += 1;
-                let cause = match &error {
-                    watcher::Error::InitialListFailed(cause) | watcher::Error::WatchStartFailed(cause) => {
-                        describe(cause)
-                    }
-                    other => other.to_string(),
-                };
-                // One failure is routine: watches expire, and a new CRD takes a moment to be served.
-                if failures > 1 && u32::is_power_of_two(failures) {
-                    tracing::warn!("cannot watch {}: {cause}", api.plural);
-                }
-                tokio::time::sleep(backoff(failures, LONGEST_PAUSE)).await;
-            }
-        }
-    }
-}
-
-pub fn key_of(api: &Arc<ApiType>, object: &impl Resource) -> ObjectKey {
-    ObjectKey::new(api, object.meta().namespace.as_deref(), &object.name_any())
-}
-
-/// The passes that wait for the end of a list, whose rest may hold the owner of their resource.
-type Due = Arc<Mutex<Vec<(ObjectKey, Priority)>>>;
-
-/// The task that follows one kind, for one generation of its CRD.
+/// The task that follows one kind.
 struct KindWatch {
-    crd: (Option<String>, Option<i64>),
+    /// The UID and generation of its CRD.
+    crd: (String, i64),
     task: AbortHandle,
-    /// Handed on to the next task, to which the objects seen so far are no news.
-    due: Due,
 }
 
 impl Drop for KindWatch {
@@ -100,7 +30,7 @@ impl Drop for KindWatch {
     }
 }
 
-pub async fn follow_crds(controller: &Arc<Controller>, listing: Listing) {
+pub async fn follow_crds(controller: &Arc<Controller>, pulse: Pulse, listing: Listing) {
     let mut listing = Some(listing);
     let ours: HashMap<_, _> = controller.catalog.names().map(ApiType::of).map(|api| (api.crd_name(), api)).collect();
     let mut watches = HashMap::<Arc<ApiType>, KindWatch>::new();
@@ -111,22 +41,26 @@ pub async fn follow_crds(controller: &Arc<Controller>, listing: Listing) {
             forget_unlisted(controller, api, &HashSet::new());
         }
     };
-    follow::<Metadata>(controller.cluster.all(&crd_type()), &crd_type(), |event| match event {
-        Some(Event::Apply(crd) | Event::InitApply(crd)) => {
-            let Some(api) = ours.get(&crd.name_any()) else { return };
+    follow(&controller.cluster, Collection::metadata(&crd_type()), Some(pulse), |event| match event {
+        Event::Changed(crd) => {
+            let Some(api) = ours.get(crd.name()) else { return };
             listed.insert(api);
-            let crd = (crd.metadata.uid, crd.metadata.generation);
+            let crd = (crd.uid().to_owned(), crd.generation());
             if watches.get(api).is_none_or(|watch| watch.crd != crd) {
-                let first = FirstList { listing: listing.clone(), failures: 0 };
-                let due = watches.get(api).map(|watch| Arc::clone(&watch.due)).unwrap_or_default();
-                let task = tokio::spawn(follow_kind(Arc::clone(controller), Arc::clone(api), first, Arc::clone(&due)))
-                    .abort_handle();
-                watches.insert(Arc::clone(api), KindWatch { crd, task, due });
+                controller.schemas.forget(api);
+            }
+            match watches.get_mut(api) {
+                Some(watch) if watch.crd.0 == crd.0 => watch.crd = crd,
+                _ => {
+                    let pulse = controller.watches.add(&api.plural);
+                    let task = follow_kind(Arc::clone(controller), Arc::clone(api), pulse, listing.clone());
+                    watches.insert(Arc::clone(api), KindWatch { crd, task: tokio::spawn(task).abort_handle() });
+                }
             }
         }
-        Some(Event::Delete(crd)) => ours.get(&crd.name_any()).into_iter().for_each(|api| stop(&mut watches, api)),
-        Some(Event::Init) => listed.clear(),
-        Some(Event::InitDone) => {
+        Event::Deleted(crd) => ours.get(crd.name()).into_iter().for_each(|api| stop(&mut watches, api)),
+        Event::Listing => listed.clear(),
+        Event::Listed => {
             listing.take();
             ours.values().filter(|api| !listed.contains(api)).for_each(|api| stop(&mut watches, api));
             tracing::info!("{} of {} kinds have their CRD installed", watches.len(), ours.len());
@@ -134,53 +68,48 @@ pub async fn follow_crds(controller: &Arc<Controller>, listing: Listing) {
                 tracing::warn!("no CRD is installed; apply the output of `krmgen crds`");
             }
         }
-        None => {}
+        Event::Live | Event::Broken { .. } => {}
     })
     .await;
 }
 
-async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>, mut first: FirstList, due: Due) {
+/// `first` holds up all passes until this kind is listed, or cannot be.
+async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>, pulse: Pulse, mut first: Option<Listing>) {
     let namespace = controller.settings.namespace.as_deref();
     if namespace.is_some() && controller.kind(&api).is_some_and(|kind| kind.definition.cluster_scoped) {
         return tracing::warn!("{} is cluster-scoped, so --namespace leaves it out", api.kind);
     }
-    let Some(schema) = status_schema(&controller.cluster, &api, &mut first).await else {
-        return tracing::warn!(
-            "the CRD of {} does not serve {}; install the one from `krmgen crds`",
-            api.kind,
-            api.version
-        );
-    };
-    lock(&controller.schemas).insert(Arc::clone(&api), Arc::new(schema));
-    let mut listed = None;
-    follow(controller.cluster.within(&api, namespace), &api, |event| {
+    // Passes wait for the end of a list, whose rest may hold the owner of their resource.
+    let (mut kind, mut listed, mut due) = (None, None::<HashSet<ObjectKey>>, Vec::new());
+    follow(&controller.cluster, Collection::whole(&api, namespace), Some(pulse), |event| {
         match event {
-            Some(Event::Apply(object) | Event::InitApply(object)) => {
-                let key = key_of(&api, &object);
-                listed.as_mut().map(|listed: &mut HashSet<_>| listed.insert(key.clone()));
-                if let (Some(kind), Ok(json)) = (controller.kind(&api), serde_json::to_value(object))
-                    && let Some(priority) = controller.store.observe(&kind, &key, Object(json))
+            Event::Changed(object) => {
+                let key = ObjectKey::of(&api, &object);
+                listed.as_mut().map(|listed| listed.insert(key.clone()));
+                if let Some(kind) = kind.get_or_insert_with(|| controller.kind(&api))
+                    && let Some(priority) = controller.store.observe(kind, &key, object)
                 {
-                    lock(&due).push((key, priority));
+                    due.push((key, priority));
                 }
             }
-            Some(Event::Delete(object)) => {
-                let key = key_of(&api, &object);
+            Event::Deleted(object) => {
+                let key = ObjectKey::of(&api, &object);
                 controller.store.remove(&key);
                 controller.queue.add(&key, Priority::Retry);
             }
-            Some(Event::Init) => listed = Some(HashSet::new()),
-            Some(Event::InitDone) => {
+            Event::Listing => listed = Some(HashSet::new()),
+            Event::Listed => {
                 listed.take().inspect(|listed| forget_unlisted(&controller, &api, listed));
                 tracing::info!("watching {}", api.kind);
-                first.listing = None;
             }
-            None => first.failed(),
+            Event::Broken { for_long: true } => first = None,
+            Event::Live | Event::Broken { .. } => {}
         }
         if listed.is_none() {
-            for (key, priority) in std::mem::take(&mut *lock(&due)) {
+            for (key, priority) in std::mem::take(&mut due) {
                 controller.queue.add(&key, priority);
             }
+            first = None;
         }
     })
     .await;
@@ -190,18 +119,5 @@ async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>, mut first: 
 fn forget_unlisted(controller: &Controller, api: &ApiType, listed: &HashSet<ObjectKey>) {
     for key in controller.store.retain(api, listed) {
         controller.queue.add(&key, Priority::Retry);
-    }
-}
-
-/// None if the CRD does not serve our version.
-async fn status_schema(cluster: &Cluster, api: &ApiType, first: &mut FirstList) -> Option<Schema> {
-    let key = ObjectKey::new(&crd_type(), None, &api.crd_name());
-    loop {
-        match cluster.get(&key).await {
-            Ok(crd) => return Schema::of_status(&crd?, &api.version),
-            Err(error) => tracing::warn!("{error}"),
-        }
-        first.failed();
-        tokio::time::sleep(backoff(first.failures, LONGEST_PAUSE)).await;
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Tally {
     pub writes: u32,
     /// Passes that failed since the last that settled.
     pub failures: u32,
+    /// Passes that left the object to a legacy controller.
+    pub left_alone: u32,
     pub last_error: String,
 }
 
@@ -44,7 +46,7 @@ impl Passes {
             }
         }
         let namespace = namespace.map(|namespace| format!(" namespace={namespace:?}")).unwrap_or_default();
-        Ok(self.tallies.get(&format!("kind={kind}{namespace} name={name}")).cloned().unwrap_or_default())
+        Ok(self.tallies.get(&format!("kind={kind}{namespace} object={name}")).cloned().unwrap_or_default())
     }
 }
 
@@ -56,6 +58,7 @@ fn count(line: &str, tallies: &mut HashMap<String, Tally>) {
         Some((fields, None)) if fields.ends_with("outcome=UpToDate") => {
             (tally.settled, tally.failures) = (tally.settled + 1, 0);
         }
+        Some((fields, None)) if fields.ends_with("outcome=LeftAlone") => tally.left_alone += 1,
         None if event.starts_with("Update in progress: ") => tally.writes += 1,
         _ => {}
     }

@@ -62,6 +62,13 @@ pub(super) fn fixture(stage: &Stage, kind: &KindFolder, fixture: &Fixture) -> Re
     goldens::compare(&fixture.folder, &texts, stage.settings.goldens)
 }
 
+/// Who gets an object whose kind has a legacy controller.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    Legacy,
+    Direct,
+}
+
 /// An object that the run has applied.
 #[derive(Clone)]
 struct Applied {
@@ -89,6 +96,9 @@ impl Run<'_> {
     /// Returns the object as it was before its deletion.
     async fn live(&mut self, manifests: &Manifests) -> Result<Value, Failure> {
         self.prepare(&manifests.dependencies).await.map_err(Failure::during("dependencies"))?;
+        if self.definition.legacy_controller.is_some() {
+            self.leave_to_legacy(&manifests.create).await.map_err(Failure::during("the legacy route"))?;
+        }
         let subject = self.create(&manifests.create).await.map_err(Failure::during("create"))?;
         self.record("create");
         let mut object = self.resync(&subject, "created").await.map_err(Failure::during("resync after create"))?;
@@ -126,14 +136,35 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn create(&mut self, manifest: &Value) -> Result<Applied, Failure> {
+    /// An object that has not opted in must be left wholly alone, from its creation to its deletion.
+    async fn leave_to_legacy(&mut self, manifest: &Value) -> Result<(), Failure> {
+        let (applied, started) = (self.introduce(manifest, Route::Legacy).await?, Instant::now());
+        let mut tally = self.tally(&applied)?;
+        while tally == Tally::default() {
+            self.keep_waiting(&applied, &tally, started).await?;
+            tally = self.tally(&applied)?;
+        }
+        let object = current(&applied.object).await?;
+        self.delete(&applied).await?;
+        let is_untouched = object["status"].is_null() && object["metadata"]["finalizers"].is_null();
+        if tally.left_alone == 0 || !is_untouched || !self.take_calls().is_empty() {
+            return Err(Failure::Check(format!("{} was reconciled, though it had not opted in", applied.object)));
+        }
+        Ok(())
+    }
+
+    async fn introduce(&self, manifest: &Value, route: Route) -> Result<Applied, Failure> {
         let kind = self.stage.kind_of(manifest);
         if let Some(kind) = kind {
             self.stage.install(kind).await?;
         }
-        let object = self.apply(manifest).await?;
+        let object = self.apply(manifest, route).await?;
         let namespace = current(&object).await?["metadata"]["namespace"].as_str().map(str::to_owned);
-        let applied = Applied { object, managed: kind.map(|kind| (kind.name(), namespace)) };
+        Ok(Applied { object, managed: kind.map(|kind| (kind.name(), namespace)) })
+    }
+
+    async fn create(&mut self, manifest: &Value) -> Result<Applied, Failure> {
+        let applied = self.introduce(manifest, Route::Direct).await?;
         self.applied.push(applied.clone());
         if applied.managed.is_some() {
             let ready = self.settle(&applied, &Tally::default()).await?;
@@ -142,8 +173,12 @@ impl Run<'_> {
         Ok(applied)
     }
 
-    async fn apply(&self, manifest: &Value) -> Result<Object, Failure> {
+    async fn apply(&self, manifest: &Value, route: Route) -> Result<Object, Failure> {
+        let definition = self.stage.kind_of(manifest).map(KindFolder::definition).transpose()?;
         let mut manifest = manifest.clone();
+        if route == Route::Direct && definition.is_some_and(|kind| kind.legacy_controller.is_some()) {
+            manifest["metadata"]["annotations"][self.annotation("reconciler")] = "direct".into();
+        }
         if let Some(metadata) = manifest.get_mut("metadata").and_then(Value::as_object_mut) {
             metadata.entry("namespace").or_insert_with(|| self.placeholders.namespace.as_str().into());
         }
@@ -152,7 +187,7 @@ impl Run<'_> {
 
     async fn update(&self, subject: &Applied, manifest: &Value, old: &Value) -> Result<Value, Failure> {
         let before = self.tally(subject)?;
-        if version(&current(&self.apply(manifest).await?).await?) == version(old) {
+        if version(&current(&self.apply(manifest, Route::Direct).await?).await?) == version(old) {
             return Err(Failure::Check("update.yaml changes nothing; edit or remove it".into()));
         }
         self.settle(subject, &before).await

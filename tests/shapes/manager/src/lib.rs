@@ -13,7 +13,11 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "farm")]
     &farm_service::feed::KIND,
     #[cfg(feature = "farm")]
+    &farm_service::harvest::KIND,
+    #[cfg(feature = "farm")]
     &farm_service::pasture::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::plot::KIND,
     #[cfg(feature = "farm")]
     &farm_service::settings::KIND,
     #[cfg(feature = "farm")]
@@ -24,4 +28,6 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &farm_service::tractor::KIND,
     #[cfg(feature = "farm")]
     &farm_service::visit::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::well::KIND,
 ];

@@ -31,8 +31,18 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::harvest::KIND,
+            folder: "services/farm/src/harvest",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::pasture::KIND,
             folder: "services/farm/src/pasture",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::plot::KIND,
+            folder: "services/farm/src/plot",
         },
         #[cfg(feature = "farm")]
         Subject {
@@ -58,6 +68,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &farm_service::visit::KIND,
             folder: "services/farm/src/visit",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::well::KIND,
+            folder: "services/farm/src/well",
         },
     ]);
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");

@@ -16,6 +16,7 @@ use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 use super::budget::Account;
 use super::codec::RawCodec;
 use super::{Clients, host, routing, status};
+use crate::telemetry::metrics;
 
 const USER_AGENT: &str = concat!("krmgen/", env!("CARGO_PKG_VERSION"));
 const QUOTA_PROJECT_HEADER: &str = "x-goog-user-project";
@@ -63,15 +64,18 @@ impl Service for GrpcService {
     async fn send(&self, Call { method, request }: Call) -> Result<Reply, CallError> {
         let timeout = self.clients.shared.timeout;
         let started = Instant::now();
-        match tokio::time::timeout(timeout, self.exchange(&method, request)).await {
-            Ok(Ok(response)) => Ok(Reply { method, response }),
+        let outcome = match tokio::time::timeout(timeout, self.exchange(&method, request)).await {
+            Ok(Ok(response)) => Ok(response),
             // tonic enforces the deadline too, and calls that a cancellation.
             Ok(Err(error)) if error.code != Code::Cancelled || started.elapsed() < timeout => Err(error),
             _ => Err(CallError::new(
                 Code::DeadlineExceeded,
                 format!("{} did not answer {method} within {timeout:?} (--call-timeout)", self.connection.url),
             )),
-        }
+        };
+        let code = outcome.as_ref().map_or_else(|error| error.code.as_str(), |_| "OK");
+        metrics::call_took(&method, code, started.elapsed());
+        outcome.map(|response| Reply { method, response })
     }
 }
 

@@ -175,7 +175,7 @@ impl Case {
         if let Some(stated) = self.actual.as_ref().and_then(|actual| message::text(actual, "name")) {
             observed.links.learn(observed.name.as_ref().unwrap().as_str(), &stated);
         }
-        let mut history = History::new(&self.object, &self.record, self.record != Record::default());
+        let mut history = History::new(&self.kind, &self.object, &self.record, self.record != Record::default());
         adjust(&mut history);
         plan(&self.kind, &desired, &observed, &history)
     }

@@ -149,10 +149,13 @@ impl<'a> Life<'a> {
             let text = self.wave.placeholders.restore(&self.track.placeholders.restore(&text));
             goldens::hide_made_up(&MARKER.replace_all(&text, "marker"), "")
         };
+        // Like an event, it is not told again after a crash between the write and the status.
+        let mut object = object.cloned();
+        object.as_mut().and_then(|object| object.get_mut("status")?.as_object_mut()?.remove("lastChange"));
         Ok(Snapshot {
             phase: self.phase,
             resources: self.resources().iter().map(Value::to_string).map(hide).collect(),
-            object: object.map(goldens::object).transpose()?.map(hide).unwrap_or_default(),
+            object: object.as_ref().map(goldens::object).transpose()?.map(hide).unwrap_or_default(),
         })
     }
 }

@@ -75,7 +75,7 @@ pub(super) async fn run(exploration: &Exploration<'_>, points: Vec<Option<Point>
     // An object that is held keeps a worker.
     let workers = (2 * copies.len() + 8).to_string();
     let mut manager = Manager::command(&exploration.stage.binary, cluster, &mock.url())
-        .args(["--resync", "0", "--workers", &workers])
+        .args(["--resync", "0", "--take-over", "all", "--workers", &workers])
         .env("KUBECONFIG", &proxy.kubeconfig)
         .env("RUST_LOG", "warn")
         .start()?;

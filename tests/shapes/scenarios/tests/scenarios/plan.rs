@@ -173,8 +173,8 @@ async fn kinds_lists_what_is_built_in() {
     let names = run_manager(&[], &["kinds", "-o", "name"]).await;
     assert_eq!(
         names.stdout,
-        "FarmAnimal\nFarmBarn\nFarmBreed\nFarmEgg\nFarmFeed\nFarmPasture\nFarmSettings\nFarmSilo\nFarmStall\n\
-         FarmTractor\nFarmVisit\n"
+        "FarmAnimal\nFarmBarn\nFarmBreed\nFarmEgg\nFarmFeed\nFarmHarvest\nFarmPasture\nFarmPlot\nFarmSettings\n\
+         FarmSilo\nFarmStall\nFarmTractor\nFarmVisit\nFarmWell\n"
     );
     let table = run_manager(&[], &["kinds"]).await.stdout;
     assert!(table.starts_with("KIND          APIVERSION\nFarmAnimal    farm.example.com/v1alpha1\n"), "{table}");

@@ -13,7 +13,11 @@ pub mod egg;
 
 pub mod feed;
 
+pub mod harvest;
+
 pub mod pasture;
+
+pub mod plot;
 
 pub mod settings;
 
@@ -24,5 +28,7 @@ pub mod stall;
 pub mod tractor;
 
 pub mod visit;
+
+pub mod well;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -58,6 +58,22 @@ pub struct Breed {
     pub origin: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateWellRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub well_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub well: ::core::option::Option<Well>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteWellRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Egg {
     #[prost(string, tag = "1")]
@@ -93,6 +109,22 @@ pub struct GetFeedRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetWellRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Harvest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub crop: ::prost::alloc::string::String,
+    #[prost(enumeration = "HarvestState", tag = "3")]
+    pub state: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Pasture {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -102,6 +134,21 @@ pub struct Pasture {
     pub hectares: i32,
     #[prost(message, optional, tag = "4")]
     pub delete_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Plot {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub crop: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub bushels: i32,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -398,6 +445,32 @@ pub struct Visit {
     pub visitor: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Well {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub depth: i32,
+    #[prost(enumeration = "WellState", tag = "3")]
+    pub state: i32,
+    #[prost(bool, tag = "4")]
+    pub reconciling: bool,
+    #[prost(message, repeated, tag = "5")]
+    pub taps: ::prost::alloc::vec::Vec<WellTap>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct WellTap {
+    #[prost(string, tag = "1")]
+    pub ip_address: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub port: i32,
+    #[prost(string, tag = "3")]
+    pub key: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
 pub enum BarnState {
@@ -434,6 +507,43 @@ impl BarnState {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum HarvestState {
+    StateUnspecified = 0,
+    Queued = 1,
+    Running = 2,
+    Succeeded = 3,
+    Failed = 4,
+}
+
+impl HarvestState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Queued => "QUEUED",
+            Self::Running => "RUNNING",
+            Self::Succeeded => "SUCCEEDED",
+            Self::Failed => "FAILED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "QUEUED" => Some(Self::Queued),
+            "RUNNING" => Some(Self::Running),
+            "SUCCEEDED" => Some(Self::Succeeded),
+            "FAILED" => Some(Self::Failed),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum SiloGrain {
     GrainUnspecified = 0,
     Oats = 1,
@@ -458,6 +568,46 @@ impl SiloGrain {
             "GRAIN_UNSPECIFIED" => Some(Self::GrainUnspecified),
             "OATS" => Some(Self::Oats),
             "RYE" => Some(Self::Rye),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum WellState {
+    StateUnspecified = 0,
+    Creating = 1,
+    Ready = 2,
+    Repairing = 3,
+    Dry = 4,
+    Muddy = 5,
+}
+
+impl WellState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Creating => "CREATING",
+            Self::Ready => "READY",
+            Self::Repairing => "REPAIRING",
+            Self::Dry => "DRY",
+            Self::Muddy => "MUDDY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "CREATING" => Some(Self::Creating),
+            "READY" => Some(Self::Ready),
+            "REPAIRING" => Some(Self::Repairing),
+            "DRY" => Some(Self::Dry),
+            "MUDDY" => Some(Self::Muddy),
             _ => None,
         }
     }

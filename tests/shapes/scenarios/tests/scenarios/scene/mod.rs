@@ -2,15 +2,18 @@
 
 mod calls;
 mod command;
+mod endpoint;
 mod objects;
 mod setup;
 
 pub use calls::{Calls, fail_once};
 pub use command::{Output, run_manager};
-pub use objects::{Waits, manifest};
+pub use endpoint::Endpoint;
+pub use objects::{Waits, condition, manifest};
 pub use setup::{Scene, Setup, Stage, farm_api, farm_crds};
 
 /// A scene's namespace names the project `acme`.
 pub const TRACTOR: &str = "projects/acme/tractors/red";
 pub const BARN: &str = "projects/acme/locations/north/barns/big";
+pub const WELL: &str = "projects/acme/wells/deep";
 pub const MANAGER: &str = env!("CARGO_BIN_EXE_scenario-manager");

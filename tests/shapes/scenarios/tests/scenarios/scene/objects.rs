@@ -11,6 +11,12 @@ pub fn manifest(kind: &str, name: &str, spec: Value) -> Value {
     manifest
 }
 
+/// Null if the object has none of that type.
+pub fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
+    let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
+}
+
 pub trait Waits {
     /// The object, once it is Ready at its current generation.
     async fn ready(&self) -> Value;
