@@ -131,7 +131,7 @@ pub fn find_health(draft: &mut Draft<'_>, _: &Targets) {
         let keys = ["health", "states", name];
         match Health::parse(word).filter(|_| allowed.contains(word)) {
             _ if !names.contains(name) => {
-                draft.fail(&keys, format!("there is no state `{name}`"), suggest(name, &names))
+                draft.fail(&keys, format!("there is no state `{name}`"), suggest(name, &names));
             }
             None => draft.fail(&keys, format!("a {category:?} cannot be `{word}`"), suggest(word, &allowed)),
             Some(health) => drop(states.insert(name.clone(), health)),

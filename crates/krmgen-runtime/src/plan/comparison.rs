@@ -54,6 +54,7 @@ impl<'a> Comparison<'a> {
         plan: &mut Plan,
     ) -> Result<Option<Update>, Blocked> {
         plan.applied = self.differ.history.applied.clone();
+        plan.applied.unsent.clone_from(&plan.target.unsent);
         let mut found = Findings::default();
         self.differ.message(self.wants, self.actual, &self.root, &mut found);
         plan.target.filled.extend(found.filled);

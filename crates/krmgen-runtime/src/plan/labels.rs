@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use super::given::Given;
 use super::place::Place;
 use super::spec_path::Unmanaged;
-use super::{Applied, Blocked, Object};
+use super::{Applied, Blocked, FINALIZER, History, Object, Record};
 use crate::catalog::LoadedKind;
 use crate::message::{self, join, key_text};
 
@@ -84,7 +84,22 @@ pub fn is_reserved(settings: &Labels, key: &str) -> bool {
     key == Labels::MARKER || settings.managed_by.contains_key(key)
 }
 
+/// Whether an object with no record is as another controller left it. What drops a record drops the finalizer too.
+pub fn is_taken_over(kind: &LoadedKind, object: &Object) -> bool {
+    object.is_settled() && object.has_finalizer(&kind.qualified(FINALIZER))
+}
+
 impl WantedLabels {
+    /// Takes out the metadata labels that another controller did not send, so that taking over writes nothing.
+    pub fn withhold(&mut self, settings: &Labels, actual: Option<&DynamicMessage>, history: &History<'_>) -> LabelMap {
+        let held = actual.filter(|_| history.taken_over).map(|actual| read_labels(settings, actual));
+        let is_unsent = |key: &String, value: &mut String| match &held {
+            Some(held) => !held.contains_key(key),
+            None => history.applied.unsent.get(key) == Some(value),
+        };
+        if self.spec_path.is_some() { LabelMap::new() } else { self.labels.extract_if(.., is_unsent).collect() }
+    }
+
     /// None for a kind without labels. Names each label that the service would refuse.
     pub fn read(
         kind: &LoadedKind,
@@ -104,6 +119,10 @@ impl WantedLabels {
         };
         labels.retain(|key, _| !is_reserved(settings, key));
         let wanted = Self { labels, spec_path };
+        let is_unsent = |key: &String, value: &String| match Record::read(kind, object) {
+            Ok(Some((record, _))) => record.applied.unsent.get(key) == Some(value),
+            _ => wanted.spec_path.is_none() && is_taken_over(kind, object),
+        };
         let mistakes = wanted.labels.iter().filter_map(|(key, value)| {
             let message = if !keys.is_match(key) {
                 format!("the service takes only label keys that match {}", settings.key_pattern)
@@ -112,7 +131,7 @@ impl WantedLabels {
             } else {
                 return None;
             };
-            Some(FieldError { path: wanted.path_of(key), message })
+            (!is_unsent(key, value)).then(|| FieldError { path: wanted.path_of(key), message })
         });
         let mistakes: Vec<_> = mistakes.collect();
         if mistakes.is_empty() { Ok(Some(wanted)) } else { Err(mistakes.into()) }

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 use super::comparison::Comparison;
 use super::diff::Differ;
-use super::labels::{is_reserved, read_labels, write_labels};
+use super::labels::{is_reserved, is_taken_over, read_labels, write_labels};
 use super::place::Place;
 use super::proof::unreadables;
 use super::want::{self, managed_paths, wants_of};
@@ -37,6 +37,8 @@ pub struct History<'a> {
     pub revision: Option<&'a str>,
     /// Another controller left the object Ready at its current generation.
     pub inherited: bool,
+    /// The same, and it still has that controller's finalizer.
+    pub taken_over: bool,
     /// The resource was read straight after a write of ours.
     pub just_written: bool,
     /// Removed fields wait, so that a reset which the service refuses holds up no other edit.
@@ -57,6 +59,7 @@ impl<'a> History<'a> {
             applied: &record.applied,
             revision: record.revision.as_deref(),
             inherited: !recorded && object.is_settled() && !object.is_onlooker(kind),
+            taken_over: !recorded && is_taken_over(kind, object),
             just_written: false,
             postpone_resets: false,
             task_finished: (is_task && existed)
@@ -135,16 +138,17 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     for path in definition.identity.fields.keys().chain(labels_field).chain(&definition.etag) {
         want::remove(&mut wants, path);
     }
+    let mut target = Applied::default();
     let labels = definition.labels.as_ref().zip(desired.labels.clone()).map(|(settings, mut wanted)| {
         if wanted.spec_path.is_some() {
             wanted.labels.clear();
         }
         wanted.labels.extend(read_labels(settings, &message));
         wanted.labels.retain(|key, _| !is_reserved(settings, key));
+        target.unsent = wanted.withhold(settings, observed.actual.as_ref(), history);
         (settings, wanted)
     });
     let unreadables = unreadables(&wants, &root, desired, history.uid);
-    let mut target = Applied::default();
     managed_paths(&wants, &root, &desired.unmanaged, &mut target.fields);
     target.unreadable = unreadables.iter().map(|field| (field.place.path.clone(), field.digest.clone())).collect();
     if let Some((settings, wanted)) = labels.as_ref().filter(|(settings, _)| !desired.unmanaged.covers(&settings.field))

@@ -79,6 +79,9 @@ pub struct Applied {
     /// Label keys.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub labels: BTreeSet<String>,
+    /// Labels that the object had when it was taken over, and the resource lacked. Each waits for an edit of its own.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub unsent: BTreeMap<String, String>,
     /// Messages that were sent empty, and that the service filled with its defaults.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub filled: BTreeSet<String>,

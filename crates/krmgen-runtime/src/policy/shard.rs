@@ -54,10 +54,10 @@ impl Shard {
             Some(value) => format!("{key}{}={value}", if *wanted { "" } else { "!" }),
             None => format!("{}{key}", if *wanted { "" } else { "!" }),
         };
-        let mut spelt: Vec<_> = self.selector.iter().map(spell).collect();
-        spelt.sort();
-        if !spelt.is_empty() {
-            write!(suffix, "-{:08x}", stable_hash(&spelt.join(","))).ok();
+        let mut terms: Vec<_> = self.selector.iter().map(spell).collect();
+        terms.sort();
+        if !terms.is_empty() {
+            write!(suffix, "-{:08x}", stable_hash(&terms.join(","))).ok();
         }
         suffix
     }

@@ -60,7 +60,9 @@ impl Claims {
             claims.push(Arc::clone(new));
             // Two shards can each give a resource to an object before they see the other's claim.
             if claims.len() > 1 {
-                claims.iter().for_each(|claim| self.queue.add(&claim.holder, Priority::Retry));
+                for claim in claims {
+                    self.queue.add(&claim.holder, Priority::Retry);
+                }
             }
         }
     }

@@ -107,7 +107,7 @@ impl Referents {
             let mut state = lock(&self.state);
             match event {
                 Event::Listing => {
-                    unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect())
+                    unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect());
                 }
                 Event::Changed(object) => {
                     let key = ObjectKey::of(&api, &object);

@@ -13,7 +13,9 @@ use crate::plan::{ApiType, Object, ObjectKey};
 
 /// Each is read when the first object of its kind needs it.
 #[derive(Default)]
-pub struct Schemas(Mutex<HashMap<Arc<ApiType>, Arc<OnceCell<Arc<Schema>>>>>);
+pub struct Schemas(Mutex<HashMap<Arc<ApiType>, Cell>>);
+
+type Cell = Arc<OnceCell<Arc<Schema>>>;
 
 impl Schemas {
     pub async fn of(&self, cluster: &Cluster, api: &Arc<ApiType>) -> Result<Arc<Schema>, ClusterError> {

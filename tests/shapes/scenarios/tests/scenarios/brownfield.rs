@@ -73,20 +73,27 @@ async fn on_a_narrower_crd_inherited_objects_cost_no_write_and_a_server_named_on
     cloud.put("FarmTractor", "projects/default/tractors/red", json!({"seats": 2})).unwrap();
     let mut inherited = manifest("Tractor", "red", json!({"seats": 2, "ignitionCode": {"value": "unreadable"}}));
     inherited["metadata"]["finalizers"] = json!(["example.com/finalizer", "example.com/deletion-defender"]);
+    inherited["metadata"]["labels"] = json!({"team": "red", "heritage": "Helm"});
     let tractor = cluster.apply_value(&inherited).await.unwrap();
     let ready =
         json!({"type": "Ready", "status": "True", "reason": "UpToDate", "lastTransitionTime": "2020-01-01T00:00:00Z"});
     tractor.forge_status(&cluster, json!({"conditions": [ready], "observedGeneration": 1})).await;
 
     let mut manager = Manager::command(MANAGER, &cluster, &cloud.url()).args(["--resync", "20ms"]).start().unwrap();
-    let egg = cluster.apply_value(&manifest("Egg", "one", json!({"grams": 60}))).await.unwrap();
-    assert_eq!(egg.ready().await["status"].as_object().unwrap().len(), 2);
+    let visit = cluster.apply_value(&manifest("Visit", "one", json!({"visitor": "vet"}))).await.unwrap();
+    assert_eq!(visit.ready().await["status"].as_object().unwrap().len(), 2);
     manager.restart().await.unwrap();
-    egg.change(json!({"grams": 61})).await;
+    visit.change(json!({"visitor": "farrier"})).await;
     cloud.reads(10).await;
     assert_eq!(condition(&tractor.ready().await, "Ready")["lastTransitionTime"], ready["lastTransitionTime"]);
+    cloud.saw_writes(&["CreateVisit", "UpdateVisit visitor"]).await;
+
+    // Labels that the other controller never sent wait for an edit of their own.
+    tractor.patch(&json!({"metadata": {"labels": {"team": "blue"}}})).await.unwrap();
+    let calls = cloud.saw_writes(&["UpdateTractor labels"]).await;
+    assert_eq!(calls[0].request["tractor"]["labels"], json!({"team": "blue", "managed-by-example": "true"}));
     tractor.remove().await;
-    egg.remove().await;
-    cloud.saw_writes(&["CreateEgg", "UpdateEgg grams", "DeleteTractor", "DeleteEgg"]).await;
+    visit.remove().await;
+    cloud.saw_writes(&["DeleteTractor", "DeleteVisit"]).await;
     assert!(!manager.log().contains("WARN"), "{}", manager.log());
 }

@@ -20,7 +20,8 @@ async fn a_restart_keeps_within_the_budget() {
     scene.manager.stop().await.unwrap();
 
     let started = Instant::now();
-    let (_manager, cloud) = scene.rival(&["--calls-per-second", &RATE.to_string(), "--workers", "2"]).await;
+    let (_manager, cloud) =
+        scene.rival(&["--calls-per-second", &RATE.to_string(), "--workers", "2", "--resync", "0"]).await;
     let calls = cloud.wait_for(|calls| calls.len() >= 40).await.unwrap();
     // A second's calls may go at once, and each worker may finish its pass. A slow machine only makes fewer.
     for (call, count) in calls.iter().zip(1..) {
