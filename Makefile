@@ -1,4 +1,4 @@
-.PHONY: test demo ready-pr generate lint krmgen
+.PHONY: test demo bench ready-pr generate lint krmgen
 
 # Every project is a workspace of its own. With one build folder and always `--workspace`, cargo picks the same
 # features each time, and so compiles each dependency once for building and once for checking.
@@ -15,6 +15,11 @@ test:
 # Shows the example's controller at work, on a local API server and the mock.
 demo: krmgen
 	dev/demo/run "$(KRMGEN)"
+
+# Measures the catalog's manager, on Linux. BENCH="--help" lists the ways to make it shorter.
+bench:
+	cd crates/gcp && cargo build --workspace --release
+	$(CARGO_TARGET_DIR)/release/bench $(BENCH)
 
 # Run this before a pull request, and commit all that it changes.
 ready-pr: generate

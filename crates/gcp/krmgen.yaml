@@ -8,6 +8,7 @@ runtime:
   path: ../..
 # This repository holds none of Google's text. `krmgen crds` renders the descriptions.
 comments: false
+members: [trials]
 
 defaults:
   crd:

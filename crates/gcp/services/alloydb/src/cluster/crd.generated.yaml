@@ -29,6 +29,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].lastTransitionTime
       name: Status Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Health
+      type: string
     name: v1beta1
     schema:
       openAPIV3Schema:
@@ -459,6 +462,18 @@ spec:
                 type: string
               deleteTime:
                 type: string
+              drift:
+                description: How a resource that is only observed differs from the spec. The values are JSON.
+                items:
+                  properties:
+                    actual:
+                      type: string
+                    desired:
+                      type: string
+                    path:
+                      type: string
+                  type: object
+                type: array
               encryptionInfo:
                 items:
                   properties:
@@ -479,6 +494,21 @@ spec:
                   entitled:
                     type: boolean
                 type: object
+              lastChange:
+                description: The controller's last write to the resource.
+                properties:
+                  action:
+                    type: string
+                  fields:
+                    items:
+                      type: string
+                    type: array
+                  time:
+                    type: string
+                type: object
+              lastSyncTime:
+                description: When the resource last came to match the spec.
+                type: string
               maintenanceSchedule:
                 properties:
                   startTime:
@@ -569,6 +599,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].lastTransitionTime
       name: Status Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Health
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -999,6 +1032,18 @@ spec:
                 type: string
               deleteTime:
                 type: string
+              drift:
+                description: How a resource that is only observed differs from the spec. The values are JSON.
+                items:
+                  properties:
+                    actual:
+                      type: string
+                    desired:
+                      type: string
+                    path:
+                      type: string
+                  type: object
+                type: array
               encryptionInfo:
                 items:
                   properties:
@@ -1019,6 +1064,21 @@ spec:
                   entitled:
                     type: boolean
                 type: object
+              lastChange:
+                description: The controller's last write to the resource.
+                properties:
+                  action:
+                    type: string
+                  fields:
+                    items:
+                      type: string
+                    type: array
+                  time:
+                    type: string
+                type: object
+              lastSyncTime:
+                description: When the resource last came to match the spec.
+                type: string
               maintenanceSchedule:
                 properties:
                   startTime:

@@ -29,6 +29,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].lastTransitionTime
       name: Status Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Health
+      type: string
     name: v1beta1
     schema:
       openAPIV3Schema:
@@ -242,6 +245,18 @@ spec:
                 type: string
               deleteTime:
                 type: string
+              drift:
+                description: How a resource that is only observed differs from the spec. The values are JSON.
+                items:
+                  properties:
+                    actual:
+                      type: string
+                    desired:
+                      type: string
+                    path:
+                      type: string
+                  type: object
+                type: array
               externalRef:
                 description: The resource's name.
                 type: string
@@ -257,6 +272,21 @@ spec:
                     type: boolean
                 type: object
               ipAddress:
+                type: string
+              lastChange:
+                description: The controller's last write to the resource.
+                properties:
+                  action:
+                    type: string
+                  fields:
+                    items:
+                      type: string
+                    type: array
+                  time:
+                    type: string
+                type: object
+              lastSyncTime:
+                description: When the resource last came to match the spec.
                 type: string
               name:
                 type: string
@@ -389,6 +419,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].lastTransitionTime
       name: Status Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Health
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -602,6 +635,18 @@ spec:
                 type: string
               deleteTime:
                 type: string
+              drift:
+                description: How a resource that is only observed differs from the spec. The values are JSON.
+                items:
+                  properties:
+                    actual:
+                      type: string
+                    desired:
+                      type: string
+                    path:
+                      type: string
+                  type: object
+                type: array
               externalRef:
                 description: The resource's name.
                 type: string
@@ -617,6 +662,21 @@ spec:
                     type: boolean
                 type: object
               ipAddress:
+                type: string
+              lastChange:
+                description: The controller's last write to the resource.
+                properties:
+                  action:
+                    type: string
+                  fields:
+                    items:
+                      type: string
+                    type: array
+                  time:
+                    type: string
+                type: object
+              lastSyncTime:
+                description: When the resource last came to match the spec.
                 type: string
               name:
                 type: string

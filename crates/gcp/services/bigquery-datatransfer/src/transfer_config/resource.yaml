@@ -13,3 +13,5 @@ fields:
 status: {name: {}, user_id: {}}
 extraFields:
   spec.serviceAccountRef: {ref: {kind: IAMServiceAccount}}
+# The state is that of its last run.
+health: false

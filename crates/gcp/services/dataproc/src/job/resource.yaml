@@ -14,3 +14,5 @@ status:
   job_uuid: {name: jobUUid}
 extraFields:
   spec.reference.jobID: {unsupported: give the id in spec.resourceID}
+health:
+  states: {SETUP_DONE: TaskPending, ATTEMPT_FAILURE: TaskRunning, CANCEL_PENDING: TaskRunning, CANCEL_STARTED: TaskRunning}

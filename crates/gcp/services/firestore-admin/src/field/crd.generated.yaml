@@ -177,8 +177,35 @@ spec:
                       type: string
                   type: object
                 type: array
+              drift:
+                description: How a resource that is only observed differs from the spec. The values are JSON.
+                items:
+                  properties:
+                    actual:
+                      type: string
+                    desired:
+                      type: string
+                    path:
+                      type: string
+                  type: object
+                type: array
               externalRef:
                 description: The resource's name.
+                type: string
+              lastChange:
+                description: The controller's last write to the resource.
+                properties:
+                  action:
+                    type: string
+                  fields:
+                    items:
+                      type: string
+                    type: array
+                  time:
+                    type: string
+                type: object
+              lastSyncTime:
+                description: When the resource last came to match the spec.
                 type: string
               observedGeneration:
                 description: The generation that this status is about.

@@ -4,3 +4,4 @@ crd: {group: firestore, optional: [database], requireSpec: false, version: v1bet
 identity: {legacyStatusField: name, variables: {collection: {ref: false}, database: {ref: false}}}
 status:
   name: {moveTo: name}
+health: {states: {NEEDS_REPAIR: Failing}}

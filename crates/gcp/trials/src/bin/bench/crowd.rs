@@ -1,0 +1,90 @@
+//! What a crowd of settled topics costs: a restart, a drift pass, and the wait of a newcomer.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use krmgen_mock::{Call, Code, Fault};
+use trials::{Result, Stage};
+
+use crate::api::{Load, NAMESPACES, Tally, namespace};
+use crate::start_manager;
+use crate::table::{Table, real};
+use crate::usage::Usage;
+
+const PLANTED: usize = 10;
+const NEWCOMERS: usize = 200;
+const BETWEEN_NEWCOMERS: Duration = Duration::from_millis(50);
+
+pub async fn measure(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally: &mut Tally, idle: f64) -> Result {
+    let size = tally.counts().ready;
+    drift_pass(table, stage, loads, tally, idle).await?;
+
+    let mut manager = start_manager(stage, &loads, &[]).await?;
+    let refusal = Fault { name: Some("*/failing-*".into()), code: Some(Code::Unavailable), ..Fault::on("GetTopic") };
+    stage.cloud.set_faults([refusal])?;
+    loads[0].create(stage, "failing", size / 10).await?;
+    tally.until(|counts| counts.failed >= size / 10).await?;
+    newcomers(table, stage, loads[0], "steady", "beside a tenth as many failing ones").await?;
+
+    manager.kill().await?;
+    let started = Instant::now();
+    let _manager = start_manager(stage, &loads, &[]).await?;
+    table.add("A restart: until all is listed, and passes begin", "s", started.elapsed().as_secs_f64());
+    newcomers(table, stage, loads[0], "restarted", "from then on").await?;
+
+    stage.cloud.hold_operations();
+    let mut operations = Tally::start(stage, loads[1]).await?;
+    loads[1].create(stage, "pending", size / 10).await?;
+    operations.until(|counts| counts.waiting >= size / 10).await?;
+    newcomers(table, stage, loads[0], "patient", "beside as many pending operations too").await
+}
+
+/// From a restart until each parent has been listed once and all that was planted is repaired.
+async fn drift_pass(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally: &mut Tally, idle: f64) -> Result {
+    let topic = |number| format!("projects/{}/topics/object-{number}", namespace(number));
+    for number in 0..PLANTED {
+        stage.cloud.edit(&topic(number), |topic| topic["messageRetentionDuration"] = "7200s".into())?;
+        stage.cloud.remove(&topic(PLANTED + number))?;
+    }
+    stage.cloud.take_calls();
+    let before = tally.counts();
+    let _manager = start_manager(stage, &loads, &["--resync", "30s"]).await?;
+    let is_over = |calls: &[Call]| {
+        let listed: HashSet<_> =
+            calls.iter().filter(|call| call.short_method() == "ListTopics").map(|call| &call.name).collect();
+        listed.len() >= NAMESPACES && calls.iter().filter(|call| call.write).count() >= 2 * PLANTED
+    };
+    stage.cloud.wait_for(is_over).await?;
+    tally.until(|counts| counts.ready >= before.ready + 2 * PLANTED).await?;
+    let (calls, usage) = (stage.cloud.take_calls(), Usage::of(stage)?);
+    let count = |method: &str| real(calls.iter().filter(|call| call.short_method() == method).count());
+    table.add("A drift pass: cloud calls, with the repairs", "", real(calls.len()));
+    table.add("A drift pass: planted edits repaired", "", count("UpdateTopic"));
+    table.add("A drift pass: planted deletions repaired", "", count("CreateTopic"));
+    table.add("A drift pass: writes to objects, with the repairs", "", real(tally.counts().writes - before.writes));
+    table.add("A restart and a drift pass: CPU", "s", usage.cpu_seconds);
+    table.add("A restart and a drift pass: peak memory above idle", "MiB", usage.peak - idle);
+    Ok(())
+}
+
+/// The time from sending each object to the API server until the mock gets its first call.
+async fn newcomers(table: &mut Table, stage: &Stage, load: &Load, prefix: &str, circumstance: &str) -> Result {
+    let (client, mut sent) = (stage.cluster.client()?, Vec::new());
+    stage.cloud.take_calls();
+    let mut pace = tokio::time::interval(BETWEEN_NEWCOMERS);
+    for number in 0..NEWCOMERS {
+        pace.tick().await;
+        sent.push((format!("projects/{}/topics/{prefix}-{number}", namespace(number)), Instant::now()));
+        load.create_one(&client, prefix, number).await?;
+    }
+    let is_theirs = |call: &&Call| call.write && call.name.as_ref().is_some_and(|name| name.contains(prefix));
+    let calls = stage.cloud.wait_for(|calls| calls.iter().filter(is_theirs).count() >= NEWCOMERS).await?;
+    let wait = |(name, sent): &(String, Instant)| {
+        Some(calls.iter().find(|call| call.name.as_ref() == Some(name))?.received - *sent)
+    };
+    let mut waits = sent.iter().map(wait).collect::<Option<Vec<_>>>().ok_or("a newcomer had no call")?;
+    waits.sort();
+    let p99 = waits[NEWCOMERS * 99 / 100 - 1];
+    table.add(&format!("A new object's first call at p99, {circumstance}"), "ms", p99.as_secs_f64() * 1000.0);
+    Ok(())
+}
