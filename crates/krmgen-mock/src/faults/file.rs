@@ -74,6 +74,7 @@ const FAULT: &[Setting<Fault>] = &[
     ("code", |f, value| code(value).map(|value| f.code = Some(value))),
     ("message", |f, value| typed(value, TEXT).map(|value| f.message = value)),
     ("retryAfter", |f, value| duration(value).map(|value| f.retry_after = Some(value))),
+    ("violations", |f, value| typed(value, "a map of request fields to texts").map(|value| f.violations = value)),
     ("delay", |f, value| duration(value).map(|value| f.delay = Some(value))),
     ("hang", |f, value| typed(value, FLAG).map(|value| f.hang = value)),
     ("dropConnection", |f, value| typed(value, FLAG).map(|value| f.drop_connection = value)),
@@ -144,6 +145,8 @@ fn contradiction(fault: &Fault) -> Option<&'static str> {
         Some("a call can fail in one way only; keep one of code, hang and dropConnection")
     } else if fault.retry_after.is_some() && fault.code.is_none() {
         Some("retryAfter goes with an error; add a code")
+    } else if !fault.violations.is_empty() && fault.code.is_none() {
+        Some("violations go with an error; add a code")
     } else {
         None
     }

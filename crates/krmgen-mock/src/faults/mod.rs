@@ -49,6 +49,8 @@ pub struct Fault {
     pub message: Option<String>,
     /// A retry hint to go with `code`.
     pub retry_after: Option<Duration>,
+    /// Request fields, and what is wrong with each, to go with `code`.
+    pub violations: BTreeMap<String, String>,
     pub delay: Option<Duration>,
     /// Never answers.
     pub hang: bool,

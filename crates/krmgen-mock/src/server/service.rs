@@ -205,10 +205,11 @@ fn injected_error(fault: &Fault) -> Status {
         };
     };
     let code = (code as i32).into();
-    match fault.retry_after {
-        Some(delay) => Status::with_error_details(code, fault.text(), ErrorDetails::with_retry_info(Some(delay))),
-        None => Status::new(code, fault.text()),
+    let mut details = fault.retry_after.map(|delay| ErrorDetails::with_retry_info(Some(delay))).unwrap_or_default();
+    for (field, description) in &fault.violations {
+        details.add_bad_request_violation(field, description);
     }
+    Status::with_error_details(code, fault.text(), details)
 }
 
 fn undecodable(error: &prost::DecodeError) -> Status {
