@@ -388,6 +388,8 @@ pub struct UpdateFeedRequest {
     pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
     #[prost(string, tag = "3")]
     pub reason: ::prost::alloc::string::String,
+    #[prost(bool, tag = "4")]
+    pub validate_only: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]

@@ -34,6 +34,13 @@ impl hooks::Hooks for Hooks {
     }
 
     async fn send(&self, _: Context<'_>, verb: Verb, call: Call, service: &dyn Service) -> Result<Reply, CallError> {
+        let is_silage = |feed: &Feed| feed.grain == "silage";
+        if verb == Verb::Update
+            && let Some(feed) = call.decode::<UpdateFeedRequest>()?.feed.filter(is_silage)
+        {
+            // Silage cannot be patched, only put whole.
+            return service.send(Call::new("example.farm.v1.Feeds.CreateFeed", &feed)).await;
+        }
         let call = match verb {
             Verb::Update => call.edit(|request: &mut UpdateFeedRequest| request.reason = "declared".into())?,
             _ => call,

@@ -2,4 +2,7 @@ kind: FarmStall
 message: example.farm.v1.Stall
 absent: [{code: PERMISSION_DENIED, message: or it may not exist}]
 softDelete: {field: demolished}
-methods: {poll: CheckDemolition}
+methods:
+  poll: CheckDemolition
+  list:
+    request: {show_deleted: {value: true}}
