@@ -9,6 +9,8 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
 use kube::{Api, Client, Config, Resource};
 use serde_json::Value;
+use tracing::instrument::WithSubscriber;
+use tracing::subscriber::NoSubscriber;
 
 use crate::mandate::Mandate;
 use crate::plan::{ApiType, Object, ObjectKey};
@@ -40,13 +42,25 @@ pub enum ClusterError {
     Deposed { action: String },
 }
 
-/// The API server's own words, or the root of a transport error.
+/// The API server's own words, or the root of a transport error, and what to do if a person has to act.
 pub fn describe(error: &kube::Error) -> String {
     let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-    match error {
+    let cause = match error {
         kube::Error::Api(status) => status.message.trim().to_owned(),
         _ => causes.last().map(ToString::to_string).unwrap_or_default(),
-    }
+    };
+    let remedy = match error {
+        // Quotas and admission answer 403 too, but name no user.
+        kube::Error::Api(status) if status.code == 403 && cause.contains("User \"") => {
+            "grant that with a role; `krmgen rbac --service-account NAMESPACE:NAME` prints the manager's"
+        }
+        kube::Error::Api(status) if status.code == 401 => "renew the credentials in the kubeconfig",
+        kube::Error::Service(_) | kube::Error::HyperError(_) => {
+            "check that the cluster is up, and that --kubeconfig and --context name the right one"
+        }
+        _ => return cause,
+    };
+    format!("{cause}; {remedy}")
 }
 
 impl ClusterError {
@@ -91,7 +105,9 @@ pub struct Cluster {
 
 impl Cluster {
     pub async fn connect(args: &ClusterArgs, field_manager: &'static str) -> Result<Self, ClusterError> {
-        let unusable = |error: &dyn std::error::Error| ClusterError::Config(error.to_string());
+        // Further lines would quote the kubeconfig, which holds keys.
+        let first_line = |text: String| text.lines().next().unwrap_or_default().to_owned();
+        let unusable = |error: &dyn std::error::Error| ClusterError::Config(first_line(error.to_string()));
         let options = KubeConfigOptions { context: args.context.clone(), ..KubeConfigOptions::default() };
         let config = match (&args.kubeconfig, &args.context) {
             (Some(path), _) => {
@@ -128,7 +144,18 @@ impl Cluster {
     /// Fails unless objects of this type can be listed.
     pub async fn probe(&self, api: &ApiType) -> Result<(), ClusterError> {
         let request = collection(api, None).list_metadata(&ListParams::default().limit(1));
-        self.send(request, || format!("list {} in the cluster", api.plural)).await.map(drop)
+        let listed = self.send(request, || format!("list {} in the cluster", api.plural));
+        // The client would log a failure too, and with no remedy.
+        listed.with_subscriber(NoSubscriber::default()).await.map(drop)
+    }
+
+    /// Whether the type's CRD is installed. Any user may ask.
+    pub async fn serves(&self, api: &ApiType) -> Result<bool, ClusterError> {
+        let request = http::Request::get(format!("/apis/{}", api.api_version())).body(Vec::new());
+        let request = request.map_err(kube::core::request::Error::BuildRequest);
+        let group = found(self.send(request, || "read the cluster's kinds".to_owned()).await)?;
+        let resources = group.iter().filter_map(|group| group.0["resources"].as_array());
+        Ok(resources.flatten().any(|resource| resource["name"] == api.plural))
     }
 
     /// The objects of a type in one namespace, or in all. There are none if its CRD is not installed.

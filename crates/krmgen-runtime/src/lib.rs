@@ -7,6 +7,7 @@ mod catalog;
 mod cli;
 pub mod cloud;
 mod cluster;
+mod export;
 mod hooks;
 mod lease;
 mod mandate;

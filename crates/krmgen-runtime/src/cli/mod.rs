@@ -1,5 +1,7 @@
 //! The manager's command line.
 
+mod examples;
+mod export;
 mod kinds;
 mod live;
 mod manifest;
@@ -9,6 +11,7 @@ mod plan;
 mod policy;
 mod render;
 mod run;
+mod uninstalled;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
@@ -34,6 +37,8 @@ enum Command {
     Run(run::Args),
     /// Show what applying manifests would do. Exits 0 for nothing, 1 for changes, 2 for blocked or failed
     Plan(plan::Args),
+    /// Print manifests for resources that exist. Exits 0, or 1 if a manifest is incomplete, or 2 if anything failed
+    Export(export::Args),
     /// List the kinds built in
     Kinds(kinds::Args),
 }
@@ -64,7 +69,7 @@ pub fn main(name: &'static str, kinds: &[&'static dyn Kind]) -> ExitCode {
     // It fails only if a provider is installed already.
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     std::panic::set_hook(Box::new(tell_of_panic));
-    let matches = Command::command().name(name).get_matches();
+    let matches = examples::add_to(Command::command().name(name), name).get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     execute(name, command, Catalog::new(kinds)).unwrap_or_else(|error| {
         writeln!(io::stderr(), "error: {error}").ok();
@@ -90,6 +95,7 @@ fn execute(name: &'static str, command: Command, catalog: Catalog) -> Result<Exi
         Command::Plan(args) => {
             runtime(tokio::runtime::Builder::new_current_thread())?.block_on(args.run(name, &catalog))
         }
+        Command::Export(args) => runtime(tokio::runtime::Builder::new_current_thread())?.block_on(args.run(&catalog)),
         Command::Kinds(args) => print(&args.render(&catalog)).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -1,6 +1,6 @@
 //! `plan`: what applying manifests would do, decided by the code that the controller runs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -16,10 +16,11 @@ use super::observed::ObservedFile;
 use super::owners::Owners;
 use super::policy::{PolicyArgs, confine};
 use super::render::{Change, Report, Verdict};
+use super::uninstalled::uninstalled;
 use super::{Error, print};
 use crate::catalog::{Catalog, LoadedKind};
 use crate::cloud::transport::{Clients, ConnectionArgs};
-use crate::cloud::{Cloud, observe, search};
+use crate::cloud::{Cloud, observe, search, validate};
 use crate::cluster::{Cluster, ClusterArgs};
 use crate::plan::{
     ApiType, Blocked, Checked, History, Object, ObjectKey, Record, Snapshot, known_name, object_name, plan,
@@ -40,6 +41,9 @@ pub struct Args {
     /// Read actual state from this file, and call no service
     #[arg(long, value_name = "FILE")]
     observed: Option<PathBuf>,
+    /// Also ask the service whether it accepts each change, where its method has `validate_only`. Nothing is written
+    #[arg(long, conflicts_with = "observed")]
+    validate: bool,
     /// The namespace of manifests that name none [default: the context's with --live, else "default"]
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
@@ -80,6 +84,8 @@ struct Planner<'a> {
     defaults: Defaults,
     tenants: Tenants,
     owners: Owners,
+    uninstalled: HashSet<Arc<ApiType>>,
+    validate: bool,
 }
 
 impl Args {
@@ -100,14 +106,16 @@ impl Args {
         let index = manifests.iter().map(|manifest| (address(manifest), manifest)).collect();
         let kinds = manifests.iter().filter_map(|manifest| catalog.load(manifest.group(), manifest.kind())?.ok());
         let services = kinds.map(|kind| kind.service().to_owned()).collect();
+        let uninstalled = uninstalled(cluster.as_ref(), catalog, &manifests).await?;
         let owners = match &cluster {
             Some(cluster) => {
                 Owners::read(cluster, self.namespaced.then_some(&namespace), catalog, &services, &tenants).await?
             }
             None => Owners::default(),
         };
-        let defaults = self.policy.defaults;
-        let planner = Planner { catalog, cluster, actual, namespace, index, defaults, tenants, owners };
+        let (defaults, validate) = (self.policy.defaults, self.validate);
+        let planner =
+            Planner { catalog, cluster, actual, namespace, index, defaults, tenants, owners, uninstalled, validate };
 
         let changes = stream::iter(&manifests).map(|manifest| planner.change(manifest));
         let mut changes: Vec<_> = changes.buffered(CONCURRENCY).try_collect().await?;
@@ -157,6 +165,11 @@ impl Planner<'_> {
         let key = self.key(&kind, &manifest.object);
         let namespace = key.namespace.as_deref();
         let mut change = Change::new(manifest.kind(), namespace, name);
+        if self.uninstalled.contains(&key.api) {
+            let kind = &key.api.kind;
+            change.block(format!("the cluster has no CRD for {kind}; apply the output of `krmgen crds {kind}`"));
+            return Ok(change);
+        }
         let names = [("metadata.name", Some(name)), ("metadata.namespace", namespace)];
         let invalid = names
             .into_iter()
@@ -265,7 +278,11 @@ impl Planner<'_> {
             self.defaults.allow_adoption(kind, object, namespace.map(AsRef::as_ref), name)?;
         }
         let plan = plan(kind, &desired, &observed, &History::new(object, &record, recorded))?;
-        change.describe(kind, &desired, &observed, plan);
+        change.describe(kind, &desired, &observed, &plan);
+        if let (Actual::Service(clients), true) = (&self.actual, self.validate) {
+            let cloud = Cloud::new(clients.of(object.namespace()), kind, object, Some(&desired));
+            change.judge(validate(kind, &cloud, &desired, &observed, &plan.action).await, &desired.location);
+        }
         Ok(())
     }
 

@@ -1,13 +1,16 @@
 //! A plan for programs and for people.
 
 use anstyle::{AnsiColor, Style};
+use krmgen_kind::call::Code;
+use krmgen_kind::hooks::ErrorClass;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::FAILED;
 use crate::catalog::LoadedKind;
+use crate::cloud::Failure;
 use crate::message::{join, top_field};
-use crate::plan::{Action, Cause, Desired, Difference, Observed, Plan};
+use crate::plan::{Action, Cause, Desired, Difference, Location, Observed, Plan};
 
 const OFFLINE: &str = "Without --live, removed fields and server-assigned ids were not checked.";
 
@@ -42,6 +45,18 @@ pub struct Change {
     body: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// With `--validate`, whether the service has accepted all calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    validated: Option<bool>,
+    #[serde(skip)]
+    unfound: Option<Unfound>,
+}
+
+/// A refusal for something that does not exist, which another change may yet create.
+struct Unfound {
+    reason: String,
+    /// The parent and the body, as JSON.
+    mentions: String,
 }
 
 #[derive(Serialize)]
@@ -59,12 +74,12 @@ impl Change {
     /// Drops what was to be sent.
     pub fn block(&mut self, reason: String) {
         (self.action, self.reason) = (Verdict::Blocked, Some(reason));
-        (self.fields, self.diff, self.body) = Default::default();
+        (self.fields, self.diff, self.body, self.validated, self.unfound) = Default::default();
     }
 
-    pub fn describe(&mut self, kind: &LoadedKind, desired: &Desired, observed: &Observed, plan: Plan) {
-        self.warnings = [plan.warnings, plan.kept].concat();
-        match plan.action {
+    pub fn describe(&mut self, kind: &LoadedKind, desired: &Desired, observed: &Observed, plan: &Plan) {
+        self.warnings = [&plan.warnings[..], &plan.kept].concat();
+        match &plan.action {
             Action::Nothing => self.action = Verdict::None,
             Action::Undelete => {
                 self.action = Verdict::Create;
@@ -73,7 +88,7 @@ impl Change {
             Action::Create(body) => {
                 self.action = Verdict::Create;
                 self.fields = body.fields().map(|(field, _)| field.json_name().to_owned()).collect();
-                self.body = Some(desired.secrets.show_resource(kind, &body));
+                self.body = Some(desired.secrets.show_resource(kind, body));
             }
             Action::Update(update) => {
                 self.action = if observed.actual.is_some() { Verdict::Update } else { Verdict::Create };
@@ -82,8 +97,27 @@ impl Change {
                 let fields = kind.message.fields().filter(|field| differs(field.name()));
                 self.fields = fields.map(|field| field.json_name().to_owned()).collect();
                 self.body = Some(desired.secrets.show_resource(kind, &update.body));
-                self.diff = update.differences;
+                self.diff.clone_from(&update.differences);
             }
+        }
+    }
+
+    /// Takes in the service's answer to `--validate`: why calls were not judged, or its refusal.
+    pub fn judge(&mut self, answer: Result<Vec<String>, Failure>, location: &Location) {
+        match answer {
+            Ok(_) if self.action == Verdict::None => {}
+            Ok(gaps) => {
+                self.validated = Some(gaps.is_empty());
+                self.warnings.extend(gaps.iter().map(|gap| format!("not validated: {gap}")));
+            }
+            Err(failure) if failure.class == ErrorClass::Transient || failure.error.unsent => {
+                self.block(format!("cannot validate it: {failure}"));
+            }
+            Err(failure) if failure.error.code == Code::NotFound => {
+                let mentions = serde_json::json!([location.parent.as_ref().map(ToString::to_string), self.body]);
+                self.unfound = Some(Unfound { reason: refusal(&failure), mentions: mentions.to_string() });
+            }
+            Err(failure) => self.block(refusal(&failure)),
         }
     }
 
@@ -119,6 +153,29 @@ impl Change {
     }
 }
 
+fn refusal(failure: &Failure) -> String {
+    format!("the service refuses it: {failure}")
+}
+
+/// The service cannot judge a change that needs a resource which the same plan creates.
+fn settle_unfound(changes: &mut [Change]) {
+    let created = changes.iter().filter(|change| change.action == Verdict::Create);
+    let created: Vec<_> = created.filter_map(|change| change.resource_name.clone()).collect();
+    for change in changes {
+        let Some(Unfound { reason, mentions }) = change.unfound.take() else { continue };
+        let is_needed = |name: &&String| {
+            change.resource_name.as_ref() != Some(*name)
+                && ['"', '/'].iter().any(|end| mentions.contains(&format!("{name}{end}")))
+        };
+        if let Some(needed) = created.iter().find(is_needed) {
+            change.validated = Some(false);
+            change.warnings.push(format!("not validated: it needs {needed}, which does not exist yet"));
+        } else {
+            change.block(reason);
+        }
+    }
+}
+
 fn leaves(path: &str, value: &Value, lines: &mut Vec<(char, String)>) {
     match value {
         Value::Object(members) if !members.is_empty() || path.is_empty() => {
@@ -132,7 +189,8 @@ fn leaves(path: &str, value: &Value, lines: &mut Vec<(char, String)>) {
 }
 
 impl Report {
-    pub fn new(changes: Vec<Change>, live: bool) -> Self {
+    pub fn new(mut changes: Vec<Change>, live: bool) -> Self {
+        settle_unfound(&mut changes);
         Self { changes, notes: (!live).then_some(OFFLINE).into_iter().collect() }
     }
 

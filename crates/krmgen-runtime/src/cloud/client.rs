@@ -12,6 +12,7 @@ use prost_reflect::{DynamicMessage, MessageDescriptor, ReflectMessage, Value};
 
 use super::delivery::Delivery;
 use super::operation::{GetOperationRequest, OPERATION_MESSAGE, Operation, POLL_METHOD};
+use super::rehearsal::Rehearsal;
 use super::request::RequestBuilder;
 use super::transport::{Clients, call_error};
 use super::{Failure, Inputs, Progress, Reader};
@@ -45,8 +46,32 @@ impl<'a> Cloud<'a> {
     pub async fn write(&self, verb: Verb, method: &Method, inputs: Inputs<'_>) -> Result<Progress, Failure> {
         let call = self.requests.build(method, inputs).map_err(Failure::unsent)?;
         let reply = self.send(verb, call, inputs.location).await?;
-        match self.output(&reply) {
-            Some(output) if output.full_name() == OPERATION_MESSAGE => self.progress(verb, &reply, None),
+        self.written(verb, &reply)
+    }
+
+    /// Has a write only validated. The inner error says why the service was not asked.
+    pub async fn rehearse(
+        &self,
+        verb: Verb,
+        method: &Method,
+        inputs: Inputs<'_>,
+    ) -> Result<Result<Progress, String>, Failure> {
+        let call = self.requests.build(method, inputs).map_err(Failure::unsent)?;
+        let service = self.service(inputs.location.scope())?;
+        let context = Context::new(inputs.location.name.as_ref(), self.requests.spec);
+        let rehearsal = Rehearsal::of(self.kind, service.as_ref());
+        let outcome = hooks::send(self.kind, context, verb, call, &rehearsal).await;
+        match (outcome, rehearsal.gap()) {
+            (Err(error), Some(gap)) if error.code == Code::Cancelled => Ok(Err(gap)),
+            (Err(error), _) => Err(self.failure(verb, error)),
+            (Ok(_), Some(gap)) => Ok(Err(gap)),
+            (Ok(reply), None) => self.written(verb, &reply).map(Ok),
+        }
+    }
+
+    fn written(&self, verb: Verb, reply: &Reply) -> Result<Progress, Failure> {
+        match self.output(reply) {
+            Some(output) if output.full_name() == OPERATION_MESSAGE => self.progress(verb, reply, None),
             output => Ok(Progress::Done(output.and_then(|output| self.name_in(output, &reply.response)))),
         }
     }
@@ -104,7 +129,7 @@ impl<'a> Cloud<'a> {
     }
 
     fn failure(&self, verb: Verb, error: CallError) -> Failure {
-        Failure::new(self.kind, verb, error, &self.secrets)
+        Failure::new(self.kind, verb, error, self.requests.spec, &self.secrets)
     }
 
     fn output(&self, reply: &Reply) -> Option<MessageDescriptor> {

@@ -4,11 +4,13 @@ use std::fmt;
 
 use krmgen_kind::call::{CallError, Code};
 use krmgen_kind::hooks::{ErrorClass, Verb};
+use serde_json::Value;
 
+use super::violation::object_path;
 use crate::catalog::LoadedKind;
 use crate::plan::Secrets;
 
-/// A failed call or operation, with the secrets taken out of its text.
+/// A failed call or operation, with the secrets taken out of its text, and its violations at paths of the object.
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct Failure {
     pub class: ErrorClass,
@@ -16,11 +18,13 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn new(kind: &LoadedKind, verb: Verb, mut error: CallError, secrets: &Secrets) -> Self {
+    pub fn new(kind: &LoadedKind, verb: Verb, mut error: CallError, spec: &Value, secrets: &Secrets) -> Self {
         let default = default_class(kind, verb, &error);
         let class = kind.code.hooks().map_or(default, |hooks| hooks.classify(verb, &error, default));
         error.message = secrets.scrub(&error.message);
         for violation in &mut error.violations {
+            let path = object_path(&kind.definition, spec, verb, &violation.field);
+            violation.field = secrets.scrub(path.as_ref().unwrap_or(&violation.field));
             violation.description = secrets.scrub(&violation.description);
         }
         Self { class, error }
@@ -52,10 +56,15 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.error)?;
-        self.error
-            .violations
-            .iter()
-            .try_for_each(|violation| write!(f, "; {}: {}", violation.field, violation.description))
+        for violation in &self.error.violations {
+            write!(f, "; {}: {}", violation.field, violation.description)?;
+        }
+        // The error of a call that had no credentials to go with has a remedy of its own.
+        f.write_str(match self.error.code {
+            Code::PermissionDenied => "; grant the caller that permission in the service, or pass other --credentials",
+            Code::Unauthenticated if !self.error.unsent => "; pass --credentials that the service accepts",
+            _ => "",
+        })
     }
 }
 

@@ -3,15 +3,21 @@
 mod client;
 mod delivery;
 mod failure;
+mod inventory;
 mod observe;
 mod operation;
+mod rehearsal;
 mod request;
 mod search;
 pub mod transport;
+mod validate;
+mod violation;
 
 pub(crate) use client::Cloud;
 pub(crate) use failure::Failure;
+pub(crate) use inventory::{Collection, CollectionError};
 pub(crate) use observe::{Reader, observe, read};
 pub(crate) use operation::Progress;
 pub(crate) use request::{Inputs, new_request_id};
 pub(crate) use search::{either, search};
+pub(crate) use validate::validate;

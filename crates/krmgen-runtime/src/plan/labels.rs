@@ -33,7 +33,7 @@ impl LabelPattern {
         Ok(Self { ascii: Regex::new(&narrowed)?, source, unicode: OnceLock::new() })
     }
 
-    fn is_match(&self, text: &str) -> bool {
+    pub fn is_match(&self, text: &str) -> bool {
         if text.is_ascii() {
             return self.ascii.is_match(text);
         }

@@ -30,13 +30,15 @@ mod want;
 pub use blocked::{Blocked, Reason};
 pub use check::{Checked, object_name};
 pub use desired::Desired;
-pub use identity::{Location, assigned_name, known_name, stated_name};
-pub use labels::{LabelPattern, marker_for, marker_on};
+pub use identity::{Location, assigned_name, container_of, known_name, stated_name};
+pub use labels::{LabelPattern, is_reserved, marker_for, marker_on, read_labels};
 pub use links::{Links, differ_in_project_spelling};
 pub use object::{
     AdoptionPolicy, ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, Snapshot, json_at,
 };
+pub use place::Place;
 pub use planner::{Action, History, Observed, Plan, is_tombstone, plan, revision, same_unique_key};
 pub use record::{Applied, Intent, Operation, OperationVerb, RECORD_ANNOTATION, Record};
 pub use secret::{Secrets, secret_bytes, without_secrets};
+pub use spec_path::spec_path;
 pub use update::{Cause, Difference, Update};

@@ -107,7 +107,10 @@ pub async fn follow_crds(controller: &Arc<Controller>, listing: Listing) {
     let mut listed = HashSet::new();
     let stop = |watches: &mut HashMap<_, _>, api: &Arc<ApiType>| {
         if watches.remove(api).is_some() {
-            tracing::info!("the CRD of {} is gone", api.kind);
+            tracing::info!(
+                "the CRD of {0} is gone; to manage it again, apply the output of `krmgen crds {0}`",
+                api.kind
+            );
             forget_unlisted(controller, api, &HashSet::new());
         }
     };
@@ -129,7 +132,9 @@ pub async fn follow_crds(controller: &Arc<Controller>, listing: Listing) {
         Some(Event::InitDone) => {
             listing.take();
             ours.values().filter(|api| !listed.contains(api)).for_each(|api| stop(&mut watches, api));
-            tracing::info!("{} of {} kinds have their CRD installed", watches.len(), ours.len());
+            let remedy = (1..ours.len()).contains(&watches.len());
+            let remedy = if remedy { "; to manage another, apply the output of `krmgen crds KIND`" } else { "" };
+            tracing::info!("{} of {} kinds have their CRD installed{remedy}", watches.len(), ours.len());
             if watches.is_empty() {
                 tracing::warn!("no CRD is installed; apply the output of `krmgen crds`");
             }

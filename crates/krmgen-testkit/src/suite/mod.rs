@@ -2,6 +2,7 @@
 
 mod api;
 mod crash;
+mod export;
 mod failure;
 mod fixture;
 mod goldens;

@@ -10,7 +10,7 @@ use super::fixture::{Fixture, Manifests};
 use super::passes::Tally;
 use super::placeholders::Placeholders;
 use super::stage::{Controller, lock};
-use super::{Failure, KindFolder, Stage, goldens};
+use super::{Failure, KindFolder, Stage, export, goldens};
 use crate::wait::INTERVAL;
 use crate::{Cluster, Object};
 
@@ -97,6 +97,9 @@ impl Run<'_> {
             self.record("update");
             object = self.resync(&subject, "updated").await.map_err(Failure::during("resync after update"))?;
         }
+        export::check(self.stage, self.controller, &object).await.map_err(Failure::during("export"))?;
+        // Its reads are no part of the golden.
+        self.take_calls();
         self.applied.pop();
         self.delete(&subject).await.map_err(Failure::during("delete"))?;
         self.record("delete");

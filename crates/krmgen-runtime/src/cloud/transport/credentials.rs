@@ -16,6 +16,9 @@ use super::{ConnectionArgs, CredentialSource, Error};
 const GIVING_UP: [&str; 2] =
     [" Subsequent calls with this credential will also fail.", " and future attempts will not succeed"];
 
+const GOOGLE_REMEDY: &str = "point GOOGLE_APPLICATION_CREDENTIALS at a valid key file, or unset it and use Workload \
+                             Identity or `gcloud auth application-default login`, or pass other --credentials";
+
 pub(super) enum Credentials {
     None,
     TokenFile(PathBuf),
@@ -39,9 +42,10 @@ impl Credentials {
         let headers = match self {
             Self::None => Ok(HeaderMap::new()),
             Self::TokenFile(path) => bearer(path).await,
-            Self::Google(google) => {
-                google.headers().await.map_err(|cause| format!("cannot get Google credentials: {cause}"))
-            }
+            Self::Google(google) => google.headers().await.map_err(|cause| {
+                let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+                format!("cannot get Google credentials: {}; {GOOGLE_REMEDY}", cause.trim_end_matches('.'))
+            }),
         };
         headers.map_err(|message| CallError::new(Code::Unauthenticated, message))
     }
@@ -56,7 +60,10 @@ impl Credentials {
 
 async fn bearer(path: &Path) -> Result<HeaderMap, String> {
     let file = path.display();
-    let text = tokio::fs::read_to_string(path).await.map_err(|e| format!("cannot read the token file {file}: {e}"))?;
+    let text = tokio::fs::read_to_string(path).await;
+    let text = text.map_err(|cause| {
+        format!("cannot read the token file {file}: {cause}; put a token there, or pass other --credentials")
+    })?;
     let token = text.trim();
     let mut value = HeaderValue::try_from(format!("Bearer {token}"))
         .ok()

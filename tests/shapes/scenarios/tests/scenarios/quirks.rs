@@ -56,7 +56,7 @@ async fn only_the_declared_denial_means_absent() {
     let denial = Fault { code: Some(Code::PermissionDenied), message: Some("no role".into()), ..Fault::on("GetStall") };
     scene.cloud.set_faults([denial]).unwrap();
     let message = scene.apply("Stall", "two", spec).await.not_ready("UpdateFailed").await;
-    assert_eq!(message, "Update call failed: PERMISSION_DENIED: no role");
+    assert!(message.starts_with("Update call failed: PERMISSION_DENIED: no role; grant the caller"), "{message}");
     scene.cloud.saw_writes(&[]).await;
 }
 

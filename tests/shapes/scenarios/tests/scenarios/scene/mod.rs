@@ -8,7 +8,7 @@ mod setup;
 pub use calls::{Calls, fail_once};
 pub use command::{Output, run_manager};
 pub use objects::{Waits, manifest};
-pub use setup::{Scene, Setup, Stage, farm_api, farm_crds};
+pub use setup::{Scene, Setup, Stage, farm_api, farm_crds, farm_mock};
 
 /// A scene's namespace names the project `acme`.
 pub const TRACTOR: &str = "projects/acme/tractors/red";

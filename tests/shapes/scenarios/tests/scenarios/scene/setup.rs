@@ -130,6 +130,11 @@ pub fn farm_api(descriptors: &[u8]) -> Api {
     Api { pool: krmgen_definition::descriptor_pool(descriptors).unwrap(), definitions }
 }
 
+/// A mock by itself, for the commands that need no cluster.
+pub async fn farm_mock(options: Options) -> Mock {
+    Mock::start(vec![farm_api(KINDS[0].descriptors())], options).await.unwrap()
+}
+
 pub fn farm_crds() -> Vec<Value> {
     let kinds = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../services/farm/src")).unwrap();
     let folders = kinds.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());

@@ -1,0 +1,47 @@
+//! The step of a fixture that exports its resource, and plans the result.
+
+use std::process::Output;
+
+use serde_json::Value;
+use tokio::process::Command;
+
+use super::stage::Controller;
+use super::{Failure, Stage};
+use crate::error::Doing;
+use crate::process::Folder;
+
+/// How `export` says that a manifest lacks what no service would have told it.
+const UNREADABLE: &str = "is required, and cannot be read: add it";
+
+/// `plan` must find nothing to change in what `export` prints for the object's resource. Only on the mock.
+pub(super) async fn check(stage: &Stage, controller: &Controller, object: &Value) -> Result<(), Failure> {
+    let (Some(mock), Some(kind), Some(name)) =
+        (&controller.mock, object["kind"].as_str(), object["status"]["externalRef"].as_str())
+    else {
+        return Ok(());
+    };
+    // A plain-text endpoint is sent no credentials, so none are looked for.
+    let manager = |args: &[&str]| {
+        let mut command = Command::new(&stage.binary);
+        command.args(args).args(["--endpoint", &mock.url()]).kill_on_drop(true).output()
+    };
+    let exported = manager(&["export", kind, name]).await.doing("run export")?;
+    let [manifest, warnings] = texts(&exported);
+    match exported.status.code() {
+        Some(0) => {}
+        Some(1) if warnings.lines().all(|line| line.ends_with(UNREADABLE)) => return Ok(()),
+        _ => return Err(Failure::Check(format!("{warnings}{manifest}"))),
+    }
+    let folder = Folder::new()?;
+    let file = folder.write("exported.yaml", &manifest)?;
+    let planned = manager(&["plan", "-f", &file.to_string_lossy()]).await.doing("run plan")?;
+    let plan = texts(&planned).concat();
+    if planned.status.success() && plan.contains(" 1 unchanged,") {
+        return Ok(());
+    }
+    Err(Failure::Check(format!("its manifest does not agree with the resource\n{plan}{manifest}")))
+}
+
+fn texts(output: &Output) -> [String; 2] {
+    [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+}
