@@ -10,7 +10,7 @@ pub use calls::{Calls, fail_once};
 pub use command::{Output, run_manager};
 pub use endpoint::Endpoint;
 pub use objects::{Waits, condition, manifest};
-pub use setup::{Scene, Setup, Stage, farm_api, farm_crds};
+pub use setup::{Scene, Setup, Stage, farm_api, farm_crds, farm_mock};
 
 /// A scene's namespace names the project `acme`.
 pub const TRACTOR: &str = "projects/acme/tractors/red";
