@@ -105,7 +105,7 @@ impl Exporter<'_> {
     }
 
     async fn all_kinds(&mut self, catalog: &Catalog) -> Result<(), Error> {
-        let (mut all, mut fits_any) = (Vec::from_iter(catalog.names()), false);
+        let (mut all, mut fits_any) = (catalog.names().collect::<Vec<_>>(), false);
         all.sort_by_key(|names| names.kind);
         for kind in all.iter().filter_map(|names| catalog.load(names.group, names.kind)) {
             let kind = kind?;

@@ -34,7 +34,7 @@ impl<'a> Rehearsal<'a> {
     /// Why the service has not judged the write, whatever the hook made of that.
     pub fn gap(self) -> Option<String> {
         match self.seen.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            Seen { withheld: Some(method), .. } => Some(format!("a hook calls {method}, which has no validate_only")),
+            Seen { withheld: Some(method), .. } => Some(format!("a hook calls {method}, which may write")),
             Seen { validated, .. } => (!validated).then(|| "a hook does not send the call".to_owned()),
         }
     }

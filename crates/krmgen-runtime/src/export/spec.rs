@@ -124,10 +124,14 @@ impl<'a> Walk<'a> {
             (Shape::Object(id), value) => self.object(*id, value, at),
             (Shape::Single(inner), value) => self.value(inner, value, &At { names: at.names.clone(), ..at.element() }),
             (Shape::List(inner) | Shape::Wrapped(inner), Value::Array(items)) => {
-                items.iter_mut().for_each(|item| self.value(inner, item, &at.element()));
+                for item in items {
+                    self.value(inner, item, &at.element());
+                }
             }
             (Shape::Entries(id), Value::Array(items)) => {
-                items.iter_mut().for_each(|item| self.object(*id, item, &At { entry: true, ..at.element() }));
+                for item in items {
+                    self.object(*id, item, &At { entry: true, ..at.element() });
+                }
             }
             (Shape::Map(inner), Value::Object(entries)) => {
                 entries.retain(|key, _| !at.place.as_ref().is_some_and(|place| place.is_service_key(key)));

@@ -71,7 +71,7 @@ async fn a_hook_that_edits_or_replaces_the_call_cannot_make_it_a_write() {
     assert_eq!(calls[0].request["reason"], "declared");
 
     let (output, _) = validate(&cloud, &feed("silage"), &[]).await;
-    let warnings = json!(["not validated: a hook calls CreateFeed, which has no validate_only"]);
+    let warnings = json!(["not validated: a hook calls CreateFeed, which may write"]);
     assert_eq!((output.code, &output.changes()[0]["warnings"]), (1, &warnings));
 }
 
