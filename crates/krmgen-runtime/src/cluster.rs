@@ -10,8 +10,6 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
 use kube::{Client, Config, Resource};
 use serde_json::Value;
-use tracing::instrument::WithSubscriber;
-use tracing::subscriber::NoSubscriber;
 
 use crate::mandate::Mandate;
 use crate::plan::{ApiType, Object, ObjectKey};
@@ -175,9 +173,7 @@ impl Cluster {
     /// Fails unless objects of this type can be listed.
     pub async fn probe(&self, api: &ApiType) -> Result<(), ClusterError> {
         let request = collection(api, None).list_metadata(&ListParams::default().limit(1));
-        let listed = self.send(request, || format!("list {} in the cluster", api.plural));
-        // The client would log a failure too, and with no remedy.
-        listed.with_subscriber(NoSubscriber::default()).await.map(drop)
+        self.send(request, || format!("list {} in the cluster", api.plural)).await.map(drop)
     }
 
     /// Whether the type's CRD is installed. Any user may ask.

@@ -76,7 +76,7 @@ enum LogFormat {
 
 impl LogFormat {
     fn start_logging(self) {
-        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("error,krmgen_runtime=info"));
+        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("error,kube_client=off,krmgen_runtime=info"));
         let logs = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(io::stderr);
         match self {
             Self::Text => logs.with_ansi(io::stderr().is_terminal()).try_init().ok(),

@@ -14,7 +14,7 @@ pub struct Checkup {
 }
 
 impl Checkup {
-    /// None for a kind that is ready once it exists.
+    /// None for a resource that is ready once it exists.
     pub fn of(kind: &LoadedKind, context: Context<'_>, actual: &DynamicMessage) -> Option<Self> {
         let stated = Self::stated(kind, actual);
         let default = stated.as_ref().and_then(|stated| stated.health);
@@ -33,8 +33,10 @@ impl Checkup {
         };
         let (health, message) = match rules.field.as_ref().map(|field| message::text(actual, field)) {
             Some(Some(state)) => (rules.states.get(&state).copied(), format!("The service reports {state}")),
-            Some(None) => (None, "The service reports no state".to_owned()),
-            None => (Some(converged), "The service has nothing under way".to_owned()),
+            Some(None) if rules.category == Category::Task => (None, "The service reports no state".to_owned()),
+            // Some services give a state only to resources that use a feature which can fail.
+            Some(None) if rules.reconciling.is_none() => return None,
+            _ => (Some(converged), "The service has nothing under way".to_owned()),
         };
         let is_set = |field: &String| message::text(actual, field).as_deref() == Some("true");
         Some(if health.is_none_or(Health::is_converged) && rules.reconciling.as_ref().is_some_and(is_set) {

@@ -142,8 +142,8 @@ impl Pass<'_> {
             _ => None,
         };
         let Some(Checkup { health, message }) = under_way.or_else(|| self.checkup()) else {
-            // What a create that has failed left here says nothing.
-            return if self.known_name() == Ok(None) { Value::Null } else { current.clone() };
+            // What a create left here says nothing once it has ended.
+            return if self.actual.is_some() || self.known_name() == Ok(None) { Value::Null } else { current.clone() };
         };
         let Some(health) = health else { return self.condition(health::CONDITION, "Unknown", "Unknown", &message) };
         let grace =

@@ -34,7 +34,7 @@ pub(super) async fn check(stage: &Stage, controller: &Controller, object: &Value
     }
     let folder = Folder::new()?;
     let file = folder.write("exported.yaml", &manifest)?;
-    let planned = manager(&["plan", "-f", &file.to_string_lossy()]).await.doing("run plan")?;
+    let planned = manager(&["plan", "--take-over", "all", "-f", &file.to_string_lossy()]).await.doing("run plan")?;
     let plan = texts(&planned).concat();
     if planned.status.success() && plan.contains(" 1 unchanged,") {
         return Ok(());

@@ -43,7 +43,7 @@ async fn a_leader_that_stalls_past_its_lease_writes_nothing_when_it_wakes() {
     let mut scene = Setup::resyncing().with_args(&SHORT_LEASE).start().await;
     let tractor = scene.given("Tractor", "red", json!({"seats": 2})).await;
     scene.manager.suspend();
-    let (mut heir, heirs_cloud) = scene.rival(&SHORT_LEASE).await;
+    let (mut heir, heirs_cloud) = scene.rival(&[&SHORT_LEASE[..], &["--resync", "20ms"]].concat()).await;
     heir.wait_for_log("leading").await.unwrap();
     heirs_cloud.saw_writes(&["CreateTractor"]).await;
     heir.stop().await.unwrap();
