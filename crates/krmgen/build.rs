@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const LIBRARIES: [&str; 7] = ["definition", "kind", "lock", "mock", "runtime", "testkit", "yaml"];
+const LIBRARIES: [&str; 8] = ["component", "definition", "kind", "lock", "mock", "runtime", "testkit", "yaml"];
 
 fn main() -> io::Result<()> {
     let variable = |name| env::var_os(name).map(PathBuf::from).ok_or_else(|| io::Error::other(name));

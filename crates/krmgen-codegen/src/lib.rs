@@ -8,6 +8,7 @@ mod json;
 pub mod rbac;
 mod rust;
 mod workspace;
+pub mod wrapper;
 
 use std::collections::BTreeMap;
 

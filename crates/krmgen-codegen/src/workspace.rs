@@ -72,7 +72,8 @@ fn root_manifest(model: &Model) -> String {
     let project = &model.config.project;
     let members = std::iter::once("manager").chain(project.members.iter().map(String::as_str));
     let members = members.map(quoted).collect::<Vec<_>>().join(", ");
-    let libraries = lines(["krmgen-kind", "krmgen-mock", "krmgen-runtime", "krmgen-testkit"].into_iter().map(|name| {
+    let libraries = ["krmgen-component", "krmgen-kind", "krmgen-mock", "krmgen-runtime", "krmgen-testkit"];
+    let libraries = lines(libraries.into_iter().map(|name| {
         let source = match &project.runtime {
             Some(RuntimeSource::Git(url)) => format!("git = {}", quoted(url)),
             Some(RuntimeSource::Path(path)) => format!("path = {}", quoted(&format!("{path}/crates/{name}"))),

@@ -24,14 +24,15 @@ impl Changes {
         let root = model.config.root.clone();
         let mut writes = krmgen_codegen::generate(model)?;
         let has_manager = model.config.has_manager();
-        if has_manager && model.config.project.runtime.is_none() {
+        if model.config.needs_libraries() && model.config.project.runtime.is_none() {
             writes.extend(vendor::files());
         }
         let is_ours =
             |path: &str| path.starts_with(vendor::FOLDER) && !path.contains("/target/") || is_marked(&root.join(path));
         let mut removals = Vec::new();
-        let managed = ["services", "manager", vendor::FOLDER].into_iter().filter(|_| has_manager);
-        for folder in managed.chain([config_schemas::FOLDER]).chain(model.config.standalone_folder()) {
+        let managed = ["services", "manager"].into_iter().filter(|_| has_manager);
+        let vendored = model.config.needs_libraries().then_some(vendor::FOLDER);
+        for folder in managed.chain(vendored).chain([config_schemas::FOLDER]).chain(model.config.standalone_folder()) {
             list_files(&root, folder, &mut removals);
         }
         removals.sort();

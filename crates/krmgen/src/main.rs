@@ -40,6 +40,9 @@ enum Command {
     Generate(generate::Arguments),
     /// Write the first fixtures of kinds that lack them
     Fixtures(fixtures::Arguments),
+    /// Write code to start from
+    #[command(subcommand)]
+    Scaffold(commands::scaffold::Arguments),
     /// Print the CRDs
     Crds(crds::Arguments),
     /// Print the roles of the controller, and of viewers and editors
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
         Command::Add(arguments) => add::run(&project, &arguments),
         Command::Generate(arguments) => generate::run(&project, &arguments),
         Command::Fixtures(arguments) => fixtures::run(&project, &arguments),
+        Command::Scaffold(arguments) => commands::scaffold::run(&project, &arguments),
         Command::Crds(arguments) => crds::run(&project, &arguments),
         Command::Rbac(arguments) => rbac::run(&project, &arguments),
         Command::CrdDiff(arguments) => crd_diff::run(&arguments),

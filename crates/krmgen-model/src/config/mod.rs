@@ -86,6 +86,11 @@ impl Config {
         self.project.standalone.is_none() || !self.kinds.is_empty()
     }
 
+    /// Whether the project links any of krmgen's libraries.
+    pub fn needs_libraries(&self) -> bool {
+        self.has_manager() || self.project.standalone.as_ref().is_some_and(|standalone| standalone.components)
+    }
+
     /// The folder of the standalone kinds, from the project's root.
     pub fn standalone_folder(&self) -> Option<&str> {
         self.project.standalone.as_ref().map(standalone::folder)

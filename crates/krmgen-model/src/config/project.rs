@@ -38,12 +38,15 @@ pub struct ProjectConfig {
     pub standalone: Option<StandaloneConfig>,
 }
 
-/// Kinds for an operator of your own. A project that has only these gets no workspace, manager or vendor folder.
+/// Kinds for an operator of your own. A project that has only these gets no workspace or manager.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct StandaloneConfig {
     /// The folder to write them to, as a Rust module, such as `src/api`. It lies within the project.
     pub output: String,
+    /// Whether the operator uses `krmgen-component`. Without `runtime`, the libraries then go to `vendor/krmgen`.
+    #[serde(default)]
+    pub components: bool,
     /// The settings of each kind, by its name.
     #[serde(default)]
     pub kinds: BTreeMap<String, ResourceConfig>,

@@ -11,6 +11,7 @@ pub mod list;
 mod match_crd;
 pub mod mock;
 pub mod rbac;
+pub mod scaffold;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
