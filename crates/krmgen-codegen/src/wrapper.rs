@@ -126,7 +126,12 @@ impl {category:?} for Wrapper {{
 
 #[test]
 fn the_sample_{test}() {{
-    let sample = handlers::sample();
+    use krmgen_component::Object as _;
+
+    let mut sample = handlers::sample();
+    if !sample.object_type().namespaced {{
+        sample.object_meta_mut().namespace = None;
+    }}
     let resource = Wrapper::wrap(sample.clone());
     assert!({negation}resource.assess(&sample).health.is_converged());
 

@@ -124,7 +124,40 @@ fn assess(category: Category, generation: Option<i64>, status: &Value) -> Assess
 
 #[cfg(test)]
 mod tests {
+    use krmgen_kind::fuzzer::Fuzzer;
+    use krmgen_kind::{Mapper, Names, Part};
+
     use super::*;
+
+    struct Defined(&'static str);
+
+    impl Kind for Defined {
+        fn names(&self) -> Names {
+            Names { group: "example.com", version: "v1", kind: "Print", plural: "prints" }
+        }
+        fn definition(&self) -> &'static str {
+            self.0
+        }
+        fn descriptors(&self) -> &'static [u8] {
+            &[]
+        }
+        fn mapper(&self, _: Part) -> &dyn Mapper {
+            unreachable!("a wrapper maps nothing")
+        }
+        fn fuzzer(&self) -> Fuzzer {
+            Fuzzer::new()
+        }
+    }
+
+    #[test]
+    fn scope_and_category_come_from_the_definition() {
+        let new = |definition| {
+            let object = Generated::<Value>::new(&Defined(definition), ObjectMeta::default(), json!({}));
+            (object.object_type().namespaced, object.clone().wrap().assess(&object).health)
+        };
+        assert_eq!(new("{}"), (true, Health::Creating));
+        assert_eq!(new(r#"{"clusterScoped": true, "health": {"category": "task"}}"#), (false, Health::TaskPending));
+    }
 
     fn health(category: Category, generation: i64, ready: &str, healthy: Option<(&str, &str)>) -> Health {
         let truth = if ready == "UpToDate" { "True" } else { "False" };

@@ -112,8 +112,11 @@ impl Cluster {
         if let Some(known) = lock(&self.schemas).get(object_type).filter(|known| known.read.elapsed() < SCHEMA_LIFE) {
             return Ok(known.schema.clone());
         }
-        let crds =
-            ObjectType::cluster_scoped("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
+        let crds = ObjectType::cluster_scoped(
+            "apiextensions.k8s.io/v1",
+            "CustomResourceDefinition",
+            "customresourcedefinitions",
+        );
         let name = format!("{}.{}", object_type.plural, object_type.group());
         let crd = self.read(&ObjectId { object_type: crds, namespace: None, name }).await.map_err(Cause::GetCrd)?;
         let schema = crd.and_then(|crd| Schema::of(&crd, object_type.version())).map(Arc::new);

@@ -69,7 +69,7 @@ impl Converge<'_> {
             if is_being_deleted(current) {
                 return Ok(Reached::Block("it is being deleted, and is made again once it is gone".to_owned()));
             }
-            self.owner.check_holds(current, &self.cluster.field_manager)?;
+            self.owner.check_holds(current)?;
         }
         self.cluster.apply(&member.id, manifest, current).await.map(Reached::Object)
     }

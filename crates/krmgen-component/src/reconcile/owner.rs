@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::applied;
 use crate::{Cause, ObjectId};
 
 pub struct Owner {
@@ -19,11 +18,11 @@ pub fn is_being_deleted(object: &Value) -> bool {
 
 impl Owner {
     /// Marks a child's manifest as this owner's. Kubernetes would take a reference from outside the owner's namespace
-    /// for a dangling one, so such a child gets an annotation, and is not collected.
+    /// for a dangling one, so such a child has only the annotation, and is not collected.
     pub fn claim(&self, child: &ObjectId, manifest: &mut Value) {
         let metadata = &mut manifest["metadata"];
+        metadata["annotations"][self.annotation()] = self.id.to_string().into();
         if self.id.namespace.is_some() && self.id.namespace != child.namespace {
-            metadata["annotations"][self.annotation()] = self.id.to_string().into();
             return;
         }
         let uid = &self.stored["metadata"]["uid"];
@@ -36,7 +35,7 @@ impl Owner {
     }
 
     /// Fails unless `object` is this owner's to change. To take over another would be to delete it with the owner.
-    pub fn check_holds(&self, object: &Value, field_manager: &str) -> Result<(), Cause> {
+    pub fn check_holds(&self, object: &Value) -> Result<(), Cause> {
         let metadata = &object["metadata"];
         let controller = references(metadata).find(|reference| reference["controller"] == true);
         match (controller, metadata["annotations"][self.annotation()].as_str()) {
@@ -45,10 +44,9 @@ impl Owner {
                 let [kind, name, uid] = ["kind", "name", "uid"].map(|key| controller[key].as_str().unwrap_or_default());
                 Err(Cause::HeldByAnother { holder: format!("{kind} {name} ({uid})") })
             }
+            // The annotation outlasts `--cascade=orphan` and a restore from a backup.
             (None, Some(holder)) if holder == self.id.to_string() => Ok(()),
             (None, Some(holder)) => Err(Cause::HeldByAnother { holder: holder.to_owned() }),
-            // This operator made it, and its owner was deleted with `--cascade=orphan`.
-            (None, None) if applied::entry(object, field_manager).is_some() => Ok(()),
             (None, None) => Err(Cause::Unowned),
         }
     }

@@ -38,7 +38,7 @@ async fn suspend(cluster: &Cluster, owner: &Owner, member: &Member) -> Result<Op
     if is_being_deleted(&object) {
         return Ok(Some(DELETING));
     }
-    owner.check_holds(&object, &cluster.field_manager)?;
+    owner.check_holds(&object)?;
 
     if let Some(Suspending { before, after, .. }) = state(cluster, member, &object).await?
         && before != after

@@ -15,5 +15,6 @@ mod presets;
 mod project;
 mod proto_sources;
 mod rbac;
+mod scaffold;
 mod schema_changes;
 mod standalone;

@@ -1,0 +1,12 @@
+//! Components as an operator uses them: with no cluster, and on a real API server.
+
+mod applying;
+mod building;
+mod builtin;
+mod goldens;
+mod mutating;
+mod pruning;
+mod scaffolded;
+mod stage;
+mod store;
+mod suspending;
