@@ -26,14 +26,14 @@ pub struct Pass<'a> {
     owner: Owner,
     status: Value,
     conditions: Vec<Value>,
-    next_pass: Duration,
+    requeue: Duration,
     failure: Option<Error>,
 }
 
 impl<'a> Pass<'a> {
     pub(super) fn new(cluster: &'a Cluster, owner: Owner) -> Self {
         let status = owner.stored["status"].as_object().cloned().unwrap_or_default().into();
-        Self { cluster, owner, status, conditions: Vec::new(), next_pass: WHEN_SETTLED, failure: None }
+        Self { cluster, owner, status, conditions: Vec::new(), requeue: WHEN_SETTLED, failure: None }
     }
 
     /// Applies or suspends the component, and stages its condition. A failure stops this component only: it becomes
@@ -50,7 +50,7 @@ impl<'a> Pass<'a> {
             findings.add(Reason::Error, error.to_string());
             self.failure.get_or_insert(error);
         }
-        self.next_pass = self.next_pass.min(findings.deadline.unwrap_or(WHEN_SETTLED));
+        self.requeue = self.requeue.min(findings.deadline.unwrap_or(WHEN_SETTLED));
         let outcome = findings.into_outcome();
         self.stage(&component.condition, outcome.reason, &outcome.message);
         outcome
@@ -75,7 +75,7 @@ impl<'a> Pass<'a> {
         let written = self.write_status().await.map_err(|cause| cause.at(&self.owner.id));
         match (self.failure, written?) {
             (Some(failure), _) => Err(failure),
-            (None, true) => Ok(Action::requeue(self.next_pass)),
+            (None, true) => Ok(Action::requeue(self.requeue)),
             (None, false) => Ok(Action::requeue(WHEN_OVERTAKEN)),
         }
     }
@@ -83,7 +83,7 @@ impl<'a> Pass<'a> {
     fn stage(&mut self, name: &str, reason: Reason, message: &str) {
         self.conditions.push(Condition::find(&self.status, name).next(name, reason, message));
         if !reason.is_converged() && reason != Reason::Suspended {
-            self.next_pass = self.next_pass.min(WHEN_UNSETTLED);
+            self.requeue = self.requeue.min(WHEN_UNSETTLED);
         }
     }
 
