@@ -1,10 +1,11 @@
-.PHONY: test demo ready-pr generate lint krmgen
+.PHONY: test demo ready-pr generate lint krmgen dist
 
 # Every project is a workspace of its own. With one build folder and always `--workspace`, cargo picks the same
 # features each time, and so compiles each dependency once for building and once for checking.
 export CARGO_TARGET_DIR := $(CURDIR)/target
 KRMGEN := $(CARGO_TARGET_DIR)/debug/krmgen
 IN_PROJECTS := dev/tasks/in-projects
+PROFILE := release
 
 # Runs krmgen's own tests, then every fuzzer, fixture and API check of every project, then crashes each shape.
 test:
@@ -38,3 +39,7 @@ lint:
 
 krmgen:
 	cargo build --workspace --bin krmgen
+
+# Makes an archive in target/dist with the binary, its completions and the licence.
+dist:
+	dev/tasks/dist $(PROFILE)

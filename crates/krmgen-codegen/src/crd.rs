@@ -28,6 +28,12 @@ pub fn render(kind: &Kind, comments: bool) -> Value {
     [usize::MAX, 6, 4, 3, 2, 1].into_iter().map(render).find(fits).unwrap_or_else(|| render(0))
 }
 
+/// The schema of an object, with every description, however large that makes it.
+pub(crate) fn described_schema(kind: &Kind) -> Value {
+    Renderer { schema: &kind.schema, comments: true, described_depth: usize::MAX, open: Vec::new(), repeated: false }
+        .root(kind)
+}
+
 pub fn to_yaml(crd: &Value) -> Result<String, Error> {
     krmgen_yaml::to_string(crd).map_err(failed("a CRD"))
 }

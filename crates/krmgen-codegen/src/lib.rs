@@ -1,11 +1,15 @@
 //! Model in, files in memory out. There is one emitter for each artifact, and emitters decide nothing.
 
+pub mod chart;
 pub mod config_schemas;
 pub mod crd;
 mod descriptors;
+mod dockerfile;
 pub mod fixtures;
 mod json;
+pub mod manifests;
 pub mod rbac;
+pub mod reference;
 mod rust;
 mod workspace;
 
@@ -31,12 +35,19 @@ fn failed<E: std::fmt::Display>(artifact: &str) -> impl FnOnce(E) -> Error {
     move |cause| Error { artifact: artifact.to_owned(), cause: cause.to_string() }
 }
 
+/// A YAML document for each value.
+fn documents(artifact: &str, values: &[serde_json::Value]) -> Result<String, Error> {
+    let texts: Result<Vec<_>, _> = values.iter().map(krmgen_yaml::to_string).collect();
+    Ok(texts.map_err(failed(artifact))?.join("---\n"))
+}
+
 /// Every generated file of the project.
 pub fn generate(model: &Model) -> Result<Files, Error> {
     let mut files = Files::new();
     config_schemas::emit(&model.config, &mut files);
     if model.config.has_manager() {
         workspace::emit(model, &mut files)?;
+        dockerfile::emit(&model.config, &mut files);
     }
     let comments = model.config.project.comments.unwrap_or(true);
     if let Some(folder) = model.config.standalone_folder() {

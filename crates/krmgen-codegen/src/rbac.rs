@@ -4,12 +4,16 @@ use krmgen_definition::rbac::{self, ControllerRole, Grants, READ, ServiceAccount
 use krmgen_model::Kind;
 use serde_json::Value;
 
-use crate::{Error, failed};
+use crate::{Error, documents};
 
 const WRITE: &[&str] = &["create", "update", "patch", "delete", "deletecollection"];
 
 /// YAML documents, called after `name`. With an account, the controller's roles are bound to it.
 pub fn render(name: &str, kinds: &[&Kind], account: Option<&ServiceAccount>) -> Result<String, Error> {
+    documents("a role", &manifests(name, kinds, account))
+}
+
+pub(crate) fn manifests(name: &str, kinds: &[&Kind], account: Option<&ServiceAccount>) -> Vec<Value> {
     let (mut controller, mut viewer, mut editor) = (ControllerRole::default(), Grants::default(), Grants::default());
     for kind in kinds {
         let definition = &kind.definition;
@@ -29,8 +33,7 @@ pub fn render(name: &str, kinds: &[&Kind], account: Option<&ServiceAccount>) -> 
     let mut manifests = controller.manifests(name, account);
     manifests.push(aggregated(&format!("{name}-viewer"), &viewer, "view"));
     manifests.push(aggregated(&format!("{name}-editor"), &editor, "edit"));
-    let documents = manifests.iter().map(|manifest| krmgen_yaml::to_string(manifest).map_err(failed("a role")));
-    Ok(documents.collect::<Result<Vec<_>, _>>()?.join("---\n"))
+    manifests
 }
 
 /// Kubernetes gathers `view` into `edit`, and `edit` into `admin`.

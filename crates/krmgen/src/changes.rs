@@ -21,18 +21,28 @@ pub struct Changes {
 impl Changes {
     /// What brings the generated files up to date with `model`.
     pub fn of(model: &Model) -> Result<Self, Error> {
-        let root = model.config.root.clone();
+        let root = &model.config.root;
         let mut writes = krmgen_codegen::generate(model)?;
         let has_manager = model.config.has_manager();
         if has_manager && model.config.project.runtime.is_none() {
             writes.extend(vendor::files());
         }
+        let managed = ["services", "manager", vendor::FOLDER].into_iter().filter(|_| has_manager);
+        let folders: Vec<_> = managed.chain([config_schemas::FOLDER]).chain(model.config.standalone_folder()).collect();
+        let mut changes = Self::to(root, writes, &folders)?;
+        if has_manager && !root.join("Cargo.lock").exists() {
+            changes.writes.insert("Cargo.lock".to_owned(), vendor::lockfile().into());
+        }
+        Ok(changes)
+    }
+
+    /// What puts the generated files `writes` beneath `root`, and leaves no other generated file in its `folders`.
+    pub fn to(root: &Path, mut writes: Files, folders: &[&str]) -> Result<Self, Error> {
         let is_ours =
             |path: &str| path.starts_with(vendor::FOLDER) && !path.contains("/target/") || is_marked(&root.join(path));
         let mut removals = Vec::new();
-        let managed = ["services", "manager", vendor::FOLDER].into_iter().filter(|_| has_manager);
-        for folder in managed.chain([config_schemas::FOLDER]).chain(model.config.standalone_folder()) {
-            list_files(&root, folder, &mut removals);
+        for folder in folders {
+            list_files(root, folder, &mut removals);
         }
         removals.sort();
         removals.dedup();
@@ -45,10 +55,7 @@ impl Changes {
                 Place::file(path).says("krmgen generates a file here, and this one is not its own", "move it away"),
             );
         }
-        if has_manager && !root.join("Cargo.lock").exists() {
-            writes.insert("Cargo.lock".to_owned(), vendor::lockfile().into());
-        }
-        Ok(errors.or(Self { root, writes, removals })?)
+        Ok(errors.or(Self { root: root.to_owned(), writes, removals })?)
     }
 
     /// Fails if a `schema.lock` would change such that an object in a cluster could stop being valid.

@@ -8,8 +8,10 @@ mod vendor;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use commands::{add, crd_diff, crds, dev, fixtures, generate, init, list, mock, rbac};
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{
+    add, chart, completions, crd_diff, crds, dev, fixtures, generate, init, list, manifests, mock, rbac, reference,
+};
 
 const EXAMPLES: &str = "Examples:
   krmgen init shop --domain example.com --proto-path protos
@@ -44,12 +46,21 @@ enum Command {
     Crds(crds::Arguments),
     /// Print the roles of the controller, and of viewers and editors
     Rbac(rbac::Arguments),
+    /// Print the manifests that run the manager: its account, roles and Deployment
+    Manifests(manifests::Arguments),
+    /// Write a Helm chart with the CRDs and the manager
+    Chart(chart::Arguments),
+    /// Write a reference page for each kind
+    Reference(reference::Arguments),
     /// List the changes between two CRDs or schema.lock files; exit 1 on a breaking one
     CrdDiff(crd_diff::Arguments),
     /// Serve the project's APIs from memory
+    #[command(after_help = mock::EXAMPLES)]
     Mock(krmgen_mock::MockArgs),
     /// Run a local API server with the CRDs, the mock and the manager
     Dev(dev::Arguments),
+    /// Print a script that completes krmgen's arguments in a shell
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -62,9 +73,13 @@ fn main() -> ExitCode {
         Command::Fixtures(arguments) => fixtures::run(&project, &arguments),
         Command::Crds(arguments) => crds::run(&project, &arguments),
         Command::Rbac(arguments) => rbac::run(&project, &arguments),
+        Command::Manifests(arguments) => manifests::run(&project, &arguments),
+        Command::Chart(arguments) => chart::run(&project, arguments),
+        Command::Reference(arguments) => reference::run(&project, arguments),
         Command::CrdDiff(arguments) => crd_diff::run(&arguments),
         Command::Mock(arguments) => mock::run(&project, arguments),
         Command::Dev(arguments) => dev::run(&project, arguments),
+        Command::Completions(arguments) => completions::run(Arguments::command(), &arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("{error}");

@@ -18,7 +18,7 @@ const ENVTEST_VERSION: &str = "v1.34.1";
 
 pub(super) enum Installer {
     /// micromamba, mamba or conda, which take the same arguments.
-    Conda(PathBuf),
+    Conda { conda: PathBuf, packages: Vec<String> },
     /// It has no kube-controller-manager.
     Envtest { curl: PathBuf, release: Release },
 }
@@ -29,7 +29,7 @@ impl Installer {
     pub(super) fn name(&self) -> &'static str {
         let [conda, envtest] = Self::NAMES;
         match self {
-            Self::Conda(_) => conda,
+            Self::Conda { .. } => conda,
             Self::Envtest { .. } => envtest,
         }
     }
@@ -39,11 +39,11 @@ impl Installer {
         let scratch = Folder::new()?;
         let run = |launch: Launch| launch.log_to(scratch.join("log"))?.ending_before(&scratch.watcher)?.spawn();
         match self {
-            Self::Conda(conda) => {
+            Self::Conda { conda, packages } => {
                 let create = Launch::new(conda)
                     .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
                     .flag("--prefix", folder)
-                    .args([&format!("kubernetes-server={VERSION}"), &format!("kubernetes-client={VERSION}"), "etcd"]);
+                    .args(packages);
                 run(create)?.success().await
             }
             Self::Envtest { curl, release } => {

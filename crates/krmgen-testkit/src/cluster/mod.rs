@@ -85,6 +85,20 @@ impl Cluster {
         kubectl
     }
 
+    /// A helm command for this cluster, with none of the user's settings. Installs Helm first if need be.
+    pub async fn helm(&self) -> Result<Command, Error> {
+        let mut helm = Command::new(Search::for_helm().find(&[programs::HELM]).await?.path(programs::HELM));
+        // Some of these would name another cluster.
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"HELM_")) {
+            helm.env_remove(name);
+        }
+        for home in ["HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"] {
+            helm.env(home, self.access.folder.join("helm"));
+        }
+        helm.env("KUBECONFIG", self.kubeconfig()).env("KUBECACHEDIR", self.access.folder.join("kubectl"));
+        Ok(helm)
+    }
+
     /// Applies the CRDs, and waits until their kinds are served.
     pub async fn install_crds(&self, crds: &[Value]) -> Result<(), Error> {
         object::install_crds(&self.client()?, crds).await

@@ -1,4 +1,4 @@
-//! Finds the programs of the control plane, and fills a cache with them when the machine has none.
+//! Finds the programs of the control plane and Helm, and fills a cache with them when the machine has none.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -15,8 +15,11 @@ pub(super) const ETCD: &str = "etcd";
 pub(super) const API_SERVER: &str = "kube-apiserver";
 pub(super) const KUBECTL: &str = "kubectl";
 pub(super) const CONTROLLER_MANAGER: &str = "kube-controller-manager";
+pub(super) const HELM: &str = "helm";
 pub(super) const ESSENTIAL: [&str; 3] = [ETCD, API_SERVER, KUBECTL];
 pub(super) const ALL: [&str; 4] = [ETCD, API_SERVER, KUBECTL, CONTROLLER_MANAGER];
+
+const HELM_VERSION: &str = "4";
 
 /// Marks an installation that was not interrupted.
 const COMPLETE: &str = ".complete";
@@ -49,17 +52,31 @@ pub(super) struct Search {
 }
 
 impl Search {
+    /// For the control plane.
     pub(super) fn from_environment() -> Self {
+        let packages = [&format!("kubernetes-server={VERSION}"), &format!("kubernetes-client={VERSION}"), "etcd"];
+        let mut search = Self::with_conda(&format!("kubernetes-{VERSION}"), &packages);
+        let envtest = executable(&search.folders, "curl").zip(Release::for_this_platform());
+        search.installers.extend(envtest.map(|(curl, release)| Installer::Envtest { curl, release }));
+        search
+    }
+
+    pub(super) fn for_helm() -> Self {
+        Self::with_conda(&format!("helm-{HELM_VERSION}"), &[&format!("kubernetes-helm={HELM_VERSION}")])
+    }
+
+    /// `packages` go into this `folder` of the cache.
+    fn with_conda(folder: &str, packages: &[&str]) -> Self {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         let user_cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+        let cache = variable("KRMGEN_CACHE_DIR").or_else(|| Some(user_cache?.join("krmgen")));
         let conda = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| executable(&path, name));
-        let envtest = executable(&path, "curl").zip(Release::for_this_platform());
-        let envtest = envtest.map(|(curl, release)| Installer::Envtest { curl, release });
+        let packages = packages.iter().map(ToString::to_string).collect();
         Self {
             folders: variable("KUBEBUILDER_ASSETS").into_iter().chain(path).collect(),
-            cache: variable("KRMGEN_CACHE_DIR").or_else(|| Some(user_cache?.join("krmgen"))),
-            installers: conda.map(Installer::Conda).into_iter().chain(envtest).collect(),
+            cache: cache.map(|cache| cache.join(folder)),
+            installers: Vec::from_iter(conda.map(|conda| Installer::Conda { conda, packages })),
         }
     }
 
@@ -67,16 +84,16 @@ impl Search {
         if let Some(programs) = Programs::among(&self.folders, names) {
             return Ok(programs);
         }
-        let cache = self.cache.as_ref().ok_or(Error::NoCacheFolder)?.join(format!("kubernetes-{VERSION}"));
-        if let Some(programs) = cached(&cache, names) {
+        let cache = self.cache.as_ref().ok_or(Error::NoCacheFolder)?;
+        if let Some(programs) = cached(cache, names) {
             return Ok(programs);
         }
-        let _lock = lock(&cache).await?;
+        let _lock = lock(cache).await?;
         let mut attempts = Vec::new();
         for installer in &self.installers {
-            if let Err(error) = install(installer, &cache.join(installer.name())).await {
+            if let Err(error) = install(installer, &cache.join(installer.name()), names).await {
                 attempts.push(format!("{}: {error}", installer.name()));
-            } else if let Some(programs) = cached(&cache, names) {
+            } else if let Some(programs) = cached(cache, names) {
                 return Ok(programs);
             } else {
                 attempts.push(format!("{}: it does not have them all", installer.name()));
@@ -103,7 +120,7 @@ async fn lock(cache: &Path) -> Result<File, Error> {
     }
 }
 
-async fn install(installer: &Installer, folder: &Path) -> Result<(), Error> {
+async fn install(installer: &Installer, folder: &Path, names: &[&str]) -> Result<(), Error> {
     // Whoever held the lock before may have done it.
     if folder.join(COMPLETE).exists() {
         return Ok(());
@@ -111,7 +128,7 @@ async fn install(installer: &Installer, folder: &Path) -> Result<(), Error> {
     if folder.exists() {
         fs::remove_dir_all(folder).doing(format!("remove {}", folder.display()))?;
     }
-    eprintln!("Installing etcd and Kubernetes {VERSION} into {}. This happens once.", folder.display());
+    eprintln!("Installing {} into {}. This happens once.", names.join(", "), folder.display());
     installer.install(folder).await?;
     fs::write(folder.join(COMPLETE), "").doing(format!("write in {}", folder.display()))
 }
@@ -176,13 +193,14 @@ mod tests {
         let cache = tempfile::tempdir().unwrap();
         let error = search(cache.path(), vec![envtest(sha512(b"other"))]).find(&ESSENTIAL).await.unwrap_err();
         assert!(error.to_string().contains("not the pinned"), "{error}");
-        assert!(!cache.path().join(format!("kubernetes-{VERSION}/envtest")).exists());
+        assert!(!cache.path().join("envtest").exists());
     }
 
     #[tokio::test]
     async fn a_failed_installer_gives_way_to_the_next() {
         let cache = tempfile::tempdir().unwrap();
-        let failing = Installer::Conda(executable(&Search::from_environment().folders, "false").unwrap());
+        let conda = executable(&Search::from_environment().folders, "false").unwrap();
+        let failing = Installer::Conda { conda, packages: Vec::new() };
         let programs = search(cache.path(), vec![failing, envtest(sha512(&archive()))]).find(&ESSENTIAL).await.unwrap();
         assert!(programs.path(ETCD).ends_with("envtest/bin/etcd"));
     }

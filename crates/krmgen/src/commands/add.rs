@@ -17,6 +17,11 @@ use crate::error::in_arguments;
 const SERVICE_FILE: &str = "# The service's `endpoint`, and `defaults` for its kinds, where the protos do not say.\n";
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen add example.shop.v1.Order example.shop.v1.Item
+  krmgen add example.shop.v1.Order --kind Purchase
+  krmgen add example.shop.v1.Order --match-crd orders.yaml
+  krmgen add --all")]
 pub struct Arguments {
     /// The full names of resource messages, such as example.library.v1.Book
     #[arg(value_name = "MESSAGE", required_unless_present = "all", conflicts_with = "all")]

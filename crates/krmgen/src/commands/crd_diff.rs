@@ -9,6 +9,8 @@ use krmgen_model::{Diagnostic, Place};
 use super::Outcome;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen crd-diff installed.yaml services/shop/src/order/crd.generated.yaml")]
 pub struct Arguments {
     /// A schema.lock, or a YAML or JSON file of CRDs
     old: PathBuf,

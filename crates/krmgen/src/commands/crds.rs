@@ -6,18 +6,22 @@ use krmgen_codegen::crd;
 use krmgen_model::{Diagnostics, Kind, Model};
 
 use super::Outcome;
+use super::selection::Selection;
 use crate::error::in_arguments;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen crds | kubectl apply --server-side -f -
+  krmgen crds ShopOrder
+  krmgen crds --service shop")]
 pub struct Arguments {
-    /// The kinds to print. By default all
-    #[arg(value_name = "KIND")]
-    kinds: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let model = super::load(project)?;
-    let documents = chosen(&model, &arguments.kinds)?.into_iter().map(|kind| crd::to_yaml(&crd::render(kind, true)));
+    let documents = arguments.selection.of(&model)?.into_iter().map(|kind| crd::to_yaml(&crd::render(kind, true)));
     super::print(&documents.collect::<Result<Vec<_>, _>>()?.join("---\n"))
 }
 

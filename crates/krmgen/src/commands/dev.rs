@@ -11,6 +11,9 @@ use super::{Outcome, generate, mock};
 use crate::error::{Error, while_doing};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen dev
+  krmgen dev --call-log calls.jsonl -- --resync 10s")]
 pub struct Arguments {
     /// Where to write the kubeconfig. By default target/dev/kubeconfig in the project
     #[arg(long, value_name = "FILE")]

@@ -16,6 +16,9 @@ use crate::error::Error;
 const MANIFESTS: [&str; 3] = ["dependencies.yaml", "create.yaml", "update.yaml"];
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen fixtures
+  krmgen fixtures ShopOrder --force")]
 pub struct Arguments {
     /// The kinds to write fixtures for. By default all
     #[arg(value_name = "KIND")]

@@ -10,6 +10,9 @@ use super::Outcome;
 use crate::changes::Changes;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen generate
+  krmgen generate --check")]
 pub struct Arguments {
     /// Write nothing, and exit 1 if anything is stale
     #[arg(long)]

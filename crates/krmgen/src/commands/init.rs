@@ -23,6 +23,9 @@ const SCAFFOLD: &[(&str, &str)] = &[
 ];
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen init shop --domain example.com --proto-path protos
+  krmgen init cloud --domain example.com --googleapis")]
 pub struct Arguments {
     /// The project's folder. The binary is called <folder name>-manager
     dir: PathBuf,

@@ -12,6 +12,9 @@ use super::Outcome;
 use crate::error::in_arguments;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen list
+  krmgen list example.shop.v1 -o json")]
 pub struct Arguments {
     /// A proto package, or the start of some. By default the newest stable version of every API
     package: Option<String>,

@@ -10,6 +10,10 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::Outcome;
 use crate::error::{Error, in_arguments};
 
+pub const EXAMPLES: &str = "Examples:
+  krmgen mock --listen 127.0.0.1:8085
+  krmgen mock --listen 127.0.0.1:0 --call-log calls.jsonl --faults faults.yaml";
+
 pub fn run(project: &Path, arguments: MockArgs) -> Outcome {
     let options = Options::try_from(arguments)?;
     let apis = apis(&super::load(project)?)?;

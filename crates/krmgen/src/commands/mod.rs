@@ -1,6 +1,8 @@
 //! One module for each command.
 
 pub mod add;
+pub mod chart;
+pub mod completions;
 pub mod crd_diff;
 pub mod crds;
 pub mod dev;
@@ -8,23 +10,45 @@ pub mod fixtures;
 pub mod generate;
 pub mod init;
 pub mod list;
+pub mod manifests;
 mod match_crd;
 pub mod mock;
 pub mod rbac;
+pub mod reference;
+mod selection;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use krmgen_codegen::Files;
 use krmgen_model::Model;
 use krmgen_model::config::UserFiles;
 
-use crate::error::Error;
+use crate::changes::Changes;
+use crate::error::{Error, in_arguments};
 
 pub type Outcome = Result<ExitCode, Error>;
 
 fn load(project: &Path) -> Result<Model, Error> {
     Ok(Model::load(&UserFiles::read(project)?)?)
+}
+
+/// Fails if there is no kind for the manager to reconcile.
+fn require_manager<K>(kinds: &[K]) -> Result<(), Error> {
+    if kinds.is_empty() {
+        let remedy = "add a kind with `krmgen add`; for a standalone kind, use `krmgen crds` and `krmgen rbac`";
+        return Err(in_arguments().says("there is no kind for a manager to reconcile", remedy).into());
+    }
+    Ok(())
+}
+
+/// Writes generated `files` beneath `root`, and removes the stale ones in its `folders`.
+fn write_folder(root: &Path, files: Files, folders: &[&str]) -> Outcome {
+    let changes = Changes::to(root, files, folders)?;
+    changes.apply()?;
+    eprintln!("{}: files written: {}, files removed: {}", root.display(), changes.writes.len(), changes.removals.len());
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no error.

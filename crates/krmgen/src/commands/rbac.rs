@@ -4,13 +4,16 @@ use std::path::Path;
 
 use krmgen_definition::rbac::ServiceAccount;
 
-use super::{Outcome, crds};
+use super::Outcome;
+use super::selection::Selection;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  krmgen rbac --service-account shop-system:manager | kubectl apply -f -
+  krmgen rbac --service shop")]
 pub struct Arguments {
-    /// The kinds to grant access to. By default all
-    #[arg(value_name = "KIND")]
-    kinds: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Also bind the controller's roles to this service account
     #[arg(long, value_name = "NAMESPACE:NAME", value_parser = service_account)]
     service_account: Option<ServiceAccount>,
@@ -18,7 +21,7 @@ pub struct Arguments {
 
 pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let model = super::load(project)?;
-    let kinds = crds::chosen(&model, &arguments.kinds)?;
+    let kinds = arguments.selection.of(&model)?;
     super::print(&krmgen_codegen::rbac::render(&model.config.manager_name, &kinds, arguments.service_account.as_ref())?)
 }
 

@@ -1,0 +1,69 @@
+//! The Helm chart of a project.
+//!
+//! CRDs and roles are data that the templates read, so `{{` in a description stays text. They lie in a subchart, since
+//! Helm stores a chart's own files in each release, which may hold 1 MiB, and does not store a subchart's.
+
+use krmgen_definition::rbac::ServiceAccount;
+use krmgen_model::Model;
+use serde_json::{Value, json};
+
+use crate::{Error, Files, MARK, crd, failed, json, manifests, rbac};
+
+/// The folders of a chart.
+pub const FOLDERS: [&str; 2] = ["templates", "charts"];
+
+const DATA: &str = "charts/kinds";
+const VERSION: &str = "0.1.0";
+const TEMPLATES: [(&str, &str); 7] = [
+    ("_helpers.tpl", include_str!("chart/templates/_helpers.tpl")),
+    ("NOTES.txt", include_str!("chart/templates/NOTES.txt")),
+    ("crds.yaml", include_str!("chart/templates/crds.yaml")),
+    ("deployment.yaml", include_str!("chart/templates/deployment.yaml")),
+    ("rbac.yaml", include_str!("chart/templates/rbac.yaml")),
+    ("serviceaccount.yaml", include_str!("chart/templates/serviceaccount.yaml")),
+    ("tenants.yaml", include_str!("chart/templates/tenants.yaml")),
+];
+
+/// The chart's files, by path from its folder. `image` is the default of that value.
+pub fn render(model: &Model, image: Option<&str>) -> Result<Files, Error> {
+    let (name, services) = (manifests::name(model), model.services());
+    let chart = json!({
+        "apiVersion": "v2",
+        "name": name,
+        "description": format!("The controller for the kinds of {}", model.config.project.domain),
+        "version": VERSION,
+        "dependencies": [{"name": "kinds", "version": VERSION}],
+    });
+    let data = json!({"apiVersion": "v2", "name": "kinds", "type": "library", "version": VERSION});
+    let values = include_str!("chart/values.yaml").replace("@IMAGE@", &json!(image.unwrap_or_default()).to_string());
+    let mut schema: Value =
+        serde_json::from_str(include_str!("chart/values.schema.json")).map_err(failed("the chart"))?;
+    schema["properties"]["services"]["items"]["enum"] = services.keys().copied().collect();
+
+    let mut files = Files::new();
+    let mut add = |path: String, text: String| files.insert(path, text.into());
+    add("Chart.yaml".to_owned(), marked(&chart)?);
+    add("values.yaml".to_owned(), format!("# {MARK}\n{values}"));
+    add("values.schema.json".to_owned(), json::marked(&schema));
+    add(format!("{DATA}/Chart.yaml"), marked(&data)?);
+    for (file, text) in TEMPLATES {
+        add(format!("templates/{file}"), format!("{{{{- /* {MARK} */ -}}}}\n{text}"));
+    }
+    // templates/rbac.yaml fills these in.
+    let account = ServiceAccount { namespace: "@NAMESPACE@".to_owned(), name: "@ACCOUNT@".to_owned() };
+    for (service, kinds) in services {
+        let roles = rbac::manifests("@NAME@", &kinds, Some(&account));
+        add(format!("{DATA}/rbac/{service}.json"), json::marked(&json!({"items": roles})));
+        for kind in kinds {
+            let mut crd = crd::render(kind, true);
+            // Deleting a CRD deletes its objects.
+            crd["metadata"]["annotations"]["helm.sh/resource-policy"] = "keep".into();
+            add(format!("{DATA}/definitions/{service}/{}.yaml", kind.config.module), marked(&crd)?);
+        }
+    }
+    Ok(files)
+}
+
+fn marked(document: &Value) -> Result<String, Error> {
+    Ok(format!("# {MARK}\n{}", krmgen_yaml::to_string(document).map_err(failed("the chart"))?))
+}

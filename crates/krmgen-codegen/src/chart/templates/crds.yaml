@@ -1,0 +1,7 @@
+{{- if .Values.crds.install }}
+{{- $files := .Subcharts.kinds.Files }}
+{{- range $path, $_ := $files.Glob (printf "definitions/%s/*.yaml" (include "krmgen.services" .)) }}
+---
+{{ $files.Get $path }}
+{{- end }}
+{{- end }}

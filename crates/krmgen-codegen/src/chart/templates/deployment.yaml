@@ -1,0 +1,88 @@
+{{- $name := include "krmgen.name" . }}
+{{- $annotations := deepCopy (.Values.podAnnotations | default dict) }}
+{{- $volumes := .Values.extraVolumes | default list }}
+{{- $mounts := .Values.extraVolumeMounts | default list }}
+{{- if .Values.tenants }}
+  {{- /* The file is read at start, so a change must replace the Pods. */}}
+  {{- $_ := set $annotations "checksum/tenants" (toYaml .Values.tenants | sha256sum) }}
+  {{- $volumes = append $volumes (dict "name" "tenants" "configMap" (dict "name" (printf "%s-tenants" $name))) }}
+  {{- $mounts = append $mounts (dict "name" "tenants" "mountPath" "/etc/tenants" "readOnly" true) }}
+{{- end }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  {{- include "krmgen.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      {{- include "krmgen.labels" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "krmgen.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+      {{- with $annotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "krmgen.account" . | quote }}
+      {{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+      {{- with get $.Values $key }}
+      {{ $key }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      securityContext:
+        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      {{- with $volumes }}
+      volumes:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      containers:
+        - name: manager
+          image: {{ required "set image to the manager's, built from manager/Dockerfile" .Values.image | quote }}
+          imagePullPolicy: {{ .Values.imagePullPolicy }}
+          args:
+            - run
+            {{- /* Even one replica overlaps with its successor. */}}
+            - --leader-elect
+            - --lease-name={{ $name }}
+            - {{ printf "--listen=%s:%v" .Values.listen.host .Values.listen.port | quote }}
+            {{- range $flag, $value := .Values.manager }}
+            {{- if ne (toString $value) "" }}
+            - {{ printf "--%s=%v" (kebabcase $flag) $value | quote }}
+            {{- end }}
+            {{- end }}
+            {{- if .Values.tenants }}
+            - --tenants=/etc/tenants/tenants.yaml
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - name: http
+              containerPort: {{ .Values.listen.port }}
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            {{- toYaml .Values.securityContext | nindent 12 }}
+          {{- with $mounts }}
+          volumeMounts:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}

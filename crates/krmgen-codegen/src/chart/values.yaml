@@ -1,0 +1,83 @@
+# The manager's image, with its tag or digest. Required.
+image: @IMAGE@
+imagePullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The services whose CRDs and roles are installed. Empty for all.
+services: []
+
+crds:
+  # False if something else installs them. They stay when the release is uninstalled.
+  install: true
+
+rbac:
+  create: true
+
+serviceAccount:
+  create: true
+  # By default the Deployment's name.
+  name: ""
+  annotations: {}
+  # For Workload Identity: the email of the Google service account to act as.
+  googleServiceAccount: ""
+
+# Flags of `run`. One that is empty is left to its default.
+manager:
+  # manage, observe or pause
+  mode: ""
+  # text or json
+  logFormat: ""
+  # The only namespace to reconcile.
+  namespace: ""
+  resync: ""
+  endpoint: ""
+  # google, token-file:PATH or none
+  credentials: ""
+  caFile: ""
+  quotaProject: ""
+  impersonateServiceAccount: ""
+  # delete or abandon
+  deletionPolicy: ""
+  # adopt or never
+  adoptionPolicy: ""
+
+# The content of the file for `--tenants`. Empty to confine no namespace.
+tenants: {}
+
+# Where /metrics, /healthz and /readyz are served. On a cluster with only IPv6, the host is "[::]".
+listen:
+  host: 0.0.0.0
+  port: 8080
+
+# One leads, and the others stand by.
+replicas: 1
+
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 128Mi
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""

@@ -1,0 +1,90 @@
+//! The manifests that run a manager. A test holds them equal to the chart's defaults.
+//!
+//! They have no CRD and no Namespace, so that `kubectl delete -f` takes no object of a user's along.
+
+use krmgen_definition::rbac::ServiceAccount;
+use krmgen_model::{Kind, Model};
+use serde_json::{Value, json};
+
+use crate::{Error, documents, rbac};
+
+const PORT: u16 = 8080;
+/// The user `nonroot` of the image.
+const USER: u32 = 65532;
+/// The longest value of a label.
+const LONGEST_NAME: usize = 63;
+
+/// Where and how the manager runs.
+pub struct Installation<'a> {
+    pub image: &'a str,
+    pub namespace: &'a str,
+    /// For Workload Identity.
+    pub google_service_account: Option<&'a str>,
+    /// Further arguments of `run`.
+    pub args: &'a [String],
+}
+
+/// The manager's name, as Kubernetes and Helm take it.
+pub(crate) fn name(model: &Model) -> String {
+    let name: String = model.config.manager_name.replace('_', "-").chars().take(LONGEST_NAME).collect();
+    name.trim_end_matches('-').to_owned()
+}
+
+/// YAML documents: a service account, the roles for `kinds` with their bindings, and a Deployment.
+pub fn render(model: &Model, kinds: &[&Kind], installation: &Installation<'_>) -> Result<String, Error> {
+    let (name, namespace) = (name(model), installation.namespace);
+    let labels = json!({"app.kubernetes.io/name": name, "app.kubernetes.io/instance": name});
+    let metadata = json!({"name": name, "namespace": namespace, "labels": labels});
+
+    let mut account = json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata});
+    if let Some(email) = installation.google_service_account {
+        account["metadata"]["annotations"] = json!({"iam.gke.io/gcp-service-account": email});
+    }
+    let subject = ServiceAccount { namespace: namespace.to_owned(), name: name.clone() };
+    let mut roles = rbac::manifests(&name, kinds, Some(&subject));
+    for role in &mut roles {
+        for (key, value) in labels.as_object().into_iter().flatten() {
+            role["metadata"]["labels"][key] = value.clone();
+        }
+    }
+    let deployment = json!({
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": metadata,
+        "spec": {
+            "replicas": 1,
+            "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": pod(&name, installation)},
+        },
+    });
+    documents("the manifests", &[vec![account], roles, vec![deployment]].concat())
+}
+
+fn pod(name: &str, installation: &Installation<'_>) -> Value {
+    // Even one replica overlaps with its successor.
+    let own = ["run", "--leader-elect", &format!("--lease-name={name}"), &format!("--listen=0.0.0.0:{PORT}")]
+        .map(str::to_owned);
+    let args = [&own, installation.args].concat();
+    json!({
+        "serviceAccountName": name,
+        "securityContext": {
+            "runAsNonRoot": true, "runAsUser": USER, "runAsGroup": USER, "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "containers": [{
+            "name": "manager",
+            "image": installation.image,
+            "imagePullPolicy": "IfNotPresent",
+            "args": args,
+            "env": [{"name": "POD_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}],
+            "ports": [{"name": "http", "containerPort": PORT}],
+            "livenessProbe": {
+                "httpGet": {"path": "/healthz", "port": "http"}, "timeoutSeconds": 5, "failureThreshold": 6,
+            },
+            "readinessProbe": {"httpGet": {"path": "/readyz", "port": "http"}, "timeoutSeconds": 5},
+            "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}},
+            "securityContext": {
+                "allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]},
+            },
+        }],
+    })
+}

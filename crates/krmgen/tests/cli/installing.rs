@@ -1,0 +1,280 @@
+//! The Helm chart and the plain manifests, on a real API server. It has no nodes, so a test stands in for the kubelet.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::Command;
+use std::time::Duration;
+
+use krmgen_mock::{Api, Mock, Options};
+use krmgen_model::Model;
+use krmgen_model::config::UserFiles;
+use krmgen_testkit::{Cluster, Manager};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::cargo::library_manager;
+use crate::project::{LIBRARY_PROTO, Project, Run, checkout, krmgen};
+
+const CHART: &str = "target/chart";
+const IMAGE: &str = "registry.example.com/manager:1";
+const BRACES: &str = r#"Such as {{ .Values.author }} or {{ fail "no" }}."#;
+
+/// For the tests that install no CRD.
+async fn shared_cluster() -> &'static Cluster {
+    static CLUSTER: OnceCell<Cluster> = OnceCell::const_new();
+    CLUSTER.get_or_init(|| async { Cluster::start().await.unwrap() }).await
+}
+
+/// A project with the services `depot` and `library` that commits no comments, and its chart.
+fn two_services() -> Project {
+    let project = Project::started();
+    project.append("krmgen.yaml", "comments: false\n");
+    project.write("protos/depot.proto", include_str!("matching/depot.proto"));
+    project.replace(LIBRARY_PROTO, "Who wrote it.", BRACES);
+    project.ok(&["add", "--all"]);
+    project.ok(&["chart", "--image", IMAGE]);
+    project
+}
+
+fn run(mut command: Command, project: &Project, line: &str) -> Run {
+    Run::of(command.args(line.split_whitespace()).current_dir(&project.root))
+}
+
+async fn helm(cluster: &Cluster, project: &Project, line: &str) -> Run {
+    run(cluster.helm().await.unwrap(), project, line)
+}
+
+fn kubectl(cluster: &Cluster, project: &Project, line: &str) -> Run {
+    run(cluster.kubectl(), project, line).exits(0)
+}
+
+fn objects(yaml: &str) -> Vec<Value> {
+    let mut objects: Vec<_> = krmgen_yaml::parse(yaml).unwrap().into_iter().map(|document| document.value).collect();
+    objects.sort_by_key(|object| (object["kind"].to_string(), object["metadata"]["name"].to_string()));
+    objects
+}
+
+async fn rendered(project: &Project, flags: &str) -> Vec<Value> {
+    let line = format!("template shop-manager {CHART} --namespace shop {flags}");
+    objects(&helm(shared_cluster().await, project, &line).await.exits(0).stdout)
+}
+
+/// With each role's rules as a set of single rights, however they were grouped.
+fn comparable(mut objects: Vec<Value>) -> Vec<Value> {
+    let each = |list: &Value| list.as_array().cloned().unwrap_or_else(|| vec![Value::Null]);
+    for rules in objects.iter_mut().filter_map(|object| object.get_mut("rules")) {
+        let mut rights = BTreeSet::new();
+        for rule in each(rules) {
+            for (resource, name) in pairs(&each(&rule["resources"]), &each(&rule["resourceNames"])) {
+                let rest = pairs(&each(&rule["apiGroups"]), &each(&rule["verbs"]));
+                rights.extend(rest.iter().map(|(group, verb)| format!("{verb} {group} {resource} {name}")));
+            }
+        }
+        *rules = json!(rights);
+    }
+    objects
+}
+
+fn pairs(left: &[Value], right: &[Value]) -> Vec<(Value, Value)> {
+    left.iter().flat_map(|one| right.iter().map(move |other| (one.clone(), other.clone()))).collect()
+}
+
+#[tokio::test]
+async fn the_chart_passes_lint_and_refuses_a_wrong_value() {
+    let (cluster, project) = (shared_cluster().await, two_services());
+    helm(cluster, &project, &format!("lint --strict --with-subcharts {CHART}")).await.exits(0);
+    for (setting, named) in [
+        ("manager.mode=obsrve", "mode"),
+        ("manager.mod=observe", "mod"),
+        ("services={libary}", "library"),
+        ("image=", "manager/Dockerfile"),
+        ("serviceAccount.create=false", "serviceAccount.name"),
+    ] {
+        let refusal = helm(cluster, &project, &format!("template shop {CHART} --set {setting}")).await.exits(1);
+        assert!(refusal.stderr.contains(named), "{setting}: {}", refusal.stderr);
+    }
+    project.ok(&["chart"]);
+    helm(cluster, &project, &format!("lint {CHART}")).await.exits(0);
+}
+
+#[tokio::test]
+async fn the_chart_and_the_plain_manifests_agree_for_each_choice_of_services() {
+    let project = two_services();
+    for (services, kinds) in [("", 3), ("depot", 1), ("library", 2), ("depot,library", 3)] {
+        let choose = |flag: String| if services.is_empty() { String::new() } else { flag };
+        let settings = "--set serviceAccount.googleServiceAccount=shop@example.com --set manager.resync=0";
+        let chart =
+            rendered(&project, &format!("{settings} {}", choose(format!("--set services={{{services}}}")))).await;
+        let (mut crds, rest): (Vec<_>, _) =
+            chart.into_iter().partition(|object| object["kind"] == "CustomResourceDefinition");
+
+        let service = choose(format!("--service {services}"));
+        let print = |line: String| objects(&run(krmgen(&project.root, &[]), &project, &line).exits(0).stdout);
+        let flags = "--namespace shop --google-service-account shop@example.com -- --resync=0";
+        assert_eq!(comparable(rest), comparable(print(format!("manifests --image {IMAGE} {service} {flags}"))));
+        for crd in &mut crds {
+            let annotations = crd["metadata"].as_object_mut().unwrap().remove("annotations");
+            assert_eq!(annotations, Some(json!({"helm.sh/resource-policy": "keep"})));
+        }
+        assert_eq!((crds.len(), &crds), (kinds, &print(format!("crds {service}"))));
+        assert_eq!(json!(crds).to_string().contains("{{ .Values.author }}"), services != "depot");
+    }
+}
+
+#[tokio::test]
+async fn a_release_holds_neither_the_crds_nor_the_roles_of_other_services() {
+    let (cluster, project) = (shared_cluster().await, two_services());
+    let line = format!("install part {CHART} --set services={{depot}} --dry-run=client --output json");
+    let release: Value = serde_json::from_str(&helm(cluster, &project, &line).await.exits(0).stdout).unwrap();
+    assert_eq!(release["chart"]["files"].as_array().map_or(0, Vec::len), 0);
+    let manifest = release["manifest"].as_str().unwrap();
+    assert!(manifest.contains("depotcratestores") && !manifest.contains("librarybooks"), "{manifest}");
+}
+
+#[tokio::test]
+async fn values_reach_the_pod_and_the_api_server_takes_them() {
+    let (cluster, project) = (shared_cluster().await, two_services());
+    project.write("values.yaml", include_str!("installing/values.yaml"));
+    helm(cluster, &project, &format!("install own {CHART} -n own --create-namespace -f values.yaml")).await.exits(0);
+    let get = |what: &str| objects(&kubectl(cluster, &project, &format!("get -n own -o json {what}")).stdout).remove(0);
+    let pod = get("deployment/own-shop-manager")["spec"]["template"]["spec"].take();
+    let container = &pod["containers"][0];
+    let args = [
+        "run",
+        "--leader-elect",
+        "--lease-name=own-shop-manager",
+        "--listen=[::]:9000",
+        "--credentials=token-file:/run/token/value",
+        "--mode=observe",
+        "--quota-project=acme",
+        "--tenants=/etc/tenants/tenants.yaml",
+        "--workers=4",
+    ];
+    assert_eq!(container["args"], json!(args));
+    let names = |list: &Value| list.as_array().unwrap().iter().map(|item| item["name"].clone()).collect::<Value>();
+    assert_eq!(names(&container["env"]), json!(["POD_NAMESPACE", "RUST_LOG"]));
+    assert_eq!(names(&container["volumeMounts"]), json!(["token", "tenants"]));
+    assert_eq!((&pod["serviceAccountName"], &pod["nodeSelector"]["pool"]), (&json!("theirs"), &json!("system")));
+    assert_eq!(get("clusterrolebinding/own-shop-manager")["subjects"][0]["name"], "theirs");
+    let tenants = get(&format!("configmap/{}", pod["volumes"][1]["configMap"]["name"].as_str().unwrap()));
+    let tenants = objects(tenants["data"]["tenants.yaml"].as_str().unwrap());
+    assert_eq!(tenants, [json!({"platform": {}, "*": {"within": []}})]);
+    assert_eq!(kubectl(cluster, &project, "get crds -o name").stdout, "");
+}
+
+#[tokio::test]
+async fn the_plain_manifests_apply_under_the_restricted_standard_and_leave_the_crds() {
+    let (cluster, project) = (Cluster::start().await.unwrap(), two_services());
+    project.write("crds.yaml", &project.ok(&["crds"]).stdout);
+    project.write("manager.yaml", &project.ok(&["manifests", "--image", IMAGE, "--namespace", "shop"]).stdout);
+    kubectl(&cluster, &project, "create namespace shop");
+    kubectl(&cluster, &project, "label namespace shop pod-security.kubernetes.io/warn=restricted");
+    kubectl(&cluster, &project, "apply --server-side --warnings-as-errors -f crds.yaml -f manager.yaml");
+    kubectl(&cluster, &project, "delete -f manager.yaml");
+    assert_eq!(kubectl(&cluster, &project, "get crds -o name").stdout.lines().count(), 3);
+}
+
+#[test]
+fn what_cannot_be_installed_is_refused() {
+    let project = Project::started();
+    let refusal = |line: &str| project.run_untouched(&Vec::from_iter(line.split(' '))).exits(2).stderr;
+    assert!(refusal("chart").contains("krmgen add"));
+    project.ok(&["add", "--all"]);
+    assert!(refusal("manifests --image a -n shop --service libary").contains("did you mean `library`?"));
+    assert!(refusal("manifests --image a -n Shop").contains("lower-case"));
+    project.write("mine/values.yaml", "replicas: 2\n");
+    assert!(refusal("chart mine").contains("values.yaml"));
+}
+
+async fn library_mock() -> Mock {
+    let model = Model::load(&UserFiles::read(&checkout().join("examples/library")).unwrap()).unwrap();
+    let definitions = model.kinds.iter().map(|kind| kind.definition.clone()).collect();
+    let api = Api { pool: model.kinds[0].message.parent_pool().clone(), definitions };
+    Mock::start(vec![api], Options::default()).await.unwrap()
+}
+
+/// Starts the Deployment's container as a process, with its arguments, its variables and its account's token.
+fn start_pod(cluster: &Cluster, project: &Project, deployment: &Value, endpoint: &str) -> Manager {
+    let (pod, namespace) = (&deployment["spec"]["template"]["spec"], &deployment["metadata"]["namespace"]);
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let request = format!("create token {} -n {}", text(&pod["serviceAccountName"]), text(namespace));
+    let mut kubeconfig: Value = serde_json::from_slice(&fs::read(cluster.kubeconfig()).unwrap()).unwrap();
+    kubeconfig["users"][0]["user"] = json!({"token": kubectl(cluster, project, &request).stdout.trim()});
+    project.write("kubeconfig", &kubeconfig.to_string());
+
+    let container = &pod["containers"][0];
+    let (run, args) = container["args"].as_array().unwrap().split_first().unwrap();
+    assert_eq!(run, "run");
+    let mut command = Manager::command(library_manager(), cluster, endpoint).args(args.iter().map(text));
+    for variable in container["env"].as_array().unwrap() {
+        assert_eq!(variable["valueFrom"]["fieldRef"]["fieldPath"], "metadata.namespace");
+        command = command.env(text(&variable["name"]), text(namespace));
+    }
+    command.env("KUBECONFIG", project.root.join("kubeconfig")).start().unwrap()
+}
+
+async fn wait_for_probe(container: &Value, probe: &str) {
+    let (get, port) = (&container[probe]["httpGet"], &container["ports"][0]);
+    assert_eq!(get["port"], port["name"]);
+    let passes = || -> std::io::Result<bool> {
+        let (mut stream, mut reply) = (TcpStream::connect(format!("127.0.0.1:{}", port["containerPort"]))?, Vec::new());
+        let path = get["path"].as_str().unwrap();
+        stream.write_all(format!("GET {path} HTTP/1.1\r\nhost: pod\r\nconnection: close\r\n\r\n").as_bytes())?;
+        stream.read_to_end(&mut reply)?;
+        Ok(reply.starts_with(b"HTTP/1.1 200"))
+    };
+    let waiting = async {
+        while !passes().unwrap_or(false) {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_mins(2), waiting).await.unwrap_or_else(|_| panic!("the {probe} fails"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_chart_s_manager_reconciles_and_uninstalling_keeps_crds_and_objects() {
+    library_manager();
+    let (cluster, mock, project) = (Cluster::start().await.unwrap(), library_mock().await, Project::empty());
+    Run::of(krmgen(&checkout().join("examples/library"), &["chart"]).arg(project.root.join(CHART))).exits(0);
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    // Every flag that has a value, but those that a plain-text endpoint rules out.
+    let settings = "manager.mode=manage,manager.logFormat=json,manager.namespace=default,manager.resync=5m,\
+        manager.credentials=none,manager.quotaProject=acme,manager.deletionPolicy=delete,manager.adoptionPolicy=never";
+    let install = format!(
+        "install library-manager {CHART} -n library-system --create-namespace --set image={IMAGE} \
+         --set listen.host=127.0.0.1,listen.port={port} --set {settings}"
+    );
+    helm(&cluster, &project, &install).await.exits(0);
+    let deployment = kubectl(&cluster, &project, "get -n library-system -o json deployment/library-manager");
+    let deployment = objects(&deployment.stdout).remove(0);
+    let mut manager = start_pod(&cluster, &project, &deployment, &mock.url());
+
+    kubectl(&cluster, &project, "wait --for=condition=Established --timeout=2m crds --all");
+    let applied = cluster.apply(include_str!("../../../../dev/demo/library.yaml")).await.unwrap();
+    for object in &applied {
+        object.wait_for_condition("Ready", "True").await.unwrap();
+    }
+    assert_eq!(mock.names(), ["shelves/sf", "shelves/sf/books/dune"]);
+    for probe in ["livenessProbe", "readinessProbe"] {
+        wait_for_probe(&deployment["spec"]["template"]["spec"]["containers"][0], probe).await;
+    }
+    kubectl(&cluster, &project, "get -n library-system lease/library-manager");
+    assert!(!manager.log().contains("forbidden"), "{}", manager.log());
+    assert!(manager.stop().await.unwrap().success());
+
+    helm(&cluster, &project, "uninstall library-manager -n library-system").await.exits(0);
+    let ours = "get deployments,clusterroles -A -o name -l app.kubernetes.io/name=library-manager";
+    assert_eq!(kubectl(&cluster, &project, ours).stdout, "");
+    // With objects that have finalizers, a deleted CRD would linger too.
+    let crds = objects(&kubectl(&cluster, &project, "get crds -o json").stdout).remove(0)["items"].take();
+    let crds = crds.as_array().unwrap();
+    assert_eq!(crds.len(), 2);
+    for object in crds.iter().cloned().chain(applied[1].get().await.unwrap()) {
+        assert_eq!(object["metadata"]["deletionTimestamp"], Value::Null, "{object}");
+    }
+    applied[1].wait_for_condition("Ready", "True").await.unwrap();
+    // The same release takes its CRDs back.
+    helm(&cluster, &project, &install).await.exits(0);
+}
