@@ -46,8 +46,11 @@ pub fn render(model: &Model, image: Option<&str>) -> Result<Files, Error> {
     add("values.yaml".to_owned(), format!("# {MARK}\n{values}"));
     add("values.schema.json".to_owned(), json::marked(&schema));
     add(format!("{DATA}/Chart.yaml"), marked(&data)?);
+    let template = |text| format!("{{{{- /* {MARK} */ -}}}}\n{text}");
+    // `helm lint` warns of a chart with no templates.
+    add(format!("{DATA}/templates/_empty.tpl"), template(""));
     for (file, text) in TEMPLATES {
-        add(format!("templates/{file}"), format!("{{{{- /* {MARK} */ -}}}}\n{text}"));
+        add(format!("templates/{file}"), template(text));
     }
     // templates/rbac.yaml fills these in.
     let account = ServiceAccount { namespace: "@NAMESPACE@".to_owned(), name: "@ACCOUNT@".to_owned() };
