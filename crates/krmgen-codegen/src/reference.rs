@@ -7,7 +7,7 @@ use krmgen_model::{Kind, Model};
 use markdown::{code, table, text};
 use serde_json::Value;
 
-use crate::{Error, Files, MARK, crd, fixtures};
+use crate::{Error, Files, MARK, crd, documents, fixtures};
 
 /// The folder of the kinds' pages.
 pub const FOLDER: &str = "kinds";
@@ -22,23 +22,36 @@ const STAND_INS: [(&str, &str); 6] = [
     ("${location}", "my-location"),
 ];
 
-/// The pages, by path from their folder. `fixture` gives the YAML of a kind's sample, where the project has one.
-pub fn render(model: &Model, fixture: impl Fn(&Kind) -> Option<String>) -> Result<Files, Error> {
+/// The pages, by path from their folder. `fixture` gives the objects of a kind's sample, where the project has one.
+pub fn render(model: &Model, fixture: impl Fn(&Kind) -> Option<Vec<Value>>) -> Result<Files, Error> {
     let mut files = Files::new();
     let mut kinds: Vec<_> = model.all_kinds().collect();
     kinds.sort_by_key(|kind| &kind.definition.kind);
     let mut rows = Vec::new();
     for kind in kinds {
         let (name, path) = (&kind.definition.kind, format!("{FOLDER}/{}.md", kind.definition.kind));
-        let sample = fixture(kind).map_or_else(|| fixtures::minimal(model, kind), Ok)?;
-        let sample = STAND_INS.iter().fold(sample, |sample, (placeholder, value)| sample.replace(placeholder, value));
-        files.insert(path.clone(), page(kind, &sample).into());
+        let mut sample = fixture(kind).unwrap_or_else(|| fixtures::minimal(model, kind));
+        sample.iter_mut().for_each(fill_placeholders);
+        files.insert(path.clone(), page(kind, &documents("a sample", &sample)?).into());
         rows.push([format!("[{name}]({path})"), code(&api_version(kind)), kind.config.service.clone()]);
     }
     let index = table(["Kind", "API version", "Service"], rows);
     let index = format!("<!-- {MARK} -->\n# The kinds of {}\n\n{index}", model.config.project.domain);
     files.insert("README.md".to_owned(), index.into());
     Ok(files)
+}
+
+fn fill_placeholders(value: &mut Value) {
+    match value {
+        Value::String(text) => {
+            for (placeholder, stand_in) in STAND_INS {
+                *text = text.replace(placeholder, stand_in);
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(fill_placeholders),
+        Value::Object(members) => members.values_mut().for_each(fill_placeholders),
+        _ => {}
+    }
 }
 
 fn api_version(kind: &Kind) -> String {

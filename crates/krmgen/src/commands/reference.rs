@@ -1,10 +1,11 @@
 //! `krmgen reference`.
 
-use std::fs;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use krmgen_codegen::reference;
 use krmgen_model::Kind;
+use serde_json::Value;
 
 use super::Outcome;
 
@@ -23,9 +24,10 @@ pub fn run(project: &Path, arguments: Arguments) -> Outcome {
     super::write_folder(&arguments.dir.unwrap_or_else(|| project.join("target/reference")), files, &[reference::FOLDER])
 }
 
-/// The best sample, since the project's tests apply it.
-fn minimal_fixture(project: &Path, kind: &Kind) -> Option<String> {
-    let read = |file| fs::read_to_string(project.join(kind.config.folder()).join("fixtures/minimal").join(file)).ok();
-    let object = read("create.yaml")?;
-    Some(read("dependencies.yaml").map(|others| format!("{}\n---\n", others.trim_end())).unwrap_or_default() + &object)
+/// The best sample, since the project's tests apply it. They also say what is wrong with one that cannot be read.
+fn minimal_fixture(project: &Path, kind: &Kind) -> Option<Vec<Value>> {
+    let folder = project.join(kind.config.folder()).join("fixtures/minimal");
+    let read = |file| krmgen_yaml::read(File::open(folder.join(file)).ok()?).ok();
+    let documents = read("dependencies.yaml").into_iter().flatten().chain(read("create.yaml")?);
+    Some(documents.map(|document| document.value).collect())
 }

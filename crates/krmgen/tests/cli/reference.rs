@@ -39,13 +39,14 @@ fn comments_stay_text_and_reach_the_pages_of_a_project_that_commits_none() {
 #[test]
 fn the_sample_is_the_minimal_fixture_or_is_made_up() {
     let project = Project::library();
-    project.append(&format!("{BOOK}/fixtures/minimal/create.yaml"), "  author: Ursula\n");
+    project.append(&format!("{BOOK}/fixtures/minimal/create.yaml"), "  author: ${folder}\n");
     project.ok(&["reference"]);
     let edited = project.read(BOOK_PAGE);
     fs::remove_dir_all(project.root.join(BOOK).join("fixtures")).unwrap();
     project.ok(&["reference"]);
     assert_ne!(edited, project.read(BOOK_PAGE));
-    assert_eq!(edited.replace("  author: Ursula\n", ""), project.read(BOOK_PAGE));
+    // Without its quotes it would be a number.
+    assert_eq!(edited.replace("  author: \"123456789012\"\n", ""), project.read(BOOK_PAGE));
 }
 
 #[test]
