@@ -56,7 +56,8 @@ pub fn render(model: &Model, image: Option<&str>) -> Result<Files, Error> {
     let account = ServiceAccount { namespace: "@NAMESPACE@".to_owned(), name: "@ACCOUNT@".to_owned() };
     for (service, kinds) in services {
         let roles = rbac::manifests("@NAME@", &kinds, Some(&account));
-        add(format!("{DATA}/rbac/{service}.json"), json::marked(&json!({"items": roles})));
+        let names: Vec<_> = kinds.iter().map(|kind| &kind.definition.kind).collect();
+        add(format!("{DATA}/services/{service}.json"), json::marked(&json!({"kinds": names, "roles": roles})));
         for kind in kinds {
             let mut crd = crd::render(kind, true);
             // Deleting a CRD deletes its objects.

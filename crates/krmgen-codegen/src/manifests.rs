@@ -2,6 +2,8 @@
 //!
 //! They have no CRD and no Namespace, so that `kubectl delete -f` takes no object of a user's along.
 
+use std::collections::BTreeSet;
+
 use krmgen_definition::rbac::ServiceAccount;
 use krmgen_model::{Kind, Model};
 use serde_json::{Value, json};
@@ -47,6 +49,15 @@ pub fn render(model: &Model, kinds: &[&Kind], installation: &Installation<'_>) -
             role["metadata"]["labels"][key] = value.clone();
         }
     }
+    // Even one replica overlaps with its successor.
+    let mut args = vec!["run".to_owned(), "--leader-elect".to_owned(), format!("--lease-name={name}")];
+    args.push(format!("--listen=0.0.0.0:{PORT}"));
+    // It has no right to watch other kinds, whose CRDs may be in the cluster all the same.
+    if kinds.len() < model.kinds.len() {
+        let names: BTreeSet<_> = kinds.iter().map(|kind| kind.definition.kind.as_str()).collect();
+        args.push(format!("--kinds={}", Vec::from_iter(names).join(",")));
+    }
+    args.extend_from_slice(installation.args);
     let deployment = json!({
         "apiVersion": "apps/v1",
         "kind": "Deployment",
@@ -54,17 +65,13 @@ pub fn render(model: &Model, kinds: &[&Kind], installation: &Installation<'_>) -
         "spec": {
             "replicas": 1,
             "selector": {"matchLabels": labels},
-            "template": {"metadata": {"labels": labels}, "spec": pod(&name, installation)},
+            "template": {"metadata": {"labels": labels}, "spec": pod(&name, installation.image, &args)},
         },
     });
     documents("the manifests", &[vec![account], roles, vec![deployment]].concat())
 }
 
-fn pod(name: &str, installation: &Installation<'_>) -> Value {
-    // Even one replica overlaps with its successor.
-    let own = ["run", "--leader-elect", &format!("--lease-name={name}"), &format!("--listen=0.0.0.0:{PORT}")]
-        .map(str::to_owned);
-    let args = [&own, installation.args].concat();
+fn pod(name: &str, image: &str, args: &[String]) -> Value {
     json!({
         "serviceAccountName": name,
         "securityContext": {
@@ -72,7 +79,7 @@ fn pod(name: &str, installation: &Installation<'_>) -> Value {
         },
         "containers": [{
             "name": "manager",
-            "image": installation.image,
+            "image": image,
             "imagePullPolicy": "IfNotPresent",
             "args": args,
             "env": [{"name": "POD_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}],

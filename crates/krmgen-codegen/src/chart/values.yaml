@@ -3,7 +3,7 @@ image: @IMAGE@
 imagePullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# The services whose CRDs and roles are installed. Empty for all.
+# The services whose kinds are installed and reconciled. Empty for all.
 services: []
 
 crds:
@@ -40,6 +40,8 @@ manager:
   deletionPolicy: ""
   # adopt or never
   adoptionPolicy: ""
+  # all, or kinds with commas between
+  takeOver: ""
 
 # The content of the file for `--tenants`. Empty to confine no namespace.
 tenants: {}

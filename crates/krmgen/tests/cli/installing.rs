@@ -19,6 +19,7 @@ use crate::project::{LIBRARY_PROTO, Project, Run, checkout, krmgen};
 
 const CHART: &str = "target/chart";
 const IMAGE: &str = "registry.example.com/manager:1";
+const SHELF_AND_BOOK: &str = include_str!("../../../../dev/demo/library.yaml");
 const BRACES: &str = r#"Such as {{ .Values.author }} or {{ fail "no" }}."#;
 
 /// For the tests that install no CRD.
@@ -164,18 +165,6 @@ async fn values_reach_the_pod_and_the_api_server_takes_them() {
     assert_eq!(kubectl(cluster, &project, "get crds -o name").stdout, "");
 }
 
-#[tokio::test]
-async fn the_plain_manifests_apply_under_the_restricted_standard_and_leave_the_crds() {
-    let (cluster, project) = (Cluster::start().await.unwrap(), two_services());
-    project.write("crds.yaml", &project.ok(&["crds"]).stdout);
-    project.write("manager.yaml", &project.ok(&["manifests", "--image", IMAGE, "--namespace", "shop"]).stdout);
-    kubectl(&cluster, &project, "create namespace shop");
-    kubectl(&cluster, &project, "label namespace shop pod-security.kubernetes.io/warn=restricted");
-    kubectl(&cluster, &project, "apply --server-side --warnings-as-errors -f crds.yaml -f manager.yaml");
-    kubectl(&cluster, &project, "delete -f manager.yaml");
-    assert_eq!(kubectl(&cluster, &project, "get crds -o name").stdout.lines().count(), 3);
-}
-
 #[test]
 fn what_cannot_be_installed_is_refused() {
     let project = Project::started();
@@ -215,6 +204,10 @@ fn start_pod(cluster: &Cluster, project: &Project, deployment: &Value, endpoint:
     command.env("KUBECONFIG", project.root.join("kubeconfig")).start().unwrap()
 }
 
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 async fn wait_for_probe(container: &Value, probe: &str) {
     let (get, port) = (&container[probe]["httpGet"], &container["ports"][0]);
     assert_eq!(get["port"], port["name"]);
@@ -238,10 +231,11 @@ async fn the_chart_s_manager_reconciles_and_uninstalling_keeps_crds_and_objects(
     library_manager();
     let (cluster, mock, project) = (Cluster::start().await.unwrap(), library_mock().await, Project::empty());
     Run::of(krmgen(&checkout().join("examples/library"), &["chart"]).arg(project.root.join(CHART))).exits(0);
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = free_port();
     // Every flag that has a value, but those that a plain-text endpoint rules out.
     let settings = "manager.mode=manage,manager.logFormat=json,manager.namespace=default,manager.resync=5m,\
-        manager.credentials=none,manager.quotaProject=acme,manager.deletionPolicy=delete,manager.adoptionPolicy=never";
+        manager.credentials=none,manager.quotaProject=acme,manager.deletionPolicy=delete,manager.adoptionPolicy=never,\
+        manager.takeOver=all";
     let install = format!(
         "install library-manager {CHART} -n library-system --create-namespace --set image={IMAGE} \
          --set listen.host=127.0.0.1,listen.port={port} --set {settings}"
@@ -252,7 +246,7 @@ async fn the_chart_s_manager_reconciles_and_uninstalling_keeps_crds_and_objects(
     let mut manager = start_pod(&cluster, &project, &deployment, &mock.url());
 
     kubectl(&cluster, &project, "wait --for=condition=Established --timeout=2m crds --all");
-    let applied = cluster.apply(include_str!("../../../../dev/demo/library.yaml")).await.unwrap();
+    let applied = cluster.apply(SHELF_AND_BOOK).await.unwrap();
     for object in &applied {
         object.wait_for_condition("Ready", "True").await.unwrap();
     }
@@ -277,4 +271,28 @@ async fn the_chart_s_manager_reconciles_and_uninstalling_keeps_crds_and_objects(
     applied[1].wait_for_condition("Ready", "True").await.unwrap();
     // The same release takes its CRDs back.
     helm(&cluster, &project, &install).await.exits(0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn plain_manifests_for_one_kind_are_restricted_and_run_beside_the_crd_of_another() {
+    library_manager();
+    let (cluster, mock, project) = (Cluster::start().await.unwrap(), library_mock().await, Project::empty());
+    let print = |arguments| Run::of(&mut krmgen(&checkout().join("examples/library"), arguments)).exits(0).stdout;
+    cluster.install_crds(&objects(&print(&["crds"]))).await.unwrap();
+    let manifests = print(&["manifests", "LibraryShelf", "--image", IMAGE, "--namespace", "shop"]);
+    // A Pod would have a network of its own.
+    project.write("manager.yaml", &manifests.replace("0.0.0.0", "127.0.0.1").replace("8080", &free_port().to_string()));
+    kubectl(&cluster, &project, "create namespace shop");
+    kubectl(&cluster, &project, "label namespace shop pod-security.kubernetes.io/warn=restricted");
+    kubectl(&cluster, &project, "apply --warnings-as-errors -f manager.yaml");
+    let deployment = objects(&kubectl(&cluster, &project, "get -n shop -o json deployment/library-manager").stdout);
+    let manager = start_pod(&cluster, &project, &deployment[0], &mock.url());
+
+    cluster.apply(SHELF_AND_BOOK).await.unwrap()[0].wait_for_condition("Ready", "True").await.unwrap();
+    wait_for_probe(&deployment[0]["spec"]["template"]["spec"]["containers"][0], "readinessProbe").await;
+    assert_eq!(mock.names(), ["shelves/sf"]);
+    drop(manager);
+
+    kubectl(&cluster, &project, "delete -f manager.yaml");
+    kubectl(&cluster, &project, "get libraryshelf/sf librarybook/dune");
 }

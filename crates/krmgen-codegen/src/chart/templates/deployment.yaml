@@ -8,6 +8,14 @@
   {{- $volumes = append $volumes (dict "name" "tenants" "configMap" (dict "name" (printf "%s-tenants" $name))) }}
   {{- $mounts = append $mounts (dict "name" "tenants" "mountPath" "/etc/tenants" "readOnly" true) }}
 {{- end }}
+{{- /* The manager has no right to watch other kinds, whose CRDs may be in the cluster all the same. */}}
+{{- $files := .Subcharts.kinds.Files }}
+{{- $kinds := list }}
+{{- if lt (len (.Values.services | default list)) (len ($files.Glob "services/*.json")) }}
+  {{- range .Values.services }}
+    {{- $kinds = concat $kinds (printf "services/%s.json" . | $files.Get | mustFromJson).kinds }}
+  {{- end }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -49,6 +57,9 @@ spec:
             - --leader-elect
             - --lease-name={{ $name }}
             - {{ printf "--listen=%s:%v" .Values.listen.host .Values.listen.port | quote }}
+            {{- with $kinds }}
+            - --kinds={{ sortAlpha . | join "," }}
+            {{- end }}
             {{- range $flag, $value := .Values.manager }}
             {{- if ne (toString $value) "" }}
             - {{ printf "--%s=%v" (kebabcase $flag) $value | quote }}

@@ -2,10 +2,10 @@
 {{- if .Values.rbac.create }}
 {{- $files := .Subcharts.kinds.Files }}
 {{- $joined := dict }}
-{{- range $path, $_ := $files.Glob (printf "rbac/%s.json" (include "krmgen.services" .)) }}
+{{- range $path, $_ := $files.Glob (printf "services/%s.json" (include "krmgen.services" .)) }}
   {{- $text := $files.Get $path | replace "@NAME@" (include "krmgen.name" $) }}
   {{- $text = $text | replace "@NAMESPACE@" $.Release.Namespace | replace "@ACCOUNT@" (include "krmgen.account" $) }}
-  {{- range $object := (mustFromJson $text).items }}
+  {{- range $object := (mustFromJson $text).roles }}
     {{- $key := printf "%s/%s" $object.kind $object.metadata.name }}
     {{- if and (hasKey $joined $key) $object.rules }}
       {{- $_ := set $object "rules" (concat (get $joined $key).rules $object.rules) }}
