@@ -168,7 +168,7 @@ async fn values_reach_the_pod_and_the_api_server_takes_them() {
 #[test]
 fn what_cannot_be_installed_is_refused() {
     let project = Project::started();
-    let refusal = |line: &str| project.run_untouched(&Vec::from_iter(line.split(' '))).exits(2).stderr;
+    let refusal = |line: &str| project.run_untouched(&line.split(' ').collect::<Vec<_>>()).exits(2).stderr;
     assert!(refusal("chart").contains("krmgen add"));
     project.ok(&["add", "--all"]);
     assert!(refusal("manifests --image a -n shop --service libary").contains("did you mean `library`?"));
