@@ -33,6 +33,8 @@ impl FieldSettings {
 pub struct Behaviors<'a> {
     pub comments: &'a Comments,
     pub resource: String,
+    /// Whether the resource has no Create.
+    pub exists_by_itself: bool,
     pub fields: FieldSettings,
     pub status: FieldSettings,
     /// By full name, each with the keys that the user wrote.
@@ -72,7 +74,8 @@ impl Behaviors<'_> {
         let has = |behavior| annotations::has_behavior(field, behavior);
         let says = |words: &[&str]| tags.iter().any(|tag| words.contains(&tag.as_str()));
         let is_input = has(Behavior::Required) || has(Behavior::Optional) || has(Behavior::InputOnly);
-        let is_standard_output = field.parent_message().full_name() == self.resource
+        let is_top_level = field.parent_message().full_name() == self.resource;
+        let is_standard_output = is_top_level
             && matches!(field.name(), "create_time" | "update_time" | "delete_time")
             && Leaf::of(&field.kind()) == Some(Leaf::Timestamp);
         let output_only =
@@ -80,10 +83,12 @@ impl Behaviors<'_> {
         let resource_name = element_kind(field) == Kind::String && annotations::reference_type(field).is_some();
         let secret =
             annotations::is_redacted(field) || !resource_name && is_string(field) && names_a_secret(field.name());
+        let immutable = has(Behavior::Immutable) || says(&["immutable"]);
+        let is_never_sent = output_only || immutable && is_top_level && self.exists_by_itself;
         FieldRules {
             output_only,
-            required: has(Behavior::Required) && !output_only,
-            immutable: has(Behavior::Immutable) || says(&["immutable"]),
+            required: has(Behavior::Required) && !is_never_sent,
+            immutable,
             // Services do not return passwords, whether or not they say so.
             unreadable: !output_only && (has(Behavior::InputOnly) || says(&["input only", "write only"]) || secret),
             secret,

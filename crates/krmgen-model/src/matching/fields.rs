@@ -28,6 +28,7 @@ pub struct Pair {
     pub node: Node,
     pub element: Option<Node>,
     pub default: Option<Value>,
+    pub is_base64: bool,
     pub settings: Map<String, Value>,
     pub score: Score,
 }
@@ -84,7 +85,8 @@ impl Pairing<'_> {
                     property.default.clone(),
                 );
                 let is_moved = level.is_group || path.len() > 1;
-                self.add(Pair { krm, proto, is_moved, node, default, score, element: None, settings: Map::new() }, fit);
+                let (is_base64, element, settings) = (property.is_base64, None, Map::new());
+                self.add(Pair { krm, proto, is_moved, node, default, is_base64, score, element, settings }, fit);
             }
         }
         for (name, property) in properties.iter().filter(|(name, _)| !placed.contains(name)) {
@@ -217,6 +219,7 @@ impl Pairing<'_> {
                 node: option.node.clone(),
                 element: Some(option.node.clone()),
                 default: None,
+                is_base64: option.is_base64,
                 settings: Map::new(),
                 score: 60,
             });
@@ -248,6 +251,7 @@ impl Pairing<'_> {
             node: Node::BasicAuth,
             element: None,
             default: None,
+            is_base64: false,
             settings: Map::from_iter([("basicAuth".to_owned(), auth.into())]),
             score: SURE,
         });

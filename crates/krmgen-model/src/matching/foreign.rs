@@ -28,6 +28,8 @@ pub struct Property {
     pub node: Node,
     pub required: bool,
     pub default: Option<Value>,
+    /// Whether it, or each element or value of it, has `format: byte`.
+    pub is_base64: bool,
 }
 
 impl Node {
@@ -92,7 +94,10 @@ impl Node {
 pub fn properties(schema: &Value) -> Properties {
     let property = |(name, inner): (&String, &Value)| {
         let required = schema["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name));
-        (name.clone(), Property { node: Node::of(name, inner), required, default: inner.get("default").cloned() })
+        let is_base64 =
+            [inner, &inner["items"], &inner["additionalProperties"]].iter().any(|of| of["format"] == "byte");
+        let default = inner.get("default").cloned();
+        (name.clone(), Property { node: Node::of(name, inner), required, default, is_base64 })
     };
     schema["properties"].as_object().into_iter().flatten().map(property).collect()
 }

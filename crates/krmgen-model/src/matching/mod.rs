@@ -5,6 +5,7 @@
 mod fields;
 mod fit;
 mod foreign;
+mod id_picker;
 mod likeness;
 mod name_parts;
 mod options;
@@ -256,6 +257,7 @@ impl Draft<'_> {
         });
         self.find_labels(&in_spec);
         settings::write_spec(self, &in_spec);
+        id_picker::settle(self, &protos.comments);
         settings::write_status(self, &in_status, is_flat);
         let tops = |pairs: &[Pair]| {
             let sure = pairs.iter().filter(|pair| pair.score >= likeness::LIKELY);

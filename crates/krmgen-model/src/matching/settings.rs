@@ -14,7 +14,7 @@ use super::likeness::{self, SURE};
 use crate::naming;
 use crate::protos::annotations;
 use crate::schema::builder::reference_name;
-use crate::schema::{Leaf, dotted, element_kind};
+use crate::schema::{JsonType, Leaf, dotted, element_kind};
 
 type Settings = Map<String, Value>;
 
@@ -170,6 +170,7 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
     let declared =
         annotations::reference_type(field).filter(|to| to != "*" && in_spec && !field.is_map() && !is_secret);
     let is_reference = pair.element == Some(Node::Reference);
+    let is_bytes = element_kind(field) == prost_reflect::Kind::Bytes;
     let mut set = |key: &str, value: Value| drop(view.insert(key.to_owned(), value));
     match &pair.element {
         Some(Node::Reference) if !in_spec => set("ref", true.into()),
@@ -187,6 +188,11 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
             set(if outer.is_list() || outer.is_map() { "itemType" } else { "type" }, "string".into());
         }
         Some(Node::Secret) => {}
+        // Such a field takes any string, which base64 would not.
+        Some(Node::Scalar(JsonType::String)) if in_spec && is_bytes && !pair.is_base64 && pair.settings.is_empty() => {
+            set(if outer.is_list() || outer.is_map() { "itemType" } else { "type" }, "text".into());
+            draft.note(format!("guessed that spec.{} is text, since it lacks `format: byte`", pair.krm.join(".")));
+        }
         _ if declared.is_some() && !is_retyped => match declared.and_then(|to| expansion(draft, &to)) {
             Some(pattern) => set("expand", pattern.into()),
             None => set("ref", false.into()),

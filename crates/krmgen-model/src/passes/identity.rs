@@ -23,16 +23,15 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
     };
     let mut fields = requests::Inputs::new();
     fields.extend(resource.name_field().map(|field| (field.name().to_owned(), Input::Name)));
-    // Where requests take the name in pieces, the message holds the same pieces.
-    let pieces = resource.get.iter().flat_map(|get| requests::infer(&resource, get, Purpose::Get));
-    let pieces = pieces.filter(|(_, input)| matches!(input, Input::Id | Input::Variable(_)));
-    let holds =
-        |name: &str| resource.message.get_field_by_name(name).is_some_and(|field| crate::resource::is_string(&field));
-    fields.extend(pieces.filter(|(name, _)| holds(name)));
+    fields.extend(resource.name_pieces());
     fields.extend(resource.id_in_body(comments).map(|field| (field.name().to_owned(), Input::Id)));
     draft.check_paths(&["identity", "fields"], config.fields.keys());
     draft.check_paths(&["identity", "uniqueKey"], &config.unique_key);
     methods::apply(draft, &["identity", "fields"], &config.fields, &mut fields);
+    if id == IdSource::Server && !fields.values().any(|input| matches!(input, Input::Name | Input::Id)) {
+        // Nothing else in Create's reply tells which id the service picked.
+        fields.extend(resource.id_field().map(|field| (field.name().to_owned(), Input::Id)));
+    }
 
     let mut request = resource.create.iter().flat_map(|create| requests::infer(&resource, create, Purpose::Create));
     let id_parameter = request.find(|(_, input)| matches!(input, Input::Id | Input::Name));
@@ -40,7 +39,9 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
     let takes_id = id_parameter.is_some();
     let name_is_required =
         resource.name_field().is_some_and(|name| annotations::has_behavior(&name, Behavior::Required));
-    draft.reserved.extend(fields.keys().cloned());
+    // A field that holds the id stays in the spec if `fields` lists it.
+    let is_kept = |path: &String, input: &Input| *input == Input::Id && draft.behaviors.fields.0.contains_key(path);
+    draft.reserved.extend(fields.iter().filter(|(path, input)| !is_kept(path, input)).map(|(path, _)| path.clone()));
     let identity = &mut draft.kind.definition.identity;
     identity.sent_at_create =
         config.sent_at_create.unwrap_or(id != IdSource::Server && (!takes_id || name_is_required));

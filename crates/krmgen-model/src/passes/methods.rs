@@ -6,7 +6,7 @@ use krmgen_definition::{IdSource, Input, Method, SoftDelete, UpdateRoute};
 use prost_reflect::MethodDescriptor;
 
 use super::{Draft, field_keys};
-use crate::config::{InputConfig, MethodConfig, Switch};
+use crate::config::{IdPicker, InputConfig, MethodConfig, Switch};
 use crate::diagnostic::suggest;
 use crate::resource::requests::{self, Inputs, Purpose};
 use crate::resource::{self, OPERATION, Resource};
@@ -27,6 +27,9 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     }
     let mut resource = draft.resource.clone();
     resource.is_laid_out = config.create.as_ref().and_then(Switch::on).is_some_and(|create| !create.request.is_empty());
+    let identity = &draft.settings.identity;
+    resource.is_identified = matches!(identity.id, Some(IdPicker::Client))
+        || identity.fields.values().any(|input| matches!(input, InputConfig::Name | InputConfig::Id));
     for (key, switch, slot) in [
         ("list", config.list, &mut resource.list),
         ("create", config.create, &mut resource.create),
@@ -51,6 +54,7 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     if let (Err(why), true) = (resource.check(), draft.errors.0.is_empty()) {
         draft.fail(&["message"], format!("{} cannot be managed: {why}", resource.message.name()), why.remedy());
     }
+    draft.behaviors.exists_by_itself = resource.create.is_none();
     draft.resource = resource;
 }
 

@@ -160,6 +160,7 @@ impl<'a> Draft<'a> {
             behaviors: Behaviors {
                 comments: &protos.comments,
                 resource,
+                exists_by_itself: false,
                 fields,
                 status,
                 messages: BTreeMap::new(),

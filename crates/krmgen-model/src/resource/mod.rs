@@ -5,7 +5,7 @@ pub(crate) mod requests;
 
 use std::collections::BTreeMap;
 
-use krmgen_definition::IdSource;
+use krmgen_definition::{IdSource, Input};
 use krmgen_kind::NamePattern;
 use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor, ServiceDescriptor};
 
@@ -29,6 +29,8 @@ pub struct Resource {
     pub undelete: Option<MethodDescriptor>,
     /// Whether config says what Create's request takes.
     pub(crate) is_laid_out: bool,
+    /// Whether config says that the client picks the id, or which field holds it.
+    pub(crate) is_identified: bool,
 }
 
 /// Why a resource cannot be managed.
@@ -42,6 +44,8 @@ pub enum Unmanageable {
     NoPattern,
     #[error("its Create takes neither the resource nor an id")]
     OpaqueCreate,
+    #[error("its Create takes no id, and none of its fields is known to hold one")]
+    NoId,
 }
 
 impl Unmanageable {
@@ -51,6 +55,10 @@ impl Unmanageable {
             Self::ReadOnly => "name the method that writes it in `methods.create`, in a resource.yaml written by hand",
             Self::OpaqueCreate => {
                 "say what its request takes in `methods.create.request`, in a resource.yaml written by hand"
+            }
+            Self::NoId => {
+                "name that field in `identity.fields`, as in `{number: id}`, and add `identity.id: client` if the \
+                 client fills it, in a resource.yaml written by hand"
             }
             Self::NoPattern => "give it a `google.api.resource` annotation, or set `identity.patterns`",
         }
@@ -131,6 +139,7 @@ impl Resource {
             annotation,
             get,
             is_laid_out: false,
+            is_identified: false,
         }
     }
 
@@ -142,8 +151,24 @@ impl Resource {
             Self { create: Some(create), .. } if !self.is_laid_out && !requests::create_is_understood(self, create) => {
                 Err(Unmanageable::OpaqueCreate)
             }
+            Self { create: Some(create), .. } if !self.is_identified && !self.can_be_named_after(create) => {
+                Err(Unmanageable::NoId)
+            }
             Self { .. } => Ok(()),
         }
+    }
+
+    /// Whether the name of what `create` makes is known, before the call or from its reply.
+    fn can_be_named_after(&self, create: &MethodDescriptor) -> bool {
+        self.is_singleton()
+            || requests::create_takes_id(self, create)
+            || self.name_field().is_some()
+            || self.id_field().is_some()
+            || self.name_pieces().values().any(|input| *input == Input::Id)
+    }
+
+    fn is_singleton(&self) -> bool {
+        self.patterns.first().is_some_and(|pattern| pattern.id_variable().is_none())
     }
 
     /// Each method that it has, after its verb.
@@ -165,7 +190,7 @@ impl Resource {
     /// Who picks the id. In doubt it is the server: a missing id is refused in plain sight, while an id that is
     /// ignored would have every pass create the resource again.
     pub fn id_source(&self, comments: &Comments) -> IdSource {
-        if self.patterns.first().is_some_and(|pattern| pattern.id_variable().is_none()) {
+        if self.is_singleton() {
             return IdSource::Singleton;
         }
         let Some(create) = &self.create else { return IdSource::Client };
@@ -178,11 +203,23 @@ impl Resource {
         }
     }
 
-    /// A field other than the name in which the client gives the id.
-    pub(crate) fn id_in_body(&self, comments: &Comments) -> Option<FieldDescriptor> {
+    /// Where Get takes the name in pieces, the fields of the message that hold the same pieces.
+    pub(crate) fn name_pieces(&self) -> requests::Inputs {
+        let inputs = self.get.iter().flat_map(|get| requests::infer(self, get, requests::Purpose::Get));
+        let pieces = inputs.filter(|(_, input)| matches!(input, Input::Id | Input::Variable(_)));
+        pieces.filter(|(name, _)| self.message.get_field_by_name(name).is_some_and(|field| is_string(&field))).collect()
+    }
+
+    /// A field that is named as the id is.
+    pub(crate) fn id_field(&self) -> Option<FieldDescriptor> {
         let variable = self.patterns.first()?.id_variable()?;
         let names = [variable.to_owned(), format!("{variable}_id"), format!("{variable}_name"), "id".to_owned()];
-        let field = names.iter().find_map(|name| self.message.get_field_by_name(name)).filter(is_string)?;
+        names.iter().find_map(|name| self.message.get_field_by_name(name)).filter(is_string)
+    }
+
+    /// A field other than the name in which the client gives the id.
+    pub(crate) fn id_in_body(&self, comments: &Comments) -> Option<FieldDescriptor> {
+        let field = self.id_field()?;
         let is_required =
             annotations::has_behavior(&field, Behavior::Required) || comments.of_field(&field).starts_with("Required");
         let is_output = |name: FieldDescriptor| annotations::has_behavior(&name, Behavior::OutputOnly);
@@ -191,7 +228,8 @@ impl Resource {
     }
 }
 
-fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {
+/// `comment` is that of the name field, in lower case.
+pub(crate) fn says_the_server_names_it(comment: &str) -> bool {
     const BY_SERVER: &[&str] = &[
         "output only",
         "generated",
@@ -208,6 +246,10 @@ fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {
         "populated",
         "except",
     ];
+    BY_SERVER.iter().any(|phrase| comment.contains(phrase))
+}
+
+fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {
     const BY_CLIENT: &[&str] = &[
         "client-assigned",
         "client assigned",
@@ -227,7 +269,7 @@ fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {
     let given = has(Behavior::Required) || comment.starts_with("required");
     // A name that the client gives often "becomes output only" later in the same comment.
     let says_so_first = BY_CLIENT.iter().any(|phrase| comment.starts_with(phrase));
-    !has(Behavior::OutputOnly) && (says_so_first || !says(BY_SERVER) && (given || says(BY_CLIENT)))
+    !has(Behavior::OutputOnly) && (says_so_first || !says_the_server_names_it(comment) && (given || says(BY_CLIENT)))
 }
 
 pub(crate) fn is_string(field: &FieldDescriptor) -> bool {

@@ -11,6 +11,7 @@ mod google_client;
 mod inspecting;
 mod matching;
 mod mock;
+mod odd_resources;
 mod presets;
 mod project;
 mod proto_sources;
