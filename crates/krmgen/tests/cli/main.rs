@@ -15,6 +15,7 @@ mod inspecting;
 mod installing;
 mod matching;
 mod mock;
+mod odd_resources;
 mod presets;
 mod project;
 mod proto_sources;
