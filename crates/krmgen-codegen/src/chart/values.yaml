@@ -51,7 +51,14 @@ listen:
   host: 0.0.0.0
   port: 8080
 
-# One leads, and the others stand by.
+# Several managers, each with a Deployment and a Lease. Set replicas to 0 before changing these.
+shards:
+  # They share the namespaces.
+  count: 1
+  # Or each has the objects of one label selector, such as [tier=gold, tier!=gold].
+  selectors: []
+
+# Of each shard, one leads and the others stand by.
 replicas: 1
 
 extraArgs: []

@@ -90,6 +90,7 @@ async fn the_chart_passes_lint_and_refuses_a_wrong_value() {
         ("manager.mode=obsrve", "mode"),
         ("manager.mod=observe", "mod"),
         ("services={libary}", "library"),
+        ("shards.count=2,shards.selectors={a}", "not both"),
         ("image=", "manager/Dockerfile"),
         ("serviceAccount.create=false", "serviceAccount.name"),
     ] {
@@ -163,6 +164,27 @@ async fn values_reach_the_pod_and_the_api_server_takes_them() {
     let tenants = objects(tenants["data"]["tenants.yaml"].as_str().unwrap());
     assert_eq!(tenants, [json!({"platform": {}, "*": {"within": []}})]);
     assert_eq!(kubectl(cluster, &project, "get crds -o name").stdout, "");
+}
+
+#[tokio::test]
+async fn each_shard_has_a_deployment_a_lease_and_pods_of_its_own() {
+    let project = two_services();
+    for (setting, flags) in [
+        ("shards.count=2", ["--shard=1/2", "--shard=2/2"]),
+        ("shards.selectors={tier=gold,tier!=gold}", ["--selector=tier=gold", "--selector=tier!=gold"]),
+    ] {
+        let mut deployments = rendered(&project, &format!("--set {setting}")).await;
+        deployments.retain(|object| object["kind"] == "Deployment");
+        assert_eq!(deployments.len(), 2);
+        for ((deployment, flag), number) in deployments.iter().zip(flags).zip(1..) {
+            let (name, spec) = (format!("shop-manager-{number}"), &deployment["spec"]);
+            let args = &spec["template"]["spec"]["containers"][0]["args"];
+            assert_eq!(deployment["metadata"]["name"], name);
+            assert_eq!([&args[2], &args[4]], [&format!("--lease-name={name}"), flag]);
+            assert_eq!(spec["selector"]["matchLabels"]["app.kubernetes.io/component"], format!("shard-{number}"));
+            assert_eq!(spec["selector"]["matchLabels"], spec["template"]["metadata"]["labels"]);
+        }
+    }
 }
 
 #[test]

@@ -16,6 +16,24 @@
     {{- $kinds = concat $kinds (printf "services/%s.json" . | $files.Get | mustFromJson).kinds }}
   {{- end }}
 {{- end }}
+{{- $shards := list }}
+{{- range $selector := .Values.shards.selectors }}
+  {{- $shards = append $shards (printf "--selector=%s" $selector) }}
+{{- end }}
+{{- if gt (int .Values.shards.count) 1 }}
+  {{- if $shards }}{{ fail "set shards.count or shards.selectors, not both" }}{{ end }}
+  {{- range $index := until (int .Values.shards.count) }}
+    {{- $shards = append $shards (printf "--shard=%d/%d" (add1 $index) (int $.Values.shards.count)) }}
+  {{- end }}
+{{- end }}
+{{- range $index, $shard := $shards | default (list "") }}
+{{- with $ }}
+{{- $name := ternary $name (printf "%s-%d" $name (add1 $index)) (empty $shard) }}
+{{- $labels := include "krmgen.labels" . | fromYaml }}
+{{- if $shard }}
+  {{- $_ := set $labels "app.kubernetes.io/component" (printf "shard-%d" (add1 $index)) }}
+{{- end }}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -25,11 +43,11 @@ spec:
   replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
-      {{- include "krmgen.labels" . | nindent 6 }}
+      {{- toYaml $labels | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- merge (include "krmgen.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+        {{- merge $labels (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       {{- with $annotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -57,6 +75,9 @@ spec:
             - --leader-elect
             - --lease-name={{ $name }}
             - {{ printf "--listen=%s:%v" .Values.listen.host .Values.listen.port | quote }}
+            {{- with $shard }}
+            - {{ quote . }}
+            {{- end }}
             {{- with $kinds }}
             - --kinds={{ sortAlpha . | join "," }}
             {{- end }}
@@ -97,3 +118,5 @@ spec:
           volumeMounts:
             {{- toYaml . | nindent 12 }}
           {{- end }}
+{{- end }}
+{{- end }}
