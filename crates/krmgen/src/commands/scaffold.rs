@@ -13,6 +13,8 @@ use crate::changes::Changes;
 use crate::error::in_arguments;
 
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  krmgen scaffold wrapper --type k8s_openapi::api::apps::v1::StatefulSet --category workload")]
 pub enum Arguments {
     /// Wrap a kind for krmgen-component. Running it again keeps your handlers.rs
     Wrapper(WrapperArguments),
