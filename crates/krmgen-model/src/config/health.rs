@@ -11,7 +11,7 @@ use serde::Deserialize;
 pub struct HealthConfig {
     /// Inferred from the names of the states.
     pub category: Option<CategoryConfig>,
-    /// The proto path of the enum that holds its state. By default `state`, `status` or `status.state`.
+    /// The proto path of the enum that holds its state. By default the first with a usual name, such as `state`.
     pub field: Option<String>,
     /// What values of that enum mean, over what their names say, such as `REPAIRING: Degraded`.
     pub states: BTreeMap<String, String>,

@@ -296,7 +296,7 @@ impl Planner<'_> {
             return Err(conflict(name, owner));
         }
         if let (Some(name), Some(_)) = (&observed.name, &observed.actual)
-            && is_adoption(kind, object, held.as_ref(), recorded)
+            && is_adoption(object, held.as_ref(), &record, recorded)
         {
             let namespace = object.namespace().and_then(|name| snapshot.get(&ObjectKey::namespace(name)));
             self.defaults.allow_adoption(kind, object, namespace.map(AsRef::as_ref), name)?;

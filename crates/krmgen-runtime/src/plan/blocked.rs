@@ -23,7 +23,7 @@ pub enum Reason {
     /// It is only observed, and its resource differs.
     Drifted,
     Paused,
-    /// Only of the Managed condition.
+    /// Only of the conditions Managed and Adopted.
     Observed,
     /// Only of events: the controller left something as it is.
     NotApplied,

@@ -86,7 +86,7 @@ pub fn is_reserved(settings: &Labels, key: &str) -> bool {
 
 /// Whether an object with no record is as another controller left it. What drops a record drops the finalizer too.
 pub fn is_taken_over(kind: &LoadedKind, object: &Object) -> bool {
-    object.is_settled() && object.has_finalizer(&kind.qualified(FINALIZER))
+    object.is_settled() && !object.is_onlooker() && object.has_finalizer(&kind.qualified(FINALIZER))
 }
 
 impl WantedLabels {
@@ -120,6 +120,7 @@ impl WantedLabels {
         labels.retain(|key, _| !is_reserved(settings, key));
         let wanted = Self { labels, spec_path };
         let is_unsent = |key: &String, value: &String| match Record::read(kind, object) {
+            Ok(Some((record, _))) if record.inherited.is_some() => wanted.spec_path.is_none(),
             Ok(Some((record, _))) => record.applied.unsent.get(key) == Some(value),
             _ => wanted.spec_path.is_none() && is_taken_over(kind, object),
         };

@@ -19,6 +19,8 @@ pub const INTERVAL_ANNOTATION: &str = "reconcile-interval-in-seconds";
 
 /// The type of the condition that an object has while it is observed or paused.
 pub const MANAGED_CONDITION: &str = "Managed";
+/// The type of the condition that an object has while it knows its resource only from observing it.
+pub const ADOPTED_CONDITION: &str = "Adopted";
 
 /// A kind as the API server knows it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -194,8 +196,8 @@ impl Object {
     }
 
     /// Whether what its status says of a resource comes from observing it, and so is no claim to it.
-    pub fn is_onlooker(&self, kind: &LoadedKind) -> bool {
-        self.condition(MANAGED_CONDITION)["status"] == "False" && !self.has_finalizer(&kind.qualified(FINALIZER))
+    pub fn is_onlooker(&self) -> bool {
+        self.condition(ADOPTED_CONDITION)["status"] == "False"
     }
 
     /// Whether it is Ready at its current generation.

@@ -37,7 +37,7 @@ pub struct History<'a> {
     pub revision: Option<&'a str>,
     /// Another controller left the object Ready at its current generation.
     pub inherited: bool,
-    /// The same, and it still has that controller's finalizer.
+    /// It came from another controller, and has not been held against its resource yet.
     pub taken_over: bool,
     /// The resource was read straight after a write of ours.
     pub just_written: bool,
@@ -51,15 +51,15 @@ impl<'a> History<'a> {
     /// `recorded` says whether the object has a record at all.
     pub fn new(kind: &LoadedKind, object: &'a Object, record: &'a Record, recorded: bool) -> Self {
         let is_task = kind.definition.health.as_ref().is_some_and(|health| health.category == Category::Task);
-        let was_held = record.name.is_some() && record.creating.is_none();
+        let was_held = record.inherited.is_some() || (record.name.is_some() && record.creating.is_none());
         let existed = was_held || object.external_ref().is_some() || (!recorded && object.is_settled());
         let health = object.condition(health::CONDITION)["reason"].as_str().and_then(Health::parse);
         Self {
             uid: object.uid(),
             applied: &record.applied,
             revision: record.revision.as_deref(),
-            inherited: !recorded && object.is_settled() && !object.is_onlooker(kind),
-            taken_over: !recorded && is_taken_over(kind, object),
+            inherited: record.is_inherited(object) || (!recorded && object.is_settled() && !object.is_onlooker()),
+            taken_over: record.inherited.is_some() || (!recorded && is_taken_over(kind, object)),
             just_written: false,
             postpone_resets: false,
             task_finished: (is_task && existed)

@@ -29,6 +29,9 @@ pub struct Record {
     /// The resource's update time or etag when `applied.unreadable` was known to hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<String>,
+    /// The generation at which another controller left the object Ready, until we have held it against its resource.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inherited: Option<i64>,
 }
 
 /// A create that may have been sent.
@@ -140,6 +143,16 @@ impl Record {
     /// Whether the name is only that of a create which has not been seen to work, so that the spec may yet change it.
     pub fn is_tentative(&self, kind: &LoadedKind, object: &Object) -> bool {
         self.creating.is_some() && object.external_ref().is_none() && kind.definition.identity.id != IdSource::Server
+    }
+
+    /// Whether the spec is still the one that another controller had applied. A deletion counts as a generation.
+    pub fn is_inherited(&self, object: &Object) -> bool {
+        self.inherited.is_some_and(|generation| generation + i64::from(object.is_deleting()) >= object.generation())
+    }
+
+    /// Whether the object has only observed the resource that its status names, and so has no right to it.
+    pub fn only_observed(&self, object: &Object) -> bool {
+        object.is_onlooker() && self.name.is_none()
     }
 
     /// The value of the annotation.

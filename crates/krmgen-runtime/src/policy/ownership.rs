@@ -35,12 +35,15 @@ pub struct Claim {
 impl Claim {
     /// None if the object is tied to no resource, or to one that its namespace may not manage.
     pub fn of(kind: &LoadedKind, key: &ObjectKey, object: &Object, tenants: &Tenants) -> Option<Self> {
-        if object.is_onlooker(kind) || (object.is_deleting() && !object.has_finalizer(&kind.qualified(FINALIZER))) {
+        if object.is_deleting() && !object.has_finalizer(&kind.qualified(FINALIZER)) {
             return None;
         }
-        let in_status = known_name(kind, object, &Record::default()).ok().flatten();
+        let in_status = known_name(kind, object, &Record::default()).ok().flatten().filter(|_| !object.is_onlooker());
         let unconfirmed = in_status.is_none();
-        let name = in_status.or_else(|| known_name(kind, object, &Record::read(kind, object).ok()??.0).ok()?)?;
+        let name = in_status.or_else(|| {
+            let (record, _) = Record::read(kind, object).ok()?.filter(|(record, _)| !record.only_observed(object))?;
+            known_name(kind, object, &record).ok()?
+        })?;
         tenants.of(key.namespace.as_deref()).admit(Some(&name)).ok()?;
         let created = object.text("metadata.creationTimestamp").unwrap_or_default().into();
         Some(Self { resource: Resource::new(kind, name.as_str()), holder: key.clone(), unconfirmed, created })
@@ -62,8 +65,9 @@ pub fn conflict(name: &str, owner: &ObjectKey) -> Blocked {
 }
 
 /// Whether a resource that exists is new to the object. One that another controller had Ready is not.
-pub fn is_adoption(kind: &LoadedKind, object: &Object, known: Option<&ResourceName>, recorded: bool) -> bool {
-    (object.is_onlooker(kind) && !recorded) || (known.is_none() && (recorded || object.ready()["status"] != "True"))
+pub fn is_adoption(object: &Object, known: Option<&ResourceName>, record: &Record, recorded: bool) -> bool {
+    let was_ready = record.is_inherited(object) || (!recorded && object.ready()["status"] == "True");
+    record.only_observed(object) || (known.is_none() && !was_ready)
 }
 
 #[cfg(test)]

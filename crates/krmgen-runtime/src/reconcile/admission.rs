@@ -32,7 +32,8 @@ impl<'a> Pass<'a> {
 
     /// Fails if the resource is another's work, and the policy is not to adopt it.
     pub async fn allow_adoption(&self, known: Option<&ResourceName>, observed: &Observed) -> Result<(), Halt> {
-        let adopted = observed.actual.is_some() && is_adoption(self.kind, self.latest(), known, self.stored.is_some());
+        let adopted =
+            observed.actual.is_some() && is_adoption(self.latest(), known, &self.record, self.stored.is_some());
         let Some(name) = observed.name.as_ref().filter(|_| adopted) else { return Ok(()) };
         let namespace = match &self.key.namespace {
             Some(namespace) => self.controller.read_namespace(namespace).await?,

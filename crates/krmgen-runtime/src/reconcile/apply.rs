@@ -73,7 +73,7 @@ impl Pass<'_> {
         let (known, earlier) = match self.known_name()? {
             None => (None, self.find_earlier(desired).await?),
             // Having observed a resource gives no right to it.
-            seen if self.latest().is_onlooker(self.kind) && self.record.name.is_none() => (None, seen),
+            seen if self.record.only_observed(self.latest()) => (None, seen),
             known => (known, None),
         };
         let tied = known.as_ref().or(earlier.as_ref());
@@ -113,7 +113,7 @@ impl Pass<'_> {
             self.events.extend(kept.into_iter().map(|sentence| (Reason::NotApplied, sentence)));
             let proves = observed.actual.as_ref().filter(|_| !applied.unreadable.is_empty());
             self.record.revision = proves.and_then(|actual| revision(self.kind, actual));
-            self.record.applied = applied.clone();
+            (self.record.applied, self.record.inherited) = (applied.clone(), None);
         }
         if !matches!(action, Action::Nothing) {
             self.count_drift();

@@ -133,13 +133,15 @@ impl Pass<'_> {
 
     /// Whether the object got as far as a create or an adoption, with us or with another controller.
     fn holds_resource(&self) -> bool {
-        self.record.creating.is_some() || self.known_name() != Ok(None) || self.is_inherited()
+        self.record.creating.is_some()
+            || (!self.record.only_observed(self.object) && (self.known_name() != Ok(None) || self.is_inherited()))
     }
 
     /// Whether another controller had it Ready, on a CRD that may have no place for the name.
     fn is_inherited(&self) -> bool {
         let ready = self.object.ready();
-        self.stored.is_none() && (ready["status"] == "True" || ready["reason"] == Reason::DeleteFailed.as_str())
+        let was_ready = ready["status"] == "True" || ready["reason"] == Reason::DeleteFailed.as_str();
+        self.record.is_inherited(self.object) || (self.stored.is_none() && was_ready)
     }
 
     async fn name_to_delete(&self) -> Result<Option<ResourceName>, Halt> {

@@ -230,7 +230,7 @@ impl Pass<'_> {
     async fn would_be_quiet(mut self, listed: DynamicMessage) -> Result<bool, Halt> {
         self.load_record()?;
         self.read_context().await?;
-        self.mode = Some(Mode::Manage);
+        (self.mode, self.is_rehearsal) = (Some(Mode::Manage), true);
         let Some(name) = self.known_name()? else { return Ok(false) };
         let desired = self.desire().await?;
         let observed = observe(self.kind, &desired, Some(&name), &Listed(&name, listed)).await?;

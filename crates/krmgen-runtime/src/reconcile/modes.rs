@@ -57,10 +57,19 @@ impl Pass<'_> {
         Ok(Outcome::Drifted)
     }
 
+    /// Whether handing the object back now would orphan its resource, or leave the id of a new one unknown.
+    pub fn has_work_to_finish(&self) -> bool {
+        self.was_ours() && (self.record.operation.is_some() || (self.object.is_deleting() && self.has_finalizer()))
+    }
+
+    fn was_ours(&self) -> bool {
+        self.stored.as_ref().is_some_and(|(_, generation)| *generation != HANDED_BACK)
+    }
+
     /// An object that was ours loses our finalizer, once: the legacy controller may use the same one.
     pub async fn stand_aside(&mut self) -> Result<Outcome, Halt> {
         self.controller.referents.forget(self.key);
-        if self.stored.as_ref().is_some_and(|(_, generation)| *generation != HANDED_BACK) {
+        if self.was_ours() {
             let ours = self.kind.qualified(FINALIZER);
             let record = self.record.encode(self.object.uid(), HANDED_BACK);
             let metadata = json!({

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::pass::{Halt, Pass};
 use crate::plan::{Blocked, Desired, Output, Reason, outputs};
+use crate::policy::Resource;
 
 impl Pass<'_> {
     pub async fn publish_outputs(&self, desired: &Desired) -> Result<(), Halt> {
@@ -19,6 +20,12 @@ impl Pass<'_> {
     async fn publish(&self, Output { target, data }: Output) -> Result<(), Blocked> {
         let (cluster, uid) = (&self.controller.cluster, self.object.uid());
         let failed = |why: String| Blocked::because(Reason::OutputFailed, why);
+        let resource = self.name_read.as_ref().map(|name| Resource::new(self.kind, name));
+        if target.api.kind == "Secret" && resource.is_some_and(|it| self.controller.claims.is_anothers(self.key, &it)) {
+            return Err(failed(
+                "another object manages the resource, and only that one may publish to a Secret".into(),
+            ));
+        }
         let encode = |text: String| if target.api.kind == "Secret" { BASE64_STANDARD.encode(text) } else { text };
         let mut data: Map<_, _> = data.into_iter().map(|(key, text)| (key, encode(text).into())).collect();
 

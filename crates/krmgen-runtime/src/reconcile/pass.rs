@@ -21,7 +21,7 @@ use crate::cloud::{Cloud, Failure};
 use crate::cluster::ClusterError;
 use crate::plan::{
     Blocked, Checked, Desired, FINALIZER, Mode, Object, ObjectKey, Observed, RECORD_ANNOTATION, Reason, Record,
-    Snapshot, known_name,
+    Snapshot, is_taken_over, known_name,
 };
 use crate::telemetry::metrics;
 
@@ -80,6 +80,8 @@ pub struct Pass<'a> {
     pub memory: &'a mut Memory,
     /// That with which it left the queue.
     pub priority: Priority,
+    /// Whether it only looks, outside the queue, and so may run beside a real pass.
+    pub is_rehearsal: bool,
     pub namespace: Option<Arc<Object>>,
     /// Of the status, in the CRD that is installed.
     pub schema: Option<Arc<Schema>>,
@@ -123,6 +125,7 @@ impl<'a> Pass<'a> {
             object,
             memory,
             priority,
+            is_rehearsal: false,
             namespace: None,
             schema: None,
             mode: None,
@@ -149,7 +152,7 @@ impl<'a> Pass<'a> {
             Err(error) => {
                 (Err(error.into()), self.kind.definition.legacy_controller.is_none() && self.schema.is_some())
             }
-            Ok(()) if self.is_legacy() => (self.stand_aside().await, false),
+            Ok(()) if self.is_legacy() && !self.has_work_to_finish() => (self.stand_aside().await, false),
             Ok(()) => (contained(self.act(loaded)).await, true),
         };
         if !is_ours {
@@ -181,7 +184,8 @@ impl<'a> Pass<'a> {
             Err(Halt::Cluster(error)) => tracing::warn!("{error}"),
             _ => {}
         }
-        let next = self.schedule(&result);
+        let is_to_hand_back = is_ours && matches!(result, Ok(Outcome::UpToDate | Outcome::Drifted)) && self.is_legacy();
+        let next = if is_to_hand_back { Some((Duration::ZERO, Priority::Retry)) } else { self.schedule(&result) };
         if !matches!(result, Ok(Outcome::NotDue | Outcome::LeftAlone) | Err(Halt::Deferred(_))) {
             metrics::pass_took(&self.key.api.kind, started.elapsed());
         }
@@ -248,6 +252,10 @@ impl<'a> Pass<'a> {
             .map(|record| *record)
             .or_else(|| self.stored.as_ref().map(|(record, _)| record.clone()))
             .unwrap_or_default();
+        // Our first failure would overwrite the only other sign of this.
+        if self.record == Record::default() && is_taken_over(self.kind, self.object) {
+            self.record.inherited = Some(self.object.generation());
+        }
         self.recall_lost_intent();
         Ok(())
     }
@@ -275,7 +283,10 @@ impl<'a> Pass<'a> {
     pub async fn snapshot(&self, mut keys: HashSet<ObjectKey>) -> Result<Snapshot, Halt> {
         self.tenant().admit_references(self.key.namespace.as_deref(), &keys)?;
         let own = self.key.namespace.as_deref().and_then(|name| keys.take(&ObjectKey::namespace(name)));
-        let mut snapshot = self.controller.referents.snapshot(self.key, keys).await?;
+        if !self.is_rehearsal {
+            self.controller.referents.register(self.key, keys.clone());
+        }
+        let mut snapshot = self.controller.referents.snapshot(keys).await?;
         snapshot.extend(own.zip(self.namespace.clone()));
         Ok(snapshot)
     }
@@ -328,7 +339,7 @@ impl<'a> Pass<'a> {
         let (generation, latest) = (self.object.generation(), self.latest());
         let holds_resource = self.record.name.is_some()
             || self.record.creating.is_some()
-            || (latest.external_ref().is_some() && !latest.is_onlooker(self.kind));
+            || (latest.external_ref().is_some() && !latest.is_onlooker());
         let needs_finalizer =
             holds_resource && self.mode == Some(Mode::Manage) && !self.has_finalizer() && !latest.is_deleting();
         let is_stored = match &self.stored {

@@ -46,9 +46,7 @@ impl Referents {
         Self { cluster, queue, state: Arc::default() }
     }
 
-    /// Reads what an object depends on. From now on a change to any of those wakes it.
-    pub async fn snapshot(&self, dependent: &ObjectKey, keys: HashSet<ObjectKey>) -> Result<Snapshot, ClusterError> {
-        self.register(dependent, keys.clone());
+    pub async fn snapshot(&self, keys: HashSet<ObjectKey>) -> Result<Snapshot, ClusterError> {
         let mut snapshot = Snapshot::new();
         for key in keys {
             if let Some(object) = self.read(&key).await? {
@@ -62,7 +60,8 @@ impl Referents {
         self.register(dependent, HashSet::new());
     }
 
-    fn register(&self, dependent: &ObjectKey, keys: HashSet<ObjectKey>) {
+    /// From now on a change to any of `keys` wakes the dependent.
+    pub fn register(&self, dependent: &ObjectKey, keys: HashSet<ObjectKey>) {
         let state = &mut *lock(&self.state);
         for dropped in state.dependencies.remove(dependent).unwrap_or_default().difference(&keys) {
             let Some(referent) = state.referents.get_mut(dropped) else { continue };

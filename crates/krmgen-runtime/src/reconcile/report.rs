@@ -18,6 +18,11 @@ impl Pass<'_> {
             return self.report_pause().await;
         }
         let (reason, message) = self.verdict(result);
+        if self.object.is_deleting() && self.mode.is_none() {
+            // The deletion has not begun, and what Ready says now decides whether there is anything to delete.
+            self.events.extend((self.memory.failures == 0).then_some((reason, message)));
+            return Ok(());
+        }
         self.converging = self.checkup().is_some_and(|checkup| checkup.is_converging());
         // A status with the name ends the intent, so the record needs no write for that alone.
         if self.record.creating.is_none()

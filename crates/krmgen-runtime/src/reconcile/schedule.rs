@@ -50,6 +50,7 @@ impl Pass<'_> {
                 && self.object.is_settled()
                 && self.has_finalizer()
                 && self.stored.is_some()
+                && self.record.inherited.is_none()
                 && self.owns()
         };
         whole && !self.irreplaceable && self.record.operation.is_none()

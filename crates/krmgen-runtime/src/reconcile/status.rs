@@ -11,7 +11,9 @@ use prost_types::Timestamp;
 use serde_json::{Value, json};
 
 use super::pass::Pass;
-use crate::plan::{Checkup, Difference, MANAGED_CONDITION, Mode, OperationVerb, Reason, without_secrets};
+use crate::plan::{
+    ADOPTED_CONDITION, Checkup, Difference, MANAGED_CONDITION, Mode, OperationVerb, Reason, without_secrets,
+};
 
 /// The most paths that a list in status holds.
 const LISTED: usize = 50;
@@ -56,7 +58,7 @@ impl Pass<'_> {
         for (name, value) in [
             ("externalRef", json!(self.latest().external_ref().or(read))),
             ("observedGeneration", self.object.generation().into()),
-            ("conditions", self.conditions(ready, self.health(reason), self.management())),
+            ("conditions", self.conditions(ready, self.health(reason))),
             ("lastChange", self.last_change()),
             ("lastSyncTime", if has_synced { now().into() } else { current["lastSyncTime"].clone() }),
             ("drift", drift.map(|differences| differences.iter().take(LISTED).map(show).collect::<Value>()).into()),
@@ -85,7 +87,7 @@ impl Pass<'_> {
             Some(_) => object.ready().clone(),
         };
         let mut status = Some(object.0["status"].clone()).filter(Value::is_object).unwrap_or_else(|| json!({}));
-        status["conditions"] = self.conditions(ready, object.condition(health::CONDITION).clone(), self.management());
+        status["conditions"] = self.conditions(ready, object.condition(health::CONDITION).clone());
         self.pruned(status)
     }
 
@@ -95,15 +97,19 @@ impl Pass<'_> {
     }
 
     /// Ours, less those that are null, and then those of others.
-    fn conditions(&self, ready: Value, health: Value, management: Value) -> Value {
+    fn conditions(&self, ready: Value, health: Value) -> Value {
         let is_ours = |condition: &Value| match condition["type"].as_str() {
-            Some("Ready" | MANAGED_CONDITION) => true,
+            Some("Ready" | MANAGED_CONDITION | ADOPTED_CONDITION) => true,
             Some(health::CONDITION) => self.kind.definition.health.is_some() || !health.is_null(),
             _ => false,
         };
         let current = self.latest().0["status"]["conditions"].as_array().into_iter().flatten();
         let others: Vec<_> = current.filter(|condition| !is_ours(condition)).cloned().collect();
-        [ready, health, management].into_iter().filter(|ours| !ours.is_null()).chain(others).collect()
+        [ready, health, self.management(), self.adoption()]
+            .into_iter()
+            .filter(|ours| !ours.is_null())
+            .chain(others)
+            .collect()
     }
 
     fn condition(&self, name: &str, truth: &str, reason: &str, message: &str) -> Value {
@@ -120,12 +126,18 @@ impl Pass<'_> {
             None => self.latest().condition(MANAGED_CONDITION).clone(),
             Some(Mode::Observe) => unmanaged(Reason::Observed, &self.mode_message),
             Some(Mode::Pause) => unmanaged(Reason::Paused, &self.mode_message),
-            // Without the condition, the name in its status would count as a claim.
-            Some(Mode::Manage) if self.latest().is_onlooker(self.kind) && self.latest().external_ref().is_some() => {
-                unmanaged(Reason::Observed, "The resource has not been adopted")
-            }
             Some(Mode::Manage) => Value::Null,
         }
+    }
+
+    /// Present from when observing first puts a resource in status until the object adopts it, whatever the mode.
+    fn adoption(&self) -> Value {
+        let is_stranger = self.known_name() == Ok(None) && self.record.inherited.is_none();
+        let begins = self.mode == Some(Mode::Observe) && self.actual.is_some() && is_stranger;
+        if !begins && !self.record.only_observed(self.latest()) {
+            return Value::Null;
+        }
+        self.condition(ADOPTED_CONDITION, "False", Reason::Observed.as_str(), "The object has no claim to the resource")
     }
 
     /// What the resource said of itself when it was read in this pass.

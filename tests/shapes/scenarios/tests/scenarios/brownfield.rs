@@ -1,11 +1,13 @@
 //! Living beside another controller, and taking over from it.
 
-use krmgen_mock::{Mock, Options};
+use krmgen_mock::{Code, Fault, Mock, Options};
 use krmgen_testkit::{Cluster, Manager};
 use serde_json::{Value, json};
 use shapes_manager::KINDS;
 
-use crate::scene::{Calls, MANAGER, Scene, Setup, Waits, condition, farm_api, farm_crds, manifest, run_manager};
+use crate::scene::{
+    Calls, MANAGER, Scene, Setup, TRACTOR, Waits, condition, farm_api, farm_crds, manifest, run_manager,
+};
 
 async fn logging_passes() -> Scene {
     Setup { env: vec![("RUST_LOG", "krmgen_runtime=debug".into())], ..Setup::default() }.start().await
@@ -52,6 +54,34 @@ async fn an_object_that_is_handed_back_loses_our_finalizer_once_and_its_deletion
     scene.cloud.saw_writes(&["CreateHarvest"]).await;
 }
 
+#[tokio::test]
+async fn a_deletion_that_we_began_is_finished_before_a_hand_back() {
+    let mut scene = Scene::start().await;
+    let harvest = scene.apply_annotated("Harvest", "a", json!({"example.com/reconciler": "direct"}), json!({})).await;
+    harvest.ready().await;
+    scene.manager.kill().await.unwrap();
+    harvest.delete().await.unwrap();
+    harvest.annotate("reconciler", None).await;
+    scene.manager.restart().await.unwrap();
+    harvest.wait_until_gone().await.unwrap();
+    scene.cloud.saw_writes(&["CreateHarvest", "DeleteHarvest"]).await;
+}
+
+#[tokio::test]
+async fn a_deletion_that_was_held_up_does_not_make_an_object_that_was_never_ready_an_owner() {
+    let mut scene = Scene::start().await;
+    scene.manager.kill().await.unwrap();
+    scene.cloud.put("FarmTractor", TRACTOR, json!({})).unwrap();
+    let tractor = scene.apply_annotated("Tractor", "red", json!({"example.com/mode": "manag"}), json!({})).await;
+    tractor.patch(&json!({"metadata": {"finalizers": ["example.com/finalizer"]}})).await.unwrap();
+    tractor.delete().await.unwrap();
+    scene.manager.restart().await.unwrap();
+    tractor.events_until("DeleteFailed").await;
+    tractor.annotate("mode", None).await;
+    tractor.wait_until_gone().await.unwrap();
+    scene.cloud.saw(&[]).await;
+}
+
 /// The CRDs with no more status than Config Connector's oldest have.
 fn narrow_crds() -> Vec<Value> {
     let mut crds = farm_crds();
@@ -79,7 +109,16 @@ async fn on_a_narrower_crd_inherited_objects_cost_no_write_and_a_server_named_on
         json!({"type": "Ready", "status": "True", "reason": "UpToDate", "lastTransitionTime": "2020-01-01T00:00:00Z"});
     tractor.forge_status(&cluster, json!({"conditions": [ready], "observedGeneration": 1})).await;
 
-    let mut manager = Manager::command(MANAGER, &cluster, &cloud.url()).args(["--resync", "20ms"]).start().unwrap();
+    // Credentials often fail at first, and that must not cost what the other controller's Ready proved.
+    cloud.set_faults([Fault { code: Some(Code::PermissionDenied), ..Fault::on("GetTractor") }]).unwrap();
+    let command = Manager::command(MANAGER, &cluster, &cloud.url()).args(["--adoption-policy", "never"]);
+    let mut observer = command.clone().args(["--mode", "observe"]).start().unwrap();
+    tractor.not_ready("UpdateFailed").await;
+    cloud.set_faults([]).unwrap();
+    let ready = condition(&tractor.ready().await, "Ready").clone();
+    observer.stop().await.unwrap();
+
+    let mut manager = command.args(["--resync", "20ms"]).start().unwrap();
     let visit = cluster.apply_value(&manifest("Visit", "one", json!({"visitor": "vet"}))).await.unwrap();
     assert_eq!(visit.ready().await["status"].as_object().unwrap().len(), 2);
     manager.restart().await.unwrap();

@@ -1,5 +1,6 @@
 //! Observing and pausing, for an object, a namespace or the installation.
 
+use krmgen_mock::{Code, Fault};
 use serde_json::{Value, json};
 
 use crate::scene::{Calls, Scene, Setup, TRACTOR, Waits, condition, manifest};
@@ -67,9 +68,42 @@ async fn observing_gives_no_claim_and_no_way_round_the_adoption_policy() {
     onlooker.wait_for("a refusal to adopt", is_refused).await.unwrap();
 
     onlooker.annotate("adoption-policy", None).await;
-    assert_eq!(*condition(&onlooker.ready().await, "Managed"), Value::Null);
+    assert_eq!(onlooker.ready().await["status"]["conditions"].as_array().unwrap().len(), 1);
     onlooker.remove().await;
     scene.cloud.saw_writes(&["UpdateTractor seats", "DeleteTractor"]).await;
+}
+
+#[tokio::test]
+async fn a_finalizer_from_a_refused_create_does_not_turn_observing_into_owning() {
+    let scene = Scene::start().await;
+    scene.cloud.set_faults([Fault { code: Some(Code::InvalidArgument), ..Fault::on("CreateTractor") }]).unwrap();
+    let tractor =
+        scene.apply_annotated("Tractor", "red", json!({"example.com/adoption-policy": "never"}), json!({})).await;
+    tractor.not_ready("UpdateFailed").await;
+    tractor.annotate("mode", Some("observe")).await;
+    tractor.not_ready("Drifted").await;
+    scene.cloud.put("FarmTractor", TRACTOR, json!({})).unwrap();
+    tractor.annotate("reconcile-cookie", Some("again")).await;
+    assert_eq!(condition(&tractor.ready().await, "Adopted")["status"], "False");
+    tractor.annotate("mode", None).await;
+    tractor.not_ready("ManagementConflict").await;
+    tractor.remove().await;
+    assert_eq!(scene.cloud.names(), [TRACTOR]);
+}
+
+#[tokio::test]
+async fn a_paused_owner_keeps_its_resource_when_its_finalizer_and_record_are_dropped() {
+    let scene = Scene::start().await;
+    let owner = scene.given("Tractor", "red", json!({"seats": 2})).await;
+    owner.annotate("mode", Some("pause")).await;
+    owner.wait_for("the pause", |object| condition(object, "Managed")["reason"] == "Paused").await.unwrap();
+    owner
+        .patch(&json!({"metadata": {"finalizers": null, "annotations": {"example.com/sync-record": null}}}))
+        .await
+        .unwrap();
+    let rival = scene.apply("Tractor", "rival", json!({"resourceID": "red", "seats": 9})).await;
+    rival.not_ready("ManagementConflict").await;
+    scene.cloud.saw_writes(&[]).await;
 }
 
 #[tokio::test]

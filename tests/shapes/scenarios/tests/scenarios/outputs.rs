@@ -47,6 +47,16 @@ async fn chosen_fields_land_in_an_owned_secret_and_config_map_and_follow_the_res
 }
 
 #[tokio::test]
+async fn observing_gives_no_way_to_the_secrets_of_another_objects_resource() {
+    let scene = Scene::start().await;
+    well(&scene, json!({})).await.ready().await;
+    let annotations = json!({"example.com/mode": "observe", "example.com/output-secret": "tap", "example.com/output-secret-keys": "taps"});
+    let onlooker = scene.apply_annotated("Well", "nosy", annotations, json!({"resourceID": "deep"})).await;
+    assert!(onlooker.not_ready("OutputFailed").await.starts_with("another object manages the resource"));
+    assert_eq!(target(&scene, "Secret").await.get().await.unwrap(), None);
+}
+
+#[tokio::test]
 async fn a_secret_that_is_not_ours_is_never_overwritten() {
     let scene = Scene::start().await;
     let theirs = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "tap"}, "stringData": {"a": "b"}});
