@@ -86,7 +86,7 @@ impl Pairing<'_> {
                 );
                 let is_moved = level.is_group || path.len() > 1;
                 let (is_base64, element, settings) = (property.is_base64, None, Map::new());
-                self.add(Pair { krm, proto, is_moved, node, default, is_base64, score, element, settings }, fit);
+                self.add(Pair { krm, proto, is_moved, node, element, default, is_base64, settings, score }, fit);
             }
         }
         for (name, property) in properties.iter().filter(|(name, _)| !placed.contains(name)) {
