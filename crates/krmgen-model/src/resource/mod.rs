@@ -197,7 +197,7 @@ impl Resource {
         if requests::create_takes_id(self, create) || self.id_in_body(comments).is_some() {
             return IdSource::Client;
         }
-        match self.name_field() {
+        match self.name_field().filter(|name| self.is_laid_out || requests::create_carries(self, create, name)) {
             Some(name) if name_is_the_clients(&name, &comments.of_field(&name).to_lowercase()) => IdSource::Client,
             _ => IdSource::Server,
         }

@@ -43,6 +43,12 @@ pub fn create_is_understood(resource: &Resource, create: &MethodDescriptor) -> b
     infer(resource, create, Purpose::Create).values().any(has_content)
 }
 
+/// Whether the request has a place for this field of the resource.
+pub fn create_carries(resource: &Resource, create: &MethodDescriptor, field: &FieldDescriptor) -> bool {
+    let own = Input::Field(field.name().to_owned());
+    infer(resource, create, Purpose::Create).values().any(|input| *input == Input::Body || *input == own)
+}
+
 fn binds_name(resource: &Resource, binding: &Binding) -> bool {
     let bound = patterns::of_template(&binding.template).filter(|_| binding.is_last);
     bound.is_some_and(|bound| resource.patterns.iter().any(|pattern| pattern.same_shape(&bound)))

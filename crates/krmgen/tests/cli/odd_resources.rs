@@ -47,6 +47,13 @@ fn with_no_name_field_the_assigned_id_is_read_from_a_field_named_after_it() {
 }
 
 #[test]
+fn a_required_name_that_create_cannot_carry_is_read_from_the_reply() {
+    let project = project();
+    project.ok(&["add", "example.harbour.v1.Ledger"]);
+    assert_eq!(identity(&project, "ledger")["id"], "server");
+}
+
+#[test]
 fn a_field_that_no_method_can_send_is_not_required() {
     let project = project();
     project.ok(&["add", "example.harbour.v1.Licence"]);
