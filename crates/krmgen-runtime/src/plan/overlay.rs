@@ -11,9 +11,11 @@ impl Differ<'_> {
     pub fn overlay(&self, field: &FieldDescriptor, want: &Want, body: &mut DynamicMessage, parent: &Place<'_>) {
         let place = parent.field(field);
         let create_only = place.unreadable && place.immutable;
+        // An empty message means the same as none, but a service that requires the field refuses the whole update.
+        let is_owed = place.rules.required && !body.has_field(field) && matches!(want, Want::Empty | Want::Message(_));
         if self.unmanaged.covers(&place.path)
             || create_only
-            || (!want.has_unreadable(&place) && self.same_field(field, want, body, parent))
+            || (!is_owed && !want.has_unreadable(&place) && self.same_field(field, want, body, parent))
         {
             return;
         }

@@ -22,6 +22,16 @@ fn the_mask_names_top_level_fields_and_people_see_leaves() {
 }
 
 #[test]
+fn a_required_message_that_is_wanted_empty_goes_along_with_an_update() {
+    let mut case = Case::adopting(json!({"size": 2, "tuning": {}}), json!({"size": 1}));
+    let update = case.kind.definition.methods.update.as_mut().unwrap();
+    update.request.retain(|_, input| *input != krmgen_definition::Input::Mask);
+    assert_eq!(case.body().get("tuning"), None);
+    case.kind.definition.rules.0.entry("tuning".into()).or_default().required = true;
+    assert_eq!(case.body()["tuning"], json!({}));
+}
+
+#[test]
 fn unset_is_no_opinion_at_any_depth() {
     let spec = json!({"tier": "TIER_UNSPECIFIED", "tuning": {"threads": 2}, "steps": [{"number": 1}]});
     let actual = json!({"size": 9, "tier": "BASIC", "tuning": {"threads": 2, "engine": "v8"},

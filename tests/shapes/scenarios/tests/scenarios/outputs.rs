@@ -1,4 +1,4 @@
-//! Publishing fields of a resource to a Secret or a ConfigMap.
+//! Publishing fields of a resource for workloads to read.
 
 use krmgen_testkit::Object;
 use serde_json::{Value, json};
