@@ -109,10 +109,10 @@ async fn create(table: &mut Table, loads: [&Load; 2], size: usize, is_crowd: boo
 /// Two shards take a first batch. One is killed, and the other goes on alone until it is back.
 async fn shards(table: &mut Table, load: &Load, size: usize) -> Result {
     let (stage, loads) = (api::stage(&[load]).await?, [load]);
-    let shard =
+    let start =
         async |share| start_manager(&stage, &loads, &["--shard", share, "--leader-elect", "--resync", "100000h"]).await;
     let (mut doomed, mut other, mut tally) =
-        (shard("1/2").await?, shard("2/2").await?, Tally::start(&stage, load).await?);
+        (start("1/2").await?, start("2/2").await?, Tally::start(&stage, load).await?);
     let created = |manager: &Manager| manager.log().matches("Update in progress: creating").count();
     load.create(&stage, "first", size).await?;
     tally.until(|counts| counts.ready >= size).await?;
