@@ -61,7 +61,6 @@ async fn a_server_assigned_id_is_remembered_in_status_and_can_be_adopted() {
     assert_eq!(object["spec"], json!({"earTag": "T1"}));
 
     scene.manager.restart().await.unwrap();
-    scene.cloud.saw(&["GetAnimal"]).await;
     cow.change(json!({"weight": 600})).await;
     scene.cloud.saw(&["GetAnimal", "UpdateAnimal animal.weight", "GetAnimal"]).await;
     cow.remove().await;

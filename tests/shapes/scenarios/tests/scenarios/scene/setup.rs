@@ -58,6 +58,9 @@ impl Setup {
         let api = self.api.unwrap_or_else(|| farm_api(KINDS[0].descriptors()));
         let cloud = Mock::start(vec![api], self.mock).await.unwrap();
         let command = Manager::command(MANAGER, cluster, &cloud.url()).account(account).args(scope);
+        // After a restart the first check falls anywhere in the period, so the usual one would fall within some tests.
+        let is_resyncing = self.args.iter().any(|arg| arg == "--resync");
+        let command = if is_resyncing { command } else { command.args(["--resync", "100000h"]) };
         let command = self.env.iter().fold(command.args(self.args), |command, (name, value)| command.env(name, value));
         Scene { manager: command.start().unwrap(), cloud, cluster, namespace: home, turn }
     }
