@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use krmgen_definition::{IdSource, Input, Method, SoftDelete, UpdateRoute};
+use krmgen_kind::NamePattern;
 use prost_reflect::MethodDescriptor;
 
 use super::{Draft, field_keys};
@@ -126,7 +127,12 @@ fn lay_out(
         draft.errors.keep(found);
     }
     apply(draft, &["methods", key], overrides, &mut request);
-    let locates = |input: &Input| matches!(input, Input::Name | Input::Id | Input::Body | Input::Variable(_));
+    let id = draft.resource.patterns.first().and_then(NamePattern::id_variable);
+    let locates = |input: &Input| match input {
+        // The parent's parts alone could aim a Delete at all that is under it.
+        Input::Variable(variable) => id.is_none_or(|id| id == variable),
+        _ => matches!(input, Input::Name | Input::Id | Input::Body),
+    };
     let is_unique = draft.resource.patterns.iter().all(|pattern| pattern.variables().next().is_none());
     if !matches!(purpose, Purpose::List | Purpose::Create) && !is_unique && !request.values().any(locates) {
         let remedy = format!("say which field takes it, as in `methods.{key}.request: {{book: name}}`");

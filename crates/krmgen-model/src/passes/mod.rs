@@ -53,6 +53,7 @@ const TOGETHER: &[Pass] = &[
     extras::add_extra_fields,
     extras::add_request_options,
     shape::settle_names,
+    shape::require_what_list_needs,
     shape::settle_required,
     layout::tabulate_rules,
     rules::settle_rules,

@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use krmgen_definition::{Input, ObjectId};
+use krmgen_definition::{IdSource, Input, ObjectId};
 
 use super::Draft;
 use crate::naming;
+use crate::protos::annotations::{self, Behavior};
 use crate::schema::builder::{Builder, Mode};
-use crate::schema::{Field, Mapping, Origin, Type};
+use crate::schema::{Field, Mapping, Origin, Type, dotted};
 use crate::targets::Targets;
 
 /// The fields of every status, which the runtime writes itself.
@@ -100,6 +101,27 @@ pub fn settle_names(draft: &mut Draft<'_>, _: &Targets) {
         .extend(displaced.into_iter().map(|cause| place.clone().says(cause, "give it a `name` of your choice")));
     for clash in clashes {
         draft.fail(&["fields"], clash, "give one of them another `name`");
+    }
+}
+
+/// A resource that the service names is looked for by List, which may take its parent from the resource.
+pub fn require_what_list_needs(draft: &mut Draft<'_>, _: &Targets) {
+    let definition = &draft.kind.definition;
+    let (Some(list), Some(method)) = (&definition.methods.list, &draft.resource.list) else { return };
+    let is_required = |name: &str| {
+        method.input().get_field_by_name(name).is_some_and(|it| annotations::has_behavior(&it, Behavior::Required))
+    };
+    for (name, input) in &list.request {
+        let (Input::Field(path), IdSource::Server, true) = (input, definition.identity.id, is_required(name)) else {
+            continue;
+        };
+        let schema = &mut draft.kind.schema;
+        let gives_it = |field: &&mut Field| field.mapping().is_some_and(|mapping| dotted(&mapping.path) == *path);
+        let views: Vec<_> = schema.objects[schema.spec].fields.iter_mut().filter(gives_it).collect();
+        let is_configured = draft.behaviors.fields.0.get(path).is_some_and(|(_, config)| config.required.is_some());
+        if let (Ok([only]), false) = (<[_; 1]>::try_from(views), is_configured) {
+            only.required = true;
+        }
     }
 }
 

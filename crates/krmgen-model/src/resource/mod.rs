@@ -46,6 +46,8 @@ pub enum Unmanageable {
     OpaqueCreate,
     #[error("its Create takes no id, and none of its fields is known to hold one")]
     NoId,
+    #[error("its Create takes no id, and the reply does not give one")]
+    SilentCreate,
 }
 
 impl Unmanageable {
@@ -59,6 +61,10 @@ impl Unmanageable {
             Self::NoId => {
                 "name that field in `identity.fields`, as in `{number: id}`, and add `identity.id: client` if the \
                  client fills it, in a resource.yaml written by hand"
+            }
+            Self::SilentCreate => {
+                "if the client gives it in a field, set `identity: {id: client, fields: {name: id}}` with that field, \
+                 in a resource.yaml written by hand"
             }
             Self::NoPattern => "give it a `google.api.resource` annotation, or set `identity.patterns`",
         }
@@ -154,6 +160,9 @@ impl Resource {
             Self { create: Some(create), .. } if !self.is_identified && !self.can_be_named_after(create) => {
                 Err(Unmanageable::NoId)
             }
+            Self { create: Some(create), .. } if !self.is_identified && self.keeps_its_id_quiet(create) => {
+                Err(Unmanageable::SilentCreate)
+            }
             Self { .. } => Ok(()),
         }
     }
@@ -165,6 +174,13 @@ impl Resource {
             || self.name_field().is_some()
             || self.id_field().is_some()
             || self.name_pieces().values().any(|input| *input == Input::Id)
+    }
+
+    /// Whether the service seems to pick the id, and `create` returns something that cannot hold it.
+    fn keeps_its_id_quiet(&self, create: &MethodDescriptor) -> bool {
+        create.output().full_name() != OPERATION
+            && requests::body_field(&create.output(), &self.message).is_none()
+            && self.id_source(&Comments::default()) == IdSource::Server
     }
 
     fn is_singleton(&self) -> bool {

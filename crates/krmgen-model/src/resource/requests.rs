@@ -124,11 +124,18 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
     let top_string = |name: &str| request.get_field_by_name(name).filter(is_string);
 
     let in_pieces = !bindings.is_empty() && bindings.iter().all(|binding| binding.template == "*");
-    if in_pieces && bindings.iter().all(|binding| !matches!(binding.field.as_str(), "name" | "parent")) {
+    // After other pieces, `name` is only the last of them.
+    let is_whole = |binding: &Binding| binding.field == "parent" || binding.field == "name" && bindings.len() == 1;
+    if in_pieces && !bindings.iter().any(is_whole) {
         for (binding, variable) in bindings.iter().zip(pattern.variables()) {
             let input =
                 if pattern.id_variable() == Some(variable) { Input::Id } else { Input::Variable(variable.into()) };
             inputs.extend(top_string(&binding.field).map(|_| (binding.field.clone(), input)));
+        }
+        // The id may be a query parameter, under the name that Get has for it.
+        if !in_parent && purpose != Purpose::Get && !inputs.values().any(|input| *input == Input::Id) {
+            let of_get = resource.get.iter().flat_map(|get| infer(resource, get, Purpose::Get));
+            inputs.extend(of_get.filter(|(field, input)| *input == Input::Id && top_string(field).is_some()));
         }
         return;
     }

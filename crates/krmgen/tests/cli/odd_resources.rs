@@ -39,6 +39,45 @@ fn a_resource_whose_id_cannot_be_learnt_is_refused_until_config_names_the_field(
 }
 
 #[test]
+fn a_create_whose_reply_cannot_hold_the_id_is_refused_until_config_says_who_picks_it() {
+    let project = project();
+    let said = project.run_untouched(&["add", "example.harbour.v1.Buoy"]).exits(2).stderr;
+    let remedy = "identity: {id: client, fields: {name: id}}";
+    assert!(said.contains("the reply does not give one") && said.contains(remedy), "{said}");
+
+    let config = format!("kind: HarbourBuoy\nmessage: example.harbour.v1.Buoy\n{remedy}\n");
+    project.write("services/harbour/src/buoy/resource.yaml", &config);
+    project.ok(&["generate"]);
+    assert_eq!(identity(&project, "buoy")["fields"], json!({"name": "id"}));
+}
+
+#[test]
+fn a_parent_that_list_cannot_do_without_is_required_unless_config_says_otherwise() {
+    let project = project();
+    let required = || {
+        let mut crd = project.crd("HarbourFleet");
+        crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["required"].take()
+    };
+    project.ok(&["add", "example.harbour.v1.Fleet"]);
+    assert_eq!(required(), json!(["parent"]));
+    project.append("services/harbour/src/fleet/resource.yaml", "fields: {parent: {required: false}}\n");
+    assert_eq!(required(), Value::Null);
+}
+
+#[test]
+fn a_delete_always_carries_the_id_even_if_its_path_does_not() {
+    let project = project();
+    project.ok(&["add", "example.harbour.v1.Pilot"]);
+    let methods = yaml(&project, "pilot/definition.generated.json")["methods"].take();
+    let pieces = json!({"port": {"variable": "port"}, "name": "id"});
+    assert_eq!([&methods["get"]["request"], &methods["delete"]["request"]], [&pieces; 2]);
+
+    project.append("services/harbour/src/pilot/resource.yaml", "methods: {delete: {request: {name: none}}}\n");
+    let said = project.run_untouched(&["generate"]).exits(2).stderr;
+    assert!(said.contains("no field of DeletePilot's request takes the resource's name"), "{said}");
+}
+
+#[test]
 fn with_no_name_field_the_assigned_id_is_read_from_a_field_named_after_it() {
     let project = project();
     project.ok(&["add", "example.harbour.v1.Ticket"]);

@@ -62,6 +62,7 @@ spec:
               shortName:
                 type: string
             required:
+            - parent
             - shortName
             type: object
           status:
