@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use futures::{AsyncBufReadExt, Stream, StreamExt, TryStreamExt, stream};
-use kube::api::{PostParams, WatchParams};
+use futures::{AsyncBufReadExt, FutureExt, StreamExt, TryStreamExt, stream};
+use kube::api::{ListParams, PostParams, WatchParams};
 use kube::core::Request;
 use serde_json::Value;
 use tokio::sync::watch;
@@ -59,11 +59,29 @@ impl Load {
         creates.buffer_unordered(AT_ONCE).try_collect().await
     }
 
-    /// A line of JSON for each change from now on.
-    pub async fn changes(&self, stage: &Stage) -> Result<impl Stream<Item = std::io::Result<String>> + use<>> {
-        let request = self.collection(None).watch(&WatchParams::default().timeout(7200), "0")?;
-        Ok(stage.cluster.client()?.request_stream(request).await?.lines())
+    /// Hands `take` a line of JSON for each change from now on, until the result is dropped.
+    pub async fn follow(&self, stage: &Stage, mut take: impl FnMut(String) + Send + 'static) -> Result<JoinSet<()>> {
+        let (client, collection, mut task) = (stage.cluster.client()?, self.collection(None), JoinSet::new());
+        let first = client.request_text(collection.list_metadata(&ListParams::default().limit(1))?).await?;
+        let mut version = version_in(&first).ok_or("a list has no version")?;
+        // A busy API server ends the watches that lag.
+        let watch = async move {
+            loop {
+                let request = collection.watch(&WatchParams::default(), &version)?;
+                let mut lines = Box::pin(client.request_stream(request).await?.lines());
+                while let Some(Ok(line)) = lines.next().await {
+                    version = version_in(&line).ok_or_else(|| line.clone())?;
+                    take(line);
+                }
+            }
+        };
+        task.spawn(watch.map(|ended: Result| ended.unwrap_or_else(|error| eprintln!("a watch failed: {error}"))));
+        Ok(task)
     }
+}
+
+fn version_in(json: &str) -> Option<String> {
+    Some(json.split_once(r#""resourceVersion":""#)?.1.split_once('"')?.0.to_owned())
 }
 
 #[derive(Clone, Copy, Default)]
@@ -82,22 +100,19 @@ pub struct Tally {
 
 impl Tally {
     pub async fn start(stage: &Stage, load: &Load) -> Result<Self> {
-        let ((sender, counts), mut watch) = (watch::channel(Counts::default()), JoinSet::new());
-        let mut lines = Box::pin(load.changes(stage).await?);
-        watch.spawn(async move {
-            while let Some(Ok(line)) = lines.next().await {
-                let has = |reason: &str| usize::from(line.contains(&format!(r#""reason":"{reason}""#)));
-                if line.starts_with(r#"{"type":"MODIFIED""#) {
-                    sender.send_modify(|counts| {
-                        counts.writes += 1;
-                        counts.ready += has("UpToDate") & usize::from(line.contains(r#""status":"True""#));
-                        counts.failed += has("UpdateFailed");
-                        counts.waiting += has("Updating");
-                    });
-                }
+        let (sender, counts) = watch::channel(Counts::default());
+        let count = move |line: String| {
+            let has = |reason: &str| usize::from(line.contains(&format!(r#""reason":"{reason}""#)));
+            if line.starts_with(r#"{"type":"MODIFIED""#) {
+                sender.send_modify(|counts| {
+                    counts.writes += 1;
+                    counts.ready += has("UpToDate") & usize::from(line.contains(r#""status":"True""#));
+                    counts.failed += has("UpdateFailed");
+                    counts.waiting += has("Updating");
+                });
             }
-        });
-        Ok(Self { counts, _watch: watch })
+        };
+        Ok(Self { counts, _watch: load.follow(stage, count).await? })
     }
 
     pub fn counts(&self) -> Counts {

@@ -1,6 +1,7 @@
 //! What a crowd of settled topics costs: a restart, a drift pass, and the wait of a newcomer.
 
 use std::collections::HashSet;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use krmgen_mock::{Call, Code, Fault};
@@ -48,6 +49,8 @@ async fn drift_pass(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally: 
     }
     stage.cloud.take_calls();
     let before = tally.counts();
+    let (sender, changes) = mpsc::channel();
+    let _watch = loads[0].follow(stage, move |line| sender.send(line).unwrap_or_default()).await?;
     let _manager = start_manager(stage, &loads, &["--resync", "30s"]).await?;
     let is_over = |calls: &[Call]| {
         let listed: HashSet<_> =
@@ -61,7 +64,9 @@ async fn drift_pass(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally: 
     table.add("A drift pass: cloud calls, with the repairs", "", real(calls.len()));
     table.add("A drift pass: planted edits repaired", "", count("UpdateTopic"));
     table.add("A drift pass: planted deletions repaired", "", count("CreateTopic"));
-    table.add("A drift pass: writes to objects, with the repairs", "", real(tally.counts().writes - before.writes));
+    let is_planted = |line: &String| (0..2 * PLANTED).any(|number| line.contains(&format!("\"object-{number}\"")));
+    let others = changes.try_iter().filter(|line| line.starts_with(r#"{"type":"MODIFIED""#) && !is_planted(line));
+    table.add("A drift pass: writes to other objects than those", "", real(others.count()));
     table.add("A restart and a drift pass: CPU", "s", usage.cpu_seconds);
     table.add("A restart and a drift pass: peak memory above idle", "MiB", usage.peak - idle);
     Ok(())

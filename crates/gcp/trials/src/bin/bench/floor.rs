@@ -13,15 +13,13 @@ const TIME: &str = "2026-01-01T00:00:00Z";
 
 /// It works until the result is dropped.
 pub async fn start(stage: &Stage, load: &Load) -> Result<JoinSet<()>> {
-    let (client, load, mut lines) = (stage.cluster.client()?, load.clone(), Box::pin(load.changes(stage).await?));
-    let ((queue, added), mut tasks) = (futures::channel::mpsc::unbounded(), JoinSet::new());
-    tasks.spawn(async move {
-        while let Some(Ok(line)) = lines.next().await {
-            if line.starts_with(r#"{"type":"ADDED""#) {
-                queue.unbounded_send(line).ok();
-            }
+    let (client, load, (queue, added)) = (stage.cluster.client()?, load.clone(), futures::channel::mpsc::unbounded());
+    let enqueue = move |line: String| {
+        if line.starts_with(r#"{"type":"ADDED""#) {
+            queue.unbounded_send(line).ok();
         }
-    });
+    };
+    let mut tasks = load.follow(stage, enqueue).await?;
     tasks.spawn(async move {
         let settle = async |line: String| {
             if let Err(error) = settle(&client, &load, &line).await {
