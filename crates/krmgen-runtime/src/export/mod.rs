@@ -90,6 +90,14 @@ mod tests {
     }
 
     #[test]
+    fn a_required_message_that_the_resource_lacks_is_empty() {
+        let mut kind = Case::new(json!({})).kind;
+        kind.definition.layout.objects[0].fields.iter_mut().for_each(|field| field.required = field.name == "tuning");
+        let exported = export(&kind);
+        assert_eq!((&exported.object.spec()["tuning"], exported.defects), (&json!({}), vec![]));
+    }
+
+    #[test]
     fn a_project_that_the_spec_has_no_field_for_goes_in_the_annotation() {
         let mut kind = Case::new(json!({})).kind;
         kind.definition.identity.forms[0].parts[0] = NamePart::Container { container: Container::Project, field: None };

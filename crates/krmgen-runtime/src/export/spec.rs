@@ -106,7 +106,9 @@ impl<'a> Walk<'a> {
         // A default must not take the place of the zero that the resource has. Its rules may forbid an empty string.
         let zero =
             || zero(field, at.place.as_ref()?).filter(|zero| field.required || (has_default && !zero.is_string()));
-        let Some(mut value) = members.remove(&field.name).or_else(zero) else {
+        // An empty message means the same as none.
+        let empty = || (field.required && at.place.is_some() && self.needs_nothing(&field.shape)).then(|| json!({}));
+        let Some(mut value) = members.remove(&field.name).or_else(zero).or_else(empty) else {
             if field.required {
                 let why = if at.place.is_some() { "the resource has no value for it" } else { "cannot be read" };
                 self.missing.insert(format!("{} is required, and {why}: add it", at.path()));
@@ -139,6 +141,11 @@ impl<'a> Walk<'a> {
             }
             _ => {}
         }
+    }
+
+    fn needs_nothing(&self, shape: &Shape) -> bool {
+        let Shape::Object(id) = shape else { return false };
+        self.kind.definition.layout.objects.get(*id).is_some_and(|it| it.fields.iter().all(|field| !field.required))
     }
 
     /// `{}` asks for an empty message, so it must not stand for one whose content has only been left out.

@@ -2,6 +2,7 @@
 
 use std::process::Output;
 
+use krmgen_definition::{Definition, Input};
 use serde_json::Value;
 use tokio::process::Command;
 
@@ -14,7 +15,12 @@ use crate::process::Folder;
 const UNREADABLE: &str = "is required, and cannot be read: add it";
 
 /// `plan` must find nothing to change in what `export` prints for the object's resource. Only on the mock.
-pub(super) async fn check(stage: &Stage, controller: &Controller, object: &Value) -> Result<(), Failure> {
+pub(super) async fn check(
+    stage: &Stage,
+    controller: &Controller,
+    definition: &Definition,
+    object: &Value,
+) -> Result<(), Failure> {
     let (Some(mock), Some(kind), Some(name)) =
         (&controller.mock, object["kind"].as_str(), object["status"]["externalRef"].as_str())
     else {
@@ -30,6 +36,7 @@ pub(super) async fn check(stage: &Stage, controller: &Controller, object: &Value
     match exported.status.code() {
         Some(0) => {}
         Some(1) if warnings.lines().all(|line| line.ends_with(UNREADABLE)) => return Ok(()),
+        Some(2) if options_of_get(definition).any(|path| warnings.contains(&format!("spec.{path}: "))) => return Ok(()),
         _ => return Err(Failure::Check(format!("{warnings}{manifest}"))),
     }
     let folder = Folder::new()?;
@@ -40,6 +47,12 @@ pub(super) async fn check(stage: &Stage, controller: &Controller, object: &Value
         return Ok(());
     }
     Err(Failure::Check(format!("its manifest does not agree with the resource\n{plan}{manifest}")))
+}
+
+/// The spec fields that go into a Get. `export` has no spec to take them from, so a service may refuse it.
+fn options_of_get(definition: &Definition) -> impl Iterator<Item = &String> {
+    let inputs = definition.methods.get.request.values();
+    inputs.filter_map(|input| if let Input::Spec(path) = input { Some(path) } else { None })
 }
 
 fn texts(output: &Output) -> [String; 2] {

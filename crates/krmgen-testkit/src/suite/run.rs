@@ -107,7 +107,9 @@ impl Run<'_> {
             self.record("update");
             object = self.resync(&subject, "updated").await.map_err(Failure::during("resync after update"))?;
         }
-        export::check(self.stage, self.controller, &object).await.map_err(Failure::during("export"))?;
+        export::check(self.stage, self.controller, self.definition, &object)
+            .await
+            .map_err(Failure::during("export"))?;
         // Its reads are no part of the golden.
         self.take_calls();
         self.applied.pop();
