@@ -89,7 +89,9 @@ impl<'a> Exploration<'a> {
         let (fixtures, wanted) = (Fixture::all_of(kind), &stage.settings.crash.fixture);
         let fixture = fixtures.iter().find(|fixture| fixture.name == *wanted).or(fixtures.first());
         let fixture = fixture.ok_or_else(|| Failure::Check("the kind has no fixture; run `krmgen fixtures`".into()))?;
-        let manifests = fixture.read(kind)?;
+        let mut manifests = fixture.read(kind)?;
+        // Only a new generation shows when the manager is done with an edit.
+        manifests.update.take_if(|update| update["spec"] == manifests.create["spec"]);
         let mut kinds: Vec<_> = manifests.iter().filter_map(|manifest| stage.kind_of(manifest)).collect();
         kinds.sort_by_key(|kind| &kind.path);
         kinds.dedup_by_key(|kind| &kind.path);
