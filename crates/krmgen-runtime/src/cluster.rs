@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use crate::mandate::Mandate;
 use crate::plan::{ApiType, Object, ObjectKey};
+use crate::sighting::parse;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_mins(1);
 const PAGE_SIZE: u32 = 500;
@@ -218,9 +219,9 @@ impl Cluster {
         self.send(request, || format!("write the status of {key}")).await
     }
 
-    pub async fn create(&self, key: &ObjectKey, object: &Value) -> Result<Object, ClusterError> {
+    pub async fn create(&self, key: &ObjectKey, object: &Value) -> Result<(), ClusterError> {
         let request = request(key).create(&PostParams::default(), object.to_string().into_bytes());
-        self.send(request, || format!("create {key}")).await
+        self.exchange(request, || format!("create {key}"), |request| self.client.request_text(request)).await.map(drop)
     }
 
     async fn send(
@@ -232,7 +233,7 @@ impl Cluster {
         // Parsed here because the client logs a reply that it cannot parse, and this one may be a Secret.
         let unreadable =
             |error| ClusterError::Request { action: action(), cause: kube::Error::SerdeError(error).into() };
-        serde_json::from_str(&text).map(Object).map_err(unreadable)
+        parse(&text).map_err(unreadable)
     }
 
     async fn exchange<T, F: Future<Output = kube::Result<T>>>(

@@ -94,7 +94,7 @@ impl Lease {
         } else {
             let lease = json!({"apiVersion": self.key.api.api_version(), "kind": self.key.api.kind,
                 "metadata": {"name": self.key.name}, "spec": spec});
-            self.cluster.create(&self.key, &lease).await.map(drop)
+            self.cluster.create(&self.key, &lease).await
         };
         match written {
             Ok(()) => self.extend_from(started),

@@ -16,6 +16,7 @@ mod message;
 mod plan;
 mod policy;
 mod reconcile;
+mod sighting;
 mod telemetry;
 mod watch;
 

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use futures::{AsyncBufReadExt, StreamExt};
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::backoff::backoff;
 use crate::cluster::{Cluster, ClusterError, Collection};
-use crate::plan::Object;
+use crate::sighting::{Sighting, parse};
 use crate::telemetry::Pulse;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -22,12 +21,12 @@ const STEADY: Duration = Duration::from_secs(2);
 /// So many failures in a row make a watch dead. Fewer are routine.
 const FAILURES_OF_THE_DEAD: u32 = 5;
 
-pub enum Event {
+pub enum Event<'a> {
     /// All objects follow. Those that do not are gone.
     Listing,
     Listed,
-    Changed(Object),
-    Deleted(Object),
+    Changed(Sighting<'a>),
+    Deleted(Sighting<'a>),
     /// Changes arrive from now on.
     Live,
     Broken {
@@ -42,6 +41,8 @@ enum Break {
     Request(#[from] ClusterError),
     #[error("the watch was cut off: {0}")]
     Cut(String),
+    #[error("the watch was cut off: {0}")]
+    Garbled(#[from] serde_json::Error),
     /// Only a new list gives a version to go on from.
     #[error("the watch cannot go on: {0}")]
     Expired(String),
@@ -49,16 +50,24 @@ enum Break {
 
 #[derive(Deserialize)]
 struct Page<'a> {
-    metadata: Value,
+    metadata: PageMetadata,
     /// Parsed one at a time, since a page as a tree is ten times its size.
     #[serde(borrow)]
     items: Option<Vec<&'a RawValue>>,
 }
 
 #[derive(Deserialize)]
-struct Line {
-    r#type: String,
-    object: Value,
+#[serde(rename_all = "camelCase")]
+struct PageMetadata {
+    r#continue: Option<String>,
+    resource_version: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    r#type: &'a str,
+    #[serde(borrow)]
+    object: &'a RawValue,
 }
 
 struct Follower<'a, H> {
@@ -71,7 +80,12 @@ struct Follower<'a, H> {
 }
 
 /// Never returns. With a `pulse`, the manager's health depends on this watch.
-pub async fn follow(cluster: &Cluster, collection: Collection<'_>, pulse: Option<Pulse>, handle: impl FnMut(Event)) {
+pub async fn follow(
+    cluster: &Cluster,
+    collection: Collection<'_>,
+    pulse: Option<Pulse>,
+    handle: impl FnMut(Event<'_>),
+) {
     let mut follower = Follower { cluster, collection, pulse, handle, version: None, failures: 0 };
     loop {
         if let Err(cause) = follower.attempt().await {
@@ -81,7 +95,7 @@ pub async fn follow(cluster: &Cluster, collection: Collection<'_>, pulse: Option
     }
 }
 
-impl<H: FnMut(Event)> Follower<'_, H> {
+impl<H: FnMut(Event<'_>)> Follower<'_, H> {
     async fn attempt(&mut self) -> Result<(), Break> {
         if self.version.is_none() {
             self.list().await?;
@@ -113,17 +127,13 @@ impl<H: FnMut(Event)> Follower<'_, H> {
         let mut token = None;
         loop {
             let text = self.cluster.page(self.collection, token.as_deref()).await?;
-            let page: Page<'_> = serde_json::from_str(&text).map_err(|error| Break::Cut(error.to_string()))?;
+            let page: Page<'_> = serde_json::from_str(&text)?;
             for item in page.items.into_iter().flatten() {
-                match serde_json::from_str(item.get()) {
-                    Ok(object) => (self.handle)(Event::Changed(Object(object))),
-                    Err(error) => self.skip(&error),
-                }
+                (self.handle)(Event::Changed(Sighting::new(item.get())?));
             }
-            let metadata = Object(page.metadata);
-            token = metadata.text("continue").map(str::to_owned);
+            token = page.metadata.r#continue.filter(|token| !token.is_empty());
             if token.is_none() {
-                self.version = metadata.text("resourceVersion").map(str::to_owned);
+                self.version = page.metadata.resource_version;
                 (self.handle)(Event::Listed);
                 return Ok(());
             }
@@ -131,30 +141,18 @@ impl<H: FnMut(Event)> Follower<'_, H> {
     }
 
     fn take(&mut self, line: &str) -> Result<(), Break> {
-        let Line { r#type, object } = match serde_json::from_str(line) {
-            Ok(line) => line,
-            Err(error) if error.is_eof() => return Err(Break::Cut(error.to_string())),
-            Err(error) => {
-                self.skip(&error);
-                return Ok(());
-            }
-        };
-        let object = Object(object);
+        let Line { r#type, object } = serde_json::from_str(line)?;
         if r#type == "ERROR" {
-            return Err(Break::Expired(object.text("message").unwrap_or_default().to_owned()));
+            return Err(Break::Expired(parse(object.get())?.text("message").unwrap_or_default().to_owned()));
         }
-        (self.version, self.failures) = (Some(object.resource_version().to_owned()), 0);
-        match r#type.as_str() {
-            "ADDED" | "MODIFIED" => (self.handle)(Event::Changed(object)),
-            "DELETED" => (self.handle)(Event::Deleted(object)),
+        let sighting = Sighting::new(object.get())?;
+        (self.version, self.failures) = (Some(sighting.metadata.resource_version.to_string()), 0);
+        match r#type {
+            "ADDED" | "MODIFIED" => (self.handle)(Event::Changed(sighting)),
+            "DELETED" => (self.handle)(Event::Deleted(sighting)),
             _ => {}
         }
         Ok(())
-    }
-
-    /// One object that cannot be read, such as one nested too deeply, must not hide the others.
-    fn skip(&self, error: &serde_json::Error) {
-        tracing::warn!("one of the {} is skipped, since it cannot be read: {error}", self.collection.api.plural);
     }
 
     fn broke(&mut self, cause: &Break) {

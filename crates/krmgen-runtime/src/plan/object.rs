@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -23,12 +24,19 @@ pub const MANAGED_CONDITION: &str = "Managed";
 pub const ADOPTED_CONDITION: &str = "Adopted";
 
 /// A kind as the API server knows it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ApiType {
     pub group: String,
     pub version: String,
     pub kind: String,
     pub plural: String,
+}
+
+/// Every lookup of an object hashes its type, and the kind all but tells it.
+impl Hash for ApiType {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.kind.hash(hasher);
+    }
 }
 
 impl ApiType {
@@ -64,10 +72,6 @@ pub struct ObjectKey {
 impl ObjectKey {
     pub fn new(api: &Arc<ApiType>, namespace: Option<&str>, name: &str) -> Self {
         Self { api: Arc::clone(api), namespace: namespace.map(str::to_owned), name: name.to_owned() }
-    }
-
-    pub fn of(api: &Arc<ApiType>, object: &Object) -> Self {
-        Self::new(api, object.namespace(), object.name())
     }
 
     pub fn secret(namespace: &str, name: &str) -> Self {
@@ -130,20 +134,24 @@ impl Object {
         json_at(&self.0, path)?.as_str().filter(|text| !text.is_empty())
     }
 
+    fn metadata(&self, field: &str) -> Option<&str> {
+        self.0["metadata"][field].as_str().filter(|text| !text.is_empty())
+    }
+
     pub fn name(&self) -> &str {
-        self.text("metadata.name").unwrap_or_default()
+        self.metadata("name").unwrap_or_default()
     }
 
     pub fn namespace(&self) -> Option<&str> {
-        self.text("metadata.namespace")
+        self.metadata("namespace")
     }
 
     pub fn uid(&self) -> &str {
-        self.text("metadata.uid").unwrap_or_default()
+        self.metadata("uid").unwrap_or_default()
     }
 
     pub fn resource_version(&self) -> &str {
-        self.text("metadata.resourceVersion").unwrap_or_default()
+        self.metadata("resourceVersion").unwrap_or_default()
     }
 
     pub fn generation(&self) -> i64 {
@@ -155,7 +163,7 @@ impl Object {
     }
 
     pub fn is_deleting(&self) -> bool {
-        self.text("metadata.deletionTimestamp").is_some()
+        self.metadata("deletionTimestamp").is_some()
     }
 
     pub fn finalizers(&self) -> impl Iterator<Item = &str> {

@@ -162,8 +162,10 @@ impl Controller {
             let (controller, (key, priority)) = (Arc::clone(self), self.queue.next().await);
             let span = tracing::info_span!("pass", kind = %key.api.kind, namespace = key.namespace.as_deref(), object = %key.name);
             let pass = async move {
-                let next =
-                    AssertUnwindSafe(controller.pass(&key, priority)).catch_unwind().await.unwrap_or_else(|_| {
+                let next = AssertUnwindSafe(Box::pin(controller.pass(&key, priority)))
+                    .catch_unwind()
+                    .await
+                    .unwrap_or_else(|_| {
                         tracing::error!("the pass panicked");
                         Some((AFTER_PANIC, Priority::Retry))
                     });
@@ -194,7 +196,7 @@ impl Controller {
     }
 
     /// Takes in the reply to a write of ours, so that no pass starts from what was there before it.
-    fn wrote(&self, kind: &LoadedKind, key: &ObjectKey, reply: Object) {
+    fn wrote(&self, kind: &LoadedKind, key: &ObjectKey, reply: &Object) {
         if let Some(priority) = self.store.update(kind, key, reply) {
             self.queue.add(key, priority);
         }

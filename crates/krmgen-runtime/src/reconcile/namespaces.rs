@@ -68,8 +68,10 @@ impl Controller {
     async fn follow_namespaces(self: Arc<Self>) {
         let api = ObjectKey::namespace("").api;
         follow(&self.cluster, Collection::metadata(&api), Some(self.watches.add(&api.plural)), |event| match event {
-            Event::Changed(namespace) => drop(self.keep_namespace(&Arc::new(slim(namespace)), |_| true)),
-            Event::Deleted(namespace) => drop(lock(&self.namespaces.state).used.remove(namespace.name())),
+            Event::Changed(namespace) => {
+                namespace.object(&api).and_then(|namespace| self.keep_namespace(&Arc::new(slim(namespace)), |_| true));
+            }
+            Event::Deleted(namespace) => drop(lock(&self.namespaces.state).used.remove(&*namespace.metadata.name)),
             Event::Live | Event::Broken { .. } => lock(&self.namespaces.state).live = matches!(event, Event::Live),
             Event::Listing | Event::Listed => {}
         })

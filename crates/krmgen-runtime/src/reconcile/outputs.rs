@@ -42,7 +42,7 @@ impl Pass<'_> {
                 data.entry(key).or_insert(Value::Null);
             }
             let patch = json!({"metadata": {"resourceVersion": existing.resource_version()}, "data": data});
-            cluster.merge(&target, &patch).await
+            cluster.merge(&target, &patch).await.map(drop)
         } else {
             let api = &self.key.api;
             let owner = json!({"apiVersion": api.api_version(), "kind": api.kind, "name": self.key.name, "uid": uid,

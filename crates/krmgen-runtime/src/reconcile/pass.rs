@@ -18,7 +18,7 @@ use super::schema::Schema;
 use super::store::intent_digest;
 use crate::catalog::LoadedKind;
 use crate::cloud::{Cloud, Failure};
-use crate::cluster::ClusterError;
+use crate::cluster::{ClusterError, slim};
 use crate::plan::{
     Blocked, Checked, Desired, FINALIZER, Mode, Object, ObjectKey, Observed, RECORD_ANNOTATION, Reason, Record,
     Snapshot, is_taken_over, known_name,
@@ -308,7 +308,8 @@ impl<'a> Pass<'a> {
     }
 
     pub fn wrote(&mut self, reply: Object) {
-        self.controller.wrote(self.kind, self.key, reply.clone());
+        let reply = slim(reply);
+        self.controller.wrote(self.kind, self.key, &reply);
         self.written = Some(reply);
     }
 

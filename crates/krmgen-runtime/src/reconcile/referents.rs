@@ -108,12 +108,12 @@ impl Referents {
                 Event::Listing => {
                     unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect());
                 }
-                Event::Changed(object) => {
-                    let key = ObjectKey::of(&api, &object);
+                Event::Changed(sighting) => {
+                    let key = sighting.key(&api);
                     unlisted.as_mut().map(|unlisted| unlisted.remove(&key));
-                    self.saw(&mut state, &key, Some(object.resource_version()));
+                    self.saw(&mut state, &key, Some(&sighting.metadata.resource_version));
                 }
-                Event::Deleted(object) => self.saw(&mut state, &ObjectKey::of(&api, &object), None),
+                Event::Deleted(sighting) => self.saw(&mut state, &sighting.key(&api), None),
                 Event::Listed => unlisted.take().into_iter().flatten().for_each(|key| self.saw(&mut state, &key, None)),
                 Event::Live | Event::Broken { .. } => {
                     state.watched.insert(Arc::clone(&api), matches!(event, Event::Live));

@@ -4,8 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
-
 use super::claims::Claims;
 use super::queue::Priority;
 use crate::catalog::LoadedKind;
@@ -13,9 +11,10 @@ use crate::cluster::slim;
 use crate::lock;
 use crate::plan::{ApiType, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, RECORD_ANNOTATION, Reason};
 use crate::policy::{Claim, Shard, Tenants};
+use crate::sighting::Sighting;
 
 struct Stored {
-    /// None for an object of another shard, of which only the claim matters.
+    /// None for an object of another shard or one that cannot be read, of which only the claim matters.
     json: Option<Box<str>>,
     reason: Option<Reason>,
     uid: Box<str>,
@@ -50,21 +49,6 @@ pub fn intent_digest(kind: &LoadedKind, object: &Object) -> u64 {
     hasher.finish()
 }
 
-/// Whether someone has written to the object since its controller last did. A new label does not raise the generation.
-fn is_touched(object: &Object) -> bool {
-    let writes = || object.0["metadata"]["managedFields"].as_array().into_iter().flatten();
-    let controller =
-        writes().filter(|write| write["subresource"] == "status").max_by_key(|write| write["time"].as_str());
-    let last = |by_controller: bool| {
-        let is_by_controller = |write: &Value| controller.is_some_and(|it| it["manager"] == write["manager"]);
-        writes()
-            .filter(|write| is_by_controller(write) == by_controller)
-            .filter_map(|write| write["time"].as_str())
-            .max()
-    };
-    last(false) > last(true)
-}
-
 impl Stored {
     fn new(kind: &LoadedKind, key: &ObjectKey, object: &Object, store: &Store) -> Self {
         let mut hasher = DefaultHasher::new();
@@ -79,6 +63,11 @@ impl Stored {
             marks: [object.has_finalizer(&kind.qualified(FINALIZER)), recorded],
             claim: Claim::of(kind, key, object, &store.tenants).map(Arc::new),
         }
+    }
+
+    /// Whether it is this version of that object, or a later one.
+    fn has_reached(&self, uid: &str, version: &str) -> bool {
+        *self.uid == *uid && self.version.zip(version.parse().ok()).is_some_and(|(ours, theirs)| ours >= theirs)
     }
 
     fn is_behind(&self, other: &Self) -> bool {
@@ -124,9 +113,23 @@ impl Store {
         lock(&self.objects).get(key)?.version
     }
 
-    /// Takes an object from the watch, unless the reply to a write of ours is newer. Says if it needs a pass.
-    pub fn observe(&self, kind: &LoadedKind, key: &ObjectKey, object: Object) -> Option<Priority> {
-        let (touched, object) = (is_touched(&object), slim(object));
+    /// Each write of ours comes back twice, in its reply and in the watch, and the second need not be read.
+    fn has_reached(&self, key: &ObjectKey, uid: &str, version: &str) -> bool {
+        lock(&self.objects).get(key).is_some_and(|stored| stored.has_reached(uid, version))
+    }
+
+    /// Takes an object from the watch, unless the reply to a write of ours came first. Says if it needs a pass.
+    pub fn observe(&self, kind: &LoadedKind, key: &ObjectKey, sighting: &Sighting<'_>) -> Option<Priority> {
+        if self.has_reached(key, &sighting.metadata.uid, &sighting.metadata.resource_version) {
+            return None;
+        }
+        let Some(object) = sighting.object(&key.api).map(slim) else {
+            // No pass may act on an old copy. It keeps its claim, and is due once it can be read again.
+            if let Some(old) = lock(&self.objects).get_mut(key) {
+                (old.json, old.trigger) = (None, 0);
+            }
+            return None;
+        };
         let new = Stored::new(kind, key, &object, self);
         let mut all = lock(&self.objects);
         if let Some(old) = all.get_mut(key) {
@@ -137,16 +140,20 @@ impl Store {
         all.insert(key.clone(), new);
         is_ours.then_some(if object.is_deleting() || object.observed_generation() != Some(object.generation()) {
             Priority::Changed
-        } else if !touched && (object.is_settled() || Reason::of(&object) == Some(Reason::Drifted)) {
+        } else if !sighting.is_touched() && (object.is_settled() || Reason::of(&object) == Some(Reason::Drifted)) {
             Priority::Resync
         } else {
             Priority::Retry
         })
     }
 
-    /// Takes the reply to a write, unless the watch has moved past it.
-    pub fn update(&self, kind: &LoadedKind, key: &ObjectKey, reply: Object) -> Option<Priority> {
-        let new = Stored::new(kind, key, &slim(reply), self);
+    /// Takes the reply to a write, unless the watch came first.
+    pub fn update(&self, kind: &LoadedKind, key: &ObjectKey, reply: &Object) -> Option<Priority> {
+        // The release of the last finalizer raises no version, yet no pass may delete again after it.
+        if !reply.is_deleting() && self.has_reached(key, reply.uid(), reply.resource_version()) {
+            return None;
+        }
+        let new = Stored::new(kind, key, reply, self);
         lock(&self.objects)
             .get_mut(key)
             .filter(|old| old.uid == new.uid && !new.is_behind(old))?
@@ -172,5 +179,61 @@ impl Store {
         let mut all = lock(&self.objects);
         let gone = all.extract_if(|key, _| *key.api == *api && !listed.contains(key));
         gone.inspect(|(_, old)| self.claims.replace(old.claim.as_ref(), None)).map(|(key, _)| key).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::plan::tests::fixture::Case;
+
+    fn setup() -> (Store, LoadedKind, ObjectKey) {
+        let store = Store::new(Claims::new(Arc::default()), Tenants::default(), Shard::default());
+        let key = ObjectKey::new(&ApiType::new("example.com", "v1", "Thing", "things"), None, "one");
+        (store, Case::new(json!({})).kind, key)
+    }
+
+    fn thing(uid: &str, version: u32, spec: &Value) -> Value {
+        json!({"metadata": {"name": "one", "uid": uid, "resourceVersion": version.to_string()}, "spec": spec})
+    }
+
+    fn observe(store: &Store, kind: &LoadedKind, key: &ObjectKey, object: &Value) -> Option<Priority> {
+        store.observe(kind, key, &Sighting::new(&object.to_string()).unwrap())
+    }
+
+    #[test]
+    fn the_newest_version_stays_unless_the_object_is_another() {
+        let (store, kind, key) = setup();
+        observe(&store, &kind, &key, &thing("a", 1, &json!("first")));
+        store.update(&kind, &key, &Object(thing("a", 3, &json!("written"))));
+        observe(&store, &kind, &key, &thing("a", 2, &json!("late")));
+        assert_eq!(store.get(&key).unwrap().spec(), "written");
+        assert_eq!(observe(&store, &kind, &key, &thing("b", 3, &json!("another"))), Some(Priority::Changed));
+        assert_eq!(store.get(&key).unwrap().spec(), "another");
+    }
+
+    #[test]
+    fn the_release_of_the_finalizer_counts_though_it_raises_no_version() {
+        let (store, kind, key) = setup();
+        let mut released = thing("a", 1, &json!({}));
+        released["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into();
+        let mut held = released.clone();
+        held["metadata"]["finalizers"] = json!([kind.qualified(FINALIZER)]);
+        observe(&store, &kind, &key, &held);
+        store.update(&kind, &key, &Object(released));
+        observe(&store, &kind, &key, &held);
+        assert_eq!(store.get(&key).unwrap().finalizers().count(), 0);
+    }
+
+    #[test]
+    fn an_object_gets_no_pass_while_it_cannot_be_read() {
+        let (store, kind, key) = setup();
+        observe(&store, &kind, &key, &thing("a", 1, &json!({})));
+        observe(&store, &kind, &key, &thing("a", 2, &(0..200).fold(json!(1), |inner, _| json!([inner]))));
+        assert!(store.get(&key).is_none());
+        assert_eq!(observe(&store, &kind, &key, &thing("a", 3, &json!({}))), Some(Priority::Changed));
+        assert!(store.get(&key).is_some());
     }
 }

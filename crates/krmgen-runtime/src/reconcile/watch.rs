@@ -46,9 +46,9 @@ pub async fn follow_crds(controller: &Arc<Controller>, pulse: Pulse, listing: Li
     };
     follow(&controller.cluster, Collection::metadata(&crd_type()), Some(pulse), |event| match event {
         Event::Changed(crd) => {
-            let Some(api) = ours.get(crd.name()) else { return };
+            let Some(api) = ours.get(&*crd.metadata.name) else { return };
             listed.insert(api);
-            let crd = (crd.uid().to_owned(), crd.generation());
+            let crd = (crd.metadata.uid.into_owned(), crd.metadata.generation);
             if watches.get(api).is_none_or(|watch| watch.crd != crd) {
                 controller.schemas.forget(api);
             }
@@ -61,7 +61,7 @@ pub async fn follow_crds(controller: &Arc<Controller>, pulse: Pulse, listing: Li
                 }
             }
         }
-        Event::Deleted(crd) => ours.get(crd.name()).into_iter().for_each(|api| stop(&mut watches, api)),
+        Event::Deleted(crd) => ours.get(&*crd.metadata.name).into_iter().for_each(|api| stop(&mut watches, api)),
         Event::Listing => listed.clear(),
         Event::Listed => {
             listing.take();
@@ -88,17 +88,17 @@ async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>, pulse: Puls
     let (mut kind, mut listed, mut due) = (None, None::<HashSet<ObjectKey>>, Vec::new());
     follow(&controller.cluster, Collection::whole(&api, namespace), Some(pulse), |event| {
         match event {
-            Event::Changed(object) => {
-                let key = ObjectKey::of(&api, &object);
+            Event::Changed(sighting) => {
+                let key = sighting.key(&api);
                 listed.as_mut().map(|listed| listed.insert(key.clone()));
                 if let Some(kind) = kind.get_or_insert_with(|| controller.kind(&api))
-                    && let Some(priority) = controller.store.observe(kind, &key, object)
+                    && let Some(priority) = controller.store.observe(kind, &key, &sighting)
                 {
                     due.push((key, priority));
                 }
             }
-            Event::Deleted(object) => {
-                let key = ObjectKey::of(&api, &object);
+            Event::Deleted(sighting) => {
+                let key = sighting.key(&api);
                 controller.store.remove(&key);
                 controller.queue.add(&key, Priority::Retry);
             }

@@ -110,8 +110,11 @@ async fn an_object_that_cannot_even_be_parsed_hides_no_other() {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     };
     scene.manager.kill().await.unwrap();
+    scene.apply("Silo", "deep", json!({})).await;
+    let spec = format!(r#"{{"spec":{{"monitor":{{"apiVersion":"v1","kind":"Probe","data":{deep}}}}}}}"#);
+    kubectl(&["patch", "farmsilo", "deep", "--type=merge", "-p", &spec]);
     scene.apply("Egg", "deep", json!({})).await;
-    // Whoever can write an object can write its managed fields, which have no limit on their depth.
+    // Whoever can write an object can write its managed fields, whose depth has no limit and does no harm.
     let fields = deep.replace("\"a\"", "\"f:a\"").replace(":1", ":{}");
     let entry = format!(
         r#"{{"manager":"m","operation":"Update","apiVersion":"farm.example.com/v1alpha1","fieldsType":"FieldsV1","fieldsV1":{fields}}}"#
@@ -125,8 +128,11 @@ async fn an_object_that_cannot_even_be_parsed_hides_no_other() {
         &format!(r#"{{"metadata":{{"managedFields":[{entry}]}}}}"#),
     ]);
     scene.manager.restart().await.unwrap();
-    scene.manager.wait_for_log("one of the farmeggs is skipped").await.unwrap();
-    let egg = scene.given("Egg", "plain", json!({})).await;
-    kubectl(&["delete", "farmegg", "deep"]);
-    egg.remove().await;
+    scene.manager.wait_for_log("one of the farmsilos is skipped").await.unwrap();
+    scene.cloud.saw_writes(&["CreateEgg"]).await;
+    let silo = scene.given("Silo", "plain", json!({})).await;
+    // The mock runs on this thread, so kubectl must not wait for it.
+    kubectl(&["delete", "--wait=false", "farmsilo/deep", "farmegg/deep"]);
+    scene.cloud.wait_for(|calls| calls.iter().any(|call| call.short_method() == "DeleteEgg")).await.unwrap();
+    silo.remove().await;
 }
