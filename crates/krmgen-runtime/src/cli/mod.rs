@@ -20,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 use krmgen_kind::Kind;
+use tokio::runtime::{Builder, Runtime};
 
 use crate::catalog::{Catalog, LoadError};
 use crate::cloud::transport;
@@ -91,15 +92,17 @@ fn tell_of_panic(panic: &PanicHookInfo<'_>) {
 }
 
 fn execute(name: &'static str, command: Command, catalog: Catalog) -> Result<ExitCode, Error> {
-    let runtime = |mut builder: tokio::runtime::Builder| builder.enable_all().build().map_err(Error::Start);
     match command {
-        Command::Run(args) => runtime(tokio::runtime::Builder::new_multi_thread())?.block_on(args.run(name, catalog)),
-        Command::Plan(args) => {
-            runtime(tokio::runtime::Builder::new_current_thread())?.block_on(args.run(name, &catalog))
-        }
-        Command::Export(args) => runtime(tokio::runtime::Builder::new_current_thread())?.block_on(args.run(&catalog)),
+        Command::Run(args) => runtime(args.threads.into())?.block_on(args.run(name, catalog)),
+        Command::Plan(args) => runtime(1)?.block_on(args.run(name, &catalog)),
+        Command::Export(args) => runtime(1)?.block_on(args.run(&catalog)),
         Command::Kinds(args) => print(&args.render(&catalog)).map(|()| ExitCode::SUCCESS),
     }
+}
+
+fn runtime(threads: usize) -> Result<Runtime, Error> {
+    let mut builder = if threads == 1 { Builder::new_current_thread() } else { Builder::new_multi_thread() };
+    builder.worker_threads(threads).enable_all().build().map_err(Error::Start)
 }
 
 /// Colours are dropped unless the output is a terminal. A reader that has gone, such as `head`, is no error.

@@ -45,6 +45,9 @@ pub struct Args {
     /// How many objects are reconciled at once
     #[arg(long, value_name = "COUNT", default_value_t = 32, value_parser = clap::value_parser!(u32).range(1..=4096))]
     workers: u32,
+    /// How many threads the workers share. More cost CPU, and pay only once one is always busy
+    #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub(super) threads: u16,
     /// The budget of calls to each service for each project
     #[arg(long, value_name = "COUNT", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
     calls_per_second: u32,

@@ -147,7 +147,7 @@ async fn a_synchronous_create_takes_two_writes_to_the_object_and_three_where_it_
 #[tokio::test]
 async fn each_object_has_one_shard_and_a_resource_one_owner_across_them() {
     let mut scene = Setup::default().with_args(&["--selector", "half=a", "--leader-elect"]).start().await;
-    let mut other = start(&scene, &["--selector", "half!=a", "--leader-elect"]);
+    let mut other = start(&scene, &["--selector", "half!=a", "--leader-elect", "--threads", "2"]);
     let labelled = |name: &str, id: &str, half: &str| {
         let mut plot = manifest("Plot", name, json!({"resourceID": id}));
         plot["metadata"]["labels"] = json!({"half": half});
