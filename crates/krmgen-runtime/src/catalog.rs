@@ -49,11 +49,12 @@ impl LoadedKind {
 
     /// The annotation or finalizer `name` under the project's domain.
     pub fn qualified(&self, name: &str) -> String {
-        format!("{}/{name}", self.definition.domain)
+        [&self.definition.domain, "/", name].concat()
     }
 }
 
 struct Entry {
+    names: Names,
     code: &'static dyn Kind,
     loaded: OnceLock<Result<Arc<LoadedKind>, LoadError>>,
 }
@@ -66,17 +67,18 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(kinds: &[&'static dyn Kind]) -> Self {
-        let entries = kinds.iter().map(|code| Entry { code: *code, loaded: OnceLock::new() }).collect();
+        let entries =
+            kinds.iter().map(|code| Entry { names: code.names(), code: *code, loaded: OnceLock::new() }).collect();
         Self { entries, pools: Mutex::default() }
     }
 
     /// Keeps only these kinds.
     pub fn retain(&mut self, kinds: &[String]) {
-        self.entries.retain(|entry| kinds.iter().any(|kind| kind == entry.code.names().kind));
+        self.entries.retain(|entry| kinds.iter().any(|kind| kind == entry.names.kind));
     }
 
     pub fn names(&self) -> impl Iterator<Item = Names> {
-        self.entries.iter().map(|entry| entry.code.names())
+        self.entries.iter().map(|entry| entry.names)
     }
 
     /// The kinds of these services, none of which is loaded for it.
@@ -93,10 +95,7 @@ impl Catalog {
 
     /// None if the kind is not built in.
     pub fn load(&self, group: &str, kind: &str) -> Option<Result<Arc<LoadedKind>, LoadError>> {
-        let entry = self.entries.iter().find(|entry| {
-            let names = entry.code.names();
-            names.group == group && names.kind == kind
-        })?;
+        let entry = self.entries.iter().find(|entry| entry.names.kind == kind && entry.names.group == group)?;
         Some(entry.loaded.get_or_init(|| self.parse(entry.code).map(Arc::new)).clone())
     }
 

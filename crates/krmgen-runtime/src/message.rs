@@ -14,7 +14,7 @@ pub fn is_within(path: &str, ancestor: &str) -> bool {
 /// `path` with one more step.
 pub fn join(path: &str, step: &str) -> String {
     let dot = if path.is_empty() || step.is_empty() { "" } else { "." };
-    format!("{path}{dot}{step}")
+    [path, dot, step].concat()
 }
 
 /// The first step of a dotted path.

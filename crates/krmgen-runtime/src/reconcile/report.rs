@@ -28,7 +28,7 @@ impl Pass<'_> {
         if self.record.creating.is_none()
             && self.record.operation.is_none()
             && self.stored.as_ref().is_some_and(|(stored, _)| stored.creating.is_some())
-            && self.status(reason, &message).get("externalRef").is_some()
+            && self.will_show_name()
             && let Some((stored, _)) = &mut self.stored
         {
             stored.creating = None;
@@ -96,7 +96,7 @@ impl Pass<'_> {
 
     async fn apply_status(&mut self, status: Value) -> Result<(), ClusterError> {
         let mut hasher = DefaultHasher::new();
-        status.to_string().hash(&mut hasher);
+        status.hash(&mut hasher);
         let (digest, current) = (Some(hasher.finish()), &self.latest().0["status"]);
         // Fields that another writer owns stay whatever we apply, so they are no cause to apply it again.
         if holds(current, &status) && (holds(&status, current) || self.memory.status == digest) {
@@ -104,7 +104,8 @@ impl Pass<'_> {
         }
         let ObjectKey { api, namespace, name } = self.key;
         let metadata = json!({"name": name, "namespace": namespace, "uid": self.object.uid()});
-        let object = json!({"apiVersion": api.api_version(), "kind": api.kind, "metadata": metadata, "status": status});
+        let mut object = json!({"apiVersion": api.api_version(), "kind": api.kind});
+        (object["metadata"], object["status"]) = (metadata, status);
         let reply = self.controller.cluster.apply_status(self.key, &object).await?;
         self.wrote(reply);
         self.memory.status = digest;

@@ -52,11 +52,10 @@ impl Pass<'_> {
 
         let is_up_to_date = reason == Reason::UpToDate;
         let has_synced = is_up_to_date && (!self.latest().is_settled() || self.memory.change.is_some());
-        let read = self.name_read.as_deref().filter(|_| self.actual.is_some());
         let drift = self.drift.as_ref().map(|drift| &drift.differences).filter(|differences| !differences.is_empty());
         let ready = self.condition("Ready", if is_up_to_date { "True" } else { "False" }, reason.as_str(), message);
         for (name, value) in [
-            ("externalRef", json!(self.latest().external_ref().or(read))),
+            ("externalRef", json!(self.external_ref())),
             ("observedGeneration", self.object.generation().into()),
             ("conditions", self.conditions(ready, self.health(reason))),
             ("lastChange", self.last_change()),
@@ -70,6 +69,15 @@ impl Pass<'_> {
             };
         }
         self.pruned(status.into())
+    }
+
+    fn external_ref(&self) -> Option<&str> {
+        self.latest().external_ref().or(self.name_read.as_deref().filter(|_| self.actual.is_some()))
+    }
+
+    /// Whether the status will name the resource, which not every installed CRD has room for.
+    pub fn will_show_name(&self) -> bool {
+        self.external_ref().is_some_and(|name| self.pruned(json!({"externalRef": name})).get("externalRef").is_some())
     }
 
     /// The status as it is, but for saying so. A reason that tells what was under way is kept for the next pass.
