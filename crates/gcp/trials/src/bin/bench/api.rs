@@ -63,14 +63,14 @@ impl Load {
     pub async fn follow(&self, stage: &Stage, mut take: impl FnMut(String) + Send + 'static) -> Result<JoinSet<()>> {
         let (client, collection, mut task) = (stage.cluster.client()?, self.collection(None), JoinSet::new());
         let first = client.request_text(collection.list_metadata(&ListParams::default().limit(1))?).await?;
-        let mut version = version_in(&first).ok_or("a list has no version")?;
+        let mut version = text_in(&first, "resourceVersion").ok_or("a list has no version")?;
         // A busy API server ends the watches that lag.
         let watch = async move {
             loop {
                 let request = collection.watch(&WatchParams::default(), &version)?;
                 let mut lines = Box::pin(client.request_stream(request).await?.lines());
                 while let Some(Ok(line)) = lines.next().await {
-                    version = version_in(&line).ok_or_else(|| line.clone())?;
+                    version = text_in(&line, "resourceVersion").ok_or_else(|| line.clone())?;
                     take(line);
                 }
             }
@@ -80,8 +80,9 @@ impl Load {
     }
 }
 
-fn version_in(json: &str) -> Option<String> {
-    Some(json.split_once(r#""resourceVersion":""#)?.1.split_once('"')?.0.to_owned())
+/// The first string under this key, at any depth.
+pub fn text_in(json: &str, key: &str) -> Option<String> {
+    Some(json.split_once(&format!(r#""{key}":""#))?.1.split_once('"')?.0.to_owned())
 }
 
 #[derive(Clone, Copy, Default)]

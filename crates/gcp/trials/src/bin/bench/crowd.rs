@@ -8,9 +8,9 @@ use krmgen_mock::{Call, Code, Fault};
 use trials::{Result, Stage};
 
 use crate::api::{Load, NAMESPACES, Tally, namespace};
-use crate::start_manager;
 use crate::table::{Table, real};
 use crate::usage::Usage;
+use crate::{floor, start_manager};
 
 const PLANTED: usize = 10;
 const NEWCOMERS: usize = 200;
@@ -28,6 +28,9 @@ pub async fn measure(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally:
     newcomers(table, stage, loads[0], "steady", "beside a tenth as many failing ones").await?;
 
     manager.kill().await?;
+    let started = Instant::now();
+    floor::list(stage, loads[0]).await?;
+    table.add("A restart: the floor, a list of all objects", "s", started.elapsed().as_secs_f64());
     let started = Instant::now();
     let _manager = start_manager(stage, &loads, &[]).await?;
     table.add("A restart: until all is listed, and passes begin", "s", started.elapsed().as_secs_f64());

@@ -1,13 +1,13 @@
 //! The least that any controller must ask of the API server: a metadata patch, a status write and two events.
 
 use futures::StreamExt;
-use kube::api::{Patch, PatchParams, PostParams};
+use kube::api::{ListParams, Patch, PatchParams, PostParams};
 use kube::core::Request;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 use trials::{Result, Stage};
 
-use crate::api::{AT_ONCE, Load};
+use crate::api::{AT_ONCE, Load, text_in};
 
 const TIME: &str = "2026-01-01T00:00:00Z";
 
@@ -29,6 +29,18 @@ pub async fn start(stage: &Stage, load: &Load) -> Result<JoinSet<()>> {
         added.for_each_concurrent(AT_ONCE, settle).await;
     });
     Ok(tasks)
+}
+
+/// Reads all the objects, in pages of the manager's size, as a controller must when it starts.
+pub async fn list(stage: &Stage, load: &Load) -> Result {
+    let (client, mut params) = (stage.cluster.client()?, ListParams::default().limit(500));
+    loop {
+        let page = client.request_text(load.collection(None).list(&params)?).await?;
+        match text_in(&page, "continue").filter(|token| !token.is_empty()) {
+            Some(token) => params = params.continue_token(&token),
+            None => return Ok(()),
+        }
+    }
 }
 
 async fn settle(client: &kube::Client, load: &Load, line: &str) -> Result {
