@@ -97,6 +97,11 @@ prost-types = "0.14"
 # Debug info doubles the build time of generated code. For a debugger, set CARGO_PROFILE_DEV_DEBUG=2.
 [profile.dev]
 debug = 0
+
+# A slower build, for a manager that takes less CPU and memory.
+[profile.release]
+lto = "thin"
+codegen-units = 1
 "#
     )
 }
