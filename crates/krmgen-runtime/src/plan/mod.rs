@@ -37,8 +37,8 @@ pub use identity::{Location, assigned_name, container_of, known_name, stated_nam
 pub use labels::{LabelPattern, is_reserved, is_taken_over, marker_for, marker_on, read_labels};
 pub use links::{Links, differ_in_project_spelling};
 pub use object::{
-    ADOPTED_CONDITION, AdoptionPolicy, ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, MANAGED_CONDITION,
-    Mode, Object, ObjectKey, Snapshot, json_at,
+    ADOPTED_CONDITION, AdoptionPolicy, ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, KeyParts,
+    MANAGED_CONDITION, Mode, Object, ObjectKey, Snapshot, json_at,
 };
 pub use outputs::{Output, has_outputs, outputs};
 pub use place::Place;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -61,17 +62,28 @@ impl ApiType {
     }
 }
 
-/// Where an object is.
+/// Where an object is. Each table of the controller has one for each object, so clones share their text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectKey {
+pub struct ObjectKey(Arc<KeyParts>);
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct KeyParts {
     pub api: Arc<ApiType>,
     pub namespace: Option<String>,
     pub name: String,
 }
 
+impl Deref for ObjectKey {
+    type Target = KeyParts;
+
+    fn deref(&self) -> &KeyParts {
+        &self.0
+    }
+}
+
 impl ObjectKey {
     pub fn new(api: &Arc<ApiType>, namespace: Option<&str>, name: &str) -> Self {
-        Self { api: Arc::clone(api), namespace: namespace.map(str::to_owned), name: name.to_owned() }
+        Self(KeyParts { api: Arc::clone(api), namespace: namespace.map(str::to_owned), name: name.to_owned() }.into())
     }
 
     pub fn secret(namespace: &str, name: &str) -> Self {

@@ -5,7 +5,7 @@ use krmgen_kind::ResourceName;
 
 use super::Tenants;
 use crate::catalog::LoadedKind;
-use crate::plan::{Blocked, FINALIZER, Object, ObjectKey, Reason, Record, known_name};
+use crate::plan::{Blocked, FINALIZER, KeyParts, Object, ObjectKey, Reason, Record, known_name};
 
 /// What tells one service from another, whichever kinds it has.
 pub fn service_of<'a>(endpoint: &'a Endpoint, group: &'a str) -> &'a str {
@@ -52,7 +52,7 @@ impl Claim {
     /// The holder of the best claim. There are several only if a name was restored, forged or left by others.
     pub fn owner<'a>(claims: impl IntoIterator<Item = &'a Self>) -> Option<&'a ObjectKey> {
         let best = claims.into_iter().min_by_key(|claim| {
-            let ObjectKey { api, namespace, name } = &claim.holder;
+            let KeyParts { api, namespace, name } = &*claim.holder;
             (claim.unconfirmed, &claim.created, namespace, name, &api.kind, &api.group)
         });
         best.map(|claim| &claim.holder)

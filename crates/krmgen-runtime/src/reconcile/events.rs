@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::pass::Pass;
 use super::status::now;
-use crate::plan::{ApiType, ObjectKey};
+use crate::plan::{ApiType, KeyParts, ObjectKey};
 
 impl Pass<'_> {
     /// An event that cannot be stored, as in a namespace that is being deleted, is only logged.
     pub async fn publish_events(&mut self) {
-        let ObjectKey { api, namespace, name } = self.key;
+        let KeyParts { api, namespace, name } = &**self.key;
         let events = ApiType::new("", "v1", "Event", "events");
         let source = format!("{}-controller", api.kind.to_lowercase());
         for (reason, message) in std::mem::take(&mut self.events) {

@@ -25,8 +25,9 @@ pub struct Memory {
     pub created_at: Option<Instant>,
     /// A record that could not be stored. It is newer than the object's.
     pub unsaved: Option<Box<Record>>,
-    /// The record while a create or an operation is under way, in case the object loses it.
-    pub unfinished: Option<Box<Record>>,
+    /// The record while a create or an operation is under way, in case the object loses it. As JSON, which is far
+    /// smaller, since thousands may be under way.
+    pub unfinished: Option<Box<str>>,
     pub reservation: Option<Reservation>,
     pub change: Option<Box<Change>>,
     /// A digest of the status last written.

@@ -66,7 +66,7 @@ impl Controller {
     }
 
     async fn follow_namespaces(self: Arc<Self>) {
-        let api = ObjectKey::namespace("").api;
+        let api = Arc::clone(&ObjectKey::namespace("").api);
         follow(&self.cluster, Collection::metadata(&api), Some(self.watches.add(&api.plural)), |event| match event {
             Event::Changed(namespace) => {
                 namespace.object(&api).and_then(|namespace| self.keep_namespace(&Arc::new(slim(namespace)), |_| true));

@@ -174,7 +174,7 @@ impl<'a> Pass<'a> {
             }
         }
         let under_way = self.record.creating.is_some() || self.record.operation.is_some();
-        self.memory.unfinished = under_way.then(|| self.record.clone().into());
+        self.memory.unfinished = under_way.then(|| serde_json::to_string(&self.record).ok()).flatten().map(Into::into);
         if self.memory.unsaved.is_none() && !under_way {
             self.memory.reservation = None;
         }
@@ -246,7 +246,7 @@ impl<'a> Pass<'a> {
     pub fn load_record(&mut self) -> Result<(), Blocked> {
         self.stored = Record::read(self.kind, self.object)?;
         let unfinished = self.memory.unfinished.take().filter(|_| !self.has_current_record());
-        let unsaved = self.memory.unsaved.take().or(unfinished);
+        let unsaved = self.memory.unsaved.take().or_else(|| serde_json::from_str(&unfinished?).ok());
         self.irreplaceable = unsaved.is_some();
         self.record = unsaved
             .map(|record| *record)

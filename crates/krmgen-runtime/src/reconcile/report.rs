@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::create::OUTCOME_UNKNOWN;
 use super::pass::{Halt, Outcome, Pass};
 use crate::cluster::ClusterError;
-use crate::plan::{MANAGED_CONDITION, ObjectKey, Reason};
+use crate::plan::{KeyParts, MANAGED_CONDITION, Reason};
 
 const MESSAGE_BYTES: usize = 4096;
 const UP_TO_DATE: &str = "The resource is up to date";
@@ -102,7 +102,7 @@ impl Pass<'_> {
         if holds(current, &status) && (holds(&status, current) || self.memory.status == digest) {
             return Ok(());
         }
-        let ObjectKey { api, namespace, name } = self.key;
+        let KeyParts { api, namespace, name } = &**self.key;
         let metadata = json!({"name": name, "namespace": namespace, "uid": self.object.uid()});
         let mut object = json!({"apiVersion": api.api_version(), "kind": api.kind});
         (object["metadata"], object["status"]) = (metadata, status);

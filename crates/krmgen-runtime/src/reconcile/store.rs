@@ -74,7 +74,11 @@ impl Stored {
         self.uid == other.uid && self.version.zip(other.version).is_some_and(|(ours, theirs)| ours < theirs)
     }
 
-    fn replace(&mut self, new: Self, claims: &Claims) -> Option<Priority> {
+    fn replace(&mut self, mut new: Self, claims: &Claims) -> Option<Priority> {
+        if new.claim == self.claim {
+            // This is the copy that `claims` shares.
+            new.claim.clone_from(&self.claim);
+        }
         claims.replace(self.claim.as_ref(), new.claim.as_ref());
         let lost_mark = self.marks.iter().zip(new.marks).any(|(had, has)| *had && !has);
         let changed = lost_mark || self.trigger != new.trigger;
