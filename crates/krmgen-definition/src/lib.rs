@@ -9,8 +9,10 @@ mod coverage;
 mod identity;
 mod layout;
 mod methods;
+mod protocol;
 pub mod rbac;
 mod rules;
+mod template;
 
 use std::collections::BTreeMap;
 
@@ -19,8 +21,13 @@ use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, Shape, Source, Target};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
 use prost_reflect::{DescriptorError, DescriptorPool};
+pub use protocol::{
+    Completion, HttpBody, HttpRule, OperationError, OperationRules, Protocol, RoutingParameter, Rpc, Transport,
+    UpdateStyle,
+};
 pub use rules::{FieldRules, Rules};
 use serde::{Deserialize, Serialize};
+pub use template::{Glob, Template, TemplateError, TemplatePart};
 
 /// One kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,9 +47,11 @@ pub struct Definition {
     pub endpoint: Endpoint,
     pub identity: Identity,
     pub methods: Methods,
+    #[serde(default)]
+    pub protocol: Protocol,
     #[serde(default, skip_serializing_if = "is_default")]
     pub labels: Option<Labels>,
-    /// The top-level field that holds the concurrency token.
+    /// The proto path of the concurrency token, such as `etag`. A method may have another, in [`Rpc::token`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub etag: Option<String>,
     /// The top-level field that holds the time of the last change.
@@ -62,6 +71,13 @@ pub struct Definition {
     pub legacy_controller: Option<String>,
     pub rules: Rules,
     pub layout: Layout,
+}
+
+impl Definition {
+    /// The proto paths of all its concurrency tokens.
+    pub fn tokens(&self) -> impl Iterator<Item = &String> {
+        self.etag.iter().chain(self.protocol.methods.values().filter_map(|rpc| rpc.token.as_ref()))
+    }
 }
 
 /// How a resource says whether it works.
@@ -94,9 +110,15 @@ pub struct Endpoint {
     #[serde(skip_serializing_if = "is_default")]
     pub host: Option<String>,
     /// A host with `{variables}` of the resource name, such as `{location}-library.example.com`. It gives way to
-    /// `host` when the name lacks one of the variables, or its value is `global`.
+    /// `host` for a form of the name that lacks one of the variables, and where a value is `global`.
     #[serde(skip_serializing_if = "is_default")]
     pub regional: Option<String>,
+    /// Further values for which it gives way.
+    #[serde(skip_serializing_if = "is_default")]
+    pub regional_except: Vec<String>,
+    /// Whether a call is charged to the project that the resource lies in, unless `--quota-project` names one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub charges_own_project: bool,
 }
 
 /// How `metadata.labels` reach the resource.

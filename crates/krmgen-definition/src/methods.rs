@@ -15,9 +15,12 @@ pub struct Methods {
     pub get: Method,
     #[serde(skip_serializing_if = "is_default")]
     pub list: Option<Method>,
-    /// Without one the resource exists by itself, and creating is updating.
+    /// Without one, creating is updating.
     #[serde(skip_serializing_if = "is_default")]
     pub create: Option<Method>,
+    /// Whether the resource is there with no call to make it: it is a singleton with no Create, or config says so.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exists_by_itself: bool,
     /// Takes the fields that no route does.
     #[serde(skip_serializing_if = "is_default")]
     pub update: Option<Method>,
@@ -37,12 +40,18 @@ pub struct Methods {
     /// How long after a create a Get may still find nothing.
     #[serde(skip_serializing_if = "is_default")]
     pub create_grace_seconds: u32,
-    /// Polls operations in place of `google.longrunning.Operations.GetOperation`, with the same request and reply.
-    #[serde(skip_serializing_if = "is_default")]
-    pub poll: Option<String>,
 }
 
-/// One method. It is long-running when it returns `google.longrunning.Operation`.
+impl Methods {
+    /// Each method that the runtime calls for the resource.
+    pub fn all(&self) -> impl Iterator<Item = &Method> {
+        let undelete = self.soft_delete.iter().flat_map(|marker| &marker.undelete);
+        let optional = [&self.list, &self.create, &self.update, &self.delete].into_iter().flatten();
+        [&self.get].into_iter().chain(optional).chain(undelete).chain(self.routes.iter().map(|route| &route.method))
+    }
+}
+
+/// One method, and what its request takes. [`Protocol`](crate::Protocol) has the rest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Method {
@@ -88,6 +97,10 @@ pub enum Input {
     ValidateOnly,
     PageSize,
     PageToken,
+    /// The name of the operation that is polled.
+    Operation,
+    /// The value of the object's annotation of this name under the project's domain, if it has one.
+    Annotation(String),
     /// The value at a spec path, if given, as proto JSON.
     Spec(String),
     /// A constant, as proto JSON.

@@ -1,4 +1,4 @@
-//! Calling the service from a hook, with no gRPC library in sight.
+//! Calling the service from a hook, the same way over gRPC and HTTP.
 
 use std::fmt;
 use std::time::Duration;
@@ -70,6 +70,10 @@ pub struct CallError {
     pub message: String,
     /// The request fields that the service objected to.
     pub violations: Vec<Violation>,
+    /// Why, as a word for programs, such as `SERVICE_DISABLED`.
+    pub reason: Option<String>,
+    /// What else the service said, a sentence each: failed preconditions, exceeded quotas, links to help.
+    pub details: Vec<String>,
     /// How long the service asked us to wait.
     pub retry_after: Option<Duration>,
     /// Whether the call is known not to have left, as when no connection could be opened.
@@ -85,7 +89,15 @@ pub struct Violation {
 
 impl CallError {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), violations: Vec::new(), retry_after: None, unsent: false }
+        Self {
+            code,
+            message: message.into(),
+            violations: Vec::new(),
+            reason: None,
+            details: Vec::new(),
+            retry_after: None,
+            unsent: false,
+        }
     }
 }
 

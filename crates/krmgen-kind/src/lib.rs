@@ -11,12 +11,13 @@ pub mod json;
 mod kind;
 pub mod map;
 mod name;
+pub mod new_enums;
 mod reference;
 mod scope;
 
 pub use async_trait::async_trait;
 pub use kind::{Kind, Mapper, Names, Part, TypedMapper};
-pub use name::{NameError, NamePattern, ResourceName, Segment};
+pub use name::{IdForm, NameError, NamePattern, ResourceName, Segment};
 pub use prost;
 pub use prost_reflect;
 pub use prost_types;

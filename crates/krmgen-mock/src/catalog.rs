@@ -67,7 +67,7 @@ impl Catalog {
             let handler = Handler { kind: kind.clone(), verb, method: method.clone(), descriptor };
             self.handlers.entry(method.name.clone()).or_default().push(Arc::new(handler));
         }
-        self.polls.extend(kind.definition.methods.poll.clone());
+        self.polls.extend(kind.definition.protocol.operation.iter().map(|rules| rules.poll.name.clone()));
         self.kinds.push(kind);
         Ok(())
     }

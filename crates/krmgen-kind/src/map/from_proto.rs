@@ -43,10 +43,11 @@ pub fn text(_: &Scope<'_>, value: &Vec<u8>) -> Option<String> {
     String::from_utf8(value.clone()).ok()
 }
 
-/// Gives a value's name, or the digits of one that is newer than the protos.
+/// Gives a value's name. Of one that is newer than the protos, gRPC tells only the digits.
 pub fn enumeration(scope: &Scope<'_>, value: &i32, name: &str) -> Option<String> {
     let known = scope.pool().get_enum_by_name(name)?.get_value(*value);
-    Some(known.map_or_else(|| value.to_string(), |known| known.name().to_owned()))
+    let name = known.map(|known| known.name().to_owned()).or_else(|| crate::new_enums::name_of(*value));
+    Some(name.unwrap_or_else(|| value.to_string()))
 }
 
 pub fn timestamp(_: &Scope<'_>, value: &Timestamp) -> Option<String> {

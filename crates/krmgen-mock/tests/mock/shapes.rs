@@ -200,7 +200,7 @@ async fn operations_may_have_a_poll_method_of_their_own() {
     let (_mock, client) = zoo(|kind| {
         kind.methods.create =
             Some(method("OrderAnimal", json!({"parent": "parent", "animal_id": "id", "animal": "body"})));
-        kind.methods.poll = Some("zoo.v1.Zoo.GetOrder".into());
+        kind.protocol.operation.get_or_insert_default().poll.name = "zoo.v1.Zoo.GetOrder".into();
     })
     .await;
     let operation = client.ok("OrderAnimal", create(&json!({}))).await;

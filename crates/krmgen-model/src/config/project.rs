@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::ResourceConfig;
+use super::{QuotaProject, TransportConfig};
 
 /// The settings of a project, in `krmgen.yaml`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -115,9 +116,17 @@ pub struct ExternalKind {
 pub struct ServiceConfig {
     /// `host` or `host:port`. By default the protos' `default_host`.
     pub endpoint: Option<String>,
-    /// A host with variables of the resource name, such as `{location}-library.example.com`. It is used unless the
-    /// name lacks one of them, or its value is `global`.
+    /// A host with variables of the resource name, such as `{location}-library.example.com`. It is used unless a
+    /// value is `global`, or the name is in a form that lacks the variable.
     pub regional_endpoint: Option<String>,
+    /// Further values, such as `us`, for which the global host is used.
+    pub regional_endpoint_except: Vec<String>,
+    /// What the manager uses unless `--transport` says otherwise. By default `grpc`, bar protos that were converted from a REST API.
+    pub transport: Option<TransportConfig>,
+    /// The HTTP path of a standard operation, such as `/v1/{name=operations/**}`. By default its name, under the version in Get's path.
+    pub operations_path: Option<String>,
+    /// Which project is charged for the calls, unless `--quota-project` names one. By default the `caller`'s.
+    pub quota_project: Option<QuotaProject>,
     /// Settings of `resource.yaml` for every kind of the service.
     pub defaults: Option<ResourceConfig>,
     /// Crates that the hooks and manual mappers use, each with its version.

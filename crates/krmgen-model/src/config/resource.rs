@@ -2,11 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use krmgen_kind::IdForm;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ExternalDocs, ExtraField, FieldConfig, HealthConfig, MessageConfig, OnRemove, RefConfig, ScaleConfig};
+use super::{
+    ExternalDocs, ExtraField, FieldConfig, HealthConfig, MessageConfig, OnRemove, OperationConfig, RefConfig,
+    ScaleConfig, UpdateStyleConfig,
+};
 
 /// A setting that `false` turns off.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -48,6 +52,10 @@ pub struct ResourceConfig {
     pub identity: IdentityConfig,
     /// The methods, where they are not standard.
     pub methods: MethodsConfig,
+    /// The proto path of the token that an update sends back, so that it fails if the resource has changed since it was read. Inferred from `etag`, `fingerprint` and the like.
+    pub token: Option<String>,
+    /// Takes the place of the service's `regionalEndpoint`. With `true` that one is used, and with `false` the global host.
+    pub regional_endpoint: Option<Switch<String>>,
     /// How the service wants its update mask.
     pub mask: MaskConfig,
     /// Errors of Get and Delete that mean that the resource does not exist, besides `NOT_FOUND`.
@@ -155,6 +163,8 @@ pub struct IdentityConfig {
     pub patterns: Vec<String>,
     /// Who picks the id. Inferred from Create's request and the name field.
     pub id: Option<IdPicker>,
+    /// How an id that holds a `/` stands in the name. By default no id may hold one.
+    pub id_form: Option<IdFormConfig>,
     /// The spec field that holds the id. By default `resourceID`.
     pub id_field: Option<String>,
     /// Where each variable of the name comes from.
@@ -175,6 +185,28 @@ pub struct IdentityConfig {
 pub enum IdPicker {
     Client,
     Server,
+}
+
+/// How an id that holds a `/` stands in the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum IdFormConfig {
+    /// With `%2F` for each `/`.
+    Escaped,
+    /// As it is.
+    Path,
+    /// As it is, with a `/` at the end, which is added if it is missing.
+    Folder,
+}
+
+impl From<IdFormConfig> for IdForm {
+    fn from(config: IdFormConfig) -> Self {
+        match config {
+            IdFormConfig::Escaped => Self::Escaped,
+            IdFormConfig::Path => Self::Path,
+            IdFormConfig::Folder => Self::Folder,
+        }
+    }
 }
 
 /// Where a variable of the name comes from.
@@ -204,7 +236,7 @@ pub struct MethodsConfig {
     pub get: Option<MethodConfig>,
     /// Reads the resources under a parent.
     pub list: Option<Switch<MethodConfig>>,
-    /// Without it, the resource exists by itself.
+    /// With `false`, the resource exists by itself.
     pub create: Option<Switch<MethodConfig>>,
     /// Without it, an edit blocks.
     pub update: Option<Switch<MethodConfig>>,
@@ -214,8 +246,12 @@ pub struct MethodsConfig {
     pub undelete: Option<Switch<MethodConfig>>,
     /// Methods of their own for some fields. They run before Update, in order.
     pub routes: Vec<RouteConfig>,
-    /// Polls operations, where the service has its own GetOperation.
+    /// The method that reads an operation. Inferred.
     pub poll: Option<String>,
+    /// How to follow an operation, over what is inferred. With `false`, a write has ended once it has replied.
+    pub operation: Option<Switch<OperationConfig>>,
+    /// What an Update with no mask does with the fields that its JSON leaves out. Inferred from its verb and its comment.
+    pub update_style: Option<UpdateStyleConfig>,
     /// Further methods that the hooks call.
     pub extra: Vec<String>,
 }
@@ -265,6 +301,10 @@ pub enum InputConfig {
     Etag,
     /// True with the `force-destroy` annotation.
     Force,
+    /// In a poll: the operation's name.
+    Operation,
+    /// The value of the object's annotation of this name, under the project's domain.
+    Annotation(String),
     /// A variable of the name.
     Variable(String),
     /// The value at a proto path of the resource.

@@ -67,7 +67,7 @@ fn roles_of(draft: &Draft<'_>, field: &FieldDescriptor, path: Option<&str>) -> V
     let own = match path.filter(|path| draft.reserved.contains(*path)) {
         Some(path) if definition.identity.fields.contains_key(path) => Some(Role::Identity),
         Some(_) if is_asked_for => None,
-        Some(path) if definition.etag.as_deref() == Some(path) => Some(Role::Unimplemented(Category::Etag)),
+        Some(path) if definition.tokens().any(|token| token == path) => Some(Role::Unimplemented(Category::Etag)),
         Some(_) => Some(Role::Unimplemented(Category::Labels)),
         None if rules.output_only => return vec![Role::Status],
         // A path hides the full name, so it must repeat what that would have said.

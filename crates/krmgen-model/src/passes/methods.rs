@@ -10,7 +10,7 @@ use super::{Draft, field_keys};
 use crate::config::{IdPicker, InputConfig, MethodConfig, Switch};
 use crate::diagnostic::suggest;
 use crate::resource::requests::{self, Inputs, Purpose};
-use crate::resource::{self, OPERATION, Resource};
+use crate::resource::{self, Configured, Resource};
 use crate::targets::{self, Targets};
 
 pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
@@ -27,10 +27,15 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
         draft.resource = Resource::around(&draft.kind.message, get);
     }
     let mut resource = draft.resource.clone();
-    resource.is_laid_out = config.create.as_ref().and_then(Switch::on).is_some_and(|create| !create.request.is_empty());
     let identity = &draft.settings.identity;
-    resource.is_identified = matches!(identity.id, Some(IdPicker::Client))
-        || identity.fields.values().any(|input| matches!(input, InputConfig::Name | InputConfig::Id));
+    resource.configured = Configured {
+        create_request: config.create.as_ref().and_then(Switch::on).is_some_and(|create| !create.request.is_empty()),
+        id: matches!(identity.id, Some(IdPicker::Client))
+            || identity.fields.values().any(|input| matches!(input, InputConfig::Name | InputConfig::Id)),
+        no_create: matches!(config.create, Some(Switch::Flag(false))),
+        no_delete: matches!(config.delete, Some(Switch::Flag(false))),
+        operation: config.operation.is_some() || config.poll.is_some(),
+    };
     for (key, switch, slot) in [
         ("list", config.list, &mut resource.list),
         ("create", config.create, &mut resource.create),
@@ -52,14 +57,26 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
         resource.patterns =
             patterns.iter().filter_map(|text| draft.errors.keep(targets::pattern(text, &place))).collect();
     }
-    if let (Err(why), true) = (resource.check(), draft.errors.0.is_empty()) {
-        draft.fail(&["message"], format!("{} cannot be managed: {why}", resource.message.name()), why.remedy());
+    if let Some(form) = draft.settings.identity.id_form {
+        resource.patterns = resource.patterns.into_iter().map(|pattern| pattern.with_id_form(form.into())).collect();
     }
+    if let (Err(why), true) = (resource.check(), draft.errors.0.is_empty()) {
+        let name = resource.message.name();
+        if why.is_harmless() {
+            let remedy = why.remedy().trim_end_matches(", in a resource.yaml written by hand");
+            draft
+                .warnings
+                .push(draft.place(&["message"]).says(format!("{name} is only partly managed: {why}"), remedy));
+        } else {
+            draft.fail(&["message"], format!("{name} cannot be managed: {why}"), why.remedy());
+        }
+    }
+    draft.kind.definition.methods.exists_by_itself = resource.exists_by_itself();
     draft.behaviors.exists_by_itself = resource.create.is_none();
     draft.resource = resource;
 }
 
-fn find(draft: &mut Draft<'_>, key: &str, name: &str) -> Option<MethodDescriptor> {
+pub fn find(draft: &mut Draft<'_>, key: &str, name: &str) -> Option<MethodDescriptor> {
     let mut services = resource::services_near(&draft.kind.message);
     let own = draft.resource.get.as_ref().map(MethodDescriptor::parent_service);
     services.sort_by_key(|service| own != Some(service));
@@ -94,20 +111,13 @@ pub fn lay_out_requests(draft: &mut Draft<'_>, _: &Targets) {
             routes.push(UpdateRoute { fields: route.fields, method });
         }
     }
-    let poll = config.poll.and_then(|name| find(draft, "poll", &name));
     for name in &config.extra {
         let extra = find(draft, "extra", name);
         draft.kind.methods.extend(extra);
     }
-    if draft.kind.methods.iter().any(|method| method.output().full_name() == OPERATION) {
-        let operations = draft.kind.message.parent_pool().get_service_by_name("google.longrunning.Operations");
-        let standard = operations.and_then(|service| service.methods().find(|method| method.name() == "GetOperation"));
-        draft.kind.methods.extend(poll.clone().or(standard));
-    }
     let methods = &mut draft.kind.definition.methods;
     (methods.get, methods.list, methods.create) = (get.unwrap_or_default(), list, create);
     (methods.update, methods.delete, methods.routes) = (update, delete, routes);
-    methods.poll = poll.map(|method| method.full_name().to_owned());
     methods.soft_delete = undelete.map(|method| SoftDelete { undelete: Some(method), ..SoftDelete::default() });
 }
 
@@ -171,6 +181,8 @@ pub fn apply(draft: &mut Draft<'_>, keys: &[&str], overrides: &BTreeMap<String, 
             InputConfig::Etag => Input::Etag,
             InputConfig::Force => Input::Force { when: None },
             InputConfig::ForceWhen { spec, equals } => Input::Force { when: Some((spec, equals)) },
+            InputConfig::Operation => Input::Operation,
+            InputConfig::Annotation(name) => Input::Annotation(name),
             InputConfig::Spec(path) => Input::Spec(path),
             InputConfig::Value(value) => Input::Value(value),
             InputConfig::Field(path) => {

@@ -1,6 +1,7 @@
 //! From a kind's config and protos to its model, in small steps.
 
 mod declarations;
+mod endpoint;
 mod extras;
 mod field_keys;
 mod health;
@@ -11,6 +12,7 @@ mod layout;
 mod methods;
 mod names;
 mod options;
+mod protocol;
 mod recursion;
 mod rules;
 mod shape;
@@ -28,7 +30,7 @@ use crate::behavior::{Behaviors, FieldSettings};
 use crate::config::{Config, KindConfig, ResourceConfig};
 use crate::diagnostic::{Diagnostic, Diagnostics, Place};
 use crate::protos::Protos;
-use crate::resource::Resource;
+use crate::resource::{Resource, Unmanageable};
 use crate::schema::Schema;
 use crate::targets::Targets;
 
@@ -42,10 +44,13 @@ const ALONE: &[Pass] =
 const TOGETHER: &[Pass] = &[
     identity::choose_id,
     methods::lay_out_requests,
-    options::find_endpoint,
+    endpoint::find_endpoint,
     options::find_labels,
-    options::find_etag_and_time,
+    options::find_update_time,
     options::find_tombstone,
+    protocol::find_token,
+    protocol::find_operation,
+    protocol::describe_methods,
     options::read_quirks,
     health::find_health,
     shape::build_spec_and_status,
@@ -195,7 +200,7 @@ impl<'a> Draft<'a> {
     fn finish(&mut self, targets: &Targets) {
         if self.config.is_standalone() {
             self.run(STANDALONE_TOGETHER, targets);
-        } else if self.resource.check().is_ok() {
+        } else if self.resource.check().err().is_none_or(Unmanageable::is_harmless) {
             self.run(TOGETHER, targets);
         }
     }

@@ -1,31 +1,17 @@
-//! The settings of a kind that stand alone: where it is served, its labels, and the quirks of its service.
+//! The settings of a kind that stand alone: its labels, and the quirks of its service.
 
 use std::collections::BTreeMap;
 
-use krmgen_definition::{Absence, Endpoint, Labels, Mask, SoftDelete};
+use krmgen_definition::{Absence, Labels, Mask, SoftDelete};
 use krmgen_kind::call::Code;
 use prost_reflect::{FieldDescriptor, Kind};
 
-use super::{Draft, identity};
+use super::Draft;
 use crate::config::{LabelsConfig, OnRemove, SoftDeleteConfig, Switch};
-use crate::diagnostic::{Place, suggest};
-use crate::protos::annotations;
+use crate::diagnostic::suggest;
 use crate::resource::is_string_map;
 use crate::schema::{self, Leaf};
 use crate::targets::{self, Targets};
-
-pub fn find_endpoint(draft: &mut Draft<'_>, _: &Targets) {
-    let service = draft.project.services.get(&draft.config.service).cloned().unwrap_or_default();
-    let declared = draft.resource.get.as_ref().and_then(|get| annotations::default_host(get.parent_service()));
-    let endpoint = Endpoint { host: service.endpoint.or(declared), regional: service.regional_endpoint };
-    let is_host = |host: &&String| host.chars().all(|c| c.is_ascii_alphanumeric() || "-._:{}".contains(c));
-    for host in endpoint.host.iter().chain(&endpoint.regional).filter(|host| host.is_empty() || !is_host(host)) {
-        let place = Place::file(format!("services/{}/service.yaml", draft.config.service));
-        let remedy = "write `host` or `host:port`; for a URL, start the manager with --endpoint";
-        draft.errors.push(place.says(format!("`{host}` is not a host"), remedy));
-    }
-    draft.kind.definition.endpoint = endpoint;
-}
 
 pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
     let Some(config) = draft.settings.labels.as_ref().map_or(Some(LabelsConfig::default()), Switch::on) else { return };
@@ -65,15 +51,10 @@ pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
     draft.kind.definition.labels = Some(labels);
 }
 
-pub fn find_etag_and_time(draft: &mut Draft<'_>, _: &Targets) {
-    let has = |name: &str, leaves: &[Leaf]| {
-        let field = draft.kind.message.get_field_by_name(name).filter(|field| !field.is_list())?;
-        leaves.contains(&Leaf::of(&field.kind())?).then(|| name.to_owned())
-    };
-    let (etag, update_time) = (has("etag", &[Leaf::String, Leaf::Bytes]), has("update_time", &[Leaf::Timestamp]));
-    // Listing it in `fields` puts it in the spec, as older CRDs have it.
-    draft.reserved.extend(etag.clone().filter(|etag| !draft.behaviors.fields.0.contains_key(etag)));
-    (draft.kind.definition.etag, draft.kind.definition.update_time) = (etag, update_time);
+pub fn find_update_time(draft: &mut Draft<'_>, _: &Targets) {
+    let field = draft.kind.message.get_field_by_name("update_time");
+    let is_time = |field: &FieldDescriptor| !field.is_list() && Leaf::of(&field.kind()) == Some(Leaf::Timestamp);
+    draft.kind.definition.update_time = field.filter(is_time).map(|field| field.name().to_owned());
 }
 
 pub fn find_tombstone(draft: &mut Draft<'_>, _: &Targets) {
@@ -119,13 +100,6 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
         } else {
             let remedy = suggest(&rule.code, Code::ALL.iter().map(|code| code.as_str()));
             draft.fail(&["absent"], format!("`{}` is not a status code", rule.code), remedy);
-        }
-    }
-    let regional = draft.kind.definition.endpoint.regional.clone().unwrap_or_default();
-    // A service's kinds need not all have the variable, but a misspelt one would silently be ignored.
-    for variable in regional.split('{').skip(1).filter_map(|rest| rest.split('}').next()) {
-        if !matches!(variable, "location" | "region" | "zone") {
-            identity::check_variable(draft, &["message"], variable);
         }
     }
     let definition = &mut draft.kind.definition;

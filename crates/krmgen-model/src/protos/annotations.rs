@@ -77,12 +77,23 @@ pub fn default_host(service: &ServiceDescriptor) -> Option<String> {
     extension(&service.options(), "google.api.default_host")?.as_str().map(str::to_owned)
 }
 
-/// The URL templates of `google.api.http`, the main one first.
-pub fn http_paths(method: &MethodDescriptor) -> Vec<String> {
-    let Some(Value::Message(rule)) = extension(&method.options(), "google.api.http") else { return Vec::new() };
-    let others = list(&rule, "additional_bindings");
-    let rules = std::iter::once(&rule).chain(others.iter().filter_map(Value::as_message));
-    rules
-        .filter_map(|rule| ["get", "post", "put", "patch", "delete"].iter().find_map(|verb| text(rule, verb)))
-        .collect()
+/// `google.cloud.operation_service`: the service that polls this method's operations.
+pub fn operation_service(method: &MethodDescriptor) -> Option<String> {
+    extension(&method.options(), "google.cloud.operation_service")?.as_str().map(str::to_owned)
+}
+
+pub fn is_polling_method(method: &MethodDescriptor) -> bool {
+    extension(&method.options(), "google.cloud.operation_polling_method") == Some(Value::Bool(true))
+}
+
+/// `google.cloud.OperationResponseMapping`.
+#[derive(Clone, Copy)]
+pub enum OperationField {
+    Name = 1,
+    Status = 2,
+    ErrorCode = 3,
+}
+
+pub fn is_operation_field(field: &FieldDescriptor, role: OperationField) -> bool {
+    extension(&field.options(), "google.cloud.operation_field") == Some(Value::EnumNumber(role as i32))
 }

@@ -22,6 +22,10 @@ impl Comments {
         self.text(&message.parent_file(), message.path())
     }
 
+    pub fn of_method(&self, method: &prost_reflect::MethodDescriptor) -> String {
+        self.text(&method.parent_file(), method.path())
+    }
+
     pub fn place_of(&self, message: &MessageDescriptor) -> Place {
         let file = message.parent_file();
         let line = self.location(&file, message.path()).and_then(|at| usize::try_from(*at.span.first()? + 1).ok());

@@ -1,7 +1,9 @@
 //! The resources of an API, as its protos show them before any config.
 
+pub(crate) mod operation;
 mod patterns;
 pub(crate) mod requests;
+mod verdict;
 
 use std::collections::BTreeMap;
 
@@ -9,11 +11,11 @@ use krmgen_definition::{IdSource, Input};
 use krmgen_kind::NamePattern;
 use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor, ServiceDescriptor};
 
+pub use verdict::Unmanageable;
+
 use crate::naming;
 use crate::protos::Comments;
 use crate::protos::annotations::{self, Behavior, ResourceAnnotation};
-
-pub const OPERATION: &str = "google.longrunning.Operation";
 
 /// A message with its names and standard methods.
 #[derive(Clone, Debug)]
@@ -27,48 +29,20 @@ pub struct Resource {
     pub update: Option<MethodDescriptor>,
     pub delete: Option<MethodDescriptor>,
     pub undelete: Option<MethodDescriptor>,
-    /// Whether config says what Create's request takes.
-    pub(crate) is_laid_out: bool,
-    /// Whether config says that the client picks the id, or which field holds it.
-    pub(crate) is_identified: bool,
+    pub(crate) configured: Configured,
 }
 
-/// Why a resource cannot be managed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unmanageable {
-    #[error("no Get method returns it")]
-    NoGet,
-    #[error("it has neither a Create nor an Update method")]
-    ReadOnly,
-    #[error("the form of its name is not known")]
-    NoPattern,
-    #[error("its Create takes neither the resource nor an id")]
-    OpaqueCreate,
-    #[error("its Create takes no id, and none of its fields is known to hold one")]
-    NoId,
-    #[error("its Create takes no id, and the reply does not give one")]
-    SilentCreate,
-}
-
-impl Unmanageable {
-    pub fn remedy(self) -> &'static str {
-        match self {
-            Self::NoGet => "name the method that reads it in `methods.get`, in a resource.yaml written by hand",
-            Self::ReadOnly => "name the method that writes it in `methods.create`, in a resource.yaml written by hand",
-            Self::OpaqueCreate => {
-                "say what its request takes in `methods.create.request`, in a resource.yaml written by hand"
-            }
-            Self::NoId => {
-                "name that field in `identity.fields`, as in `{number: id}`, and add `identity.id: client` if the \
-                 client fills it, in a resource.yaml written by hand"
-            }
-            Self::SilentCreate => {
-                "if the client gives it in a field, set `identity: {id: client, fields: {name: id}}` with that field, \
-                 in a resource.yaml written by hand"
-            }
-            Self::NoPattern => "give it a `google.api.resource` annotation, or set `identity.patterns`",
-        }
-    }
+/// What config settles, so that the protos need not.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Configured {
+    /// What Create's request takes.
+    pub create_request: bool,
+    /// That the client picks the id, or which field holds it.
+    pub id: bool,
+    pub no_create: bool,
+    pub no_delete: bool,
+    /// Anything about operations.
+    pub operation: bool,
 }
 
 /// The messages of `package` that are annotated as resources, or that a Get method returns.
@@ -144,46 +118,11 @@ impl Resource {
             message: message.clone(),
             annotation,
             get,
-            is_laid_out: false,
-            is_identified: false,
+            configured: Configured::default(),
         }
     }
 
-    pub fn check(&self) -> Result<(), Unmanageable> {
-        match self {
-            Self { get: None, .. } => Err(Unmanageable::NoGet),
-            Self { create: None, update: None, .. } => Err(Unmanageable::ReadOnly),
-            Self { patterns, .. } if patterns.is_empty() => Err(Unmanageable::NoPattern),
-            Self { create: Some(create), .. } if !self.is_laid_out && !requests::create_is_understood(self, create) => {
-                Err(Unmanageable::OpaqueCreate)
-            }
-            Self { create: Some(create), .. } if !self.is_identified && !self.can_be_named_after(create) => {
-                Err(Unmanageable::NoId)
-            }
-            Self { create: Some(create), .. } if !self.is_identified && self.keeps_its_id_quiet(create) => {
-                Err(Unmanageable::SilentCreate)
-            }
-            Self { .. } => Ok(()),
-        }
-    }
-
-    /// Whether the name of what `create` makes is known, before the call or from its reply.
-    fn can_be_named_after(&self, create: &MethodDescriptor) -> bool {
-        self.is_singleton()
-            || requests::create_takes_id(self, create)
-            || self.name_field().is_some()
-            || self.id_field().is_some()
-            || self.name_pieces().values().any(|input| *input == Input::Id)
-    }
-
-    /// Whether the service seems to pick the id, and `create` returns something that cannot hold it.
-    fn keeps_its_id_quiet(&self, create: &MethodDescriptor) -> bool {
-        create.output().full_name() != OPERATION
-            && requests::body_field(&create.output(), &self.message).is_none()
-            && self.id_source(&Comments::default()) == IdSource::Server
-    }
-
-    fn is_singleton(&self) -> bool {
+    pub(crate) fn is_singleton(&self) -> bool {
         self.patterns.first().is_some_and(|pattern| pattern.id_variable().is_none())
     }
 
@@ -195,7 +134,8 @@ impl Resource {
     }
 
     pub fn is_long_running(&self) -> bool {
-        self.methods().any(|(_, method)| method.output().full_name() == OPERATION)
+        let writes = [&self.create, &self.update, &self.delete, &self.undelete];
+        writes.into_iter().flatten().any(|write| operation::handle(write, &self.message, None).is_some())
     }
 
     pub fn name_field(&self) -> Option<FieldDescriptor> {
@@ -213,7 +153,10 @@ impl Resource {
         if requests::create_takes_id(self, create) || self.id_in_body(comments).is_some() {
             return IdSource::Client;
         }
-        match self.name_field().filter(|name| self.is_laid_out || requests::create_carries(self, create, name)) {
+        match self
+            .name_field()
+            .filter(|name| self.configured.create_request || requests::create_carries(self, create, name))
+        {
             Some(name) if name_is_the_clients(&name, &comments.of_field(&name).to_lowercase()) => IdSource::Client,
             _ => IdSource::Server,
         }

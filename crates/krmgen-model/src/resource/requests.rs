@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use heck::ToSnakeCase;
-use krmgen_definition::Input;
+use krmgen_definition::{Glob, Input, Template, TemplatePart};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
 
-use super::patterns::{self, Binding};
-use super::{Resource, is_string};
+use super::{Resource, is_string, patterns};
 use crate::protos::annotations;
 
 /// What a method is used for.
@@ -32,9 +31,8 @@ pub fn body_field(request: &MessageDescriptor, resource: &MessageDescriptor) -> 
 }
 
 pub fn create_takes_id(resource: &Resource, create: &MethodDescriptor) -> bool {
-    let names_it = |url: &String| patterns::bindings(url).iter().any(|binding| binds_name(resource, binding));
     infer(resource, create, Purpose::Create).values().any(|input| matches!(input, Input::Id | Input::Name))
-        || annotations::http_paths(create).iter().any(names_it)
+        || patterns::urls(create).iter().any(|url| name_field(resource, url).is_some())
 }
 
 /// Whether the request has a place for the resource, for its id, or for any of its fields.
@@ -49,9 +47,11 @@ pub fn create_carries(resource: &Resource, create: &MethodDescriptor, field: &Fi
     infer(resource, create, Purpose::Create).values().any(|input| *input == Input::Body || *input == own)
 }
 
-fn binds_name(resource: &Resource, binding: &Binding) -> bool {
-    let bound = patterns::of_template(&binding.template).filter(|_| binding.is_last);
-    bound.is_some_and(|bound| resource.patterns.iter().any(|pattern| pattern.same_shape(&bound)))
+/// The field that a URL ends with, if that takes the resource's whole name.
+fn name_field<'a>(resource: &Resource, url: &'a Template) -> Option<&'a str> {
+    let TemplatePart::Variable { field, globs } = url.parts.last()? else { return None };
+    let bound = patterns::of_globs(globs)?;
+    resource.patterns.iter().any(|pattern| pattern.same_shape(&bound)).then_some(field)
 }
 
 pub fn infer(resource: &Resource, method: &MethodDescriptor, purpose: Purpose) -> Inputs {
@@ -119,18 +119,18 @@ fn by_name(field: &FieldDescriptor, purpose: Purpose) -> Option<Input> {
 fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inputs: &mut Inputs) {
     let request = method.input();
     let in_parent = matches!(purpose, Purpose::Create | Purpose::List);
-    let bindings = annotations::http_paths(method).first().map(|url| patterns::bindings(url)).unwrap_or_default();
+    let url = patterns::urls(method).into_iter().next();
+    let bound: Vec<_> = url.iter().flat_map(Template::variables).collect();
     let Some(pattern) = resource.patterns.first() else { return };
     let top_string = |name: &str| request.get_field_by_name(name).filter(is_string);
 
-    let in_pieces = !bindings.is_empty() && bindings.iter().all(|binding| binding.template == "*");
+    let in_pieces = !bound.is_empty() && bound.iter().all(|(_, globs)| **globs == [Glob::One]);
     // After other pieces, `name` is only the last of them.
-    let is_whole = |binding: &Binding| binding.field == "parent" || binding.field == "name" && bindings.len() == 1;
-    if in_pieces && !bindings.iter().any(is_whole) {
-        for (binding, variable) in bindings.iter().zip(pattern.variables()) {
+    if in_pieces && !bound.iter().any(|(field, _)| *field == "parent" || *field == "name" && bound.len() == 1) {
+        for ((field, _), variable) in bound.iter().zip(pattern.variables()) {
             let input =
                 if pattern.id_variable() == Some(variable) { Input::Id } else { Input::Variable(variable.into()) };
-            inputs.extend(top_string(&binding.field).map(|_| (binding.field.clone(), input)));
+            inputs.extend(top_string(field).map(|field| (field.name().to_owned(), input)));
         }
         // The id may be a query parameter, under the name that Get has for it.
         if !in_parent && purpose != Purpose::Get && !inputs.values().any(|input| *input == Input::Id) {
@@ -139,10 +139,9 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
         }
         return;
     }
-    let bound = bindings.iter().find(|binding| top_string(&binding.field).is_some());
-    if let Some(binding) = bound {
-        let names_parent = in_parent && !binds_name(resource, binding);
-        inputs.insert(binding.field.clone(), if names_parent { Input::Parent } else { Input::Name });
+    if let Some(field) = bound.iter().find_map(|(field, _)| top_string(field)) {
+        let names_parent = in_parent && url.as_ref().and_then(|url| name_field(resource, url)) != Some(field.name());
+        inputs.insert(field.name().to_owned(), if names_parent { Input::Parent } else { Input::Name });
     } else if in_parent {
         if top_string("parent").is_some() {
             let in_body = pattern.parent().is_none() && resource.message.get_field_by_name("parent").is_some();

@@ -85,7 +85,7 @@ impl<'a> Cloud<'a> {
     /// Asks once how an operation stands. An error says nothing of the operation itself.
     pub async fn poll(&self, verb: Verb, operation: &str, scope: Option<&ResourceName>) -> Result<Progress, Failure> {
         self.clients.tenant().admit_operation(operation).map_err(Failure::unsent)?;
-        let method = self.kind.definition.methods.poll.as_deref().unwrap_or(POLL_METHOD);
+        let method = self.kind.definition.protocol.operation.as_ref().map_or(POLL_METHOD, |rules| &rules.poll.name);
         let call = Call::new(method, &GetOperationRequest { name: operation.to_owned() });
         match self.service(scope)?.send(call).await {
             Ok(reply) => self.progress(verb, &reply, Some(operation)),

@@ -8,7 +8,6 @@ use krmgen_kind::call::{Call, CallError, Code, Reply, Service};
 use prost::Message;
 use prost_reflect::DynamicMessage;
 
-use super::operation::POLL_METHOD;
 use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
 use crate::{lock, message};
@@ -42,7 +41,7 @@ impl<'a> Rehearsal<'a> {
     fn only_reads(&self, name: &str) -> bool {
         let methods = &self.kind.definition.methods;
         methods.list.iter().chain([&methods.get]).any(|method| method.name == name)
-            || name == methods.poll.as_deref().unwrap_or(POLL_METHOD)
+            || self.kind.definition.protocol.operation.as_ref().is_some_and(|rules| rules.poll.name == name)
     }
 
     /// The request with its `validate_only` set. None unless the kind's definition vouches for that field.

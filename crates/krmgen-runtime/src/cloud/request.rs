@@ -91,7 +91,7 @@ impl RequestBuilder<'_> {
                 let etag = inputs.body.zip(self.kind.definition.etag.as_ref());
                 etag.and_then(|(body, field)| message::text(body, field)).map(Json::from)
             }
-            Input::ValidateOnly => None,
+            Input::ValidateOnly | Input::Operation | Input::Annotation(_) => None,
             Input::PageSize => Some(inputs.page_size.unwrap_or(PAGE_SIZE).into()),
             Input::PageToken => inputs.page_token.map(Json::from),
             Input::Value(constant) => Some(constant.clone()),

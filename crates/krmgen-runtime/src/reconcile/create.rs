@@ -12,7 +12,6 @@ use super::apply::Then;
 use super::pass::{Halt, Pass};
 use super::status::{now, time_since};
 use crate::cloud::{Failure, Inputs, Progress, new_request_id};
-use crate::hooks::find_method;
 use crate::plan::{
     Applied, Blocked, Desired, Intent, Location, Observed, OperationVerb, Reason, Record, assigned_name,
 };
@@ -147,8 +146,8 @@ impl Pass<'_> {
     /// Whether a create that we have had no answer to may still be under way.
     pub fn may_be_in_flight(&self) -> bool {
         let methods = &self.kind.definition.methods;
-        let create = methods.create.as_ref().and_then(|create| find_method(&self.kind.pool, &create.name));
-        let long_running = create.is_some_and(|method| method.output().package_name() == "google.longrunning");
+        let protocol = &self.kind.definition.protocol;
+        let long_running = methods.create.as_ref().is_some_and(|create| protocol.is_long_running(&create.name));
         let patience =
             IN_FLIGHT[usize::from(long_running)].max(Duration::from_secs(methods.create_grace_seconds.into()));
         let unanswered = |intent: &Intent| intent.request_id.is_some() || self.record.name.is_none();

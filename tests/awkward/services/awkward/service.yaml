@@ -1,1 +1,3 @@
 endpoint: awkward.example.com
+defaults:
+  methods: {create: false}

@@ -119,7 +119,10 @@ mod tests {
 
     fn account(service: &str, name: &str) -> Account {
         let pattern: krmgen_kind::NamePattern = "projects/{project}/things/{thing}".parse().unwrap();
-        Account::new(&Endpoint { host: Some(service.into()), regional: None }, Some(&pattern.parse(name).unwrap()))
+        Account::new(
+            &Endpoint { host: Some(service.into()), ..Endpoint::default() },
+            Some(&pattern.parse(name).unwrap()),
+        )
     }
 
     #[test]

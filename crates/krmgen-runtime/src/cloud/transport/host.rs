@@ -60,6 +60,7 @@ mod tests {
         let endpoint = Endpoint {
             host: Some("library.example.com".into()),
             regional: Some("{location}-library.example.com:8443".into()),
+            ..Endpoint::default()
         };
         let name = pattern.parse::<NamePattern>().unwrap().format(|_| Some(value)).unwrap();
         url_for(&endpoint, Some(&name)).map(|url| url.to_string())

@@ -222,7 +222,9 @@ mod tests {
     fn services_on_one_host_share_a_connection() {
         let args = ConnectionArgs { credentials: Some(CredentialSource::None), ..ConnectionArgs::default() };
         let clients = Clients::new(&args).unwrap();
-        let to = |host: &str| clients.connection(&Endpoint { host: Some(host.into()), regional: None }, None).unwrap();
+        let to = |host: &str| {
+            clients.connection(&Endpoint { host: Some(host.into()), ..Endpoint::default() }, None).unwrap()
+        };
         assert!(Arc::ptr_eq(&to("a.example.com"), &to("a.example.com")));
         assert!(!Arc::ptr_eq(&to("a.example.com"), &to("b.example.com")));
     }

@@ -1,5 +1,6 @@
 kind: DataprocBatch
 message: google.cloud.dataproc.v1.Batch
+regionalEndpoint: "{location}-dataproc.googleapis.com"
 crd: {optional: [pysparkBatch.mainPythonFileURI, sparkRBatch.mainRFileURI, sparkSQLBatch.queryFileURI]}
 acronyms: [GB, SQL, TTL, URI, URIs]
 identity: {variables: {location: {default: global}}}

@@ -1,5 +1,6 @@
 kind: DataprocSessionTemplate
 message: google.cloud.dataproc.v1.SessionTemplate
+regionalEndpoint: "{location}-dataproc.googleapis.com"
 acronyms: [TTL, URI]
 fields:
   environment_config.execution_config.service_account: {ref: {kind: IAMServiceAccount}}

@@ -1,5 +1,6 @@
 kind: AwkwardLinked
 message: awkward.v1.Linked
+methods: {create: true}
 crd: {flatStatus: true}
 fields:
   plain: {ref: false, resourceName: true}

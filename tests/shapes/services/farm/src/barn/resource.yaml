@@ -1,5 +1,6 @@
 kind: FarmBarn
 message: example.farm.v1.Barn
+regionalEndpoint: true
 createGraceSeconds: 30
 mask:
   camelCase: true

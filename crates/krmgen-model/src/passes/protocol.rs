@@ -1,0 +1,264 @@
+//! How each method travels and ends: its bindings, reply, completion, update style and token.
+
+use krmgen_definition::{
+    Completion, Glob, HttpBody, HttpRule, Input, Method, OperationRules, RoutingParameter, Rpc, Template, TemplatePart,
+    Transport, UpdateStyle,
+};
+use prost_reflect::{FieldDescriptor, MessageDescriptor, MethodDescriptor};
+
+use super::{Draft, field_keys, methods};
+use crate::config::{OperationConfig, Switch, TransportConfig, UpdateStyleConfig};
+use crate::diagnostic::{Place, suggest};
+use crate::naming;
+use crate::protos::annotations;
+use crate::resource::operation::{self, Handle};
+use crate::resource::requests;
+use crate::schema::{self, Leaf};
+use crate::targets::Targets;
+
+/// Settles the kind's concurrency token, and which request fields take it.
+pub fn find_token(draft: &mut Draft<'_>, _: &Targets) {
+    let token = draft.settings.token.clone().or_else(|| inferred_token(draft));
+    draft.check_paths(&["token"], &token);
+    let field = token.as_ref().and_then(|path| schema::resolve(&draft.kind.message, path)?.pop());
+    let (descriptors, methods) = (&draft.kind.methods, &mut draft.kind.definition.methods);
+    let routes = methods.routes.iter_mut().map(|route| &mut route.method);
+    for method in methods.update.iter_mut().chain(&mut methods.delete).chain(routes) {
+        let request = descriptors.iter().find(|known| known.full_name() == method.name).map(MethodDescriptor::input);
+        // The field called `etag` has been laid out already, and config may have taken it out.
+        let twin = request.zip(field.as_ref()).and_then(|(request, token)| {
+            request.get_field_by_name(token.name()).filter(|twin| twin.kind() == token.kind() && twin.name() != "etag")
+        });
+        if let Some(twin) = twin.filter(|_| !method.request.contains_key("")) {
+            method.request.entry(twin.name().to_owned()).or_insert(Input::Etag);
+        }
+    }
+    draft.kind.definition.etag = token;
+}
+
+fn inferred_token(draft: &Draft<'_>) -> Option<String> {
+    let message = &draft.kind.message;
+    let text = |name: &str| {
+        let field = message.get_field_by_name(name).filter(|field| !field.is_list())?;
+        matches!(Leaf::of(&field.kind())?, Leaf::String | Leaf::Bytes).then_some(field)
+    };
+    // A certificate has a fingerprint too.
+    let guards_writes = |field: &FieldDescriptor| {
+        let comment = draft.behaviors.comments.of_field(field).to_lowercase();
+        ["optimistic", "concurren", "up-to-date"].iter().any(|word| comment.contains(word))
+    };
+    let versioned = |part: FieldDescriptor| {
+        let path = format!("{0}.{0}_version", part.name());
+        schema::resolve(message, &path)?.pop().filter(|version| !part.is_list() && guards_writes(version)).map(|_| path)
+    };
+    let top_level = text("etag").or_else(|| text("fingerprint").filter(guards_writes));
+    top_level.map(|field| field.name().to_owned()).or_else(|| message.fields().find_map(versioned))
+}
+
+/// Finds how the kind's operations are polled, or refuses a kind whose writes could not be followed.
+pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
+    let config = draft.settings.methods.clone();
+    let Some(settings) = config.operation.as_ref().map_or(Some(OperationConfig::default()), Switch::on) else { return };
+    let named = config.poll.and_then(|name| methods::find(draft, "poll", &name));
+    let known = named.as_ref().map(operation::polled_by);
+    let writes = draft.kind.methods.iter().filter(|method| !is_read(draft, method));
+    let started: Vec<_> = writes
+        .filter_map(|write| Some((write.clone(), operation::handle(write, &draft.kind.message, known.as_ref())?)))
+        .filter(|(write, handle)| {
+            is_the_runtimes(draft, write) || handle.message.as_ref().is_some_and(|m| m.name().ends_with("Operation"))
+        })
+        .collect();
+    let Some((first, handle)) = started.first() else { return };
+    let Some(poll) = named.or_else(|| operation::poll_method(first, handle)) else {
+        let remedy = "name the method that does in `methods.poll`, or set `methods.operation: false` if the write has \
+                      ended by then";
+        return draft.fail(
+            &["methods"],
+            format!("{} returns an operation, and no method is known to read it", first.name()),
+            remedy,
+        );
+    };
+    let message = operation::polled_by(&poll);
+    for (write, Handle { message: other, .. }) in &started {
+        if other.as_ref().is_some_and(|other| *other != message) {
+            let cause = format!("{} returns another sort of operation than {} reads", write.name(), poll.name());
+            draft.fail(&["methods"], cause, "leave that method out, or name another in `methods.poll`");
+        }
+    }
+    let mut rules = operation::infer(&draft.resource, &poll);
+    configure(draft, settings, &poll, &message, &mut rules);
+    if let Some(key) = operation::gap(&rules, &message) {
+        let cause = format!("the protos do not show how to follow {}", message.full_name());
+        draft.fail(&["methods", "operation"], cause, format!("set `methods.operation.{key}`"));
+    }
+    let polled = requests::body_field(&poll.output(), &message).unwrap_or_default();
+    let paths = started.into_iter().map(|(write, handle)| (write, handle.path)).chain([(poll.clone(), polled)]);
+    for (method, path) in paths {
+        let rpc = draft.kind.definition.protocol.methods.entry(method.full_name().to_owned()).or_default();
+        rpc.completion = Completion::Operation(path);
+    }
+    draft.kind.methods.push(poll);
+    draft.kind.definition.protocol.operation = Some(rules);
+}
+
+fn is_read(draft: &Draft<'_>, method: &MethodDescriptor) -> bool {
+    [&draft.resource.get, &draft.resource.list].into_iter().flatten().any(|read| read == method)
+}
+
+/// False for a method that only hooks call. That may well read some other thing which has a state.
+fn is_the_runtimes(draft: &Draft<'_>, method: &MethodDescriptor) -> bool {
+    draft.kind.definition.methods.all().any(|known| known.name == method.full_name())
+}
+
+fn configure(
+    draft: &mut Draft<'_>,
+    config: OperationConfig,
+    poll: &MethodDescriptor,
+    message: &MessageDescriptor,
+    rules: &mut OperationRules,
+) {
+    let keys = ["methods", "operation"];
+    let in_operation = [&config.name, &config.state, &config.error, &config.target].into_iter().flatten();
+    let paths =
+        in_operation.map(|path| (message.clone(), path)).chain(config.request.keys().map(|path| (poll.input(), path)));
+    for (holder, path) in paths {
+        let found = field_keys::resolve_path(&holder, path, draft.place(&keys));
+        draft.errors.keep(found);
+    }
+    methods::apply(draft, &keys, &config.request, &mut rules.poll.request);
+    if let Some(path) = config.error.filter(|path| schema::resolve(message, path).is_some()) {
+        match operation::error_at(message, &path) {
+            Some(error) => rules.error = error,
+            None => draft.fail(&keys, format!("`{path}` is no error"), "name a string, or a message with a `message`"),
+        }
+    }
+    if let Some(state) = config.state {
+        (rules.state, rules.done, rules.failed) = (state, Vec::new(), Vec::new());
+    }
+    let state = schema::resolve(message, &rules.state).and_then(|mut path| path.pop()).map(|field| field.kind());
+    if let Some(prost_reflect::Kind::Enum(values)) = state {
+        let known: Vec<_> = values.values().map(|value| value.name().to_owned()).collect();
+        for value in config.done.iter().chain(&config.failed).filter(|value| !known.contains(value)) {
+            draft.fail(&keys, format!("`{}` has no value `{value}`", rules.state), suggest(value, &known));
+        }
+    }
+    for (given, inferred) in [(config.done, &mut rules.done), (config.failed, &mut rules.failed)] {
+        if !given.is_empty() {
+            *inferred = given;
+        }
+    }
+    rules.name = config.name.unwrap_or(std::mem::take(&mut rules.name));
+    rules.target = config.target.or(rules.target.take());
+}
+
+/// Fills in the protocol of each method, and picks the transport.
+pub fn describe_methods(draft: &mut Draft<'_>, _: &Targets) {
+    let service = draft.project.services.get(&draft.config.service).cloned().unwrap_or_default();
+    let place = Place::file(format!("services/{}/service.yaml", draft.config.service));
+    let operations_path = service.operations_path.and_then(|path| {
+        let template =
+            path.parse::<Template>().ok().filter(|path| path.variables().map(|(field, _)| field).eq(["name"]));
+        let remedy = "write it as in /v1/{name=operations/**}";
+        draft.errors.keep(
+            template.ok_or_else(|| place.clone().says(format!("`{path}` is not the path of an operation"), remedy)),
+        )
+    });
+    for method in draft.kind.methods.clone() {
+        let laid_out = draft.kind.definition.methods.all().find(|known| known.name == method.full_name());
+        let mut rpc = Rpc {
+            http: HttpRule::of(&method),
+            routing: RoutingParameter::of(&method),
+            resource: requests::body_field(&method.output(), &draft.kind.message),
+            token: laid_out.and_then(|method| token_of(draft, method)),
+            ..draft.kind.definition.protocol.methods.get(method.full_name()).cloned().unwrap_or_default()
+        };
+        rpc.update = update_style(draft, &method, &rpc.http);
+        if method.full_name() == operation::STANDARD_POLL {
+            rpc.http = standard_poll_rules(draft, operations_path.clone());
+        }
+        draft.kind.definition.protocol.methods.insert(method.full_name().to_owned(), rpc);
+    }
+    // Listing a token in `fields` puts it in the spec, as older CRDs have it.
+    let tokens = draft.kind.definition.tokens().filter(|token| !draft.behaviors.fields.0.contains_key(*token));
+    draft.reserved.extend(tokens.cloned());
+
+    // Protos with these annotations are converted from a description of a REST API, and no gRPC server exists.
+    let is_converted = draft.kind.methods.iter().any(|method| annotations::operation_service(method).is_some());
+    let protocol = &mut draft.kind.definition.protocol;
+    protocol.transport = match service.transport {
+        Some(TransportConfig::Rest) => Transport::Rest,
+        None if is_converted => Transport::Rest,
+        Some(TransportConfig::Grpc) | None => Transport::Grpc,
+    };
+    for (name, _) in
+        protocol.methods.iter().filter(|(_, rpc)| protocol.transport == Transport::Rest && rpc.http.is_empty())
+    {
+        let remedy = "give it a `google.api.http` option, or set `transport: grpc`";
+        draft.errors.push(place.clone().says(format!("{name} has no HTTP binding"), remedy));
+    }
+}
+
+/// A setter may have a token of its own, such as `label_fingerprint`.
+fn token_of(draft: &Draft<'_>, method: &Method) -> Option<String> {
+    let is_create = draft.kind.definition.methods.create.as_ref() == Some(method);
+    let own = method.request.values().find_map(|input| match input {
+        Input::Field(path) if path.ends_with("_fingerprint") || path.ends_with("_etag") => Some(path.clone()),
+        _ => None,
+    });
+    let token = draft.kind.definition.etag.clone();
+    let carries = |input: &Input| {
+        matches!(input, Input::Body | Input::Etag)
+            || matches!(input, Input::Field(path) if token.as_ref() == Some(path))
+    };
+    let is_route = draft.kind.definition.methods.routes.iter().any(|route| route.method == *method);
+    own.filter(|_| is_route).or(token.clone().filter(|_| !is_create && method.request.values().any(carries)))
+}
+
+fn update_style(draft: &Draft<'_>, descriptor: &MethodDescriptor, http: &[HttpRule]) -> Option<UpdateStyle> {
+    let methods = &draft.kind.definition.methods;
+    let mut updates = methods.update.iter().chain(methods.routes.iter().map(|route| &route.method));
+    let method = updates.find(|method| method.name == descriptor.full_name())?;
+    Some(match draft.settings.methods.update_style {
+        _ if method.field_for(&Input::Mask).is_some() => UpdateStyle::Mask,
+        _ if method.field_for(&Input::Body).is_none() => UpdateStyle::Setter,
+        Some(UpdateStyleConfig::MergePatch) => UpdateStyle::MergePatch,
+        None if http.first().is_some_and(|rule| rule.verb == "PATCH") && can_merge(draft, descriptor) => {
+            UpdateStyle::MergePatch
+        }
+        Some(UpdateStyleConfig::Replace) | None => UpdateStyle::Replace,
+    })
+}
+
+/// A service with a `default_host` turns JSON into a message first, and so sees no nulls, unless it says otherwise.
+fn can_merge(draft: &Draft<'_>, patch: &MethodDescriptor) -> bool {
+    let comment = draft.behaviors.comments.of_method(patch).to_lowercase();
+    annotations::default_host(patch.parent_service()).is_none()
+        || annotations::operation_service(patch).is_some()
+        || ["merge patch", "patch semantics"].iter().any(|words| comment.contains(words))
+}
+
+/// A service's config binds the standard poll, and is not among its protos. Nearly all put it under their version.
+fn standard_poll_rules(draft: &Draft<'_>, configured: Option<Template>) -> Vec<HttpRule> {
+    let inferred = || {
+        let get = HttpRule::of(draft.resource.get.as_ref()?).into_iter().next()?;
+        let words: Vec<_> = get
+            .path
+            .parts
+            .iter()
+            .map_while(|part| match part {
+                TemplatePart::Fixed(Glob::Word(word)) => Some(word.as_str()),
+                _ => None,
+            })
+            .collect();
+        let prefix =
+            words[..words.iter().position(|word| naming::is_version(word)).map_or(0, |version| version + 1)].join("/");
+        let paths =
+            ["{name=**/operations/**}", "operations/{name}"].map(|path| format!("{prefix}/{path}").parse().ok());
+        paths.into_iter().collect::<Option<Vec<Template>>>()
+    };
+    let paths = configured.map(|path| vec![path]).or_else(inferred).unwrap_or_default();
+    paths
+        .into_iter()
+        .map(|path| HttpRule { verb: "GET".into(), path, body: HttpBody::None, response_body: None })
+        .collect()
+}
