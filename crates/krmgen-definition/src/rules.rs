@@ -22,6 +22,7 @@ impl Rules {
 static NO_RULES: FieldRules = FieldRules {
     output_only: false,
     required: false,
+    wrongly_required: false,
     immutable: false,
     unreadable: false,
     secret: false,
@@ -41,6 +42,9 @@ pub struct FieldRules {
     pub output_only: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub required: bool,
+    /// The protos mark it required, and config says that it is not.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wrongly_required: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub immutable: bool,
     /// The service does not return what was sent.

@@ -58,6 +58,7 @@ impl Behaviors<'_> {
         FieldRules {
             output_only,
             required: config.required.unwrap_or(inferred.required && !output_only && config.omit.is_none()),
+            wrongly_required: inferred.required && config.required == Some(false),
             immutable: config.immutable.unwrap_or(inferred.immutable),
             unreadable: config.unreadable.unwrap_or(inferred.unreadable),
             secret: config.secret.unwrap_or(inferred.secret && !names || config.basic_auth.is_some()),
