@@ -1,15 +1,28 @@
 //! The kinds that the mock serves, and what each method does for them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
-use krmgen_definition::{Definition, Method};
-use prost_reflect::{DescriptorPool, MethodDescriptor};
+use krmgen_definition::{Definition, Input, Method, Rpc, UpdateStyle};
+use prost_reflect::{DescriptorPool, MessageDescriptor, MethodDescriptor};
+use prost_types::field_descriptor_proto::Type;
+use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
 
 use crate::resource::Kind;
-use crate::{Api, Error};
+use crate::{Api, Error, fields};
 
-const GET_OPERATION: &str = "google.longrunning.Operations.GetOperation";
+pub const GET_OPERATION: &str = "google.longrunning.Operations.GetOperation";
+
+/// Declared here, since an API's descriptors need not hold it.
+static GET_OPERATION_REQUEST: LazyLock<Option<MessageDescriptor>> = LazyLock::new(|| {
+    let (name, r#type) = (Some("name".to_owned()), Some(Type::String.into()));
+    let field = vec![FieldDescriptorProto { name, number: Some(1), r#type, ..Default::default() }];
+    let message_type = vec![DescriptorProto { name: Some("Request".to_owned()), field, ..Default::default() }];
+    let file = FileDescriptorProto { name: Some("request.proto".to_owned()), message_type, ..Default::default() };
+    let mut pool = DescriptorPool::new();
+    pool.add_file_descriptor_proto(file).ok()?;
+    pool.all_messages().next()
+});
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verb {
@@ -37,16 +50,28 @@ pub struct Handler {
     pub descriptor: MethodDescriptor,
 }
 
+impl Handler {
+    pub fn rpc(&self) -> Option<&Rpc> {
+        self.kind.definition.protocol.methods.get(&self.method.name)
+    }
+
+    /// Whether its JSON is a merge patch. A message cannot be one, so over gRPC it replaces the resource.
+    pub fn merges(&self) -> bool {
+        self.rpc().is_some_and(|rpc| rpc.update == Some(UpdateStyle::MergePatch))
+    }
+}
+
 pub struct Catalog {
     pub pools: Vec<DescriptorPool>,
     kinds: Vec<Arc<Kind>>,
     handlers: BTreeMap<String, Vec<Arc<Handler>>>,
-    polls: BTreeSet<String>,
+    /// Each method that polls operations, and the field of its request that names one.
+    polls: BTreeMap<String, String>,
 }
 
 impl Catalog {
     pub fn new(apis: Vec<Api>) -> Result<Self, Error> {
-        let polls = BTreeSet::from([GET_OPERATION.to_owned()]);
+        let polls = BTreeMap::from([(GET_OPERATION.to_owned(), "name".to_owned())]);
         let mut catalog = Self { pools: Vec::new(), kinds: Vec::new(), handlers: BTreeMap::new(), polls };
         for Api { pool, definitions } in apis {
             for definition in definitions {
@@ -64,10 +89,20 @@ impl Catalog {
         let kind = Arc::new(Kind { definition, message });
         for (verb, method) in verbs(&kind.definition) {
             let descriptor = find_method(pool, &method.name).ok_or_else(|| lacks(&method.name))?;
+            let is_absent =
+                |field: &&String| !field.is_empty() && fields::descriptor(&descriptor.input(), field).is_none();
+            if let Some(field) = method.request.keys().find(is_absent) {
+                return Err(lacks(&fields::join(descriptor.input().full_name(), field)));
+            }
             let handler = Handler { kind: kind.clone(), verb, method: method.clone(), descriptor };
             self.handlers.entry(method.name.clone()).or_default().push(Arc::new(handler));
         }
-        self.polls.extend(kind.definition.protocol.operation.iter().map(|rules| rules.poll.name.clone()));
+        if let Some(poll) = kind.definition.protocol.operation.as_ref().map(|rules| &rules.poll) {
+            if poll.name != GET_OPERATION {
+                find_method(pool, &poll.name).ok_or_else(|| lacks(&poll.name))?;
+            }
+            self.polls.insert(poll.name.clone(), poll.field_for(&Input::Operation).unwrap_or("name").to_owned());
+        }
         self.kinds.push(kind);
         Ok(())
     }
@@ -80,36 +115,59 @@ impl Catalog {
         self.handlers.get(method).map_or(&[], Vec::as_slice)
     }
 
-    pub fn is_poll(&self, method: &str) -> bool {
-        self.polls.contains(method)
+    pub fn kinds(&self) -> &[Arc<Kind>] {
+        &self.kinds
+    }
+
+    /// The kinds that use a method.
+    pub fn kinds_of(&self, method: &str) -> impl Iterator<Item = &Arc<Kind>> {
+        let polls = move |kind: &&Arc<Kind>| {
+            kind.definition.protocol.operation.as_ref().is_some_and(|rules| rules.poll.name == method)
+        };
+        self.handlers(method).iter().map(|handler| &handler.kind).chain(self.kinds.iter().filter(polls))
+    }
+
+    pub fn serves(&self, method: &str) -> bool {
+        self.handlers.contains_key(method) || self.polls.contains_key(method)
+    }
+
+    /// For a method that polls operations, the field of its request that names one.
+    pub fn operation_field(&self, method: &str) -> Option<&str> {
+        self.polls.get(method).map(String::as_str)
     }
 
     /// The full names of the methods that are served.
     pub fn methods(&self) -> impl Iterator<Item = &str> {
-        self.handlers.keys().chain(&self.polls).map(String::as_str)
+        self.handlers.keys().chain(self.polls.keys()).map(String::as_str)
     }
 
     pub fn descriptor(&self, method: &str) -> Option<MethodDescriptor> {
         let served = self.handlers(method).first().map(|handler| handler.descriptor.clone());
         served.or_else(|| self.pools.iter().find_map(|pool| find_method(pool, method)))
     }
+
+    pub fn input(&self, method: &str) -> Option<MessageDescriptor> {
+        if method == GET_OPERATION { GET_OPERATION_REQUEST.clone() } else { Some(self.descriptor(method)?.input()) }
+    }
 }
 
 fn verbs(definition: &Definition) -> Vec<(Verb, &Method)> {
     let methods = &definition.methods;
+    // To the service, a delete that resets the resource is an update like any other.
+    let is_reset = |delete: &Method| methods.update.as_ref().is_some_and(|update| update.name == delete.name);
     let standard = [
         (Verb::Get, Some(&methods.get)),
         (Verb::List, methods.list.as_ref()),
         (Verb::Create, methods.create.as_ref()),
         (Verb::Update, methods.update.as_ref()),
-        (Verb::Delete, methods.delete.as_ref()),
+        (Verb::Delete, methods.delete.as_ref().filter(|delete| !is_reset(delete))),
         (Verb::Undelete, methods.soft_delete.as_ref().and_then(|soft| soft.undelete.as_ref())),
     ];
     let routes = methods.routes.iter().map(|route| (Verb::Route(route.fields.clone()), &route.method));
     routes.chain(standard.into_iter().filter_map(|(verb, method)| Some((verb, method?)))).collect()
 }
 
-fn find_method(pool: &DescriptorPool, name: &str) -> Option<MethodDescriptor> {
+pub fn find_method(pool: &DescriptorPool, name: &str) -> Option<MethodDescriptor> {
     let (service, method) = name.rsplit_once('.')?;
     pool.get_service_by_name(service)?.methods().find(|candidate| candidate.name() == method)
 }

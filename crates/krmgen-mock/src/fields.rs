@@ -41,6 +41,11 @@ pub fn descriptor(message: &MessageDescriptor, path: &str) -> Option<FieldDescri
     }
 }
 
+/// JSON and queries may spell a field either way.
+pub fn by_either_name(message: &MessageDescriptor, name: &str) -> Option<FieldDescriptor> {
+    message.get_field_by_json_name(name).or_else(|| message.get_field_by_name(name))
+}
+
 pub fn singular_message(field: &FieldDescriptor) -> Option<MessageDescriptor> {
     field.kind().as_message().filter(|_| !field.is_list() && !field.is_map()).cloned()
 }

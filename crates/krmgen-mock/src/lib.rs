@@ -1,10 +1,11 @@
-//! A stateful gRPC server for any resource-oriented API, driven by definitions and descriptors.
+//! A stateful gRPC and HTTP server for any resource-oriented API, driven by definitions and descriptors.
 //!
 //! It is awkward by default, as real services are, and shares no diff, request or routing code with the runtime, so
 //! that one cannot hide a mistake in the other. `docs/mock.md` describes its behaviour.
 
 mod catalog;
 mod cloud;
+mod contract;
 mod error;
 mod faults;
 mod fields;
@@ -14,13 +15,17 @@ mod mock;
 mod options;
 mod request;
 mod resource;
+mod response;
+mod rest;
 mod routing;
 mod server;
 mod stable;
+mod wildcard;
 
 pub use error::Error;
-pub use faults::{Fault, Faults, FaultsError, Mistake};
+pub use faults::{Fault, Faults, FaultsError, HttpReply, Mistake};
 pub use gate::{Gate, Moment};
+pub use krmgen_definition::Transport;
 pub use krmgen_kind::call::Code;
 pub use log::Call;
 pub use mock::{Api, Mock};

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use krmgen_definition::Transport;
 use krmgen_kind::call::Code;
 use serde::Serialize;
 use tokio::sync::watch;
@@ -16,7 +17,7 @@ use crate::Error;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Call {
-    /// The full name, such as `example.library.v1.Library.GetBook`.
+    /// The full name, such as `example.library.v1.Library.GetBook`. For a URL that no method has, its verb and path.
     pub method: String,
     /// As proto JSON. Null if it could not be decoded.
     pub request: serde_json::Value,
@@ -48,11 +49,23 @@ pub struct Call {
     #[serde(skip)]
     pub timeout: Option<String>,
     #[serde(skip)]
+    pub transport: Transport,
+    /// The `x-krmgen-host` header, else the host that the request names.
+    #[serde(skip)]
+    pub host: Option<String>,
+    /// Over HTTP: the verb, path and query as sent, such as `GET /v1/shelves?pageSize=5`.
+    #[serde(skip)]
+    pub url: Option<String>,
+    /// Over HTTP: the body as sent, if there was one.
+    #[serde(skip)]
+    pub body: Option<String>,
+    #[serde(skip)]
     pub received: Instant,
 }
 
 impl Call {
-    pub(crate) fn new(method: String, headers: &http::HeaderMap) -> Self {
+    pub(crate) fn new(method: String, transport: Transport, head: &http::request::Parts) -> Self {
+        let headers = &head.headers;
         let header = |name: &str| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
         Self {
             method,
@@ -67,6 +80,12 @@ impl Call {
             authorization: header("authorization"),
             user_agent: header("user-agent"),
             timeout: header("grpc-timeout"),
+            transport,
+            host: header("x-krmgen-host")
+                .or_else(|| head.uri.authority().map(ToString::to_string))
+                .or_else(|| header("host")),
+            url: None,
+            body: None,
             received: Instant::now(),
         }
     }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use krmgen_definition::{IdSource, Input};
+use krmgen_definition::{IdSource, Input, Transport};
 use krmgen_kind::{NamePattern, ResourceName};
-use prost_reflect::{DynamicMessage, ReflectMessage, Value};
+use prost_reflect::{DynamicMessage, MessageDescriptor, ReflectMessage, Value};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::catalog::{Handler, Verb};
-use crate::fields;
+use crate::{contract, fields};
 
 /// Stands for an id that the service is yet to pick, and for any id in the parent of a List.
 pub const ANY: &str = "-";
@@ -24,6 +24,14 @@ pub fn invalid(fields: &[impl AsRef<str>], description: &str) -> Status {
     Status::with_error_details(Code::InvalidArgument, format!("{}: {description}", fields.join(", ")), details)
 }
 
+/// A request as a transport has decoded it.
+#[derive(Clone)]
+pub struct Sent {
+    pub message: DynamicMessage,
+    /// For a merge patch, the same request as JSON, which alone shows what it leaves out.
+    pub merge_patch: Option<serde_json::Value>,
+}
+
 pub struct Request {
     pub handler: Arc<Handler>,
     message: DynamicMessage,
@@ -31,14 +39,20 @@ pub struct Request {
     pub body: DynamicMessage,
     /// For List, the name of a member with the id [`ANY`].
     pub name: ResourceName,
+    pub transport: Transport,
+    /// The part of a merge patch that is the resource.
+    pub merge_patch: Option<serde_json::Value>,
 }
 
 impl Request {
     /// Fails if the request names nothing of the handler's kind.
-    pub fn read(handler: &Arc<Handler>, message: &DynamicMessage) -> Result<Self, Status> {
+    pub fn read(handler: &Arc<Handler>, sent: &Sent, transport: Transport) -> Result<Self, Status> {
+        let message = &sent.message;
         let body = body(handler, message);
         let name = NameParts { handler, message, body: &body }.name()?;
-        Ok(Self { handler: handler.clone(), message: message.clone(), body, name })
+        let merge_patch = sent.merge_patch.as_ref().zip(handler.method.field_for(&Input::Body));
+        let merge_patch = merge_patch.map(|(json, path)| member(json, &message.descriptor(), path).clone());
+        Ok(Self { handler: handler.clone(), message: message.clone(), body, name, transport, merge_patch })
     }
 
     /// The name to log, and to match faults with.
@@ -69,9 +83,10 @@ impl Request {
         self.flag(mapped.map_or("force", |(field, _)| field))
     }
 
-    /// The paths as they are spelt. None if the method takes no mask.
+    /// The paths as they are spelt. None if the method takes no mask, or the kind sends none and this request has none.
     pub fn mask(&self) -> Option<Vec<String>> {
-        let field = self.handler.method.field_for(&Input::Mask)?;
+        let usual = || fields::get(&self.message, "update_mask").map(|_| "update_mask");
+        let field = self.handler.method.field_for(&Input::Mask).or_else(usual)?;
         Some(match fields::get(&self.message, field) {
             Some(Value::String(paths)) => paths.split_terminator(',').map(str::to_owned).collect(),
             Some(Value::Message(mask)) => {
@@ -103,21 +118,26 @@ impl Request {
         if fields.is_empty() { Ok(()) } else { Err(invalid(&fields, description)) }
     }
 
-    /// Checks the request's own fields. Those of the resource follow its rules instead.
+    /// Checks the request's own fields. Those of the resource are checked once it is known which of them it sets.
     pub fn check_required(&self) -> Result<(), Status> {
-        const REQUIRED: Value = Value::EnumNumber(2);
-        let descriptor = self.message.descriptor();
-        if descriptor == self.handler.kind.message {
+        if self.message.descriptor() == self.handler.kind.message {
             return Ok(());
         }
-        let missing = descriptor.fields().filter(|field| {
-            let behaviors = || fields::option(&field.options(), "google.api.field_behavior");
-            crate::resource::is_missing(&self.message, field)
-                && behaviors().is_some_and(|list| list.as_list().is_some_and(|list| list.contains(&REQUIRED)))
-        });
-        let missing: Vec<_> = missing.map(|field| field.name().to_owned()).collect();
-        if missing.is_empty() { Ok(()) } else { Err(invalid(&missing, "a value is required")) }
+        let inputs = &self.handler.method.request;
+        let is_resource = |path: &str| {
+            let held = fields::descriptor(&self.message.descriptor(), path).and_then(|f| fields::singular_message(&f));
+            held.as_ref() == Some(&self.handler.kind.message) || matches!(inputs.get(path), Some(Input::Field(_)))
+        };
+        contract::check_required(&self.message, |path| !is_resource(path))
     }
+}
+
+/// What the JSON of a `message` has at a proto path. Null if it has nothing there.
+fn member<'a>(json: &'a serde_json::Value, message: &MessageDescriptor, path: &str) -> &'a serde_json::Value {
+    let (head, rest) = path.split_once('.').unwrap_or((path, ""));
+    let Some(field) = message.get_field_by_name(head) else { return json };
+    let inner = json.get(field.json_name()).unwrap_or(&json[head]);
+    fields::singular_message(&field).map_or(inner, |held| member(inner, &held, rest))
 }
 
 fn body(handler: &Handler, message: &DynamicMessage) -> DynamicMessage {
@@ -159,7 +179,10 @@ impl NameParts<'_> {
         let unnamed = *verb == Verb::List || (*verb == Verb::Create && identity.id == IdSource::Server);
         let body_name = self.in_body(&Input::Name);
         let id = self.in_request(&Input::Id).or_else(|| {
-            let last_segment = || Some(body_name.as_ref()?.rsplit('/').next()?.to_owned());
+            let last_segment = || match identity.parse(body_name.as_ref()?) {
+                Ok(name) => Some(name.id().to_owned()),
+                Err(_) => Some(body_name.as_ref()?.rsplit('/').next()?.to_owned()),
+            };
             // A method with a field for the id does not look for it in the body.
             let in_body = || self.in_body(&Input::Id).or_else(last_segment);
             if unnamed { Some(ANY.to_owned()) } else { in_body().filter(|_| method.field_for(&Input::Id).is_none()) }

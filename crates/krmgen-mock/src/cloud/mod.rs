@@ -1,5 +1,6 @@
 //! The state of the mocked services, and the verbs that read and change it.
 
+mod operation_type;
 mod operations;
 mod read;
 mod reply;
@@ -9,10 +10,9 @@ mod write;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use krmgen_definition::Input;
+use krmgen_definition::{Input, Transport};
 use krmgen_kind::ResourceName;
 use operations::Operations;
-use prost::Message;
 use prost_reflect::DynamicMessage;
 use reply::Reply;
 use store::{ResourceId, Store};
@@ -20,8 +20,9 @@ use tonic::Status;
 
 use crate::catalog::{Handler, Verb};
 use crate::faults::Injected;
-use crate::request::Request;
+use crate::request::{Request, Sent};
 use crate::resource::{Kind, Phase};
+use crate::response::Response;
 use crate::{Error, Switches, project_number};
 
 #[derive(Default)]
@@ -48,9 +49,14 @@ impl Cloud {
         self.operations.release(&mut self.store);
     }
 
-    /// Reads `message` for the one it is meant for, among the kinds and verbs that share a method.
-    pub fn interpret(&mut self, handlers: &[Arc<Handler>], message: &DynamicMessage) -> Result<Request, Status> {
-        let mut attempts: Vec<_> = handlers.iter().map(|handler| Request::read(handler, message)).collect();
+    /// Reads a request for the one it is meant for, among the kinds and verbs that share a method.
+    pub fn interpret(
+        &mut self,
+        handlers: &[Arc<Handler>],
+        sent: &Sent,
+        transport: Transport,
+    ) -> Result<Request, Status> {
+        let mut attempts: Vec<_> = handlers.iter().map(|handler| Request::read(handler, sent, transport)).collect();
         for request in attempts.iter_mut().flatten() {
             request.name = self.by_project_id(&request.name);
             if let Some(project) = Kind::project(&request.name).filter(|_| self.switches.project_numbers) {
@@ -61,13 +67,25 @@ impl Cloud {
         best.unwrap_or_else(|| Err(Status::unimplemented("the mock serves only the methods that its kinds use")))
     }
 
+    /// Whether the resource exists, or for a List or a Create, any of its kind.
+    pub fn knows(&self, request: &Request) -> bool {
+        match request.handler.verb {
+            Verb::List | Verb::Create => {
+                self.store.entries().any(|entry| entry.id.kind.message == request.handler.kind.message)
+            }
+            _ => self.store.get(&id_of(request)).is_some(),
+        }
+    }
+
     fn suits(&self, request: &Request) -> bool {
         match &request.handler.verb {
             Verb::Create => self.store.get(&id_of(request)).is_none(),
-            Verb::Route(fields) => match request.mask().map(|mask| request.handler.kind.read_mask(&mask)) {
-                Some(paths) => paths.is_ok_and(|paths| paths.iter().all(|path| write::is_among(path, fields))),
-                None => fields.iter().any(|field| request.body.has_field_by_name(field)),
-            },
+            Verb::Route(fields) => {
+                match request.mask().map(|mask| request.handler.kind.read_mask(&mask, request.transport)) {
+                    Some(paths) => paths.is_ok_and(|paths| paths.iter().all(|path| write::is_among(path, fields))),
+                    None => fields.iter().any(|field| request.body.has_field_by_name(field)),
+                }
+            }
             _ => true,
         }
     }
@@ -79,8 +97,8 @@ impl Cloud {
         name.pattern().parse(&respelt).unwrap_or_else(|_| name.clone())
     }
 
-    /// Returns the encoded reply. A create that is given an id leaves it in `request`.
-    pub fn perform(&mut self, request: &mut Request, faults: &Injected) -> Result<Vec<u8>, Status> {
+    /// A create that is given an id leaves it in `request`.
+    pub fn perform(&mut self, request: &mut Request, faults: &Injected) -> Result<Response, Status> {
         request.check_required()?;
         let reply = match request.handler.verb {
             Verb::Get => self.get(request)?,
@@ -88,8 +106,11 @@ impl Cloud {
             _ => self.write_once(request, faults)?,
         };
         match reply {
-            Reply::Message(bytes) => Ok(bytes),
-            Reply::Operation(name) => Ok(self.operations.peek(&name)?.encode_to_vec()),
+            Reply::Ready(response) => Ok(response),
+            Reply::Operation(name) => {
+                let (id, operation) = self.operations.peek(&name)?;
+                Ok(operation_type::reply(&request.handler.descriptor, &id.kind, &id.name, operation))
+            }
         }
     }
 
@@ -104,8 +125,12 @@ impl Cloud {
         Ok(reply)
     }
 
-    pub fn poll(&mut self, operation: &str) -> Result<Vec<u8>, Status> {
-        Ok(self.operations.poll(operation, &mut self.store)?.encode_to_vec())
+    /// `given` is the operation's name as the request has it.
+    pub fn poll(&mut self, request: &DynamicMessage, given: &str) -> Result<Response, Status> {
+        let found = self.operations.find(given).filter(|(_, id)| operation_type::is_in_scope(id, request, given));
+        let (name, _) = found.ok_or_else(|| operations::not_found(given))?;
+        let (id, operation) = self.operations.poll(name, &mut self.store)?;
+        Ok(operation_type::polled(&id.kind, &id.name, operation))
     }
 
     /// An edit from outside.
@@ -120,7 +145,7 @@ impl Cloud {
         Ok(())
     }
 
-    /// Brings a resource of a kind with no Create into being.
+    /// Brings a resource that exists by itself into being.
     fn materialize(&mut self, id: &ResourceId) {
         if id.kind.is_implicit() && self.store.get(id).is_none() {
             let message = self.newborn(&id.kind, DynamicMessage::new(id.kind.message.clone()));

@@ -3,30 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use prost::Message;
-use prost_types::Any;
 use tonic::Status;
 
+use super::operation_type;
 use super::store::{Change, Key, ResourceId, Store};
 use crate::faults::Injected;
+use crate::response::{Operation, rpc_status};
 
 /// How long an operation that nobody polls takes.
 const UNPOLLED: Duration = Duration::from_secs(1);
-
-/// `google.longrunning.Operation`.
-#[derive(Clone, PartialEq, Message)]
-pub struct Operation {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    #[prost(message, optional, tag = "2")]
-    pub metadata: Option<Any>,
-    #[prost(bool, tag = "3")]
-    pub done: bool,
-    #[prost(message, optional, tag = "4")]
-    pub error: Option<tonic_types::Status>,
-    #[prost(message, optional, tag = "5")]
-    pub response: Option<Any>,
-}
 
 struct Record {
     id: ResourceId,
@@ -56,10 +41,10 @@ impl Operations {
     pub fn start(&mut self, id: &ResourceId, change: Change, mut outcome: Operation, faults: &Injected) -> String {
         let count = self.counts.entry(id.name.to_string()).or_default();
         *count += 1;
-        let name = format!("{}/operations/{count}", id.name);
+        let name = operation_type::name(id, *count);
         outcome.name.clone_from(&name);
-        if let Some((code, message)) = faults.first(|fault| Some((fault.operation_code?, fault.text()))) {
-            outcome.error = Some(tonic_types::Status { code: code as i32, message, details: Vec::new() });
+        if let Some(error) = faults.first(|fault| Some(fault.error(fault.operation_code?))) {
+            outcome.error = Some(rpc_status(&error));
             outcome.response = None;
         }
         let record = Record {
@@ -80,19 +65,21 @@ impl Operations {
         self.running.get(&id.key()).map(String::as_str)
     }
 
-    pub fn resource_of(&self, name: &str) -> Option<String> {
-        self.records.get(name).map(|record| record.id.name.to_string())
+    /// The name and resource of the operation that a poll means. A bare name may come as the end of a longer one.
+    pub fn find<'a>(&self, given: &'a str) -> Option<(&'a str, &ResourceId)> {
+        let names = [given, given.rsplit('/').next()?];
+        names.into_iter().find_map(|name| Some((name, &self.records.get(name)?.id)))
     }
 
-    /// The operation as it stands.
-    pub fn peek(&self, name: &str) -> Result<Operation, Status> {
+    /// The operation as it stands, and its resource.
+    pub fn peek(&self, name: &str) -> Result<(ResourceId, Operation), Status> {
         let record = self.records.get(name).ok_or_else(|| not_found(name))?;
         let outcome = record.outcome.clone();
         let done = record.change.is_none() && record.unfinished_polls == 0;
-        Ok(if done { outcome } else { Operation { done, error: None, response: None, ..outcome } })
+        Ok((record.id.clone(), if done { outcome } else { Operation { done, error: None, response: None, ..outcome } }))
     }
 
-    pub fn poll(&mut self, name: &str, store: &mut Store) -> Result<Operation, Status> {
+    pub fn poll(&mut self, name: &str, store: &mut Store) -> Result<(ResourceId, Operation), Status> {
         let record = self.records.get(name).ok_or_else(|| not_found(name))?;
         let expired = record.expired;
         if !self.held && record.duration.is_none() && record.unfinished_polls == 0 {
@@ -138,6 +125,6 @@ impl Operations {
     }
 }
 
-fn not_found(name: &str) -> Status {
+pub fn not_found(name: &str) -> Status {
     Status::not_found(format!("the operation {name} was not found"))
 }

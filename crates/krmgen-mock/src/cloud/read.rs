@@ -1,7 +1,6 @@
 //! Get and List.
 
 use krmgen_definition::Input;
-use prost::Message;
 use prost_reflect::{DynamicMessage, Value};
 use tonic::Status;
 
@@ -11,6 +10,7 @@ use super::{Cloud, absent, id_of};
 use crate::faults::Injected;
 use crate::fields;
 use crate::request::{ANY, Request, invalid};
+use crate::response::Response;
 
 const DEFAULT_PAGE_SIZE: usize = 50;
 const MAX_PAGE_SIZE: usize = 1000;
@@ -44,7 +44,7 @@ impl Cloud {
         let paged = fields::descriptor(&request.handler.descriptor.output(), "next_page_token").is_some();
         if paged && token.starts_with(AFTER_PAGE) && faults.iter().any(|fault| fault.empty_pages) {
             fields::set_text(&mut reply, "next_page_token", &format!("{AFTER_EMPTY_PAGE}{after}"));
-            return Ok(Reply::Message(reply.encode_to_vec()));
+            return Ok(Reply::Ready(Response::Message(reply)));
         }
 
         let mut page = self.members(request, after, if paged { size + 1 } else { usize::MAX });
@@ -58,19 +58,20 @@ impl Cloud {
         });
         let field = request.handler.method.items.as_deref().unwrap_or_default();
         fields::set(&mut reply, field, Some(Value::List(items.collect())));
-        Ok(Reply::Message(reply.encode_to_vec()))
+        Ok(Reply::Ready(Response::Message(reply)))
     }
 
     fn members(&self, request: &Request, after: &str, limit: usize) -> Vec<ResourceId> {
-        let wanted: Vec<_> = request.name.as_str().split('/').collect();
-        let fixed = wanted.iter().take_while(|segment| **segment != ANY).copied().collect::<Vec<_>>().join("/");
+        let wanted = &request.name;
+        let fixed = wanted.as_str().split('/').take_while(|segment| *segment != ANY).collect::<Vec<_>>().join("/");
+        let is_free = |(variable, value)| value == ANY || Some(variable) == wanted.pattern().id_variable();
         let show_deleted = request.flag("show_deleted") == Some(true);
         let members = self.store.starting_with(fixed).filter(|entry| {
-            let name = entry.id.name.as_str();
-            name > after
+            let name = &entry.id.name;
+            name.as_str() > after
                 && entry.id.kind.message == request.handler.kind.message
-                && name.split('/').count() == wanted.len()
-                && name.split('/').zip(&wanted).all(|(segment, wanted)| *wanted == ANY || segment == *wanted)
+                && name.pattern().same_shape(wanted.pattern())
+                && name.values().zip(wanted.values()).all(|((_, value), wanted)| is_free(wanted) || value == wanted.1)
                 && (show_deleted || !entry.is_tombstone())
         });
         members.take(limit).map(|entry| entry.id.clone()).collect()

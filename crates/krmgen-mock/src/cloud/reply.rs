@@ -5,30 +5,36 @@ use prost_reflect::{DynamicMessage, MessageDescriptor, MethodDescriptor, Value};
 use prost_types::Any;
 
 use super::Cloud;
-use super::operations::Operation;
+use super::operation_type::{self, LONGRUNNING};
 use crate::catalog::Verb;
 use crate::fields;
 use crate::request::Request;
+use crate::response::{Operation, Response};
 
 #[derive(Clone)]
 pub enum Reply {
-    Message(Vec<u8>),
+    Ready(Response),
     /// By name, so that a replay shows how it stands by then.
     Operation(String),
 }
 
 pub fn is_long_running(request: &Request) -> bool {
-    request.handler.descriptor.output().full_name() == "google.longrunning.Operation"
+    let handler = &request.handler;
+    handler.descriptor.output().full_name() == LONGRUNNING
+        || handler.kind.definition.protocol.is_long_running(&handler.method.name)
 }
 
 impl Cloud {
     /// A reply that needs no polling.
     pub(super) fn reply(&self, request: &Request, stored: Option<&DynamicMessage>) -> Reply {
         if is_long_running(request) {
-            return Reply::Message(self.finished_operation(request).encode_to_vec());
+            let (handler, operation) = (&request.handler, self.finished_operation(request));
+            return Reply::Ready(operation_type::reply(&handler.descriptor, &handler.kind, &request.name, operation));
         }
         let view = stored.map(|stored| request.handler.kind.view(stored, &request.name, self.switches));
-        Reply::Message(view.map(|view| wrap(view, request, &request.handler.descriptor.output())).unwrap_or_default())
+        let output = request.handler.descriptor.output();
+        let message = view.map_or_else(|| DynamicMessage::new(output.clone()), |view| wrap(view, request, &output));
+        Reply::Ready(Response::Message(message))
     }
 
     /// Its response holds nothing but the name of the resource.
@@ -42,7 +48,8 @@ impl Cloud {
         let usual =
             if request.handler.verb == Verb::Delete { "google.protobuf.Empty" } else { kind.message.full_name() };
         let response_type = declared_type(method, "response_type").unwrap_or_else(|| usual.to_owned());
-        let response = pool.get_message_by_name(&response_type).map(|output| wrap(named, request, &output));
+        let response =
+            pool.get_message_by_name(&response_type).map(|output| wrap(named, request, &output).encode_to_vec());
 
         let metadata_type = declared_type(method, "metadata_type").and_then(|name| pool.get_message_by_name(&name));
         let metadata = metadata_type.map(|descriptor| {
@@ -55,17 +62,17 @@ impl Cloud {
     }
 }
 
-/// Encodes an `output` that is the resource, or holds it, or has no place for it.
-fn wrap(resource: DynamicMessage, request: &Request, output: &MessageDescriptor) -> Vec<u8> {
+/// An `output` that is the resource, or holds it, or has no place for it.
+fn wrap(resource: DynamicMessage, request: &Request, output: &MessageDescriptor) -> DynamicMessage {
     let message = &request.handler.kind.message;
     if output == message {
-        return resource.encode_to_vec();
+        return resource;
     }
     let mut wrapper = DynamicMessage::new(output.clone());
     if let Some(field) = output.fields().find(|field| fields::singular_message(field).as_ref() == Some(message)) {
         wrapper.set_field(&field, Value::Message(resource));
     }
-    wrapper.encode_to_vec()
+    wrapper
 }
 
 /// The full name of a type in the method's `operation_info`.

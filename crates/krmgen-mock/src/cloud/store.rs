@@ -83,7 +83,11 @@ impl Store {
     /// The resources of the same service that lie under `id`, at any depth.
     pub fn descendants(&self, id: &ResourceId) -> impl Iterator<Item = &Entry> {
         let beneath = self.starting_with(format!("{}/", id.name));
-        beneath.filter(|entry| entry.id.kind.message.package_name() == id.kind.message.package_name())
+        // An id that holds a `/` does not make a sibling a child.
+        let depth = |id: &ResourceId| id.name.pattern().segments().len();
+        beneath.filter(move |entry| {
+            entry.id.kind.message.package_name() == id.kind.message.package_name() && depth(&entry.id) > depth(id)
+        })
     }
 
     pub fn has_existed(&self, id: &ResourceId) -> bool {

@@ -96,7 +96,7 @@ impl Cloud {
     }
 
     fn delete(&self, request: &Request, entry: &Entry) -> Result<Accepted, Status> {
-        check_etag(request, entry)?;
+        check_token(request, entry)?;
         let ResourceId { name, .. } = &entry.id;
         let blocks = |child: &&Entry| !child.id.kind.is_implicit() && !child.is_tombstone();
         if request.force() == Some(false)
@@ -115,7 +115,7 @@ fn update(request: &Request, entry: &Entry, faults: &Injected) -> Result<Accepte
         return Err(Status::failed_precondition(format!("{} is deleted", entry.id.name)));
     }
     let patch = patch(request)?;
-    check_etag(request, entry)?;
+    check_token(request, entry)?;
     let new = patch.apply(kind, &entry.message);
     request.refuse(&kind.immutable_changes(&entry.message, &new), "the field is immutable")?;
     request.refuse(&kind.missing(&new, &patch.paths), "a value is required")?;
@@ -132,13 +132,14 @@ fn patch(request: &Request) -> Result<Patch, Status> {
     let body = writable_body(request);
     let Some(mask) = request.mask().filter(|mask| *mask != ["*"]) else {
         let whole = handler.verb == Verb::Update && handler.method.field_for(&Input::Body).is_some();
-        return Ok(Patch { body, paths: request.carried().into_iter().filter(takes).collect(), whole });
+        let (paths, merge) = (request.carried().into_iter().filter(takes).collect(), request.merge_patch.clone());
+        return Ok(Patch { body, paths, whole: whole && merge.is_none(), merge });
     };
     let bad_mask = |cause: &str| invalid(&[request.field(&Input::Mask, "update_mask")], cause);
-    let paths = handler.kind.read_mask(&mask).map_err(|cause| bad_mask(&cause))?;
+    let paths = handler.kind.read_mask(&mask, request.transport).map_err(|cause| bad_mask(&cause))?;
     match paths.iter().find(|path| !takes(path)) {
         Some(path) => Err(bad_mask(&format!("'{path}' cannot be updated by {}", handler.descriptor.name()))),
-        None => Ok(Patch { body, paths, whole: false }),
+        None => Ok(Patch { body, paths, whole: false, merge: None }),
     }
 }
 
@@ -146,15 +147,16 @@ fn undelete(request: &Request, entry: &Entry) -> Result<Accepted, Status> {
     if !entry.is_tombstone() {
         return Err(Status::already_exists(format!("{} is not deleted", entry.id.name)));
     }
-    check_etag(request, entry)?;
+    check_token(request, entry)?;
     Ok((Change::Undelete, entry.message.clone()))
 }
 
-fn check_etag(request: &Request, entry: &Entry) -> Result<(), Status> {
-    let Some(field) = &entry.id.kind.definition.etag else { return Ok(()) };
+fn check_token(request: &Request, entry: &Entry) -> Result<(), Status> {
+    let own = request.handler.rpc().and_then(|rpc| rpc.token.as_ref());
+    let Some(field) = own.or(entry.id.kind.definition.etag.as_ref()) else { return Ok(()) };
     let sent = request.text(&Input::Etag, "etag").or_else(|| fields::text(&request.body, field));
     if sent.is_some() && sent != fields::text(&entry.message, field) {
-        return Err(Status::aborted(format!("the etag is stale: {} has changed; read it again", entry.id.name)));
+        return Err(Status::aborted(format!("the {field} is stale: {} has changed; read it again", entry.id.name)));
     }
     Ok(())
 }

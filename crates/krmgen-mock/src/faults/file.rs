@@ -10,7 +10,7 @@ use krmgen_yaml::Document;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Fault, Faults};
+use super::{Fault, Faults, HttpReply};
 
 /// Everything that is wrong with a faults file.
 #[derive(Debug, thiserror::Error)]
@@ -75,10 +75,16 @@ const FAULT: &[Setting<Fault>] = &[
     ("message", |f, value| typed(value, TEXT).map(|value| f.message = value)),
     ("retryAfter", |f, value| duration(value).map(|value| f.retry_after = Some(value))),
     ("violations", |f, value| typed(value, "a map of request fields to texts").map(|value| f.violations = value)),
+    ("reason", |f, value| typed(value, TEXT).map(|value| f.reason = value)),
+    ("metadata", |f, value| typed(value, "a map of texts").map(|value| f.metadata = value)),
+    ("preconditions", |f, value| typed(value, "a map of subjects to texts").map(|value| f.preconditions = value)),
+    ("quotas", |f, value| typed(value, "a map of subjects to texts").map(|value| f.quotas = value)),
+    ("help", |f, value| typed(value, "a map of URLs to texts").map(|value| f.help = value)),
     ("delay", |f, value| duration(value).map(|value| f.delay = Some(value))),
     ("hang", |f, value| typed(value, FLAG).map(|value| f.hang = value)),
     ("dropConnection", |f, value| typed(value, FLAG).map(|value| f.drop_connection = value)),
     ("afterCommit", |f, value| typed(value, FLAG).map(|value| f.after_commit = value)),
+    ("httpReply", |f, value| http_reply(value).map(|value| f.http_reply = Some(value))),
     ("operationCode", |f, value| code(value).map(|value| f.operation_code = Some(value))),
     ("operationDuration", |f, value| duration(value).map(|value| f.operation_duration = Some(value))),
     ("operationPolls", |f, value| typed(value, WHOLE).map(|value| f.operation_polls = value)),
@@ -139,6 +145,8 @@ impl Reader<'_> {
 
 fn contradiction(fault: &Fault) -> Option<&'static str> {
     let Fault { method, name, skip, count, probability, message, after_commit, .. } = fault.clone();
+    let has_details =
+        fault.reason.is_some() || [&fault.preconditions, &fault.quotas, &fault.help].iter().any(|map| !map.is_empty());
     if *fault == (Fault { method, name, skip, count, probability, message, after_commit, ..Fault::default() }) {
         Some("this fault does nothing; give it an effect, such as code or delay")
     } else if u8::from(fault.code.is_some()) + u8::from(fault.hang) + u8::from(fault.drop_connection) > 1 {
@@ -147,6 +155,10 @@ fn contradiction(fault: &Fault) -> Option<&'static str> {
         Some("retryAfter goes with an error; add a code")
     } else if !fault.violations.is_empty() && fault.code.is_none() {
         Some("violations go with an error; add a code")
+    } else if has_details && fault.code.or(fault.operation_code).is_none() {
+        Some("reason, preconditions, quotas and help go with an error; add a code")
+    } else if !fault.metadata.is_empty() && fault.reason.is_none() {
+        Some("metadata goes with a reason; add one")
     } else {
         None
     }
@@ -154,6 +166,17 @@ fn contradiction(fault: &Fault) -> Option<&'static str> {
 
 fn typed<T: DeserializeOwned>(value: &Value, expected: &'static str) -> Result<T, &'static str> {
     T::deserialize(value).map_err(|_| expected)
+}
+
+fn http_reply(value: &Value) -> Result<HttpReply, &'static str> {
+    const EXPECTED: &str = "a map with some of status (200 to 599), headers, body, padTo and truncate";
+    let reply: HttpReply = typed(value, EXPECTED)?;
+    let is_header = |(name, value): (&String, &String)| {
+        http::HeaderName::try_from(name).is_ok() && http::HeaderValue::try_from(value).is_ok()
+    };
+    let is_valid =
+        reply.status.is_none_or(|status| (200..600).contains(&status)) && reply.headers.iter().all(is_header);
+    if is_valid { Ok(reply) } else { Err(EXPECTED) }
 }
 
 fn probability(value: &Value) -> Result<f64, &'static str> {

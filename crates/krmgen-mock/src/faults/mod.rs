@@ -3,12 +3,14 @@
 mod file;
 mod schedule;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 pub use file::{FaultsError, Mistake};
 use krmgen_kind::call::Code;
 pub(crate) use schedule::{Injected, Schedule};
+use tonic::Status;
+use tonic_types::{ErrorDetails, StatusExt};
 
 /// Faults, in order. Each that matches a call applies, up to the first that fails it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,12 +47,22 @@ pub struct Fault {
 
     /// Fails the call.
     pub code: Option<Code>,
-    /// The text for `code` and `operation_code`.
+    /// The text for `code` and `operation_code`. The details below go with either, too.
     pub message: Option<String>,
     /// A retry hint to go with `code`.
     pub retry_after: Option<Duration>,
     /// Request fields, and what is wrong with each, to go with `code`.
     pub violations: BTreeMap<String, String>,
+    /// The reason of an `ErrorInfo` to go with `code`, such as `SERVICE_DISABLED`.
+    pub reason: Option<String>,
+    /// The metadata of that `ErrorInfo`.
+    pub metadata: BTreeMap<String, String>,
+    /// The subjects of a `PreconditionFailure`, and what is wrong with each, to go with `code`.
+    pub preconditions: BTreeMap<String, String>,
+    /// The subjects of a `QuotaFailure`, and the limit that each has met, to go with `code`.
+    pub quotas: BTreeMap<String, String>,
+    /// The URLs of a `Help`, and what each leads to, to go with `code`.
+    pub help: BTreeMap<String, String>,
     pub delay: Option<Duration>,
     /// Never answers.
     pub hang: bool,
@@ -58,6 +70,8 @@ pub struct Fault {
     pub drop_connection: bool,
     /// Carries out the call before `code`, `delay`, `hang` or `drop_connection` strikes.
     pub after_commit: bool,
+    /// Spoils the reply to a call over HTTP. The call itself is carried out, or fails, as it would have.
+    pub http_reply: Option<HttpReply>,
 
     /// The operation that the call starts fails, and changes nothing.
     pub operation_code: Option<Code>,
@@ -80,6 +94,20 @@ pub struct Fault {
     pub ignore: Vec<String>,
 }
 
+/// What a proxy or a broken server might make of a reply. What is not given stays as it was.
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct HttpReply {
+    pub status: Option<u16>,
+    /// Headers to add or replace.
+    pub headers: BTreeMap<String, String>,
+    pub body: Option<String>,
+    /// Adds spaces to the body until it has this many bytes.
+    pub pad_to: Option<usize>,
+    /// Announces the whole body, sends half of it, and breaks off.
+    pub truncate: bool,
+}
+
 impl Fault {
     /// Matches every call of `method`.
     pub fn on(method: &str) -> Self {
@@ -91,8 +119,33 @@ impl Fault {
         Self { count: Some(1), ..Self::on(method) }
     }
 
-    pub(crate) fn text(&self) -> String {
+    fn text(&self) -> String {
         self.message.clone().unwrap_or_else(|| "a fault injected by the mock".to_owned())
+    }
+
+    /// The error with this code, and with the fault's text and details.
+    pub(crate) fn error(&self, code: Code) -> Status {
+        let mut details = self.retry_after.map(|delay| ErrorDetails::with_retry_info(Some(delay))).unwrap_or_default();
+        if let Some(reason) = &self.reason {
+            details.set_error_info(
+                reason,
+                "mock.example.com",
+                self.metadata.clone().into_iter().collect::<HashMap<_, _>>(),
+            );
+        }
+        for (field, description) in &self.violations {
+            details.add_bad_request_violation(field, description);
+        }
+        for (subject, description) in &self.preconditions {
+            details.add_precondition_failure_violation("STATE", subject, description);
+        }
+        for (subject, description) in &self.quotas {
+            details.add_quota_failure_violation(subject, description);
+        }
+        for (url, description) in &self.help {
+            details.add_help_link(description, url);
+        }
+        Status::with_error_details((code as i32).into(), self.text(), details)
     }
 
     pub(crate) fn fails_call(&self) -> bool {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Fault, Faults};
 use crate::catalog::Catalog;
+use crate::wildcard::matches;
 use crate::{Error, stable};
 
 /// The faults that strike one call.
@@ -78,11 +79,4 @@ fn short(method: &str) -> &str {
 
 fn matches_method(pattern: &str, method: &str) -> bool {
     matches(pattern, method) || matches(pattern, short(method))
-}
-
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
-    between.and_then(|text| middle.split('*').try_fold(text, |text, word| Some(text.split_once(word)?.1))).is_some()
 }

@@ -1,24 +1,23 @@
 //! Required and immutable fields.
 
-use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
+use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 
 use super::Kind;
+use crate::contract::{is_missing, is_required};
 use crate::fields::{self, within};
-
-/// Whether a required `field` lacks a value. False is a value, and any arm stands for its oneof.
-pub fn is_missing(message: &DynamicMessage, field: &FieldDescriptor) -> bool {
-    let arms = fields::arms(field).unwrap_or_else(|| vec![field.clone()]);
-    field.kind() != prost_reflect::Kind::Bool && !arms.iter().any(|arm| message.has_field(arm))
-}
 
 impl Kind {
     /// The required fields at or beneath `scope` that have no value.
     pub fn missing(&self, message: &DynamicMessage, scope: &[String]) -> Vec<String> {
         let mut missing = std::collections::BTreeSet::new();
+        let has_no_create = self.definition.methods.create.is_none();
         fields::walk(&mut message.clone(), "", &mut |message, field, path| {
             let rules = self.rules(path, field);
             let checked = !rules.output_only && !self.is_bookkeeping(path);
-            if checked && rules.required && is_missing(message, field) && scope.iter().any(|top| within(path, top)) {
+            // With no create, nobody can give an immutable field a value.
+            let is_declared = || is_required(field) && !rules.wrongly_required && !(rules.immutable && has_no_create);
+            let is_in_scope = || scope.iter().any(|top| within(path, top));
+            if checked && is_missing(message, field) && is_in_scope() && (rules.required || is_declared()) {
                 missing.insert(path.to_owned());
             }
             checked

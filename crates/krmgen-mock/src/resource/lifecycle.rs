@@ -1,4 +1,4 @@
-//! The fields that a service maintains: times, uid, etag, state, and the mark of a tombstone.
+//! The fields that a service maintains: times, uid, tokens, state, and the mark of a tombstone.
 
 use krmgen_kind::ResourceName;
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind as Type, ReflectMessage, Value};
@@ -44,8 +44,14 @@ impl Kind {
         if let Some(field) = self.definition.update_time.as_deref().or_else(usual) {
             set_time(message, field, revision);
         }
-        if let Some(field) = &self.definition.etag {
-            fields::set_text(message, field, &stable::number(&seed));
+        for path in self.definition.tokens() {
+            let field = fields::descriptor(&self.message, path);
+            let wrapped = field.as_ref().and_then(fields::singular_message).and_then(|held| held.get_field(1));
+            let is_text = wrapped.or(field).is_some_and(|field| matches!(field.kind(), Type::String | Type::Bytes));
+            // Each has a value of its own, so that none passes for another.
+            let is_main = self.definition.etag.as_ref() == Some(path);
+            let text = if is_main { stable::number(&seed) } else { stable::number(&[seed[0], seed[1], path]) };
+            fields::set_text(message, path, &if is_text { text } else { revision.to_string() });
         }
     }
 

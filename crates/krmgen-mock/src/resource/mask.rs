@@ -1,30 +1,38 @@
 //! Update masks, spelt as the kind's service wants them.
 
+use krmgen_definition::Transport;
+
 use super::Kind;
 use crate::fields;
 
 impl Kind {
     /// The proto paths that a mask names, or what is wrong with it.
-    pub fn read_mask(&self, mask: &[String]) -> Result<Vec<String>, String> {
+    pub fn read_mask(&self, mask: &[String], transport: Transport) -> Result<Vec<String>, String> {
         match mask {
             [] => Err("the mask must name at least one field".to_owned()),
             [_, _, ..] if self.definition.methods.mask.one_at_a_time => {
                 Err("only one field can be updated at a time".to_owned())
             }
-            paths => paths.iter().map(|path| self.read_mask_path(path)).collect(),
+            paths => paths.iter().map(|path| self.read_mask_path(path, transport)).collect(),
         }
     }
 
-    fn read_mask_path(&self, spelt: &str) -> Result<String, String> {
+    fn read_mask_path(&self, spelt: &str, transport: Transport) -> Result<String, String> {
         let style = &self.definition.methods.mask;
-        let relative =
-            spelt.strip_prefix(&style.prefix).ok_or_else(|| format!("'{spelt}' must start with '{}'", style.prefix))?;
+        // JSON writes a mask in camel case, so over HTTP the spelling says nothing.
+        let is_spelt =
+            |given: &str, wanted: &str| given == wanted || transport == Transport::Rest && alike(given, wanted);
+        let mut ends = (0..=spelt.len()).rev().filter_map(|end| spelt.split_at_checked(end));
+        let relative = ends.find_map(|(start, rest)| is_spelt(start, &style.prefix).then_some(rest));
+        let relative = relative.ok_or_else(|| format!("'{spelt}' must start with '{}'", style.prefix))?;
         let (mut path, mut message) = (String::new(), Some(self.message.clone()));
         for step in relative.split('.') {
-            let named = message.and_then(|m| m.get_field_by_name(step).or_else(|| m.get_field_by_json_name(step)));
+            let named = message.and_then(|message| {
+                fields::by_either_name(&message, step).or_else(|| message.fields().find(|f| alike(step, f.name())))
+            });
             let field = named.ok_or_else(|| format!("'{spelt}' is not a field of {}", self.message.full_name()))?;
             let spelling = if style.camel_case { field.json_name() } else { field.name() };
-            if step != spelling {
+            if !is_spelt(step, spelling) {
                 return Err(format!("'{step}' must be spelt '{spelling}'"));
             }
             path = fields::join(&path, field.name());
@@ -35,4 +43,9 @@ impl Kind {
         }
         Ok(path)
     }
+}
+
+/// Whether two names differ only as snake case and camel case do.
+fn alike(one: &str, other: &str) -> bool {
+    one.replace('_', "").eq_ignore_ascii_case(&other.replace('_', ""))
 }

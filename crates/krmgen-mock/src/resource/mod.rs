@@ -4,10 +4,10 @@ mod checks;
 mod defaults;
 mod lifecycle;
 mod mask;
+mod merge;
 mod patch;
 mod view;
 
-pub use checks::is_missing;
 use krmgen_definition::{Definition, FieldRules, Input};
 use krmgen_kind::ResourceName;
 pub use lifecycle::Phase;
@@ -26,14 +26,14 @@ impl Kind {
         self.definition.rules.of(path, field)
     }
 
-    /// Whether `path` holds the name, a part of it, or the etag, which no edit sets.
+    /// Whether `path` holds the name, a part of it, or a token such as the etag, which no edit sets.
     fn is_bookkeeping(&self, path: &str) -> bool {
-        self.definition.identity.fields.contains_key(path) || self.definition.etag.as_deref() == Some(path)
+        self.definition.identity.fields.contains_key(path) || self.definition.tokens().any(|token| token == path)
     }
 
     /// Whether resources exist without being created.
     pub fn is_implicit(&self) -> bool {
-        self.definition.methods.create.is_none()
+        self.definition.methods.exists_by_itself
     }
 
     pub fn set_name(&self, message: &mut DynamicMessage, name: &ResourceName) {

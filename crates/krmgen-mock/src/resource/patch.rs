@@ -14,13 +14,20 @@ pub struct Patch {
     pub paths: Vec<String>,
     /// Whether no mask named the paths. The body's unknown fields then replace the stored ones.
     pub whole: bool,
+    /// The body as JSON, if it is a merge patch. It then changes only what it holds of `paths`.
+    pub merge: Option<serde_json::Value>,
 }
 
 impl Patch {
     pub fn apply(&self, kind: &Kind, old: &DynamicMessage) -> DynamicMessage {
         let mut new = old.clone();
+        let merged = self.merge.as_ref().map(|json| {
+            let mut merged = old.clone();
+            kind.merge(&mut merged, &self.body, json, "");
+            merged
+        });
         for path in self.paths.iter().filter(|path| !kind.is_bookkeeping(path)) {
-            fields::copy(&self.body, &mut new, path);
+            fields::copy(merged.as_ref().unwrap_or(&self.body), &mut new, path);
         }
         if self.whole {
             new.take_unknown_fields().for_each(drop);

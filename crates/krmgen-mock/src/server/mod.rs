@@ -1,4 +1,4 @@
-//! gRPC over HTTP/2. The mock accepts connections itself, so that a fault can close one.
+//! gRPC and HTTP on one port. The mock accepts connections itself, so that a fault can close one.
 
 mod codec;
 mod reflection;
@@ -9,10 +9,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use hyper::body::Incoming;
-use hyper::server::conn::http2;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::server::conn::auto;
+use krmgen_definition::Transport;
+use prost_reflect::DynamicMessage;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -22,9 +25,11 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
+use tonic::Status;
 use tonic::body::Body;
 
-use crate::{Call, Error, Tls};
+use crate::request::Sent;
+use crate::{Call, Error, Tls, rest};
 
 pub fn acceptor(tls: &Tls) -> Result<TlsAcceptor, Error> {
     let unusable = |path: &Path, cause: String| Error::Tls { path: path.to_owned(), cause };
@@ -35,7 +40,7 @@ pub fn acceptor(tls: &Tls) -> Result<TlsAcceptor, Error> {
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
         .map_err(|error| unusable(&tls.cert, error.to_string()))?;
-    config.alpn_protocols = vec![b"h2".to_vec()];
+    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     Ok(Arc::new(config).into())
 }
 
@@ -67,9 +72,9 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, 
         let hang_up = hang_up.clone();
         move |request| route(request, service.clone(), hang_up.clone())
     });
-    let mut builder = http2::Builder::new(TokioExecutor::new());
+    let mut builder = auto::Builder::new(TokioExecutor::new());
     // Calls that hang must not starve the others.
-    builder.max_concurrent_streams(None);
+    builder.http2().max_concurrent_streams(None);
     tokio::select! {
         _ = builder.serve_connection(TokioIo::new(stream), handler) => {}
         () = hang_up.notified() => {}
@@ -81,10 +86,29 @@ async fn route(
     service: Arc<Service>,
     hang_up: Arc<Notify>,
 ) -> Result<http::Response<Body>, Infallible> {
+    let content_type = request.headers().get(http::header::CONTENT_TYPE);
+    if !content_type.is_some_and(|value| value.as_bytes().starts_with(b"application/grpc")) {
+        return Ok(rest::answer(request, service, hang_up).await);
+    }
     let method = request.uri().path().trim_start_matches('/').replace('/', ".");
     if method.starts_with("grpc.reflection.") {
         return Ok(service.reflection.answer(&service.catalog, request).await);
     }
-    let call = Call::new(method, request.headers());
-    Ok(codec::unary(request, |message| service.clone().answer(call.clone(), message, hang_up.clone())).await)
+    let (head, body) = request.into_parts();
+    let call = Call::new(method, Transport::Grpc, &head);
+    let answer = |bytes: Bytes| {
+        let sent = decode(&service, &call.method, bytes);
+        let answer = service.clone().answer(call.clone(), sent, hang_up.clone());
+        async { answer.await.outcome.map(|response| response.encode()) }
+    };
+    Ok(codec::unary(http::Request::from_parts(head, body), answer).await)
+}
+
+fn decode(service: &Service, method: &str, bytes: Bytes) -> Result<Sent, Status> {
+    let input = service.catalog.input(method);
+    let input = input.ok_or_else(|| Status::unimplemented(format!("there is no method {method}")))?;
+    match DynamicMessage::decode(input, bytes) {
+        Ok(message) => Ok(Sent { message, merge_patch: None }),
+        Err(error) => Err(Status::invalid_argument(format!("the request cannot be decoded: {error}"))),
+    }
 }

@@ -1,28 +1,29 @@
 //! The course of one call: admit it, draw its faults, carry it out, record it, answer.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use bytes::Bytes;
-use prost::Message;
 use prost_reflect::DynamicMessage;
 use tokio::sync::Notify;
 use tonic::Status;
-use tonic_types::{ErrorDetails, StatusExt};
 
 use super::reflection::Reflection;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, GET_OPERATION};
 use crate::cloud::Cloud;
 use crate::faults::{Injected, Schedule};
 use crate::log::Log;
-use crate::request::Request;
-use crate::{Api, Call, Error, Fault, Faults, Gate, Moment, Options, fields, routing};
+use crate::request::{Request, Sent};
+use crate::response::Response;
+use crate::rest::Routes;
+use crate::{Api, Call, Error, Fault, Faults, Gate, HttpReply, Moment, Options, Transport, contract, fields, routing};
 
 pub struct Service {
     pub catalog: Catalog,
     pub log: Log,
     pub(super) reflection: Reflection,
+    /// Built on first use, which a gRPC client never makes.
+    routes: OnceLock<Routes>,
     cloud: Mutex<Cloud>,
     schedule: Mutex<Schedule>,
     gate: Mutex<Option<Arc<dyn Gate>>>,
@@ -31,15 +32,14 @@ pub struct Service {
 
 enum Work {
     Resource(Box<Request>),
-    /// By the operation's name.
-    Poll(String),
+    /// The request, and the operation's name as that has it.
+    Poll(DynamicMessage, String),
 }
 
-/// Declared here, since an API with no long-running method has no descriptor for it.
-#[derive(Message)]
-struct GetOperationRequest {
-    #[prost(string, tag = "1")]
-    name: String,
+/// What a transport is to send back.
+pub struct Answer {
+    pub outcome: Result<Response, Status>,
+    pub http_reply: Option<HttpReply>,
 }
 
 impl Service {
@@ -53,6 +53,7 @@ impl Service {
             catalog,
             log: Log::open(options.call_log.as_deref())?,
             reflection: Reflection::default(),
+            routes: OnceLock::new(),
             cloud: Mutex::new(Cloud::new(options.switches)),
             gate: Mutex::default(),
             token_file: options.require_token,
@@ -64,6 +65,23 @@ impl Service {
         let mut cloud = self.cloud.lock().unwrap_or_else(PoisonError::into_inner);
         cloud.finish_due_operations();
         cloud
+    }
+
+    pub fn routes(&self) -> &Routes {
+        self.routes.get_or_init(|| Routes::new(&self.catalog))
+    }
+
+    /// Whether a request over HTTP would be about something that the mock holds, were it meant for `method`.
+    pub fn knows(&self, method: &str, sent: &Sent) -> bool {
+        let mut cloud = self.cloud();
+        match self.catalog.operation_field(method) {
+            Some(field) => {
+                fields::text(&sent.message, field).is_some_and(|name| cloud.operations.find(&name).is_some())
+            }
+            None => {
+                cloud.interpret(self.catalog.handlers(method), sent, Transport::Rest).is_ok_and(|r| cloud.knows(&r))
+            }
+        }
     }
 
     fn schedule(&self) -> MutexGuard<'_, Schedule> {
@@ -79,15 +97,10 @@ impl Service {
         Ok(())
     }
 
-    pub(super) async fn answer(
-        self: Arc<Self>,
-        mut call: Call,
-        message: Bytes,
-        hang_up: Arc<Notify>,
-    ) -> Result<Vec<u8>, Status> {
-        let work = match self.admit(&mut call, message) {
+    pub async fn answer(self: Arc<Self>, mut call: Call, sent: Result<Sent, Status>, hang_up: Arc<Notify>) -> Answer {
+        let work = match self.admit(&mut call, sent) {
             Ok(work) => work,
-            Err(refusal) => return self.record(call, Err(refusal)),
+            Err(refusal) => return Answer { outcome: self.record(call, Err(refusal)), http_reply: None },
         };
         let gate = self.gate().clone().map(|gate| (gate, call.clone()));
         if let Some((gate, call)) = &gate {
@@ -101,13 +114,14 @@ impl Service {
         };
         let (before, after) = (delay(false), delay(true));
         let failure = faults.iter().find(|fault| fault.fails_call()).cloned().unwrap_or_default();
+        let http_reply = faults.first(|fault| fault.http_reply.clone());
 
         // In a task of its own: a service carries on when its client gives up.
         let outcome = tokio::spawn(async move {
             pause(before).await;
             self.carry_out(call, work, &faults)
         });
-        let outcome = outcome.await.map_err(|error| Status::internal(error.to_string()))?;
+        let outcome = outcome.await.unwrap_or_else(|error| Err(Status::internal(error.to_string())));
         pause(after).await;
         if let Some((gate, call)) = &gate {
             gate.pass(call, Moment::After).await;
@@ -118,35 +132,37 @@ impl Service {
         if failure.drop_connection || failure.hang {
             std::future::pending::<()>().await;
         }
-        outcome
+        Answer { outcome, http_reply }
     }
 
     /// Notes in `call` all that can be learnt of it, even if it is then refused.
-    fn admit(&self, call: &mut Call, bytes: Bytes) -> Result<Work, Status> {
-        let descriptor = self.catalog.descriptor(&call.method);
-        let decoded = descriptor.as_ref().map(|method| DynamicMessage::decode(method.input(), bytes.clone()));
-        let message = decoded.transpose().map_err(|error| undecodable(&error))?;
-        call.request = message.as_ref().map(fields::json).unwrap_or_default();
-        let work = self.interpret(call, message.as_ref(), bytes);
+    fn admit(&self, call: &mut Call, sent: Result<Sent, Status>) -> Result<Work, Status> {
+        call.write = self.catalog.handlers(&call.method).iter().any(|handler| handler.verb.writes());
+        let understood = sent.and_then(|sent| Ok((self.interpret(call, &sent)?, sent.message)));
         self.authenticate(call)?;
-        let work = work?;
-        if let Some((method, message)) = descriptor.zip(message) {
-            routing::check(&method, &message, call.routing.as_deref())?;
+        let (work, message) = understood?;
+        if let Some(method) = self.catalog.descriptor(&call.method) {
+            // The template in that method's proto is not the one that a service has for it.
+            if call.method != GET_OPERATION {
+                contract::check_templates(&method, &message)?;
+            }
+            // Over HTTP the URL does the routing.
+            if call.transport == Transport::Grpc || call.routing.is_some() {
+                routing::check(&method, &message, call.routing.as_deref())?;
+            }
         }
         Ok(work)
     }
 
-    fn interpret(&self, call: &mut Call, message: Option<&DynamicMessage>, bytes: Bytes) -> Result<Work, Status> {
-        if self.catalog.is_poll(&call.method) {
-            let GetOperationRequest { name } = Message::decode(bytes).map_err(|error| undecodable(&error))?;
-            call.request = serde_json::json!({ "name": name });
-            call.name = self.cloud().operations.resource_of(&name);
-            return Ok(Work::Poll(name));
+    fn interpret(&self, call: &mut Call, sent: &Sent) -> Result<Work, Status> {
+        call.request = fields::json(&sent.message);
+        if let Some(field) = self.catalog.operation_field(&call.method) {
+            let name = fields::text(&sent.message, field).unwrap_or_default();
+            call.name = self.cloud().operations.find(&name).map(|(_, id)| id.name.to_string());
+            contract::check_required(&sent.message, |_| true)?;
+            return Ok(Work::Poll(sent.message.clone(), name));
         }
-        let message = message.ok_or_else(|| Status::unimplemented(format!("there is no method {}", call.method)))?;
-        let handlers = self.catalog.handlers(&call.method);
-        call.write = handlers.iter().any(|handler| handler.verb.writes());
-        let request = self.cloud().interpret(handlers, message)?;
+        let request = self.cloud().interpret(self.catalog.handlers(&call.method), sent, call.transport)?;
         call.name = Some(request.subject());
         Ok(Work::Resource(Box::new(request)))
     }
@@ -163,12 +179,12 @@ impl Service {
         }
     }
 
-    fn carry_out(&self, mut call: Call, mut work: Work, faults: &Injected) -> Result<Vec<u8>, Status> {
+    fn carry_out(&self, mut call: Call, mut work: Work, faults: &Injected) -> Result<Response, Status> {
         // Held until the call is recorded, so that the log has the order in which calls took effect.
         let mut cloud = self.cloud();
         let mut perform = || match &mut work {
             Work::Resource(request) => cloud.perform(request, faults),
-            Work::Poll(operation) => cloud.poll(operation),
+            Work::Poll(request, operation) => cloud.poll(request, operation),
         };
         let outcome = match faults.iter().find(|fault| fault.fails_call()) {
             Some(fault) => {
@@ -185,7 +201,7 @@ impl Service {
         self.record(call, outcome)
     }
 
-    fn record(&self, mut call: Call, outcome: Result<Vec<u8>, Status>) -> Result<Vec<u8>, Status> {
+    fn record(&self, mut call: Call, outcome: Result<Response, Status>) -> Result<Response, Status> {
         if let Err(status) = &outcome {
             call.code = i32::from(status.code()).into();
             call.message = Some(status.message().to_owned());
@@ -197,23 +213,11 @@ impl Service {
 
 /// For a call that gets no answer, this is only what the log says.
 fn injected_error(fault: &Fault) -> Status {
-    let Some(code) = fault.code else {
-        return if fault.hang {
-            Status::deadline_exceeded("the mock never answers")
-        } else {
-            Status::unavailable("the mock drops the connection")
-        };
-    };
-    let code = (code as i32).into();
-    let mut details = fault.retry_after.map(|delay| ErrorDetails::with_retry_info(Some(delay))).unwrap_or_default();
-    for (field, description) in &fault.violations {
-        details.add_bad_request_violation(field, description);
+    match fault.code {
+        Some(code) => fault.error(code),
+        None if fault.hang => Status::deadline_exceeded("the mock never answers"),
+        None => Status::unavailable("the mock drops the connection"),
     }
-    Status::with_error_details(code, fault.text(), details)
-}
-
-fn undecodable(error: &prost::DecodeError) -> Status {
-    Status::invalid_argument(format!("the request cannot be decoded: {error}"))
 }
 
 async fn pause(delay: Option<Duration>) {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use krmgen_definition::{Definition, Method};
+use krmgen_definition::{Definition, Input, Method};
 use krmgen_mock::Api;
 use prost_reflect::DescriptorPool;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 pub static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
     let includes = ["tests/mock/protos", "../../examples/library/protos", "../../protos"];
     let mut compiler = protox::Compiler::new(includes).unwrap();
-    compiler.open_files(["zoo.proto", "example/library/v1/library.proto"]).unwrap();
+    compiler.open_files(["zoo.proto", "yard.proto", "example/library/v1/library.proto"]).unwrap();
     compiler.descriptor_pool()
 });
 
@@ -98,4 +98,47 @@ pub fn animal(pattern: &str) -> Definition {
     methods.update = Some(method("UpdateAnimal", json!({"animal": "body", "update_mask": "mask"})));
     methods.delete = Some(method("DeleteAnimal", json!({"name": "name", "etag": "etag"})));
     animal
+}
+
+pub fn rack() -> Definition {
+    let mut rack = definition("yard.v2.Rack", "shelves/{shelf}", json!({}));
+    rack.endpoint.host = Some("racks.example.com".into());
+    rack.endpoint.regional = Some("{location}-racks.example.com".into());
+    rack.methods.get = method("GetRack", json!({"name": "name"}));
+    rack
+}
+
+pub fn write_crane(name: &str) -> Method {
+    method(
+        name,
+        json!({"project": {"variable": "project"}, "zone": {"variable": "zone"}, "crane": "id", "resource": "body"}),
+    )
+}
+
+pub fn crane() -> Definition {
+    let mut crane = definition("yard.v2.Crane", "projects/{project}/zones/{zone}/cranes/{crane}", json!({}));
+    crane.identity.fields = [("name".to_owned(), Input::Id)].into();
+    crane.endpoint.host = Some("yard.example.com".into());
+    let without = |mut method: Method, field: &str| {
+        method.request.remove(field);
+        method
+    };
+    crane.methods.get = without(write_crane("GetCrane"), "resource");
+    crane.methods.create = Some(without(write_crane("InsertCrane"), "crane"));
+    crane.methods.update = Some(write_crane("PatchCrane"));
+    let poll = json!({"project": {"variable": "project"}, "zone": {"variable": "zone"}, "task": "operation"});
+    let protocol = json!({
+        "methods": {
+            "yard.v2.Cranes.InsertCrane": {"completion": {"operation": ""}},
+            "yard.v2.Cranes.OrderCrane": {"completion": {"operation": "task_id"}},
+            "yard.v2.Cranes.WatchTask": {"completion": {"operation": "task"}},
+            "yard.v2.Cranes.PatchCrane": {"update": "mergePatch"},
+        },
+        "operation": {
+            "message": "yard.v2.Task", "poll": method("GetTask", poll), "name": "name", "state": "state", "done": ["DONE"],
+            "error": {"status": "status", "httpCode": "http_code", "details": "error.errors"}, "target": "target_link",
+        },
+    });
+    crane.protocol = serde_json::from_value(protocol).unwrap();
+    crane
 }

@@ -34,6 +34,7 @@ fn update(mask: &str, mut animal: Value) -> Value {
 async fn a_singleton_exists_from_its_first_use() {
     let mut mascot = animal("projects/{project}/mascot");
     (mascot.methods.create, mascot.methods.delete) = (None, None);
+    mascot.methods.exists_by_itself = true;
     let (_mock, client) = start(api([mascot]), Options::default()).await;
     assert_eq!(client.ok("GetAnimal", json!({"name": "projects/a/mascot"})).await["state"], "STATE_READY");
     let request = json!({"animal": {"name": "projects/b/mascot", "nickName": "Bo"}, "updateMask": "nickName"});
