@@ -29,7 +29,12 @@ pub(super) async fn check(
     // A plain-text endpoint is sent no credentials, so none are looked for.
     let manager = |args: &[&str]| {
         let mut command = Command::new(&stage.binary);
-        command.args(args).args(["--endpoint", &mock.url()]).kill_on_drop(true).output()
+        command
+            .args(args)
+            .args(stage.settings.transport_args())
+            .args(["--endpoint", &mock.url()])
+            .kill_on_drop(true)
+            .output()
     };
     let exported = manager(&["export", kind, name]).await.doing("run export")?;
     let [manifest, warnings] = texts(&exported);

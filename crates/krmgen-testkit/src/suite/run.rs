@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use krmgen_definition::{Container, Definition, NamePart};
+use krmgen_definition::{Container, Definition, Method, NamePart};
 use krmgen_mock::Call;
 use serde_json::{Value, json};
 
@@ -214,6 +214,14 @@ impl Run<'_> {
                 "it read nothing of this fixture's; give the resource a name with ${id}".into(),
             ));
         }
+        if let Some(wanted) = self.stage.settings.transport
+            && let Some(stray) = calls.iter().find(|call| call.transport != wanted)
+        {
+            return Err(Failure::Check(format!(
+                "{} did not come over the transport of KRMGEN_TRANSPORT",
+                stray.method
+            )));
+        }
         old["metadata"]["annotations"][key] = cookie.into();
         match ["/status", "/metadata/annotations", "/metadata/finalizers"]
             .into_iter()
@@ -244,8 +252,10 @@ impl Run<'_> {
         };
         let methods = &self.definition.methods;
         let is_abandoned = object["metadata"]["annotations"][self.annotation("deletion-policy")] == "abandon";
+        let is_reset = |delete: &Method| methods.update.as_ref().is_some_and(|update| update.name == delete.name);
+        let must_go = methods.delete.as_ref().is_some_and(|delete| !is_reset(delete)) && methods.soft_delete.is_none();
         // Whatever stays is removed, for the next fixture that may need the name.
-        if mock.remove(name).is_ok() && methods.delete.is_some() && methods.soft_delete.is_none() && !is_abandoned {
+        if mock.remove(name).is_ok() && must_go && !is_abandoned {
             return Err(Failure::Check(format!("the object is gone, and {name} is not")));
         }
         Ok(())

@@ -3,6 +3,8 @@
 use std::env::{self, VarError};
 use std::str::FromStr;
 
+use krmgen_definition::Transport;
+
 use crate::fuzz;
 
 pub(super) struct Settings {
@@ -10,6 +12,8 @@ pub(super) struct Settings {
     pub shard: Shard,
     pub goldens: Goldens,
     pub crash: Crash,
+    /// None for the one that each service has.
+    pub transport: Option<Transport>,
     /// In place of the mock.
     pub service: Option<RealService>,
 }
@@ -61,7 +65,23 @@ impl Settings {
             quick: switch("KRMGEN_CRASH_QUICK")?,
             fixture: setting("KRMGEN_CRASH_FIXTURE", "text")?.unwrap_or_else(|| "full".to_owned()),
         };
-        Ok(Self { fuzz, shard, goldens, crash, service })
+        let (variable, expected) = ("KRMGEN_TRANSPORT", "grpc or rest");
+        let transport = match setting::<String>(variable, expected)?.as_deref() {
+            None => None,
+            Some("grpc") => Some(Transport::Grpc),
+            Some("rest") => Some(Transport::Rest),
+            Some(_) => return Err(BadSetting { variable, expected }),
+        };
+        Ok(Self { fuzz, shard, goldens, crash, transport, service })
+    }
+
+    /// What makes a manager use the transport that was asked for.
+    pub fn transport_args(&self) -> &'static [&'static str] {
+        match self.transport {
+            None => &[],
+            Some(Transport::Grpc) => &["--transport", "grpc"],
+            Some(Transport::Rest) => &["--transport", "rest"],
+        }
     }
 }
 

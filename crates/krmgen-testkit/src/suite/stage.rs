@@ -110,6 +110,7 @@ impl Stage {
             let mock = Mock::start(apis(&self.kinds)?, Options::default()).await.map_err(Error::from)?;
             (command(&mock.url()), Some(mock))
         };
+        let command = command.args(self.settings.transport_args());
         let manager = command.args(["--resync", "0"]).env("RUST_LOG", passes::LOG_FILTER).start()?;
         Ok(Controller { passes: Mutex::new(Passes::of(manager)?), mock, calls: Mutex::default() })
     }

@@ -76,6 +76,7 @@ pub(super) async fn run(exploration: &Exploration<'_>, points: Vec<Option<Point>
     let workers = (2 * copies.len() + 8).to_string();
     let mut manager = Manager::command(&exploration.stage.binary, cluster, &mock.url())
         .args(["--resync", "0", "--take-over", "all", "--workers", &workers])
+        .args(exploration.stage.settings.transport_args())
         .env("KUBECONFIG", &proxy.kubeconfig)
         .env("RUST_LOG", "warn")
         .start()?;
