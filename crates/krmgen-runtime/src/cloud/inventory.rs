@@ -9,7 +9,7 @@ use super::transport::Clients;
 use super::{Cloud, Failure, Inputs};
 use crate::catalog::LoadedKind;
 use crate::message;
-use crate::plan::{Location, Object, assigned_name, is_tombstone, stated_name};
+use crate::plan::{Location, Object, assigned_name, is_tombstone, stated_id, stated_name};
 
 /// Stands for every id in the parent of a List.
 const ANY: &str = "-";
@@ -102,6 +102,6 @@ fn listed_name(identity: &Identity, parent: Option<&ResourceName>, stated: &str)
     identity.parse(stated).and_then(respelt).or_else(|error| {
         let exact = parent.is_none_or(|parent| parent.values().all(|(_, value)| value != ANY));
         let from_id = assigned_name(identity, parent.map(ResourceName::as_str), stated);
-        from_id.filter(|_| exact && !stated.contains('/')).ok_or_else(|| error.to_string())
+        from_id.filter(|_| exact && stated_id(identity, stated) == stated).ok_or_else(|| error.to_string())
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use krmgen_definition::{Container, IdSource, Identity, Input, NameForm, NamePart};
-use krmgen_kind::{NamePattern, ResourceName, Segment};
+use krmgen_kind::{IdForm, NamePattern, ResourceName, Segment};
 use prost_reflect::DynamicMessage;
 use serde_json::Value;
 
@@ -82,14 +82,29 @@ pub fn stated_name(identity: &Identity, resource: &DynamicMessage) -> Option<Str
     paths.chain(["name"]).find_map(|path| message::text(resource, path))
 }
 
+fn ids_hold_slashes(identity: &Identity) -> bool {
+    identity.forms.iter().any(|form| form.pattern.id_form() != IdForm::Segment)
+}
+
+/// The id in `stated`, which is a name or an id.
+pub fn stated_id(identity: &Identity, stated: &str) -> String {
+    if ids_hold_slashes(identity) {
+        return identity.parse(stated).map_or_else(|_| stated.to_owned(), |name| name.id().to_owned());
+    }
+    stated.rsplit('/').next().unwrap_or_default().to_owned()
+}
+
 /// The name of a resource that the service calls `stated`, with its parent spelt as we asked for it.
 pub fn assigned_name(identity: &Identity, parent: Option<&str>, stated: &str) -> Option<ResourceName> {
-    let stated = ResourceName::relative(stated);
-    let id = stated.rsplit('/').next()?;
-    let ours = identity.forms.iter().find_map(|form| {
-        let Segment::Literal(collection) = form.pattern.segments().iter().nth_back(1)? else { return None };
-        let parent = parent.map(|parent| format!("{parent}/")).unwrap_or_default();
-        form.pattern.parse(&format!("{parent}{collection}/{id}")).ok()
+    let id = stated_id(identity, stated);
+    let ours = identity.forms.iter().map(|form| &form.pattern).find_map(|pattern| {
+        let own = pattern.id_variable()?;
+        let parent = match (pattern.parent(), parent) {
+            (Some(pattern), Some(parent)) => Some(pattern.parse(parent).ok()?),
+            (None, None) => None,
+            _ => return None,
+        };
+        pattern.format(|variable| if variable == own { Some(&id) } else { parent.as_ref()?.get(variable) }).ok()
     });
     match (ours, identity.parse(stated).ok()) {
         (Some(ours), Some(theirs)) if !ours.pattern().same_shape(theirs.pattern()) => Some(theirs),
@@ -150,15 +165,17 @@ impl<'a> Locator<'a> {
             }
             IdSource::Singleton => None,
         };
-        let Some(whole) = id.as_deref().filter(|id| id.contains('/')) else {
+        let is_name = |id: &&str| id.contains('/') && (!ids_hold_slashes(identity) || identity.parse(id).is_ok());
+        let Some(whole) = id.as_deref().filter(is_name) else {
             return self.choose(&given, id.as_deref());
         };
 
         let path = format!("spec.{}", identity.id_field.as_deref().unwrap_or_default());
         let name = identity.parse(whole).map_err(|error| Blocked::at(&path, error.to_string()))?;
         // Parsing drops a host unseen.
-        if whole.contains("..") || whole.contains(|c: char| c.is_control() || "@#".contains(c)) {
-            return Err(Blocked::at(path, "must not hold `..`, `@`, `#` or a control character"));
+        let dropped = whole.strip_suffix(ResourceName::relative(whole)).unwrap_or_default();
+        if dropped.contains("..") || dropped.contains(|c: char| c.is_control() || "@#".contains(c)) {
+            return Err(Blocked::at(path, "must not hold `..`, `@`, `#` or a control character before the name"));
         }
         if given.is_empty() {
             return Ok(Location::of(name));

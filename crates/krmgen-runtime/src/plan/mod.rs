@@ -33,7 +33,7 @@ pub use blocked::{Blocked, Reason};
 pub use check::{Checked, object_name};
 pub use desired::Desired;
 pub use health::Checkup;
-pub use identity::{Location, assigned_name, container_of, known_name, stated_name};
+pub use identity::{Location, assigned_name, container_of, known_name, stated_id, stated_name};
 pub use labels::{LabelPattern, is_reserved, is_taken_over, marker_for, marker_on, read_labels};
 pub use links::{Links, differ_in_project_spelling};
 pub use object::{

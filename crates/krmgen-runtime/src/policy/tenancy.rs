@@ -40,13 +40,14 @@ impl Tenant {
     /// An operation's name comes from the sync record, and need not say where the operation lies.
     pub fn admit_operation(&self, operation: &str) -> Result<(), Blocked> {
         let operation = ResourceName::relative(operation);
+        let operation = operation.strip_prefix("operations/").unwrap_or(operation);
         let is_container = |word: &str| Container::ALL.iter().any(|container| container.collection() == word);
         if operation.split('/').any(is_container) { self.admit_name(operation) } else { Ok(()) }
     }
 
     fn admit_name(&self, name: &str) -> Result<(), Blocked> {
         let Some(within) = &self.within else { return Ok(()) };
-        if within.iter().any(|allowed| allowed == root(name)) && !name.contains("..") {
+        if within.iter().any(|allowed| allowed == root(name)) && !name.split('/').any(|segment| segment == "..") {
             return Ok(());
         }
         let allowed = if within.is_empty() { "nothing".to_owned() } else { within.join(", ") };
@@ -157,6 +158,8 @@ mod tests {
         let tenants = parse("a: {within: [projects/acme]}").unwrap();
         let admits = |namespace, name| tenants.of(namespace).admit_operation(name).is_ok();
         assert!(admits(Some("a"), "projects/acme/operations/1") && admits(Some("a"), "operations/1"));
+        assert!(admits(Some("a"), "operations/projects/acme/shelves/a..b/operations/1"));
+        assert!(!admits(Some("a"), "operations/projects/other/operations/1"));
         for name in ["projects/acme2/operations/1", "folders/acme/operations/1", "projects/acme/../b/operations/1"] {
             assert!(!admits(Some("a"), name), "{name}");
         }

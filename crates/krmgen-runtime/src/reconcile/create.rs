@@ -103,7 +103,7 @@ impl Pass<'_> {
         let identity = &self.kind.definition.identity;
         if let Some(asked) = name {
             let (Ok(asked), Some(stated)) = (identity.parse(asked), stated) else { return };
-            if identity.id == IdSource::Client && stated.rsplit('/').next() != Some(asked.id()) {
+            if identity.id == IdSource::Client && !asked.has_id_of(stated) {
                 let made = assigned_name(identity, asked.parent().as_ref().map(ResourceName::as_str), stated);
                 intent.made = Some(made.map_or_else(|| stated.to_owned(), |made| made.to_string()));
             }

@@ -25,7 +25,7 @@ use crate::cloud::transport::Urgency;
 use crate::cloud::{Cloud, Failure, Inputs, Reader, observe};
 use crate::hooks::find_method;
 use crate::lock;
-use crate::plan::{Action, ApiType, Location, Mode, ObjectKey, stated_name};
+use crate::plan::{Action, ApiType, Location, Mode, ObjectKey, stated_id, stated_name};
 
 const LISTS_AT_ONCE: usize = 4;
 /// With fewer objects than this, a List saves too little.
@@ -190,7 +190,7 @@ impl Controller {
             };
             for item in page.items {
                 let name = stated_name(&kind.definition.identity, &item).unwrap_or_default();
-                if let Some(key) = name.rsplit('/').next().and_then(|id| unseen.remove(id))
+                if let Some(key) = unseen.remove(stated_id(&kind.definition.identity, &name).as_str())
                     && self.agrees(kind, &key, item).await
                 {
                     confirmed.insert(key);

@@ -38,10 +38,19 @@ fn a_resource_never_moves() {
 
 #[test]
 fn a_part_of_the_name_cannot_redirect_a_call() {
-    for value in ["a/b", "..", "a@b", "a#b", "a\nb"] {
+    for value in ["a/b", "..", "a\nb", "*"] {
         for field in ["location", "resourceID"] {
             assert!(Case::new(json!({field: value})).desired().is_err(), "{field}: {value:?}");
         }
+    }
+}
+
+#[test]
+fn an_id_that_the_transport_can_encode_is_kept() {
+    for id in ["alice@example.com", "top-1%", "a#b", "a..b"] {
+        let whole = format!("folders/7/widgets/{id}");
+        assert_eq!(name(&Case::new(json!({"resourceID": whole}))), whole);
+        assert!(name(&Case::new(json!({"resourceID": id}))).ends_with(&format!("/widgets/{id}")));
     }
 }
 
