@@ -78,6 +78,12 @@ impl Definition {
     pub fn tokens(&self) -> impl Iterator<Item = &String> {
         self.etag.iter().chain(self.protocol.methods.values().filter_map(|rpc| rpc.token.as_ref()))
     }
+
+    /// Whether the method with this full name is the kind's Get, its List or its poll.
+    pub fn only_reads(&self, method: &str) -> bool {
+        let poll = self.protocol.operation.iter().map(|rules| &rules.poll);
+        poll.chain(&self.methods.list).chain([&self.methods.get]).any(|read| read.name == method)
+    }
 }
 
 /// How a resource says whether it works.

@@ -2,7 +2,12 @@
 
 use std::time::Duration;
 
+use krmgen_kind::call::{CallError, Code};
+
 const FIRST_RETRY: Duration = Duration::from_millis(250);
+const RETRIES_IN_PASS: u32 = 3;
+/// A pass holds a worker while it waits, so a longer hint ends it.
+const LONGEST_IN_PASS: Duration = Duration::from_secs(5);
 
 pub fn doubled(first: Duration, count: u32, longest: Duration) -> Duration {
     first.saturating_mul(2_u32.saturating_pow(count.saturating_sub(1))).min(longest)
@@ -11,4 +16,10 @@ pub fn doubled(first: Duration, count: u32, longest: Duration) -> Duration {
 /// The pause after so many failures in a row, with jitter.
 pub fn backoff(failures: u32, longest: Duration) -> Duration {
     doubled(FIRST_RETRY, failures, longest).mul_f64(0.75 + fastrand::f64() / 4.0)
+}
+
+/// The pause before a call is tried once more in the same pass. None unless the fault may pass by then.
+pub fn pause_in_pass(error: &CallError, retries: u32) -> Option<Duration> {
+    let pause = backoff(retries + 1, LONGEST_IN_PASS).max(error.retry_after.unwrap_or_default());
+    (error.code == Code::Unavailable && retries < RETRIES_IN_PASS && pause <= LONGEST_IN_PASS).then_some(pause)
 }

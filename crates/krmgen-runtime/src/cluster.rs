@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::AsyncBufRead;
+use hyper_util::client::proxy::matcher::Matcher;
 use kube::api::{ApiResource, DynamicObject, GetParams, ListParams, Patch, PatchParams, PostParams, WatchParams};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
@@ -134,7 +135,7 @@ impl Cluster {
                 Config::from_custom_kubeconfig(file, &options).await.map_err(|error| unusable(&error))?
             }
             (None, Some(_)) => Config::from_kubeconfig(&options).await.map_err(|error| unusable(&error))?,
-            (None, None) => Config::infer().await.map_err(|error| unusable(&error))?,
+            (None, None) => with_pod_proxy(Config::infer().await.map_err(|error| unusable(&error))?),
         };
         let client = Client::try_from(config).map_err(|error| unusable(&error))?;
         Ok(Self { client, field_manager, mandate: Mandate::default() })
@@ -250,6 +251,18 @@ impl Cluster {
         let reply = tokio::time::timeout(REQUEST_TIMEOUT, send(request)).await;
         reply.map_err(|_| ClusterError::Timeout { action: action() })?.map_err(failed)
     }
+}
+
+/// kube reads `HTTPS_PROXY` along with a kubeconfig, and not with a Pod's service account.
+fn with_pod_proxy(mut config: Config) -> Config {
+    let is_the_pods = std::env::var("KUBERNETES_SERVICE_HOST")
+        .is_ok_and(|host| config.cluster_url.host().is_some_and(|ours| ours.trim_matches(['[', ']']) == host));
+    if is_the_pods && config.proxy_url.is_none() && Matcher::from_env().intercept(&config.cluster_url).is_some() {
+        // The matcher's own URL has lost the user and the password.
+        config.proxy_url =
+            ["HTTPS_PROXY", "https_proxy"].iter().find_map(|name| std::env::var(name).ok()?.parse().ok());
+    }
+    config
 }
 
 fn found(result: Result<Object, ClusterError>) -> Result<Option<Object>, ClusterError> {

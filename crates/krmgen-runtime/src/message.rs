@@ -112,7 +112,8 @@ pub fn to_json(value: &Value, kind: &Kind) -> Json {
         Value::Bytes(value) => Json::from(BASE64_STANDARD.encode(value)),
         Value::EnumNumber(number) => {
             let known = kind.as_enum().and_then(|values| values.get_value(*number));
-            known.map_or(Json::from(*number), |value| Json::from(value.name()))
+            let name = known.map(|value| value.name().to_owned()).or_else(|| krmgen_kind::new_enums::name_of(*number));
+            name.map_or(Json::from(*number), Json::from)
         }
         Value::Message(message) => message_to_json(message),
         Value::List(items) => items.iter().map(|item| to_json(item, kind)).collect(),

@@ -15,6 +15,8 @@ use crate::plan::Secrets;
 pub struct Failure {
     pub class: ErrorClass,
     pub error: CallError,
+    /// The write that failed, at once or in its operation. None for a read or a poll.
+    pub write: Option<Verb>,
 }
 
 impl Failure {
@@ -27,23 +29,33 @@ impl Failure {
             violation.field = secrets.scrub(path.as_ref().unwrap_or(&violation.field));
             violation.description = secrets.scrub(&violation.description);
         }
-        Self { class, error }
+        error.details.iter_mut().for_each(|detail| *detail = secrets.scrub(detail));
+        Self { class, error, write: None }
+    }
+
+    pub fn of_write(self, verb: Verb) -> Self {
+        Self { write: Some(verb), ..self }
     }
 
     /// A call that was never sent.
     pub fn unsent(cause: impl fmt::Display) -> Self {
-        Self { class: ErrorClass::Refused, error: CallError::new(Code::Internal, cause.to_string()) }
+        Self { class: ErrorClass::Refused, error: CallError::new(Code::Internal, cause.to_string()), write: None }
     }
 
     /// A reply that is of no use, though the call may have had its effect.
     pub fn unreadable(cause: impl fmt::Display) -> Self {
         let error = CallError::new(Code::Internal, format!("the service's reply cannot be read: {cause}"));
-        Self { class: ErrorClass::Transient, error }
+        Self { class: ErrorClass::Transient, error, write: None }
     }
 
     /// Whether the call may have taken effect.
     pub fn is_uncertain(&self) -> bool {
         !self.error.unsent && !matches!(self.class, ErrorClass::Absent | ErrorClass::Conflict | ErrorClass::Refused)
+    }
+
+    /// Whether the same call would be turned down for good, and not for want of a token or of quota.
+    pub fn is_denial(&self) -> bool {
+        self.class == ErrorClass::Refused && !matches!(self.error.code, Code::Unauthenticated | Code::ResourceExhausted)
     }
 
     /// Whether the service objects to what was asked, and not to who asked or when.
@@ -59,13 +71,31 @@ impl fmt::Display for Failure {
         for violation in &self.error.violations {
             write!(f, "; {}: {}", violation.field, violation.description)?;
         }
-        // The error of a call that had no credentials to go with has a remedy of its own.
-        f.write_str(match self.error.code {
-            Code::PermissionDenied => "; grant the caller that permission in the service, or pass other --credentials",
-            Code::Unauthenticated if !self.error.unsent => "; pass --credentials that the service accepts",
-            _ => "",
-        })
+        self.error
+            .details
+            .iter()
+            .map(String::as_str)
+            .chain(advice(&self.error))
+            .try_for_each(|text| write!(f, "; {text}"))
     }
+}
+
+/// What to do about an error. Most of these reasons come with PERMISSION_DENIED, and no grant would help.
+fn advice(error: &CallError) -> Option<&'static str> {
+    Some(match (error.reason.as_deref().unwrap_or_default(), error.code) {
+        ("SERVICE_DISABLED" | "accessNotConfigured", _) => {
+            "enable the API in the project that is charged for the call, or name another with --quota-project"
+        }
+        ("BILLING_DISABLED" | "billingNotEnabled", _) => "enable billing in that project",
+        ("USER_PROJECT_DENIED", _) => "let the caller use the quota project, or name another with --quota-project",
+        ("CONSUMER_INVALID" | "CONSUMER_SUSPENDED", _) => "check that the project exists and is active",
+        ("ACCESS_TOKEN_SCOPE_INSUFFICIENT", _) => "pass --credentials whose scopes cover the service",
+        ("SECURITY_POLICY_VIOLATED" | "vpcServiceControls", _) => "let the call through the service perimeter",
+        (_, Code::PermissionDenied) => "grant the caller that permission in the service, or pass other --credentials",
+        // The error of a call that had no credentials to go with has a remedy of its own.
+        (_, Code::Unauthenticated) if !error.unsent => "pass --credentials that the service accepts",
+        _ => return None,
+    })
 }
 
 fn default_class(kind: &LoadedKind, verb: Verb, error: &CallError) -> ErrorClass {

@@ -7,6 +7,7 @@ mod inventory;
 mod observe;
 mod operation;
 mod rehearsal;
+mod reply;
 mod request;
 mod search;
 pub mod transport;

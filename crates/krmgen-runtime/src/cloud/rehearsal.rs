@@ -38,12 +38,6 @@ impl<'a> Rehearsal<'a> {
         }
     }
 
-    fn only_reads(&self, name: &str) -> bool {
-        let methods = &self.kind.definition.methods;
-        methods.list.iter().chain([&methods.get]).any(|method| method.name == name)
-            || self.kind.definition.protocol.operation.as_ref().is_some_and(|rules| rules.poll.name == name)
-    }
-
     /// The request with its `validate_only` set. None unless the kind's definition vouches for that field.
     fn disarmed(&self, call: &Call) -> Option<Vec<u8>> {
         let methods = &self.kind.definition.methods;
@@ -61,7 +55,7 @@ impl<'a> Rehearsal<'a> {
 #[async_trait]
 impl Service for Rehearsal<'_> {
     async fn send(&self, call: Call) -> Result<Reply, CallError> {
-        if self.only_reads(&call.method) {
+        if self.kind.definition.only_reads(&call.method) {
             return self.service.send(call).await;
         }
         let Some(request) = self.disarmed(&call) else {

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
 use crate::message::{self, element_kind};
-use crate::plan::{Location, json_at};
+use crate::plan::{Location, Object, json_at};
 
 const PAGE_SIZE: u32 = 100;
 
@@ -20,6 +20,8 @@ pub enum RequestError {
     Method { method: String },
     #[error("the request field `{field}` of {method} cannot hold the value that is meant for it")]
     Field { method: String, field: String },
+    #[error("the annotation {key} does not fit the request field `{field}`; correct it or remove it")]
+    Annotation { key: String, field: String },
 }
 
 /// What a request can be filled from, besides the spec.
@@ -28,31 +30,41 @@ pub struct Inputs<'a> {
     pub location: &'a Location,
     /// The resource: as it is sent, or as it was read.
     pub body: Option<&'a DynamicMessage>,
+    /// The resource that an update's body was made from.
+    pub read: Option<&'a DynamicMessage>,
     /// Proto paths.
     pub mask: &'a [String],
     pub request_id: Option<&'a str>,
     pub page_token: Option<&'a str>,
     pub page_size: Option<u32>,
+    pub operation: Option<&'a str>,
 }
 
 impl<'a> Inputs<'a> {
     pub fn at(location: &'a Location) -> Self {
-        Self { location, body: None, mask: &[], request_id: None, page_token: None, page_size: None }
+        Self {
+            location,
+            body: None,
+            read: None,
+            mask: &[],
+            request_id: None,
+            page_token: None,
+            page_size: None,
+            operation: None,
+        }
     }
 }
 
-/// A version 4 UUID.
 pub fn new_request_id() -> String {
-    let hex = format!("{:032x}", fastrand::u128(..));
-    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    uuid::Uuid::new_v4().to_string()
 }
 
 pub struct RequestBuilder<'a> {
     pub kind: &'a LoadedKind,
+    pub object: &'a Object,
     pub spec: &'a Json,
     /// Whether `spec` has been checked and resolved. If not, a value in it that does not fit is left out.
     pub resolved: bool,
-    pub force_destroy: bool,
 }
 
 impl RequestBuilder<'_> {
@@ -61,14 +73,26 @@ impl RequestBuilder<'_> {
         let descriptor = descriptor.ok_or_else(|| RequestError::Method { method: method.name.clone() })?;
         let mut request = DynamicMessage::new(descriptor.input());
         for (field, input) in &method.request {
-            let misfit = || RequestError::Field { method: method.name.clone(), field: field.clone() };
-            self.fill(&mut request, field, input, inputs).ok_or_else(misfit)?;
+            let misfit = || match input {
+                Input::Annotation(name) => {
+                    RequestError::Annotation { key: self.kind.qualified(name), field: field.clone() }
+                }
+                _ => RequestError::Field { method: method.name.clone(), field: field.clone() },
+            };
+            self.fill(method, &mut request, field, input, inputs).ok_or_else(misfit)?;
         }
         Ok(Call { method: method.name.clone(), request: request.encode_to_vec() })
     }
 
     /// An input with no value leaves its field unset. None if the value does not fit.
-    fn fill(&self, request: &mut DynamicMessage, path: &str, input: &Input, inputs: Inputs<'_>) -> Option<()> {
+    fn fill(
+        &self,
+        method: &Method,
+        request: &mut DynamicMessage,
+        path: &str,
+        input: &Input,
+        inputs: Inputs<'_>,
+    ) -> Option<()> {
         let json = match input {
             Input::Body => {
                 return inputs.body.map_or(Some(()), |body| set(request, path, Value::Message(body.clone())));
@@ -88,16 +112,25 @@ impl RequestBuilder<'_> {
             }
             Input::RequestId => inputs.request_id.map(Json::from),
             Input::Etag => {
-                let etag = inputs.body.zip(self.kind.definition.etag.as_ref());
-                etag.and_then(|(body, field)| message::text(body, field)).map(Json::from)
+                let definition = &self.kind.definition;
+                let own = definition.protocol.methods.get(&method.name).and_then(|rpc| rpc.token.as_ref());
+                let token = inputs.body.zip(own.or(definition.etag.as_ref()));
+                token.and_then(|(body, field)| message::text(body, field)).map(Json::from)
             }
-            Input::ValidateOnly | Input::Operation | Input::Annotation(_) => None,
+            Input::Operation => inputs.operation.map(Json::from),
+            Input::Annotation(name) => {
+                let Some(text) = self.object.annotation(&self.kind.qualified(name)) else { return Some(()) };
+                let as_flag = || text.parse::<bool>().ok().map(Json::Bool);
+                return message::set_json(request, path, text.into())
+                    .or_else(|| message::set_json(request, path, as_flag()?));
+            }
+            Input::ValidateOnly => None,
             Input::PageSize => Some(inputs.page_size.unwrap_or(PAGE_SIZE).into()),
             Input::PageToken => inputs.page_token.map(Json::from),
             Input::Value(constant) => Some(constant.clone()),
             Input::Force { when } => {
                 let asked = when.as_ref().is_some_and(|(path, value)| json_at(self.spec, path) == Some(value));
-                (self.force_destroy || asked).then_some(Json::Bool(true))
+                (asked || self.object.force_destroy(self.kind) == Ok(true)).then_some(Json::Bool(true))
             }
         };
         json.map_or(Some(()), |json| message::set_json(request, path, json))
@@ -155,7 +188,7 @@ mod tests {
     use crate::plan::tests::fixture::{Case, resource};
 
     fn update_request(case: &Case, resolved: bool) -> Result<DynamicMessage, RequestError> {
-        let builder = RequestBuilder { kind: &case.kind, spec: case.object.spec(), resolved, force_destroy: false };
+        let builder = RequestBuilder { kind: &case.kind, object: &case.object, spec: case.object.spec(), resolved };
         let (location, body) = (Location::default(), resource(json!({"size": 2})));
         let mask = ["display_name".to_owned(), "tuning.threads".to_owned()];
         let method = case.kind.definition.methods.update.as_ref().unwrap();

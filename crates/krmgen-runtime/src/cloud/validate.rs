@@ -39,7 +39,7 @@ pub async fn validate(
         Action::Update(update) => {
             let mut sent = Vec::new();
             while let Some(step) = update.next_step(definition, |path| !sent.iter().any(|done| done == path)) {
-                let inputs = Inputs { body: Some(&update.body), mask: &step.mask, ..Inputs::at(&location) };
+                let inputs = Inputs { read: observed.actual.as_ref(), mask: &step.mask, ..with(Some(&update.body)) };
                 gaps.extend(ask(cloud, Verb::Update, step.method, inputs).await?);
                 sent.extend(step.mask);
             }

@@ -1,7 +1,7 @@
 //! Brings a resource to what its object asks for: read, plan, write, and read again, until nothing is left.
 
 use krmgen_kind::ResourceName;
-use krmgen_kind::hooks::{ErrorClass, Verb};
+use krmgen_kind::hooks::ErrorClass;
 
 use super::pass::{Halt, Outcome, Pass};
 use super::recover::Recovery;
@@ -40,7 +40,7 @@ impl Pass<'_> {
         // An operation is followed to its end even if the spec has gone bad: it may hold the resource's name.
         let followed = self.follow_operation(desired.as_ref().ok()).await;
         let (desired, mut then) = (desired?, followed?);
-        let mut conflicts = 0;
+        let (mut conflicts, mut retries) = (0, 0);
         for _ in 0..ROUNDS {
             if then == Then::Wait {
                 return Ok(Outcome::Waiting);
@@ -56,7 +56,7 @@ impl Pass<'_> {
                     conflicts += 1;
                     Then::Replan
                 }
-                Err(halt) => return Err(halt),
+                Err(halt) => halt.wait_out(&mut retries).await.map(|()| Then::Replan)?,
             };
         }
         Err(Blocked::new("the resource keeps changing").into())
@@ -139,14 +139,6 @@ impl Pass<'_> {
         self.saw(observed);
     }
 
-    /// Polls the operation in the record, if there is one.
-    pub async fn follow_operation(&mut self, desired: Option<&Desired>) -> Result<Then, Halt> {
-        let Some(Operation { name, verb, applied }) = self.record.operation.clone() else { return Ok(Then::Replan) };
-        let scope = self.known_name()?.or_else(|| self.intended_parent());
-        let progress = self.cloud(desired).poll(hook_verb(verb), &name, scope.as_ref()).await?;
-        self.advance(verb, progress, applied)
-    }
-
     /// Takes in how far a write has come. `applied` is what its success makes true.
     pub fn advance(&mut self, verb: OperationVerb, progress: Progress, applied: Applied) -> Result<Then, Halt> {
         self.irreplaceable = true;
@@ -191,13 +183,5 @@ impl Pass<'_> {
         let action = earlier.as_ref().map_or(action, |earlier| earlier.action);
         fields.extend(earlier.into_iter().flat_map(|earlier| earlier.fields));
         self.memory.change = Some(Box::new(Change { action, fields, time: now() }));
-    }
-}
-
-fn hook_verb(verb: OperationVerb) -> Verb {
-    match verb {
-        OperationVerb::Create | OperationVerb::Undelete => Verb::Create,
-        OperationVerb::Update => Verb::Update,
-        OperationVerb::Delete => Verb::Delete,
     }
 }

@@ -25,7 +25,14 @@ impl Pass<'_> {
         self.controller.referents.forget(self.key);
         self.is_due(None);
         if self.has_finalizer() {
-            let Some(message) = self.delete_resource(loaded).await? else { return Ok(Outcome::Waiting) };
+            let mut retries = 0;
+            let message = loop {
+                match self.delete_resource(loaded.clone()).await {
+                    Ok(Some(message)) => break message,
+                    Ok(None) => return Ok(Outcome::Waiting),
+                    Err(halt) => halt.wait_out(&mut retries).await?,
+                }
+            };
             if self.other_finalizers().next().is_some() {
                 self.write_status(Reason::Deleted, DELETED).await?;
             }

@@ -62,6 +62,8 @@ impl Settled {
 pub struct Attempt {
     pub mask: Vec<String>,
     pub differences: Vec<Difference>,
+    /// Of the mask and the body.
+    pub digest: u64,
     pub request_id: String,
 }
 

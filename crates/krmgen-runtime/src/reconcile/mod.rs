@@ -14,6 +14,7 @@ mod events;
 mod memory;
 mod modes;
 mod namespaces;
+mod operation;
 mod outputs;
 mod pass;
 mod queue;

@@ -16,6 +16,7 @@ use super::modes::Drift;
 use super::queue::Priority;
 use super::schema::Schema;
 use super::store::intent_digest;
+use crate::backoff::pause_in_pass;
 use crate::catalog::LoadedKind;
 use crate::cloud::{Cloud, Failure};
 use crate::cluster::{ClusterError, slim};
@@ -66,6 +67,17 @@ async fn contained<T>(step: impl Future<Output = Result<T, Halt>>) -> Result<T, 
 }
 
 impl Halt {
+    /// Waits for a write's passing fault to be over, or gives up. The write may have landed, so the caller reads again.
+    pub async fn wait_out(self, retries: &mut u32) -> Result<(), Self> {
+        let pause = match &self {
+            Self::Cloud(failure) if failure.write.is_some() => pause_in_pass(&failure.error, *retries),
+            _ => None,
+        };
+        *retries += 1;
+        tokio::time::sleep(pause.ok_or(self)?).await;
+        Ok(())
+    }
+
     fn is_outdated(&self) -> bool {
         matches!(self, Self::Superseded) || matches!(self, Self::Cluster(error) if error.is_outdated())
     }

@@ -12,7 +12,7 @@ use crate::cloud::{either, search};
 use crate::plan::{Blocked, Desired, Intent, Record, marker_for};
 
 /// How long services promise to recognise a request id.
-const REQUEST_ID_LIFE: Duration = Duration::from_hours(1);
+pub const REQUEST_ID_LIFE: Duration = Duration::from_hours(1);
 /// Said in the Ready condition before the name of the resource, so that both outlive a lost record.
 const MISNAMED: &str = "the service ignored the id that it was given, and created ";
 

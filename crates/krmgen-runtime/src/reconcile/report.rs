@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use krmgen_kind::hooks::Verb;
 use serde_json::{Value, json};
 
 use super::create::OUTCOME_UNKNOWN;
@@ -72,6 +73,9 @@ impl Pass<'_> {
             Err(halt) if deleting => (Reason::DeleteFailed, format!("Delete call failed: {halt}")),
             Err(Halt::Blocked(blocked)) if blocked.reason != Reason::UpdateFailed => {
                 (blocked.reason, blocked.to_string())
+            }
+            Err(Halt::Cloud(failure)) if failure.write == Some(Verb::Create) => {
+                (Reason::UpdateFailed, format!("Create call failed: {failure}"))
             }
             Err(halt) => (Reason::UpdateFailed, format!("Update call failed: {halt}")),
         };

@@ -1,11 +1,14 @@
 //! Sends one call of a planned update, and deals with its refusal.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use krmgen_kind::hooks::Verb;
 
 use super::apply::Then;
 use super::memory::Attempt;
 use super::pass::{Halt, Pass};
 use crate::cloud::{Failure, Inputs, Progress, new_request_id};
+use crate::message::message_to_json;
 use crate::plan::{
     Applied, Blocked, Cause, Desired, Difference, Location, Observed, OperationVerb, Reason, Record, Update,
 };
@@ -42,16 +45,21 @@ impl Pass<'_> {
         let applied = step.applied_meanwhile(&self.record.applied);
         self.commit(Record { name: Some(name.to_string()), applied, ..self.record.clone() }).await?;
 
-        let retried = self.memory.attempt.take().filter(|attempt| attempt.mask == step.mask);
+        // A service answers a request id that it knows with the first reply, whatever the request holds now.
+        let mut hasher = DefaultHasher::new();
+        (&step.mask, message_to_json(&update.body)).hash(&mut hasher);
+        let digest = hasher.finish();
+        let retried = self.memory.attempt.take().filter(|attempt| attempt.digest == digest);
         let request_id = retried.map_or_else(new_request_id, |attempt| attempt.request_id);
-        let differences = step.differences.iter().copied().cloned().collect();
-        self.memory.attempt = Some(Attempt { mask: step.mask.clone(), differences, request_id: request_id.clone() });
+        let (mask, differences) = (step.mask.clone(), step.differences.iter().copied().cloned().collect());
+        self.memory.attempt = Some(Attempt { mask, differences, digest, request_id: request_id.clone() });
         self.memory.secrets.clone_from(&desired.secrets);
         self.memory.secrets.extend_from(self.kind, &update.body);
 
         let location = Location::of(name.clone());
         let (body, request_id) = (Some(&update.body), Some(request_id.as_str()));
-        let inputs = Inputs { body, mask: &step.mask, request_id, ..Inputs::at(&location) };
+        let inputs =
+            Inputs { body, read: observed.actual.as_ref(), mask: &step.mask, request_id, ..Inputs::at(&location) };
         let progress = match self.cloud(Some(desired)).write(Verb::Update, step.method, inputs).await {
             Ok(progress) => progress,
             // The attempt is kept, so that the retry has the same request id.

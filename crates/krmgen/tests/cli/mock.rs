@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use krmgen_definition::Endpoint;
+use krmgen_definition::Definition;
 use krmgen_kind::call::{Call, CallError, Code};
 use krmgen_runtime::cloud::transport::{Clients, ConnectionArgs, CredentialSource};
 use prost_reflect::{DescriptorPool, DynamicMessage};
@@ -43,7 +43,7 @@ impl Served {
         let (endpoint, credentials) = (Some(self.url.clone()), Some(CredentialSource::None));
         let clients = Clients::new(&ConnectionArgs { endpoint, credentials, ..ConnectionArgs::default() }).unwrap();
         let call = Call::new(method, &DynamicMessage::deserialize(descriptor.input(), request).unwrap());
-        let reply = clients.service(&self.pool, &Endpoint::default(), None).unwrap().send(call).await?;
+        let reply = clients.service(&Definition::default(), &self.pool, None).unwrap().send(call).await?;
         Ok(json!(DynamicMessage::decode(descriptor.output(), reply.response.as_slice()).unwrap()))
     }
 

@@ -4,12 +4,17 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use krmgen_definition::Transport;
+
 /// How to reach the services.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct ConnectionArgs {
     /// Send every call to this http:// or https:// URL, in place of each service's own host
     #[arg(long, value_name = "URL")]
     pub endpoint: Option<String>,
+    /// Make every call this way, in place of each service's own
+    #[arg(long, value_name = "grpc|rest", value_parser = transport)]
+    pub transport: Option<Transport>,
     /// Who is calling [default: google, or none for an http:// endpoint]
     #[arg(long, value_name = "google|token-file:PATH|none")]
     pub credentials: Option<CredentialSource>,
@@ -48,6 +53,10 @@ impl FromStr for CredentialSource {
             _ => Err("expected google, token-file:PATH or none"),
         }
     }
+}
+
+fn transport(text: &str) -> Result<Transport, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "expected grpc or rest")
 }
 
 fn positive_duration(text: &str) -> Result<Duration, &'static str> {

@@ -6,11 +6,13 @@ use std::sync::{Mutex, PoisonError};
 use google_cloud_auth::build_errors::Error as BuildError;
 use google_cloud_auth::credentials::{self as google, CacheableResource};
 use http::header::AUTHORIZATION;
-use http::{Extensions, HeaderMap, HeaderValue};
+use http::{Extensions, HeaderMap, HeaderName, HeaderValue};
 use krmgen_kind::call::{CallError, Code};
 
 use super::status::causes;
 use super::{ConnectionArgs, CredentialSource, Error};
+
+pub(super) const QUOTA_PROJECT_HEADER: HeaderName = HeaderName::from_static("x-goog-user-project");
 
 /// What the library says of a lasting error. It would mislead, since the next call builds new credentials.
 const GIVING_UP: [&str; 2] =
@@ -76,12 +78,27 @@ async fn bearer(path: &Path) -> Result<HeaderMap, String> {
 /// Application default credentials, built on first use: merely building them can call the metadata server.
 pub(super) struct Google {
     pub(super) impersonate: Option<String>,
-    current: Mutex<Option<google::Credentials>>,
+    current: Mutex<Option<Built>>,
+}
+
+#[derive(Clone)]
+struct Built {
+    own: google::Credentials,
+    impersonated: Option<google::Credentials>,
 }
 
 impl Google {
     async fn headers(&self) -> Result<HeaderMap, String> {
-        let credentials = self.current().map_err(|error| causes(&error))?;
+        let Built { own, impersonated } = self.current().map_err(|error| causes(&error))?;
+        let mut own = self.headers_of(&own).await?;
+        let Some(impersonated) = impersonated else { return Ok(own) };
+        let mut headers = self.headers_of(&impersonated).await?;
+        // The library drops the quota project of the credentials that impersonate.
+        headers.extend(own.remove(QUOTA_PROJECT_HEADER).map(|project| (QUOTA_PROJECT_HEADER, project)));
+        Ok(headers)
+    }
+
+    async fn headers_of(&self, credentials: &google::Credentials) -> Result<HeaderMap, String> {
         match credentials.headers(Extensions::new()).await {
             Ok(CacheableResource::New { data, .. }) => Ok(data),
             Ok(CacheableResource::NotModified) => Err("the library returned no token".to_owned()),
@@ -95,7 +112,7 @@ impl Google {
         }
     }
 
-    fn current(&self) -> Result<google::Credentials, BuildError> {
+    fn current(&self) -> Result<Built, BuildError> {
         let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
         match &*current {
             Some(credentials) => Ok(credentials.clone()),
@@ -104,14 +121,13 @@ impl Google {
     }
 
     /// With `GOOGLE_APPLICATION_CREDENTIALS` set, the library uses that file or fails: it looks nowhere else.
-    fn build(&self) -> Result<google::Credentials, BuildError> {
+    fn build(&self) -> Result<Built, BuildError> {
         let own = google::Builder::default().build()?;
-        match &self.impersonate {
-            Some(account) => {
-                google::impersonated::Builder::from_source_credentials(own).with_target_principal(account).build()
-            }
-            None => Ok(own),
-        }
+        let impersonate = |account| {
+            google::impersonated::Builder::from_source_credentials(own.clone()).with_target_principal(account).build()
+        };
+        let impersonated = self.impersonate.as_ref().map(impersonate).transpose()?;
+        Ok(Built { own, impersonated })
     }
 
     fn discard(&self) {

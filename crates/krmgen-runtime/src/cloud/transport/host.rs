@@ -23,18 +23,20 @@ pub(super) fn is_plain_text(url: &Uri) -> bool {
 
 /// The service's own URL for the resource `scope`. It is always https.
 pub(super) fn url_for(endpoint: &Endpoint, scope: Option<&ResourceName>) -> Result<Uri, Error> {
-    let regional = endpoint.regional.as_deref().zip(scope).map(|(template, name)| fill(template, name)).transpose()?;
+    let regional = endpoint.regional.as_deref().zip(scope);
+    let regional = regional.map(|(template, name)| fill(template, name, &endpoint.regional_except)).transpose()?;
     let host = regional.flatten().or_else(|| endpoint.host.clone()).ok_or(Error::NoHost)?;
     parse_url(&format!("https://{host}")).map_err(|_| Error::Host { host })
 }
 
-/// None if the name lacks a variable of the template, or is global.
-fn fill(template: &str, name: &ResourceName) -> Result<Option<String>, Error> {
+/// None if the name lacks a variable of the template, or is in a place that has no host of its own.
+fn fill(template: &str, name: &ResourceName, except: &[String]) -> Result<Option<String>, Error> {
     let mut pieces = template.split('{');
     let mut host = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (variable, rest) = piece.split_once('}').ok_or_else(|| Error::Host { host: template.to_owned() })?;
-        let Some(value) = name.get(variable).filter(|value| *value != "global") else { return Ok(None) };
+        let has_host = |value: &&str| *value != "global" && !except.iter().any(|place| place == value);
+        let Some(value) = name.get(variable).filter(has_host) else { return Ok(None) };
         if !is_dns_label(value) {
             return Err(Error::HostLabel { variable: variable.to_owned(), value: value.to_owned() });
         }
@@ -60,6 +62,7 @@ mod tests {
         let endpoint = Endpoint {
             host: Some("library.example.com".into()),
             regional: Some("{location}-library.example.com:8443".into()),
+            regional_except: vec!["home".into()],
             ..Endpoint::default()
         };
         let name = pattern.parse::<NamePattern>().unwrap().format(|_| Some(value)).unwrap();
@@ -74,6 +77,7 @@ mod tests {
     #[test]
     fn a_name_with_no_region_uses_the_plain_host() {
         assert_eq!(url("locations/{location}", "global").unwrap(), "https://library.example.com/");
+        assert_eq!(url("locations/{location}", "home").unwrap(), "https://library.example.com/");
         assert_eq!(url("shelves/{shelf}", "sf").unwrap(), "https://library.example.com/");
         assert!(matches!(url_for(&Endpoint::default(), None), Err(Error::NoHost)));
     }

@@ -1,39 +1,47 @@
-//! gRPC to any service, on encoded messages. One [`Clients`] serves all kinds.
+//! Calls to any service, on encoded messages, over gRPC or HTTP. One [`Clients`] serves all kinds.
 
 mod args;
 mod budget;
-mod codec;
 mod credentials;
+mod details;
+mod grpc;
 mod host;
-mod routing;
+pub(crate) mod rest;
 mod service;
 mod status;
+#[cfg(test)]
+pub(crate) mod testing;
 
-use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use args::{ConnectionArgs, CredentialSource};
 pub(crate) use budget::Urgency;
 use budget::{Account, Budget};
 use credentials::Credentials;
-use krmgen_definition::Endpoint;
+pub(crate) use details::call_error;
+use grpc::GrpcClient;
+use http::HeaderValue;
+use krmgen_definition::{Container, Definition, Endpoint, Transport};
 use krmgen_kind::ResourceName;
-use krmgen_kind::call::Service;
 use prost_reflect::DescriptorPool;
-use routing::Routes;
+use rest::RestClient;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use service::{Connection, GrpcService};
-pub use status::call_error;
-use tonic::transport::{Certificate, ClientTlsConfig};
+pub use service::Caller;
 
 use crate::mandate::Mandate;
 use crate::policy::Tenant;
 
+const USER_AGENT: &str = concat!("krmgen/", env!("CARGO_PKG_VERSION"));
 const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_mins(1);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+/// Pings go out only during a call, and find a connection that died silently.
+const KEEP_ALIVE: Duration = Duration::from_secs(30);
+/// A page of large resources can exceed gRPC's usual 4 MiB.
+const MAX_REPLY_BYTES: usize = 64 << 20;
 
 /// Settings or a name with which no call can be made.
 #[derive(Debug, thiserror::Error)]
@@ -75,15 +83,24 @@ pub struct Clients {
     tenant: Arc<Tenant>,
     budget: Option<Arc<Budget>>,
     mandate: Mandate,
-    connections: Arc<Mutex<HashMap<http::Uri, Arc<Connection>>>>,
 }
 
 /// What all calls have in common.
 struct Shared {
-    tls: ClientTlsConfig,
-    quota_project: Option<http::HeaderValue>,
+    /// Replaces every service's own.
+    transport: Option<Transport>,
+    trust: Trust,
+    quota_project: Option<HeaderValue>,
     timeout: Duration,
-    routes: Routes,
+    grpc: GrpcClient,
+    rest: RestClient,
+}
+
+/// Whose certificates are accepted.
+enum Trust {
+    System,
+    /// Those signed by the authorities in this PEM text.
+    Only(Vec<u8>),
 }
 
 impl Clients {
@@ -96,13 +113,16 @@ impl Clients {
         }
         let credentials = Arc::new(Credentials::new(args, plain_text)?);
         let shared = Shared {
-            tls: trust(args.ca_file.as_deref())?,
+            transport: args.transport,
+            // Plain text must work on a machine that has no certificates.
+            trust: if plain_text { Trust::Only(Vec::new()) } else { trust(args.ca_file.as_deref())? },
             quota_project: args.quota_project.as_deref().map(quota_project).transpose()?,
             timeout: args.call_timeout.unwrap_or(DEFAULT_CALL_TIMEOUT),
-            routes: Routes::default(),
+            grpc: GrpcClient::default(),
+            rest: RestClient::default(),
         };
-        let (tenant, budget, mandate, connections) = Default::default();
-        Ok(Self { endpoint, shared: Arc::new(shared), credentials, tenant, budget, mandate, connections })
+        let (tenant, budget, mandate) = Default::default();
+        Ok(Self { endpoint, shared: Arc::new(shared), credentials, tenant, budget, mandate })
     }
 
     /// Keeps a budget for each service and project, and calls only while `mandate` holds.
@@ -138,38 +158,52 @@ impl Clients {
         budget.admit(&Account::new(endpoint, scope), urgency, Instant::now())
     }
 
+    /// What carries the calls of a kind.
+    pub(crate) fn transport(&self, definition: &Definition) -> Transport {
+        self.shared.transport.unwrap_or(definition.protocol.transport)
+    }
+
     /// The service for one resource. `scope` is its name or its parent's, and picks the regional host.
-    pub fn service(
-        &self,
-        pool: &DescriptorPool,
-        endpoint: &Endpoint,
+    pub fn service<'a>(
+        &'a self,
+        definition: &'a Definition,
+        pool: &'a DescriptorPool,
         scope: Option<&ResourceName>,
-    ) -> Result<Arc<dyn Service>, Error> {
+    ) -> Result<Caller<'a>, Error> {
         // Every call passes here, whether its name is from a spec, a status, a record or a reply.
         self.tenant.admit(scope).map_err(|blocked| Error::Confined(blocked.message))?;
-        Ok(Arc::new(GrpcService {
-            connection: self.connection(endpoint, scope)?,
-            clients: self.clone(),
+        let endpoint = &definition.endpoint;
+        let (url, own_host) = match (&self.endpoint, host::url_for(endpoint, scope)) {
+            (None, own) => (own?, None),
+            (Some(url), Err(Error::NoHost)) => (url.clone(), None),
+            (Some(url), own) => (url.clone(), own?.authority().and_then(|host| host.as_str().parse().ok())),
+        };
+        let own_project = scope.filter(|_| endpoint.charges_own_project).and_then(project_of);
+        let quota_project = self.shared.quota_project.clone().or_else(|| quota_project(own_project?).ok());
+        Ok(Caller {
+            clients: self,
+            definition,
+            pool,
+            url,
+            own_host,
+            quota_project,
             account: Account::new(endpoint, scope),
-            pool: pool.clone(),
-        }))
-    }
-
-    fn connection(&self, endpoint: &Endpoint, scope: Option<&ResourceName>) -> Result<Arc<Connection>, Error> {
-        let url = self.endpoint.clone().map_or_else(|| host::url_for(endpoint, scope), Ok)?;
-        let mut connections = self.connections.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Arc::clone(connections.entry(url).or_insert_with_key(|url| Arc::new(Connection::new(url.clone())))))
+        })
     }
 }
 
-fn trust(ca_file: Option<&Path>) -> Result<ClientTlsConfig, Error> {
-    let Some(path) = ca_file else { return Ok(ClientTlsConfig::new().with_native_roots()) };
+fn project_of(name: &ResourceName) -> Option<&str> {
+    name.as_str().strip_prefix(Container::Project.collection())?.strip_prefix('/')?.split('/').next()
+}
+
+fn trust(ca_file: Option<&Path>) -> Result<Trust, Error> {
+    let Some(path) = ca_file else { return Ok(Trust::System) };
     let pem = std::fs::read(path).map_err(|cause| Error::ReadCaFile { path: path.to_owned(), cause })?;
     CertificateDer::from_pem_slice(&pem).map_err(|_| Error::NoCertificate { path: path.to_owned() })?;
-    Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)))
+    Ok(Trust::Only(pem))
 }
 
-fn quota_project(project: &str) -> Result<http::HeaderValue, Error> {
+fn quota_project(project: &str) -> Result<HeaderValue, Error> {
     let plausible = !project.is_empty() && project.chars().all(|c| c.is_ascii_alphanumeric() || "-.:".contains(c));
     project.parse().ok().filter(|_| plausible).ok_or_else(|| Error::QuotaProject { project: project.to_owned() })
 }
@@ -216,16 +250,5 @@ mod tests {
         let plain = at("http://127.0.0.1:1");
         let refused = Clients::new(&plain).unwrap().for_tenant(&plain, &tenant);
         assert!(matches!(refused, Err(Error::ImpersonationWithoutGoogle)));
-    }
-
-    #[test]
-    fn services_on_one_host_share_a_connection() {
-        let args = ConnectionArgs { credentials: Some(CredentialSource::None), ..ConnectionArgs::default() };
-        let clients = Clients::new(&args).unwrap();
-        let to = |host: &str| {
-            clients.connection(&Endpoint { host: Some(host.into()), ..Endpoint::default() }, None).unwrap()
-        };
-        assert!(Arc::ptr_eq(&to("a.example.com"), &to("a.example.com")));
-        assert!(!Arc::ptr_eq(&to("a.example.com"), &to("b.example.com")));
     }
 }

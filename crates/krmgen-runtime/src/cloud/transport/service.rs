@@ -1,67 +1,55 @@
-//! One unary call: headers, deadline and errors.
+//! What every call gets, whatever carries it: credentials, the budget, a deadline, metrics and the leader's fence.
 
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::borrow::Cow;
 
 use async_trait::async_trait;
-use http::Uri;
-use http::uri::PathAndQuery;
+use http::{HeaderMap, HeaderValue, Uri};
+use krmgen_definition::{Definition, HttpRule, RoutingParameter, Rpc, Transport};
+use krmgen_kind::IdForm;
 use krmgen_kind::call::{Call, CallError, Code, Reply, Service};
-use prost_reflect::DescriptorPool;
+use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor};
 use tokio::time::Instant;
-use tonic::client::Grpc;
-use tonic::metadata::MetadataMap;
-use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 
 use super::budget::Account;
-use super::codec::RawCodec;
-use super::{Clients, host, routing, status};
+use super::credentials::QUOTA_PROJECT_HEADER;
+use super::grpc::routing;
+use super::status::unsent;
+use super::{Clients, rest};
+use crate::backoff::pause_in_pass;
+use crate::hooks::find_method;
 use crate::telemetry::metrics;
 
-const USER_AGENT: &str = concat!("krmgen/", env!("CARGO_PKG_VERSION"));
-const QUOTA_PROJECT_HEADER: &str = "x-goog-user-project";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
-/// Pings go out only during a call, and find a connection that died silently.
-const KEEP_ALIVE: Duration = Duration::from_secs(30);
-/// A page of large resources can exceed gRPC's usual 4 MiB.
-const MAX_REPLY_BYTES: usize = 64 << 20;
-
-/// The channel to one host. It connects, and reconnects, when a call needs it.
-pub(super) struct Connection {
-    url: Uri,
-    channel: OnceLock<Channel>,
-}
-
-impl Connection {
-    pub(super) fn new(url: Uri) -> Self {
-        Self { url, channel: OnceLock::new() }
-    }
-
-    fn channel(&self, tls: &ClientTlsConfig) -> Result<Channel, tonic::transport::Error> {
-        if let Some(channel) = self.channel.get() {
-            return Ok(channel.clone());
-        }
-        let mut endpoint = Endpoint::from(self.url.clone())
-            .user_agent(USER_AGENT)?
-            .connect_timeout(CONNECT_TIMEOUT)
-            .http2_keep_alive_interval(KEEP_ALIVE);
-        if !host::is_plain_text(&self.url) {
-            endpoint = endpoint.tls_config(tls.clone())?;
-        }
-        Ok(self.channel.get_or_init(|| endpoint.connect_lazy()).clone())
-    }
-}
-
-pub(super) struct GrpcService {
-    pub(super) connection: Arc<Connection>,
-    pub(super) clients: Clients,
+/// The service of one resource.
+pub struct Caller<'a> {
+    pub(super) clients: &'a Clients,
+    pub(super) definition: &'a Definition,
+    pub(super) pool: &'a DescriptorPool,
+    pub(super) url: Uri,
+    /// The service's own host, where `url` has taken its place.
+    pub(super) own_host: Option<HeaderValue>,
+    pub(super) quota_project: Option<HeaderValue>,
     pub(super) account: Account,
-    pub(super) pool: DescriptorPool,
 }
 
 #[async_trait]
-impl Service for GrpcService {
-    async fn send(&self, Call { method, request }: Call) -> Result<Reply, CallError> {
+impl Service for Caller<'_> {
+    /// Repeats a read after a passing fault. A write may have landed, so only a fresh plan can repeat it.
+    async fn send(&self, call: Call) -> Result<Reply, CallError> {
+        if self.definition.only_reads(&call.method) {
+            for retries in 0.. {
+                let outcome = self.send_once(call.clone()).await;
+                match outcome.as_ref().err().and_then(|error| pause_in_pass(error, retries)) {
+                    Some(pause) if self.clients.mandate.holds() => tokio::time::sleep(pause).await,
+                    _ => return outcome,
+                }
+            }
+        }
+        self.send_once(call).await
+    }
+}
+
+impl Caller<'_> {
+    async fn send_once(&self, Call { method, request }: Call) -> Result<Reply, CallError> {
         let timeout = self.clients.shared.timeout;
         let started = Instant::now();
         let outcome = match tokio::time::timeout(timeout, self.exchange(&method, request)).await {
@@ -70,55 +58,66 @@ impl Service for GrpcService {
             Ok(Err(error)) if error.code != Code::Cancelled || started.elapsed() < timeout => Err(error),
             _ => Err(CallError::new(
                 Code::DeadlineExceeded,
-                format!("{} did not answer {method} within {timeout:?} (--call-timeout)", self.connection.url),
+                format!("{} did not answer {method} within {timeout:?} (--call-timeout)", self.url),
             )),
         };
         let code = outcome.as_ref().map_or_else(|error| error.code.as_str(), |_| "OK");
         metrics::call_took(&method, code, started.elapsed());
+        if let Some(error) = outcome.as_ref().err().filter(|error| !error.unsent) {
+            if error.code == Code::Unauthenticated {
+                self.clients.credentials.rejected();
+            }
+            self.clients.budget.iter().for_each(|budget| budget.failed(&self.account, error, Instant::now().into()));
+        }
         outcome.map(|response| Reply { method, response })
     }
-}
 
-impl GrpcService {
-    async fn exchange(&self, full_name: &str, request: Vec<u8>) -> Result<Vec<u8>, CallError> {
-        let malformed = || CallError::new(Code::Internal, format!("{full_name:?} is not the full name of a method"));
-        let (service, method) = full_name.rsplit_once('.').ok_or_else(malformed)?;
-        let path = PathAndQuery::try_from(format!("/{service}/{method}")).map_err(|_| malformed())?;
-
-        let mut headers = self.clients.credentials.headers().await.map_err(status::unsent)?;
-        if let Some(project) = &self.clients.shared.quota_project {
-            headers.insert(QUOTA_PROJECT_HEADER, project.clone());
-        }
-        let route = self.clients.shared.routes.header(&self.pool, service, method, &request);
-        if let Some(route) = route.and_then(|route| route.parse().ok()) {
-            headers.insert(routing::HEADER, route);
-        }
-        let mut request = tonic::Request::new(request);
-        *request.metadata_mut() = MetadataMap::from_headers(headers);
-        request.set_timeout(self.clients.shared.timeout);
-
-        let url = &self.connection.url;
-        let unopened = |error: tonic::transport::Error| status::unsent(status::unreachable(url, &error));
-        let channel = self.connection.channel(&self.clients.shared.tls).map_err(unopened)?;
-        let mut client = Grpc::new(channel).max_decoding_message_size(MAX_REPLY_BYTES);
-        client.ready().await.map_err(unopened)?;
-        // As late as can be, since the token and the connection may have taken long.
-        if !self.clients.mandate.holds() {
-            return Err(status::unsent(CallError::new(Code::Unavailable, "this manager is no longer the leader")));
-        }
-        let budget = self.clients.budget.as_ref();
-        budget.inspect(|budget| budget.charge(&self.account, Instant::now().into_std()));
-        match client.unary(request, path, RawCodec).await {
-            Ok(response) => Ok(response.into_inner()),
-            Err(failure) => {
-                if failure.code() == tonic::Code::Unauthenticated {
-                    self.clients.credentials.rejected();
+    async fn exchange(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>, CallError> {
+        let unknown = || unsent(CallError::new(Code::Internal, format!("the kind's protos have no method {name}")));
+        let (shared, method) = (&self.clients.shared, find_method(self.pool, name));
+        let (rpc, server) = (self.rpc(name, method.as_ref()), (&self.url, &shared.trust));
+        let mut headers: HeaderMap = self.clients.credentials.headers().await.map_err(unsent)?;
+        headers.extend(self.quota_project.clone().map(|project| (QUOTA_PROJECT_HEADER, project)));
+        match self.clients.transport(self.definition) {
+            Transport::Grpc => {
+                let routed = method.filter(|_| !rpc.routing.is_empty());
+                let decoded = routed.and_then(|method| DynamicMessage::decode(method.input(), &*request).ok());
+                if let Some(route) = decoded.and_then(|request| routing::header(&rpc.routing, &request)) {
+                    headers.insert(routing::HEADER, route);
                 }
-                let error = status::from_status(url, &failure);
-                budget.inspect(|budget| budget.failed(&self.account, &error, Instant::now().into_std()));
-                Err(error)
+                let call = shared.grpc.prepare(server, name, request).await.map_err(unsent)?;
+                self.admit()?;
+                call.send(headers, shared.timeout).await
+            }
+            Transport::Rest => {
+                if let Some(host) = &self.own_host {
+                    headers.insert(rest::HOST_HEADER, host.clone());
+                }
+                let method = method.ok_or_else(unknown)?;
+                let escapes =
+                    self.definition.identity.forms.iter().any(|form| form.pattern.id_form() == IdForm::Escaped);
+                let call = shared.rest.prepare(server, (&method, &rpc.http), &request, escapes).map_err(unsent)?;
+                self.admit()?;
+                call.send(headers).await
             }
         }
+    }
+
+    /// A hook may call a method of another kind, which the definition does not describe.
+    fn rpc(&self, name: &str, method: Option<&MethodDescriptor>) -> Cow<'_, Rpc> {
+        let declared =
+            |method| Rpc { http: HttpRule::of(method), routing: RoutingParameter::of(method), ..Rpc::default() };
+        let described = self.definition.protocol.methods.get(name);
+        described.map_or_else(|| Cow::Owned(method.map(declared).unwrap_or_default()), Cow::Borrowed)
+    }
+
+    /// Comes as late as can be, since the token and the connection may have taken long.
+    fn admit(&self) -> Result<(), CallError> {
+        if !self.clients.mandate.holds() {
+            return Err(unsent(CallError::new(Code::Unavailable, "this manager is no longer the leader")));
+        }
+        self.clients.budget.iter().for_each(|budget| budget.charge(&self.account, Instant::now().into()));
+        Ok(())
     }
 }
 
@@ -126,6 +125,7 @@ impl GrpcService {
 mod tests {
     use std::convert::Infallible;
     use std::task::{Context, Poll};
+    use std::time::Duration;
 
     use futures::future::{self, BoxFuture};
     use tonic::body::Body;
@@ -134,6 +134,7 @@ mod tests {
 
     use super::*;
     use crate::cloud::transport::ConnectionArgs;
+    use crate::cloud::transport::grpc::codec::RawCodec;
     use crate::mandate::Mandate;
 
     /// Never answers `Hang`. Answers any other method with the header that the request names.
@@ -181,8 +182,8 @@ mod tests {
     }
 
     async fn send(args: &ConnectionArgs, method: &str, request: &str) -> Result<String, CallError> {
-        let endpoint = krmgen_definition::Endpoint::default();
-        let service = Clients::new(args).unwrap().service(&DescriptorPool::new(), &endpoint, None).unwrap();
+        let (clients, definition, pool) = (Clients::new(args).unwrap(), Definition::default(), DescriptorPool::new());
+        let service = clients.service(&definition, &pool, None).unwrap();
         let reply = service.send(Call { method: format!("test.Echo.{method}"), request: request.into() }).await?;
         Ok(String::from_utf8(reply.response).unwrap())
     }
@@ -198,9 +199,9 @@ mod tests {
 
     #[tokio::test]
     async fn no_call_is_sent_once_the_mandate_has_ended() {
-        let (mandate, endpoint) = (Mandate::default(), krmgen_definition::Endpoint::default());
+        let (mandate, definition, pool) = (Mandate::default(), Definition::default(), DescriptorPool::new());
         let clients = Clients::new(&echo()).unwrap().limited(1, mandate.clone());
-        let service = clients.service(&DescriptorPool::new(), &endpoint, None).unwrap();
+        let service = clients.service(&definition, &pool, None).unwrap();
         let call = Call { method: "test.Echo.Header".into(), request: "user-agent".into() };
         service.send(call.clone()).await.unwrap();
         mandate.end_at(Instant::now().into_std());

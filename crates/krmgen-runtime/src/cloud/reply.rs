@@ -1,0 +1,77 @@
+//! Finds the resource, or the operation, in a reply.
+
+use krmgen_definition::{Completion, IdSource, OperationRules};
+use krmgen_kind::call::{CallError, Reply};
+use prost_reflect::{DynamicMessage, ReflectMessage, Value};
+use prost_types::Any;
+
+use super::{Failure, Progress, operation};
+use crate::catalog::LoadedKind;
+use crate::hooks::find_method;
+use crate::message;
+use crate::plan::stated_name;
+
+pub fn decode(kind: &LoadedKind, reply: &Reply) -> Result<DynamicMessage, Failure> {
+    let method = find_method(&kind.pool, &reply.method);
+    let method = method.ok_or_else(|| Failure::unreadable(format!("no method {}", reply.method)))?;
+    DynamicMessage::decode(method.output(), reply.response.as_slice()).map_err(Failure::unreadable)
+}
+
+/// The reply itself, or the resource that it wraps.
+pub fn resource_in(kind: &LoadedKind, reply: DynamicMessage) -> Option<DynamicMessage> {
+    let is_resource = |message: &DynamicMessage| message.descriptor() == kind.message;
+    if is_resource(&reply) {
+        return Some(reply);
+    }
+    reply.fields().filter_map(|(_, value)| value.as_message()).find(|inner| is_resource(inner)).cloned()
+}
+
+/// How far a write has come, by its own reply or by that to a poll of the operation `polled`.
+pub fn progress(
+    kind: &LoadedKind,
+    reply: &Reply,
+    polled: Option<&str>,
+    failure: impl FnOnce(CallError) -> Failure,
+) -> Result<Progress, Failure> {
+    let (protocol, message) = (&kind.definition.protocol, decode(kind, reply)?);
+    let Some(rules) = &protocol.operation else { return Ok(Progress::Done(name_in(kind, message))) };
+    let handle = match protocol.methods.get(&reply.method).map(|rpc| &rpc.completion) {
+        Some(Completion::Operation(path)) if !path.is_empty() => message::get(&message, path).map(|(_, value)| value),
+        // A hook's reply may be that of any method.
+        _ if message.descriptor().full_name() == rules.message => Some(Value::Message(message)),
+        _ => return Ok(Progress::Done(name_in(kind, message))),
+    };
+    let name = match handle {
+        Some(Value::Message(operation)) => match operation::outcome(rules, &operation) {
+            Some(Ok(())) => return Ok(Progress::Done(target(kind, rules, &operation))),
+            Some(Err(error)) => return Ok(Progress::Failed(failure(error))),
+            None => message::text(&operation, &rules.name),
+        },
+        Some(Value::String(name)) => Some(name),
+        _ => None,
+    };
+    Ok(polled.map(str::to_owned).or(name).filter(|name| !name.is_empty()).map_or(Progress::Expired, Progress::Pending))
+}
+
+fn name_in(kind: &LoadedKind, message: DynamicMessage) -> Option<String> {
+    stated_name(&kind.definition.identity, &resource_in(kind, message)?)
+}
+
+/// The name or id of the resource that a finished operation was about.
+fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage) -> Option<String> {
+    let identity = &kind.definition.identity;
+    match message::get(operation, rules.target.as_ref()?)?.1 {
+        Value::Message(any) if any.descriptor().full_name() == "google.protobuf.Any" => {
+            let Any { type_url, value } = any.transcode_to().ok()?;
+            let descriptor = kind.pool.get_message_by_name(type_url.rsplit('/').next()?)?;
+            name_in(kind, DynamicMessage::decode(descriptor, value.as_slice()).ok()?)
+        }
+        Value::Message(resource) => name_in(kind, resource),
+        // The target of a child's operation is often its parent.
+        Value::String(text) => {
+            let is_id = identity.id == IdSource::Server && !text.contains('/');
+            (is_id || identity.parse(&text).is_ok()).then_some(text)
+        }
+        _ => None,
+    }
+}
