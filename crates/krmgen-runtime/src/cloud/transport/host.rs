@@ -23,10 +23,15 @@ pub(super) fn is_plain_text(url: &Uri) -> bool {
 
 /// The service's own URL for the resource `scope`. It is always https.
 pub(super) fn url_for(endpoint: &Endpoint, scope: Option<&ResourceName>) -> Result<Uri, Error> {
+    let host = host_for(endpoint, scope)?.ok_or(Error::NoHost)?;
+    parse_url(&format!("https://{host}")).map_err(|_| Error::Host { host })
+}
+
+/// The service's own host for the resource `scope`, if it has one.
+pub(super) fn host_for(endpoint: &Endpoint, scope: Option<&ResourceName>) -> Result<Option<String>, Error> {
     let regional = endpoint.regional.as_deref().zip(scope);
     let regional = regional.map(|(template, name)| fill(template, name, &endpoint.regional_except)).transpose()?;
-    let host = regional.flatten().or_else(|| endpoint.host.clone()).ok_or(Error::NoHost)?;
-    parse_url(&format!("https://{host}")).map_err(|_| Error::Host { host })
+    Ok(regional.flatten().or_else(|| endpoint.host.clone()))
 }
 
 /// None if the name lacks a variable of the template, or is in a place that has no host of its own.

@@ -173,10 +173,10 @@ impl Clients {
         // Every call passes here, whether its name is from a spec, a status, a record or a reply.
         self.tenant.admit(scope).map_err(|blocked| Error::Confined(blocked.message))?;
         let endpoint = &definition.endpoint;
-        let (url, own_host) = match (&self.endpoint, host::url_for(endpoint, scope)) {
-            (None, own) => (own?, None),
-            (Some(url), Err(Error::NoHost)) => (url.clone(), None),
-            (Some(url), own) => (url.clone(), own?.authority().and_then(|host| host.as_str().parse().ok())),
+        let (url, own_host) = match (self.endpoint.clone(), self.transport(definition)) {
+            (None, _) => (host::url_for(endpoint, scope)?, None),
+            (Some(url), Transport::Grpc) => (url, None),
+            (Some(url), Transport::Rest) => (url, host::host_for(endpoint, scope)?.and_then(|host| host.parse().ok())),
         };
         let own_project = scope.filter(|_| endpoint.charges_own_project).and_then(project_of);
         let quota_project = self.shared.quota_project.clone().or_else(|| quota_project(own_project?).ok());
