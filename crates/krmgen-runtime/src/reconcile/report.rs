@@ -106,14 +106,37 @@ impl Pass<'_> {
         if holds(current, &status) && (holds(&status, current) || self.memory.status == digest) {
             return Ok(());
         }
+        // Server-side apply turns a message into null if it loses all its fields at once, and null is then refused.
+        let mut interim = status.clone();
+        drop_emptied(&mut interim, current);
+        if interim != status {
+            self.send_status(interim).await?;
+        }
+        self.send_status(status).await?;
+        self.memory.status = digest;
+        Ok(())
+    }
+
+    async fn send_status(&mut self, status: Value) -> Result<(), ClusterError> {
         let KeyParts { api, namespace, name } = &**self.key;
         let metadata = json!({"name": name, "namespace": namespace, "uid": self.object.uid()});
         let mut object = json!({"apiVersion": api.api_version(), "kind": api.kind});
         (object["metadata"], object["status"]) = (metadata, status);
         let reply = self.controller.cluster.apply_status(self.key, &object).await?;
         self.wrote(reply);
-        self.memory.status = digest;
         Ok(())
+    }
+}
+
+/// Removes from `status` each message that has nothing in it, and has something in `current`.
+fn drop_emptied(status: &mut Value, current: &Value) {
+    let is_empty = |value: &Value| value.as_object().is_some_and(serde_json::Map::is_empty);
+    if let (Value::Object(members), Value::Object(current)) = (status, current) {
+        members.retain(|name, member| {
+            let Some(current) = current.get(name).filter(|current| !is_empty(current)) else { return true };
+            drop_emptied(member, current);
+            !is_empty(member)
+        });
     }
 }
 
