@@ -344,12 +344,15 @@ impl Planner<'_> {
         let find =
             |namespace| self.index.get(&(key.api.group.clone(), key.api.kind.clone(), namespace, key.name.clone()));
         let by_default = || find(None).filter(|_| key.namespace.as_ref() == Some(&self.namespace));
-        let Some(manifest) = find(key.namespace.clone()).or_else(by_default) else {
-            let Some(cluster) = &self.cluster else { return Ok(None) };
-            return Ok(cluster.get(key).await?);
+        let manifest = find(key.namespace.clone()).or_else(by_default);
+        let object = match (manifest, &self.cluster) {
+            (Some(manifest), _) => Some(self.applied(manifest, key).await?),
+            (None, Some(cluster)) => cluster.get(key).await?,
+            (None, None) => None,
         };
-        let mut object = self.applied(manifest, key).await?;
+        let Some(mut object) = object else { return Ok(None) };
         if object.external_ref().is_none()
+            && (manifest.is_some() || object.is_settled())
             && !trail.contains(key)
             && let Some(kind) = self.catalog.load(&key.api.group, &key.api.kind).transpose()?
             && let Ok(checked) = Checked::new(&kind, &object)
@@ -357,7 +360,9 @@ impl Planner<'_> {
             trail.push(key.clone());
             let snapshot = self.snapshot(checked.name_dependencies(), trail).await?;
             trail.pop();
-            if let Some(name) = checked.locate(&snapshot).ok().and_then(|location| location.name) {
+            let record = Record::read(&kind, &object).ok().flatten().unwrap_or_default().0;
+            let known = known_name(&kind, &object, &record).ok().flatten().filter(|_| record.creating.is_none());
+            if let Some(name) = known.or_else(|| checked.locate(&snapshot).ok()?.name) {
                 object.0["status"]["externalRef"] = name.as_str().into();
             }
         }

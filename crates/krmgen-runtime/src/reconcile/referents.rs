@@ -4,11 +4,17 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
+use krmgen_kind::ResourceName;
+
+use super::Controller;
 use super::queue::{Priority, Queue};
 use crate::cluster::{Cluster, ClusterError, Collection, slim};
 use crate::lock;
-use crate::plan::{ApiType, Object, ObjectKey, Snapshot};
+use crate::plan::{ApiType, Checked, Object, ObjectKey, Record, Snapshot, known_name};
 use crate::watch::{Event, follow};
+
+/// More parents than any name has. It ends a cycle of referents.
+const DEEPEST: u32 = 8;
 
 #[derive(Default)]
 enum Cached {
@@ -135,5 +141,42 @@ impl Referents {
                 referent.dependents.iter().for_each(|dependent| self.queue.add(dependent, Priority::Changed));
             }
         }
+    }
+}
+
+impl Controller {
+    /// The objects at `keys`. One that another controller left Ready may have no name in its status, and gets it here.
+    pub(super) async fn named_referents(&self, keys: HashSet<ObjectKey>, depth: u32) -> Result<Snapshot, ClusterError> {
+        let mut snapshot = self.referents.snapshot(keys).await?;
+        for (key, referent) in &mut snapshot {
+            if referent.external_ref().is_none()
+                && referent.is_settled()
+                && depth < DEEPEST
+                && let Some(name) = Box::pin(self.name_of(key, referent, depth)).await?
+            {
+                Arc::make_mut(referent).0["status"]["externalRef"] = name.as_str().into();
+            }
+        }
+        Ok(snapshot)
+    }
+
+    async fn name_of(
+        &self,
+        key: &ObjectKey,
+        object: &Object,
+        depth: u32,
+    ) -> Result<Option<ResourceName>, ClusterError> {
+        let Some(kind) = self.kind(&key.api) else { return Ok(None) };
+        let record = Record::read(&kind, object).ok().flatten().unwrap_or_default().0;
+        if let Ok(Some(name)) = known_name(&kind, object, &record) {
+            return Ok(Some(name));
+        }
+        let Ok(checked) = Checked::new(&kind, object) else { return Ok(None) };
+        let (parents, namespace) = (checked.name_dependencies(), object.namespace());
+        if self.settings.tenants.of(namespace).admit_references(namespace, &parents).is_err() {
+            return Ok(None);
+        }
+        let snapshot = self.named_referents(parents, depth + 1).await?;
+        Ok(checked.locate(&snapshot).ok().and_then(|location| location.name))
     }
 }
