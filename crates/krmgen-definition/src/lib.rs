@@ -25,7 +25,7 @@ pub use protocol::{
     Completion, HttpBody, HttpRule, OperationError, OperationRules, Protocol, RoutingParameter, Rpc, Transport,
     UpdateStyle,
 };
-pub use rules::{FieldRules, Rules};
+pub use rules::{FieldRules, Rules, fill_default};
 use serde::{Deserialize, Serialize};
 pub use template::{Glob, Template, TemplateError, TemplatePart};
 

@@ -133,6 +133,12 @@ pub struct Mask {
     /// Proto paths of messages that the mask never names whole: it names their fields that differ.
     #[serde(skip_serializing_if = "is_default")]
     pub descend: Vec<String>,
+    /// Proto paths of messages beneath which the mask names only leaves. `*` is the whole resource.
+    #[serde(skip_serializing_if = "is_default")]
+    pub leaves: Vec<String>,
+    /// Fields of Update's request that take effect only when the mask names them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub options: Vec<String>,
     /// One path for each call.
     #[serde(skip_serializing_if = "is_default")]
     pub one_at_a_time: bool,

@@ -8,12 +8,13 @@ use crate::fields;
 impl Kind {
     /// The proto paths that a mask names, or what is wrong with it.
     pub fn read_mask(&self, mask: &[String], transport: Transport) -> Result<Vec<String>, String> {
+        let is_field = |path: &&String| !self.definition.methods.mask.options.contains(path);
         match mask {
             [] => Err("the mask must name at least one field".to_owned()),
             [_, _, ..] if self.definition.methods.mask.one_at_a_time => {
                 Err("only one field can be updated at a time".to_owned())
             }
-            paths => paths.iter().map(|path| self.read_mask_path(path, transport)).collect(),
+            paths => paths.iter().filter(is_field).map(|path| self.read_mask_path(path, transport)).collect(),
         }
     }
 

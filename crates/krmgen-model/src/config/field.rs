@@ -1,5 +1,7 @@
 //! The settings of one field.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -74,6 +76,35 @@ pub struct FieldConfig {
     pub service_keys: Vec<String>,
     /// What happens when it is removed from the spec.
     pub on_remove: Option<OnRemove>,
+    /// Members that the service adds to a list, by value or by their first `listKey`. A trailing `*` matches any rest.
+    pub service_members: Vec<String>,
+    /// Whether the service picks it, although the spec may give it. The spec's value is then not sent or compared.
+    pub service_assigned: bool,
+    /// Proto JSON to send when the spec leaves it out and the message around it is new. Strings may hold `{name}`,
+    /// `{parent}`, `{id}`, `{container}`, `{containerKind}` and the variables of the name.
+    pub create_default: Option<Value>,
+    /// Proto fields beside it that are left to the service while the spec sets this one.
+    pub excludes: Vec<String>,
+    /// For a string: whether the service makes it more exact, as `2.1` becomes `2.1.35`.
+    pub alias: bool,
+    /// For a string or an enum: what a read may show for a value that was sent. A trailing `*` matches any rest.
+    pub reads_as: BTreeMap<String, Vec<String>>,
+    /// For a time: the duration beside it by which the service moves it on.
+    pub advances_by: Option<String>,
+    /// Whether Create leaves it out, and the update that follows sends it.
+    pub sent_after_create: bool,
+}
+
+impl FieldConfig {
+    /// Whether it says how the field is sent, or what the service makes of it.
+    pub fn steers_writes(&self) -> bool {
+        self.service_assigned
+            || self.alias
+            || self.sent_after_create
+            || self.create_default.is_some()
+            || self.advances_by.is_some()
+            || !(self.service_members.is_empty() && self.excludes.is_empty() && self.reads_as.is_empty())
+    }
 }
 
 /// A field's type in the CRD.

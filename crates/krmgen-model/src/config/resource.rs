@@ -332,6 +332,10 @@ pub struct MaskConfig {
     pub prefix: String,
     /// Proto paths of messages that the mask must not name whole, but by their fields.
     pub descend: Vec<String>,
+    /// Proto paths of messages beneath which the mask names only leaves, at any depth. `*` is the whole resource.
+    pub leaves: Vec<String>,
+    /// Fields of Update's request, filled from the spec, that take effect only when the mask names them.
+    pub options: Vec<String>,
     /// Whether each call may change only one path.
     pub one_at_a_time: bool,
     /// The only top-level fields that Update takes. The others become immutable.

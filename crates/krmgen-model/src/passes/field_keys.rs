@@ -160,7 +160,8 @@ fn check_settings(
     }
     for view in config.also.iter().chain(Some(config).filter(|_| section == "status")) {
         let flags = [view.output_only, view.immutable, view.unreadable, view.secret, view.unordered, view.required];
-        if flags.iter().any(Option::is_some) || view.omit.is_some() || view.on_remove.is_some() {
+        if flags.iter().any(Option::is_some) || view.omit.is_some() || view.on_remove.is_some() || view.steers_writes()
+        {
             refuse("`also` and `status` say only how a field is shown".to_owned(), "put its behaviour in `fields`");
         }
     }

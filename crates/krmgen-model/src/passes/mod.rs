@@ -15,6 +15,7 @@ mod options;
 mod protocol;
 mod recursion;
 mod rules;
+mod sending;
 mod shape;
 mod size;
 mod standalone;
@@ -57,6 +58,8 @@ const TOGETHER: &[Pass] = &[
     identity::add_name_fields,
     extras::add_extra_fields,
     extras::add_request_options,
+    sending::check_fields,
+    sending::check_mask,
     shape::settle_names,
     shape::require_what_list_needs,
     shape::settle_required,

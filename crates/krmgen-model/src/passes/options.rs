@@ -108,6 +108,8 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
         camel_case: mask.camel_case,
         prefix: mask.prefix,
         descend: mask.descend,
+        leaves: mask.leaves,
+        options: mask.options,
         one_at_a_time: mask.one_at_a_time,
     };
     definition.methods.absent = absent;

@@ -152,7 +152,8 @@ impl<'a> Builder<'a> {
         let from_auth = || self.behaviors.fields.0.values().filter_map(|(_, config)| config.basic_auth.as_ref());
         let is_username = from_auth().any(|auth| auth.username.as_deref() == Some(field.name()));
         for view in &mut views {
-            view.required = rules.required && mode == Mode::Spec && alone && !is_username;
+            let is_supplied = rules.create_default.is_some() || rules.service_assigned;
+            view.required = rules.required && !is_supplied && mode == Mode::Spec && alone && !is_username;
         }
         views
     }

@@ -22,6 +22,8 @@ pub struct Checked<'a> {
     pub(super) given: Given,
     pub(super) references: Vec<ReferenceSlot<'a>>,
     pub(super) secrets: Vec<SecretSlot>,
+    /// JSON pointers to the durations and times that are `""`, which asks that they not be set.
+    pub(super) unset: Vec<String>,
     pub(super) unmanaged: Unmanaged,
     pub(super) warnings: Vec<String>,
 }
@@ -45,8 +47,8 @@ impl<'a> Checked<'a> {
         let warnings =
             policy.map(|error| format!("{error}; until then the object cannot be deleted")).into_iter().collect();
 
-        let (references, secrets) = (Vec::new(), Vec::new());
-        let checked = Self { kind, object, given: Given::default(), references, secrets, unmanaged, warnings };
+        let (references, secrets, unset) = (Vec::new(), Vec::new(), Vec::new());
+        let checked = Self { kind, object, given: Given::default(), references, secrets, unset, unmanaged, warnings };
         let mut walk = Walk { checked, mistakes, claims: HashMap::new(), arms: HashMap::new() };
         let proto =
             Proto { exact: String::new(), path: String::new(), message: Some(kind.message.clone()), entry: false };
@@ -81,6 +83,13 @@ pub struct Proto {
     message: Option<MessageDescriptor>,
     /// Whether paths from here start in a map's entry, with `key` or `value`.
     entry: bool,
+}
+
+impl Proto {
+    fn is_time(&self) -> bool {
+        let name = self.message.as_ref().map(MessageDescriptor::full_name);
+        matches!(name, Some("google.protobuf.Duration" | "google.protobuf.Timestamp"))
+    }
 }
 
 impl At {
@@ -170,6 +179,9 @@ impl<'a> Walk<'a> {
             Source::Proto(path) => {
                 at.proto = self.claim(parent, path, &at.spec);
                 self.value(&field.shape, value, &at);
+                if *value == "" && at.proto.as_ref().is_some_and(Proto::is_time) {
+                    self.checked.unset.push(at.pointer);
+                }
             }
         }
     }

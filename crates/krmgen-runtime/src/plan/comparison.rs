@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 
 use krmgen_definition::{Input, Labels};
 use krmgen_kind::FieldError;
-use prost_reflect::{DynamicMessage, MessageDescriptor, Value};
+use prost_reflect::{DynamicMessage, Value};
 use serde_json::Value as Json;
 
 use super::diff::{Differ, Findings, Mismatch};
+use super::exclusion::Exclusions;
 use super::labels::{LabelMap, WantedLabels, read_labels, write_labels};
 use super::place::Place;
-use super::proof::Unreadable;
+use super::proof::{Unreadable, options};
 use super::removal::Removal;
-use super::spec_path::spec_path;
+use super::respelling::Respellings;
 use super::update::method_for;
 use super::want::Wants;
-use super::{Blocked, Cause, Desired, Difference, Plan, Update, revision};
+use super::{Blocked, Cause, Desired, Difference, Plan, Update, mask, revision, rotation};
 use crate::catalog::LoadedKind;
 use crate::message::{self, is_within, join, top_field};
 
@@ -24,6 +25,7 @@ pub struct Comparison<'a> {
     desired: &'a Desired,
     differ: &'a Differ<'a>,
     wants: &'a Wants,
+    exclusions: &'a Exclusions<'a>,
     actual: &'a DynamicMessage,
     /// False when the update stands in for a create.
     exists: bool,
@@ -39,11 +41,23 @@ impl<'a> Comparison<'a> {
         desired: &'a Desired,
         differ: &'a Differ<'a>,
         wants: &'a Wants,
+        exclusions: &'a Exclusions<'a>,
         actual: &'a DynamicMessage,
         exists: bool,
     ) -> Self {
         let (differences, immutable) = (Vec::new(), Vec::new());
-        Self { kind, desired, differ, wants, actual, exists, root: Place::root(kind), differences, immutable }
+        Self {
+            kind,
+            desired,
+            differ,
+            wants,
+            exclusions,
+            actual,
+            exists,
+            root: Place::root(kind),
+            differences,
+            immutable,
+        }
     }
 
     /// None if nothing differs. Brings the plan's `applied`, `kept` and `warnings` up to date.
@@ -59,10 +73,19 @@ impl<'a> Comparison<'a> {
         self.differ.message(self.wants, self.actual, &self.root, &mut found);
         plan.target.filled.extend(found.filled);
         plan.applied.filled.clone_from(&plan.target.filled);
+        let Respellings { settled, remembered, news } =
+            Respellings::of(self.kind, self.desired, self.differ, self.wants, self.actual, &found.mismatches);
+        plan.applied.respelt.clone_from(&remembered);
+        plan.target.respelt = remembered;
+        plan.kept.extend(news);
+        found.mismatches.retain(|mismatch| !settled.contains(mismatch.place.anchor()));
+        let differs = |place: &Place<'_>| found.mismatches.iter().any(|it| is_within(&it.place.exact, &place.exact));
+        self.exclusions.refuse_rivals(self.kind, self.desired, differs)?;
         for mismatch in found.mismatches {
             self.note(&mismatch, Cause::Differs);
         }
         self.check_proofs(unreadables, plan);
+        self.check_options(plan);
         let merged =
             labels.and_then(|(settings, wanted)| Some((settings, self.compare_labels(settings, wanted, plan)?)));
         let postponed = self.check_removals(plan);
@@ -75,7 +98,7 @@ impl<'a> Comparison<'a> {
         if self.differences.is_empty() {
             return Ok(None);
         }
-        let mut body = self.body();
+        let mut body = self.body(&Differ { settled: &settled, ..*self.differ });
         let mut passenger = None;
         if let Some((settings, merged)) = merged {
             write_labels(settings, &mut body, &merged);
@@ -83,24 +106,16 @@ impl<'a> Comparison<'a> {
         }
         let mut differences = std::mem::take(&mut self.differences);
         for difference in &mut differences {
-            difference.mask = self.mask_for(&difference.field, &body);
+            let time = rotation::reschedule(difference, self.wants, &mut body, &self.root, self.differ.history.now);
+            let fields = std::iter::once(&difference.field).chain(&time);
+            difference.mask = fields.flat_map(|field| mask::paths_for(self.kind, field, self.actual, &body)).collect();
         }
         Ok(Some(Update { differences, body, passenger, postponed }))
     }
 
-    fn path_for_people(&self, place: &Place<'_>) -> String {
-        let given = &self.desired.given;
-        let key = || {
-            let (map, key) = place.exact.strip_suffix("\"]")?.rsplit_once("[\"")?;
-            Some(join(given.spec_path(map)?, key))
-        };
-        let known = given.spec_path(&place.exact).map(str::to_owned).or_else(key);
-        known.or_else(|| spec_path(&self.kind.definition.layout, &place.path)).unwrap_or_else(|| place.exact.clone())
-    }
-
     fn note(&mut self, mismatch: &Mismatch<'_>, cause: Cause) {
         let place = &mismatch.place;
-        let path = self.path_for_people(place);
+        let path = self.desired.path_for_people(self.kind, place);
         let unreachable = method_for(&self.kind.definition, top_field(&place.path)).is_none();
         if unreachable || (place.immutable && self.exists) {
             return self.immutable.push(path);
@@ -128,20 +143,37 @@ impl<'a> Comparison<'a> {
             plan.target.unreadable.entry(path.clone()).or_insert_with(|| digest.clone());
         }
         for Unreadable { place, desired, digest } in unreadables {
-            let fields = &history.applied.fields;
-            let added = !fields.is_empty() && !fields.iter().any(|path| is_within(path, place.anchor()));
             // Some services return a field although its proto says that they do not.
             let is_seen = desired.is_some() && message::get(self.actual, &place.path).map(|found| found.1) == desired;
             let proven = is_seen
                 || match plan.applied.unreadable.get(&place.path) {
                     Some(recorded) => *recorded == digest,
-                    None => history.inherited || (place.immutable && !added),
+                    None => history.inherited || (place.immutable && !history.is_added(place.anchor())),
                 };
             if proven {
                 plan.applied.unreadable.insert(place.path, digest);
             } else {
                 self.note(&Mismatch { place, actual: None, desired }, Cause::Unproven);
             }
+        }
+    }
+
+    fn check_options(&mut self, plan: &mut Plan) {
+        let history = self.differ.history;
+        for (name, path, value) in options(&self.kind.definition, self.desired) {
+            let recorded = history.applied.options.get(name);
+            if recorded.map_or(history.inherited, |recorded| plan.target.options.get(name) == Some(recorded)) {
+                plan.applied.options.extend(plan.target.options.get(name).map(|digest| (name.clone(), digest.clone())));
+                continue;
+            }
+            self.differences.push(Difference {
+                path: join("spec", path),
+                actual: Json::Null,
+                desired: value.into(),
+                cause: Cause::Unproven,
+                field: name.clone(),
+                mask: Vec::new(),
+            });
         }
     }
 
@@ -175,14 +207,17 @@ impl<'a> Comparison<'a> {
         let postpone = history.postpone_resets && !self.differences.is_empty();
         let mut resets: Vec<String> = Vec::new();
         for path in &history.applied.fields {
-            match self.differ.removal(self.kind, path, self.wants, self.actual, &self.root) {
+            let is_excluded = self.exclusions.excluded.iter().any(|excluded| is_within(path, excluded));
+            let removal = || self.differ.removal(self.kind, path, self.wants, self.actual, &self.root);
+            match if is_excluded { Removal::Gone } else { removal() } {
                 Removal::Wanted => {}
                 Removal::Gone => {
                     plan.applied.fields.remove(path);
                 }
                 Removal::Kept(place, why) => {
                     plan.applied.fields.remove(path);
-                    plan.kept.push(format!("{} was removed, and keeps its value: {why}", self.path_for_people(&place)));
+                    let path = self.desired.path_for_people(self.kind, &place);
+                    plan.kept.push(format!("{path} was removed, and keeps its value: {why}"));
                 }
                 Removal::Reset(place, _) if resets.contains(&place.path) => {}
                 Removal::Reset(place, actual) => {
@@ -197,7 +232,7 @@ impl<'a> Comparison<'a> {
         if postpone { resets } else { Vec::new() }
     }
 
-    fn body(&self) -> DynamicMessage {
+    fn body(&self, differ: &Differ<'_>) -> DynamicMessage {
         let definition = &self.kind.definition;
         let mut body = self.actual.clone();
         for removed in self.differences.iter().filter(|difference| difference.cause == Cause::Removed) {
@@ -208,32 +243,13 @@ impl<'a> Comparison<'a> {
             let unmasked = method_for(definition, field.name())
                 .is_some_and(|(_, method)| method.field_for(&Input::Mask).is_none());
             if unmasked || self.differences.iter().any(|difference| top_field(&difference.field) == field.name()) {
-                self.differ.overlay(field, want, &mut body, &self.root);
+                differ.overlay(field, want, &mut body, &self.root);
             }
         }
-        let carried = |path: &String| {
-            definition.etag.as_ref() == Some(path)
-                || definition.identity.fields.keys().any(|field| is_within(field, path))
-        };
-        self.root.remove_fields(&mut body, &mut |place, _| place.output_only && !carried(&place.path));
+        let holds_carried =
+            |path: &String| definition.tokens().chain(definition.identity.fields.keys()).any(|it| is_within(it, path));
+        let is_carried = |place: &Place<'_>| place.is_carried() || holds_carried(&place.path);
+        self.root.remove_fields(&mut body, &mut |place, _| place.output_only && !is_carried(place));
         body
-    }
-
-    /// The top-level field, unless the kind's mask descends into it.
-    fn mask_for(&self, field: &str, body: &DynamicMessage) -> Vec<String> {
-        let descends =
-            |path: &str| self.kind.definition.methods.mask.descend.iter().any(|message| is_within(message, path));
-        let mut prefixes = field.match_indices('.').map(|(end, _)| &field[..end]).chain([field]);
-        if let Some(whole) = prefixes.find(|prefix| !descends(prefix)) {
-            return vec![whole.to_owned()];
-        }
-        let place = self.root.at(field);
-        let children = place.iter().filter_map(|place| place.kind.as_message()).flat_map(MessageDescriptor::fields);
-        let changed = children.map(|child| join(field, child.name())).filter(|path| {
-            let writable = self.root.at(path).is_some_and(|place| !place.output_only);
-            writable && message::text(self.actual, path) != message::text(body, path)
-        });
-        let paths: Vec<_> = changed.flat_map(|path| self.mask_for(&path, body)).collect();
-        if paths.is_empty() { vec![field.to_owned()] } else { paths }
     }
 }

@@ -14,9 +14,10 @@ use super::labels::{WantedLabels, marker_for};
 use super::place::Place;
 use super::reference::ReferenceSlot;
 use super::secret::SecretSlot;
-use super::spec_path::Unmanaged;
+use super::spec_path::{Unmanaged, spec_path};
 use super::{Blocked, Checked, Links, Location, ObjectKey, Secrets, Snapshot};
-use crate::message::{self, is_within};
+use crate::catalog::LoadedKind;
+use crate::message::{self, is_within, join};
 
 /// What an object asks for. It has no `Debug`, since it holds secrets.
 pub struct Desired {
@@ -43,6 +44,16 @@ impl Desired {
             origin.version.hash(&mut hasher);
         }
         hasher.finish()
+    }
+
+    /// The path in the object of the value at `place`.
+    pub(super) fn path_for_people(&self, kind: &LoadedKind, place: &Place<'_>) -> String {
+        let key = || {
+            let (map, key) = place.exact.strip_suffix("\"]")?.rsplit_once("[\"")?;
+            Some(join(self.given.spec_path(map)?, key))
+        };
+        let known = self.given.spec_path(&place.exact).map(str::to_owned).or_else(key);
+        known.or_else(|| spec_path(&kind.definition.layout, &place.path)).unwrap_or_else(|| place.exact.clone())
     }
 }
 
@@ -107,6 +118,9 @@ impl Checked<'_> {
         for slot in &self.secrets {
             unmapped.extend(slot.resolve(snapshot, &mut spec, &mut secrets)?);
         }
+        for pointer in &self.unset {
+            spec.pointer_mut(pointer).map(Json::take);
+        }
 
         let encoded = kind.code.mapper(Part::Spec).to_proto(&kind.pool, &spec)?;
         let mut message = DynamicMessage::decode(kind.message.clone(), encoded.as_slice())?;
@@ -127,7 +141,7 @@ impl Checked<'_> {
         wanted: impl Fn(&str) -> bool,
     ) -> Result<BTreeMap<&str, String>, Blocked> {
         let slots = self.references.iter().filter(|slot| wanted(slot.field()));
-        slots.map(|slot| Ok((slot.field(), slot.look_up(snapshot, links)?))).collect()
+        slots.map(|slot| Ok((slot.field(), slot.look_up(self.kind, snapshot, links)?))).collect()
     }
 }
 
@@ -142,13 +156,8 @@ fn set_exact(message: &mut DynamicMessage, place: &Place<'_>, exact: &str, text:
         message.try_set_field(&field, value).ok();
         return;
     }
-    let elements: Vec<_> = match message.get_field_mut(&field) {
-        Value::List(items) => items.iter_mut().enumerate().map(|(index, item)| (place.index(index), item)).collect(),
-        Value::Map(entries) => entries.iter_mut().map(|(key, item)| (place.key(key), item)).collect(),
-        single => vec![(place, single)],
-    };
-    for (place, element) in elements {
-        if let Some(inner) = element.as_message_mut().filter(|_| is_within(exact, &place.exact)) {
+    for (place, inner) in place.messages_in(message.get_field_mut(&field)) {
+        if is_within(exact, &place.exact) {
             set_exact(inner, &place, exact, text);
         }
     }

@@ -1,11 +1,15 @@
 //! Holds the opinions of a spec against the readable fields of a resource.
 
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use prost_reflect::{DynamicMessage, FieldDescriptor, MapKey, ReflectMessage, Value};
 
-use super::place::Place;
+use super::defaults::Defaults;
+use super::place::{Place, matches_any};
+use super::rotation::has_moved_on;
 use super::spec_path::Unmanaged;
+use super::spelling::Leeway;
 use super::want::{Want, Wants};
 use super::{History, Links};
 use crate::message::{is_opaque, key_text, other_arms, to_json};
@@ -31,10 +35,15 @@ impl<'a> Findings<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Differ<'a> {
     pub unmanaged: &'a Unmanaged,
     pub links: &'a Links,
     pub history: &'a History<'a>,
+    pub defaults: &'a Defaults<'a>,
+    pub leeway: Leeway,
+    /// The proto paths at which the resource is known to hold the service's spelling of the spec.
+    pub settled: &'a BTreeSet<String>,
 }
 
 impl Differ<'_> {
@@ -66,10 +75,13 @@ impl Differ<'_> {
         found: &mut Findings<'p>,
     ) {
         let mut place = parent.field(field);
-        if place.unreadable || self.unmanaged.covers(&place.path) {
+        if place.unreadable || self.unmanaged.covers(&place.path) || self.settled.contains(&place.path) {
             return;
         }
         let value = actual.get_field(field);
+        if has_moved_on(want, actual.has_field(field).then_some(&value), &place, self.history) {
+            return;
+        }
         if actual.has_field(field) || !field.supports_presence() {
             return self.value(want, &value, &place, found);
         }
@@ -107,20 +119,10 @@ impl Differ<'_> {
         }
     }
 
-    fn same(&self, want: &Want, actual: &Value, place: &Place<'_>) -> bool {
+    pub fn same(&self, want: &Want, actual: &Value, place: &Place<'_>) -> bool {
         let mut found = Findings::default();
         self.value(want, actual, place, &mut found);
         found.mismatches.is_empty()
-    }
-
-    fn same_leaf(&self, wanted: &Value, actual: &Value, place: &Place<'_>) -> bool {
-        match (wanted, actual) {
-            (Value::String(one), Value::String(other)) if place.rules.resource_name => {
-                self.links.same_name(one, other) || Links::completes(one, other)
-            }
-            (Value::String(one), Value::String(other)) => self.links.same_text(one, other),
-            _ => wanted == actual || to_json(wanted, &place.kind) == to_json(actual, &place.kind),
-        }
     }
 
     /// Whether an entry that the spec does not give stays in the map at `place`.
@@ -145,14 +147,26 @@ impl Differ<'_> {
                 None => found.push(&place.key(key), None, Some(want)),
             }
         }
+        if self.takes_added_members(wants.len()) {
+            return;
+        }
         let extra = entries.iter().filter(|(key, _)| !wants.contains_key(key) && !self.leaves_key(place, key));
         for (key, actual) in extra.collect::<BTreeMap<_, _>>() {
             found.push(&place.key(key), Some(actual), None);
         }
     }
 
+    /// A list or map that was sent empty and is not has not been cleared, which is never a matter of spelling.
+    fn takes_added_members(&self, wanted: usize) -> bool {
+        self.leeway == Leeway::Spelling && wanted > 0
+    }
+
     /// False if the list differs as a whole. Differences within matched elements go to `found`.
     fn list<'p>(&self, wants: &[Want], items: &[Value], place: &Place<'p>, found: &mut Findings<'p>) -> bool {
+        if self.takes_added_members(wants.len()) {
+            return self.all_are_among(&wants.iter().collect::<Vec<_>>(), &items.iter().collect::<Vec<_>>(), place);
+        }
+        let items = &*self.without_service_members(wants, items, place);
         if !place.rules.list_key.is_empty() {
             let partners = self.pair_by_key(wants, items, place);
             for (index, (want, partner)) in wants.iter().zip(&partners).enumerate() {
@@ -173,6 +187,22 @@ impl Differ<'_> {
         // With no key, an element that differs is another element, so its immutable fields do not bind.
         found.mismatches[first..].iter_mut().for_each(|mismatch| mismatch.place.immutable = place.immutable);
         true
+    }
+
+    /// The elements, less those that the service adds and the spec does not give.
+    fn without_service_members<'v>(&self, wants: &[Want], items: &'v [Value], place: &Place<'_>) -> Cow<'v, [Value]> {
+        if place.rules.service_members.is_empty() {
+            return items.into();
+        }
+        let is_added = |item: &Value| {
+            let word = match (item.as_message(), place.rules.list_key.first()) {
+                (Some(message), Some(key)) => crate::message::text(message, key),
+                _ => to_json(item, &place.kind).as_str().map(str::to_owned),
+            };
+            word.is_some_and(|word| matches_any(&place.rules.service_members, &word))
+                && !wants.iter().any(|want| self.same(want, item, &place.index(0)))
+        };
+        items.iter().filter(|item| !is_added(item)).cloned().collect()
     }
 
     /// For each wanted element, the actual one with its key.
@@ -208,13 +238,18 @@ impl Differ<'_> {
                 .map(|pair| pair.1)
                 .collect()
         }
-        let element = place.index(0);
         let pairs_up = |wants: Vec<&Want>, items: Vec<&Value>| {
-            let fitting =
-                |want: &&Want| (0..items.len()).filter(|index| self.same(want, items[*index], &element)).collect();
-            wants.len() == items.len() && has_perfect_matching(&wants.iter().map(fitting).collect::<Vec<_>>())
+            wants.len() == items.len() && self.all_are_among(&wants, &items, place)
         };
         pairs_up(wants.iter().collect(), items.iter().collect()) || pairs_up(distinct(wants), distinct(items))
+    }
+
+    /// Whether each wanted element has an actual one of its own.
+    fn all_are_among(&self, wants: &[&Want], items: &[&Value], place: &Place<'_>) -> bool {
+        let element = place.index(0);
+        let fitting =
+            |want: &&Want| (0..items.len()).filter(|index| self.same(want, items[*index], &element)).collect();
+        seats_all_rows(&wants.iter().map(fitting).collect::<Vec<_>>(), items.len())
     }
 
     /// The fields of a message that emptying it removes.
@@ -241,7 +276,7 @@ impl Differ<'_> {
 
 /// Whether each row can have a column of its own. A wanted element with few opinions may fit several actual ones, so
 /// taking the first that fits is not enough.
-fn has_perfect_matching(fitting: &[Vec<usize>]) -> bool {
+fn seats_all_rows(fitting: &[Vec<usize>], columns: usize) -> bool {
     fn seat(row: usize, fitting: &[Vec<usize>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
         fitting[row].iter().any(|&column| {
             let free = !std::mem::replace(&mut tried[column], true)
@@ -252,6 +287,6 @@ fn has_perfect_matching(fitting: &[Vec<usize>]) -> bool {
             free
         })
     }
-    let mut owners = vec![None; fitting.len()];
-    (0..fitting.len()).all(|row| seat(row, fitting, &mut owners, &mut vec![false; fitting.len()]))
+    let mut owners = vec![None; columns];
+    (0..fitting.len()).all(|row| seat(row, fitting, &mut owners, &mut vec![false; columns]))
 }

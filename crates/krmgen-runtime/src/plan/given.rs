@@ -1,8 +1,11 @@
 //! Which proto fields a spec gave. The mapped message cannot tell an explicit `false` from none.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::Value;
+
+use crate::message::is_within;
 
 /// The values of a spec by exact proto path, such as `rules[0].env["HOME"]`.
 #[derive(Clone, Default)]
@@ -37,6 +40,15 @@ impl Given {
         });
         let word = value.and_then(Value::as_str).map(str::to_owned);
         self.0.insert(exact.to_owned(), GivenValue { spec_path: spec_path.to_owned(), blank, word });
+    }
+
+    /// As if the spec had nothing at or beneath these exact paths.
+    pub fn without(&self, paths: &[String]) -> Cow<'_, Self> {
+        let mut given = Cow::Borrowed(self);
+        for path in paths {
+            given.to_mut().0.retain(|exact, _| !is_within(exact, path));
+        }
+        given
     }
 
     pub fn contains(&self, exact: &str) -> bool {

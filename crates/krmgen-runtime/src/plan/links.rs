@@ -7,7 +7,7 @@ use krmgen_kind::ResourceName;
 
 use super::Object;
 
-/// The id of each project number that a resource or a referent has shown us. Nothing here is guessed.
+/// The id of each project number that a resource or a referent has shown us. None of them is guessed.
 #[derive(Clone, Debug, Default)]
 pub struct Links(BTreeMap<String, String>);
 
@@ -39,8 +39,9 @@ impl Links {
     }
 
     /// A referent's status may hold its name both as it was asked for and as the service spells it.
-    pub fn learn_from_referent(&mut self, referent: &Object) {
-        let Some(name) = referent.external_ref() else { return };
+    /// `named` is what the reference takes from it, for a referent whose status has no name.
+    pub fn learn_from_referent(&mut self, referent: &Object, named: &str) {
+        let name = referent.external_ref().unwrap_or(named);
         let spellings = ["status.name", "status.observedState.name"].map(|path| referent.text(path).map(str::to_owned));
         let numbered =
             referent.text("status.number").map(|number| format!("{}/{number}", Container::Project.collection()));

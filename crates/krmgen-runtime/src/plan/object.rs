@@ -19,6 +19,9 @@ pub const FINALIZER: &str = "finalizer";
 /// The annotation for an object's own resync period, under the project's domain.
 pub const INTERVAL_ANNOTATION: &str = "reconcile-interval-in-seconds";
 
+/// Where status names the resource.
+pub const EXTERNAL_REF: &str = "status.externalRef";
+
 /// The type of the condition that an object has while it is observed or paused.
 pub const MANAGED_CONDITION: &str = "Managed";
 /// The type of the condition that an object has while it knows its resource only from observing it.
@@ -201,7 +204,7 @@ impl Object {
     }
 
     pub fn external_ref(&self) -> Option<&str> {
-        self.text("status.externalRef")
+        self.text(EXTERNAL_REF)
     }
 
     /// The Ready condition, or null.

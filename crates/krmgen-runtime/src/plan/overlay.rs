@@ -1,28 +1,47 @@
 //! Lays the spec over the actual resource, so that all it has no opinion on survives an update.
 
-use prost_reflect::{DynamicMessage, FieldDescriptor, Value};
+use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor, Value};
 
 use super::diff::Differ;
 use super::place::Place;
 use super::want::Want;
+use crate::message;
 
 impl Differ<'_> {
     /// Makes one field of `body`, the message at `parent`, as wanted. What means the same already is left as it is.
     pub fn overlay(&self, field: &FieldDescriptor, want: &Want, body: &mut DynamicMessage, parent: &Place<'_>) {
         let place = parent.field(field);
+        if self.unmanaged.covers(&place.path) {
+            return;
+        }
+        self.set(field, want, body, parent, &place);
+        if body.has_field(field) {
+            place.rules.excludes.iter().for_each(|path| message::clear(body, path));
+        }
+    }
+
+    fn set(
+        &self,
+        field: &FieldDescriptor,
+        want: &Want,
+        body: &mut DynamicMessage,
+        parent: &Place<'_>,
+        place: &Place<'_>,
+    ) {
         let create_only = place.unreadable && place.immutable;
         // An empty message means the same as none, but a service that requires the field refuses the whole update.
         let is_owed = place.rules.required && !body.has_field(field) && matches!(want, Want::Empty | Want::Message(_));
-        if self.unmanaged.covers(&place.path)
-            || create_only
-            || (!is_owed && !want.has_unreadable(&place) && self.same_field(field, want, body, parent))
-        {
+        // What a read shows in place of a value need not mean that value when it is sent.
+        let is_resent = is_owed || want.has_unreadable(place) || !(place.rules.reads_as.is_empty() || place.immutable);
+        if create_only || (!is_resent && self.same_field(field, want, body, parent)) {
             return;
         }
-        let value = if place.unreadable {
-            want.to_value(&place.kind)
-        } else {
-            self.merged(want, body.get_field(field).into_owned(), &place)
+        let actual = (body.has_field(field) && !place.unreadable).then(|| body.get_field(field).into_owned());
+        let value = match actual {
+            None if !place.unreadable => {
+                self.merged(want, body.get_field(field).into_owned(), place).map(|new| self.with_defaults(new, place))
+            }
+            actual => self.element(want, actual, place),
         };
         // Setting an arm of a oneof clears the others.
         match value {
@@ -60,11 +79,47 @@ impl Differ<'_> {
                 };
                 Some(Value::List(pairs.filter_map(merge).collect()))
             }
+            (Want::List(wants), Value::List(items)) => {
+                let mut list = self.element(want, None, place)?;
+                self.keep_assigned(wants, &items, &mut list, place);
+                Some(list)
+            }
             _ => want.to_value(&place.kind),
         }
     }
 
     fn element(&self, want: &Want, actual: Option<Value>, place: &Place<'_>) -> Option<Value> {
-        actual.map_or_else(|| want.to_value(&place.kind), |actual| self.merged(want, actual, place))
+        match actual {
+            Some(actual) => self.merged(want, actual, place),
+            None => want.to_value(&place.kind).map(|new| self.with_defaults(new, place)),
+        }
+    }
+
+    fn with_defaults(&self, mut new: Value, place: &Place<'_>) -> Value {
+        self.defaults.fill_value(&mut new, place);
+        new
+    }
+
+    /// Gives each element of a list with no key the names that the service assigned to it, without which the service
+    /// would take it for a new one. An edited element is known by its position, if none was added or removed.
+    fn keep_assigned(&self, wants: &[Want], items: &[Value], list: &mut Value, place: &Place<'_>) {
+        let fields = place.kind.as_message().into_iter().flat_map(MessageDescriptor::fields);
+        let assigned: Vec<_> = fields.filter(|field| place.field(field).rules.service_assigned).collect();
+        if assigned.is_empty() {
+            return;
+        }
+        let mut free: Vec<_> = items.iter().map(Some).collect();
+        let take_same = |want: &Want| {
+            free.iter_mut().find(|item| item.is_some_and(|item| self.same(want, item, &place.index(0))))?.take()
+        };
+        let unchanged: Vec<_> = wants.iter().map(take_same).collect();
+        for (index, (_, element)) in place.messages_in(list).into_iter().enumerate() {
+            let earlier =
+                unchanged[index].or_else(|| free.get(index).filter(|_| wants.len() == items.len()).copied()?);
+            let Some(earlier) = earlier.and_then(Value::as_message) else { continue };
+            for field in assigned.iter().filter(|field| earlier.has_field(field)) {
+                element.set_field(field, earlier.get_field(field).into_owned());
+            }
+        }
     }
 }

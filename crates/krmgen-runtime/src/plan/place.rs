@@ -22,6 +22,7 @@ pub struct Place<'a> {
     pub kind: Kind,
     /// The field's own rules. The flags below include what it inherits.
     pub rules: &'a FieldRules,
+    /// Also true of a token, and of a field that the service assigns.
     pub output_only: bool,
     /// Also true when no method can change it.
     pub immutable: bool,
@@ -50,6 +51,7 @@ impl<'a> Place<'a> {
         let path = join(&self.path, field.name());
         let rules = self.definition.rules.of(&path, field);
         let unreachable = self.path.is_empty() && super::update::method_for(self.definition, field.name()).is_none();
+        let is_services = rules.output_only || rules.service_assigned || self.definition.tokens().any(|it| *it == path);
         Self {
             definition: self.definition,
             exact: join(&self.exact, field.name()),
@@ -57,7 +59,7 @@ impl<'a> Place<'a> {
             collection: self.collection,
             kind: element_kind(field),
             rules,
-            output_only: self.output_only || rules.output_only,
+            output_only: self.output_only || is_services,
             immutable: self.immutable || rules.immutable || unreachable,
             unreadable: self.unreadable || rules.unreadable,
             secret: self.secret || rules.secret,
@@ -93,9 +95,23 @@ impl<'a> Place<'a> {
 
     /// Whether the service owns this key of the map here.
     pub fn is_service_key(&self, key: &str) -> bool {
-        let matches =
-            |pattern: &String| pattern.strip_suffix('*').map_or(key == pattern, |start| key.starts_with(start));
-        self.rules.service_keys.iter().any(matches)
+        matches_any(&self.rules.service_keys, key)
+    }
+
+    /// Whether an update sends this field as it was read, whatever the spec says: a token, or a name that the service
+    /// has assigned.
+    pub fn is_carried(&self) -> bool {
+        self.rules.service_assigned || self.definition.tokens().any(|token| *token == self.path)
+    }
+
+    /// The messages in the value here, each with its place.
+    pub fn messages_in<'v>(&self, value: &'v mut Value) -> Vec<(Self, &'v mut DynamicMessage)> {
+        let elements: Vec<_> = match value {
+            Value::List(items) => items.iter_mut().enumerate().map(|(index, item)| (self.index(index), item)).collect(),
+            Value::Map(entries) => entries.iter_mut().map(|(key, item)| (self.key(key), item)).collect(),
+            single => vec![(self.clone(), single)],
+        };
+        elements.into_iter().filter_map(|(place, element)| Some((place, element.as_message_mut()?))).collect()
     }
 
     /// Removes from the message here each field, at any depth, that `unwanted` picks.
@@ -120,4 +136,9 @@ impl<'a> Place<'a> {
             message.clear_field(&field);
         }
     }
+}
+
+/// Whether `text` is one of `patterns`, in which a trailing `*` matches any rest.
+pub fn matches_any(patterns: &[String], text: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.strip_suffix('*').map_or(text == pattern, |start| text.starts_with(start)))
 }

@@ -4,18 +4,20 @@ use std::collections::BTreeSet;
 
 use krmgen_definition::{IdSource, Input, Labels};
 use krmgen_kind::ResourceName;
-use krmgen_kind::health::{self, Category, Health};
 use krmgen_kind::hooks::{Context, Verb};
 use prost_reflect::DynamicMessage;
 use serde_json::Value as Json;
 
 use super::comparison::Comparison;
+use super::defaults::Defaults;
 use super::diff::Differ;
-use super::labels::{is_reserved, is_taken_over, read_labels, write_labels};
+use super::exclusion::Exclusions;
+use super::labels::{is_reserved, read_labels, write_labels};
 use super::place::Place;
-use super::proof::unreadables;
+use super::proof::{option_digests, unreadables};
+use super::spelling::Leeway;
 use super::want::{self, managed_paths, wants_of};
-use super::{Applied, Blocked, Desired, Links, Location, Object, Record, Update, stated_name};
+use super::{Applied, Blocked, Desired, History, Links, Location, Update, stated_name};
 use crate::catalog::LoadedKind;
 use crate::{hooks, message};
 
@@ -27,52 +29,6 @@ pub struct Observed {
     /// None if it does not exist.
     pub actual: Option<DynamicMessage>,
     pub links: Links,
-}
-
-/// What the controller knows of its own earlier writes.
-#[derive(Clone, Copy)]
-pub struct History<'a> {
-    pub uid: &'a str,
-    pub applied: &'a Applied,
-    pub revision: Option<&'a str>,
-    /// Another controller left the object Ready at its current generation.
-    pub inherited: bool,
-    /// It came from another controller, and has not been held against its resource yet.
-    pub taken_over: bool,
-    /// The resource was read straight after a write of ours.
-    pub just_written: bool,
-    /// Removed fields wait, so that a reset which the service refuses holds up no other edit.
-    pub postpone_resets: bool,
-    /// For a task that has been seen to exist, whether it was seen to finish.
-    pub task_finished: Option<bool>,
-}
-
-impl<'a> History<'a> {
-    /// `recorded` says whether the object has a record at all.
-    pub fn new(kind: &LoadedKind, object: &'a Object, record: &'a Record, recorded: bool) -> Self {
-        let is_task = kind.definition.health.as_ref().is_some_and(|health| health.category == Category::Task);
-        let was_held = record.inherited.is_some() || (record.name.is_some() && record.creating.is_none());
-        let existed = was_held || object.external_ref().is_some() || (!recorded && object.is_settled());
-        let health = object.condition(health::CONDITION)["reason"].as_str().and_then(Health::parse);
-        Self {
-            uid: object.uid(),
-            applied: &record.applied,
-            revision: record.revision.as_deref(),
-            inherited: record.is_inherited(object) || (!recorded && object.is_settled() && !object.is_onlooker()),
-            taken_over: record.inherited.is_some() || (!recorded && is_taken_over(kind, object)),
-            just_written: false,
-            postpone_resets: false,
-            task_finished: (is_task && existed)
-                .then_some(matches!(health, Some(Health::Completed | Health::TaskFailing))),
-        }
-    }
-
-    /// Whether the content of a message that is wanted empty is the service's own.
-    pub(super) fn accepts_filling(&self, path: &str) -> bool {
-        self.inherited
-            || self.applied.filled.contains(path)
-            || (self.just_written && self.applied.fields.contains(path))
-    }
 }
 
 pub enum Action {
@@ -89,7 +45,7 @@ pub struct Plan {
     pub applied: Applied,
     /// What counts as applied once the resource is as desired.
     pub target: Applied,
-    /// A sentence for each removed field that keeps its value. The record forgets them, so each is told once.
+    /// A sentence for each field that is left unlike the spec. The record takes note of them, so each is told once.
     pub kept: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -130,15 +86,16 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     let (definition, root) = (&kind.definition, Place::root(kind));
     let location = settle_location(desired, observed)?;
     let context = Context::new(observed.name.as_ref(), &desired.spec);
-    let message = hooks::normalize(kind, context, &desired.message, observed.actual.as_ref())?;
+    let mut message = hooks::normalize(kind, context, &desired.message, observed.actual.as_ref())?;
+    let exclusions = Exclusions::take_from(kind, &mut message);
     let guard = |verb, actual| hooks::guard(kind, context, verb, Some(&message), actual).map_err(Blocked::new);
 
-    let mut wants = wants_of(&message, &root, &desired.given);
+    let mut wants = wants_of(&message, &root, &desired.given.without(&exclusions.excluded));
     let labels_field = definition.labels.iter().map(|labels| &labels.field);
-    for path in definition.identity.fields.keys().chain(labels_field).chain(&definition.etag) {
+    for path in definition.identity.fields.keys().chain(labels_field) {
         want::remove(&mut wants, path);
     }
-    let mut target = Applied::default();
+    let mut target = Applied { respelt: history.applied.respelt.clone(), ..Applied::default() };
     let labels = definition.labels.as_ref().zip(desired.labels.clone()).map(|(settings, mut wanted)| {
         if wanted.spec_path.is_some() {
             wanted.labels.clear();
@@ -151,6 +108,7 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     let unreadables = unreadables(&wants, &root, desired, history.uid);
     managed_paths(&wants, &root, &desired.unmanaged, &mut target.fields);
     target.unreadable = unreadables.iter().map(|field| (field.place.path.clone(), field.digest.clone())).collect();
+    target.options = option_digests(definition, desired, history.uid);
     if let Some((settings, wanted)) = labels.as_ref().filter(|(settings, _)| !desired.unmanaged.covers(&settings.field))
     {
         let managed = wanted.labels.keys().filter(|key| !desired.unmanaged.covers_key(&settings.field, key));
@@ -161,8 +119,9 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         applied: target.clone(),
         target,
         kept: Vec::new(),
-        warnings: desired.warnings.clone(),
+        warnings: desired.warnings.iter().cloned().chain(exclusions.warnings(kind, desired)).collect(),
     };
+    let defaults = Defaults { kind, location: &location, given: &desired.given, now: history.now };
     let name = observed.name.as_ref().map_or("the resource", ResourceName::as_str);
 
     match &observed.actual {
@@ -192,7 +151,10 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         }
         None if definition.methods.create.is_some() => {
             guard(Verb::Create, None)?;
-            let mut body = message.clone();
+            exclusions.refuse_rivals(kind, desired, |_| true)?;
+            let mut body = creation(kind, &message, &mut plan.target);
+            plan.applied = plan.target.clone();
+            defaults.fill(&mut body, &root);
             if let Some((settings, wanted)) = &labels {
                 let marker = desired.marker.clone().map(|marker| (Labels::MARKER.to_owned(), marker));
                 write_labels(settings, &mut body, &wanted.labels.clone().into_iter().chain(marker).collect());
@@ -208,9 +170,10 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     }
 
     let blank = DynamicMessage::new(kind.message.clone());
-    let differ = Differ { unmanaged: &desired.unmanaged, links: &observed.links, history };
+    let (unmanaged, links, settled) = (&desired.unmanaged, &observed.links, &BTreeSet::new());
+    let differ = Differ { unmanaged, links, history, defaults: &defaults, leeway: Leeway::None, settled };
     let (actual, exists) = (observed.actual.as_ref().unwrap_or(&blank), observed.actual.is_some());
-    let comparison = Comparison::new(kind, desired, &differ, &wants, actual, exists);
+    let comparison = Comparison::new(kind, desired, &differ, &wants, &exclusions, actual, exists);
     match comparison.run(unreadables, labels.as_ref().map(|(settings, wanted)| (*settings, wanted)), &mut plan)? {
         Some(mut update) => {
             guard(Verb::Update, observed.actual.as_ref())?;
@@ -220,6 +183,20 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         None if exists => Ok(Plan { applied: plan.target.clone(), ..plan }),
         None => Err(Blocked::new(format!("{name} does not exist, and the service has no method that creates it"))),
     }
+}
+
+/// What a create sends of `message`. What is left for the update after it does not count as `applied`.
+fn creation(kind: &LoadedKind, message: &DynamicMessage, applied: &mut Applied) -> DynamicMessage {
+    let (mut body, methods) = (message.clone(), &kind.definition.methods);
+    Place::root(kind).remove_fields(&mut body, &mut |place, _| {
+        if place.rules.sent_after_create {
+            applied.forget(&place.path);
+        }
+        place.rules.sent_after_create || place.is_carried()
+    });
+    let create_takes = |input: &Input| methods.create.iter().any(|create| create.field_for(input).is_some());
+    applied.options.retain(|name, _| methods.update.iter().filter_map(|it| it.request.get(name)).any(create_takes));
+    body
 }
 
 /// The resource stays where it is, whatever the spec comes to say.

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use hmac::{Hmac, KeyInit, Mac};
+use krmgen_definition::{Definition, Input};
 use prost_reflect::Value;
+use serde_json::Value as Json;
 use sha2::Sha256;
 
-use super::Desired;
 use super::place::Place;
 use super::secret::SecretInput;
 use super::want::{Want, Wants};
+use super::{Desired, json_at};
 use crate::message::to_json;
 
 /// An unreadable field that the spec gives.
@@ -27,12 +29,36 @@ pub fn unreadables<'a>(wants: &Wants, root: &Place<'a>, desired: &Desired, uid: 
     for (field, want) in wants {
         collect(want, &root.field(field), root, desired, &mut found);
     }
-    let unreadable = |(place, desired, inputs): Found<'a>| {
-        let mut mac = Hmac::<Sha256>::new_from_slice(uid.as_bytes()).expect("HMAC takes a key of any length");
-        mac.update(serde_json::Value::from(inputs).to_string().as_bytes());
-        Unreadable { place, desired, digest: BASE64_URL_SAFE_NO_PAD.encode(&mac.finalize().into_bytes()[..12]) }
-    };
+    let unreadable =
+        |(place, desired, inputs): Found<'a>| Unreadable { place, desired, digest: digest(uid, &inputs.into()) };
     found.into_values().map(unreadable).collect()
+}
+
+/// A short HMAC of `inputs`, keyed by the object's UID.
+pub fn digest(uid: &str, inputs: &Json) -> String {
+    let mut mac = Hmac::<Sha256>::new_from_slice(uid.as_bytes()).expect("HMAC takes a key of any length");
+    mac.update(inputs.to_string().as_bytes());
+    BASE64_URL_SAFE_NO_PAD.encode(&mac.finalize().into_bytes()[..12])
+}
+
+/// The options of Update that have a mask path of their own and a value in the spec: name, spec path and value.
+pub fn options<'a>(definition: &'a Definition, desired: &Desired) -> Vec<(&'a String, &'a str, String)> {
+    let option = |name: &'a String| {
+        let Input::Spec(path) = definition.methods.update.as_ref()?.request.get(name)? else { return None };
+        let value = json_at(&desired.spec, path)?;
+        let value = value.get("external").unwrap_or(value);
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        Some((name, path.as_str(), desired.secrets.scrub(&text)))
+    };
+    definition.methods.mask.options.iter().filter_map(option).collect()
+}
+
+/// No read shows an option, so only its digest can tell that it has changed.
+pub fn option_digests(definition: &Definition, desired: &Desired, uid: &str) -> BTreeMap<String, String> {
+    options(definition, desired)
+        .into_iter()
+        .map(|(name, _, value)| (name.clone(), digest(uid, &value.into())))
+        .collect()
 }
 
 type Found<'a> = (Place<'a>, Option<Value>, Vec<String>);

@@ -91,6 +91,12 @@ pub struct Applied {
     /// A keyed digest of the inputs of each unreadable field.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub unreadable: BTreeMap<String, String>,
+    /// A keyed digest of each request option that has a mask path of its own.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, String>,
+    /// Fields that the service spells in its own way, each with a keyed digest of both spellings.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub respelt: BTreeMap<String, String>,
 }
 
 impl Applied {

@@ -118,6 +118,16 @@ impl Want {
     }
 }
 
+/// The opinion at a proto path through singular messages.
+pub fn at<'w>(wants: &'w Wants, path: &str) -> Option<&'w Want> {
+    let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    match &wants.iter().find(|(field, _)| field.name() == first)?.1 {
+        want if rest.is_empty() => Some(want),
+        Want::Message(inner) => at(inner, rest),
+        _ => None,
+    }
+}
+
 /// Drops the opinion at a proto path.
 pub fn remove(wants: &mut Wants, path: &str) {
     let (first, rest) = path.split_once('.').unwrap_or((path, ""));

@@ -82,6 +82,8 @@ impl Pass<'_> {
         }
         let observed = observe(self.kind, desired, tied, &self.cloud(Some(desired))).await?;
         self.allow_adoption(known.as_ref(), &observed).await?;
+        // Asked first, since holding the resource ends the record of its create.
+        let just_created = self.history().just_created;
         match (&known, &observed.actual) {
             (Some(name), Some(_)) => self.hold(name, &observed),
             (_, None) if self.misnamed().is_some() => {
@@ -103,7 +105,9 @@ impl Pass<'_> {
             _ => {}
         }
 
-        let Plan { action, applied, target, kept, warnings } = self.plan(desired, &observed, just_written)?;
+        let sent = self.memory.accepted();
+        let history = History { just_written, just_created, sent: &sent, ..self.history() };
+        let Plan { action, applied, target, kept, warnings } = plan(self.kind, desired, &observed, &history)?;
         self.warnings = warnings;
         self.memory.still_differs(if let Action::Update(update) = &action { Some(update) } else { None });
         if let (Some(name), Action::Nothing | Action::Update(_)) = (&observed.name, &action) {
@@ -126,10 +130,14 @@ impl Pass<'_> {
         }))
     }
 
-    pub fn plan(&self, desired: &Desired, observed: &Observed, just_written: bool) -> Result<Plan, Blocked> {
+    /// The plan for a read that follows no write.
+    pub fn plan(&self, desired: &Desired, observed: &Observed) -> Result<Plan, Blocked> {
+        plan(self.kind, desired, observed, &self.history())
+    }
+
+    fn history(&self) -> History<'_> {
         let history = History::new(self.kind, self.object, &self.record, self.stored.is_some());
-        let history = History { just_written, postpone_resets: self.memory.postpone_resets, ..history };
-        plan(self.kind, desired, observed, &history)
+        History { postpone_resets: self.memory.postpone_resets, ..history }
     }
 
     /// The resource exists and is this object's, created or adopted.

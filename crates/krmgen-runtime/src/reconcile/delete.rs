@@ -179,7 +179,7 @@ impl Pass<'_> {
             Recovery::Wait => Ok(false),
             Recovery::Replay => {
                 let observed = Observed::default();
-                let plan = self.plan(&desired, &observed, false)?;
+                let plan = self.plan(&desired, &observed)?;
                 if let Action::Create(body) = &plan.action {
                     self.create(&desired, &observed, body, plan.applied, plan.target).await?;
                 }

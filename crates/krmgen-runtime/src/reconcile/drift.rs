@@ -234,7 +234,7 @@ impl Pass<'_> {
         let Some(name) = self.known_name()? else { return Ok(false) };
         let desired = self.desire().await?;
         let observed = observe(self.kind, &desired, Some(&name), &Listed(&name, listed)).await?;
-        let plan = self.plan(&desired, &observed, false)?;
+        let plan = self.plan(&desired, &observed)?;
         self.saw(&observed);
         Ok(matches!(plan.action, Action::Nothing) && plan.applied == self.record.applied && self.shows_up_to_date())
     }

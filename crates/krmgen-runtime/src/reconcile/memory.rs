@@ -69,6 +69,8 @@ pub struct Attempt {
 
 struct Sent {
     paths: Vec<String>,
+    /// False if the service may not have carried it out.
+    certain: bool,
     count: u32,
     again_at: Instant,
 }
@@ -101,7 +103,7 @@ impl Memory {
             let pause = if certain || count > 1 { doubled(FIRST_RESEND, count, LAST_RESEND) } else { Duration::ZERO };
             let paths = differences.iter().filter(|difference| difference.mask.contains(&masked));
             let paths = paths.map(|difference| difference.path.clone()).collect();
-            self.sent.insert(masked, Sent { paths, count, again_at: Instant::now() + pause });
+            self.sent.insert(masked, Sent { paths, certain, count, again_at: Instant::now() + pause });
         }
     }
 
@@ -109,6 +111,11 @@ impl Memory {
     pub fn still_differs(&mut self, update: Option<&Update>) {
         let differences = update.map_or(&[][..], |update| &update.differences);
         self.sent.retain(|_, sent| differences.iter().any(|difference| sent.paths.contains(&difference.path)));
+    }
+
+    /// The mask paths of the updates that the service carried out, and whose differences have not been seen to go.
+    pub fn accepted(&self) -> Vec<String> {
+        self.sent.iter().filter(|(_, sent)| sent.certain).map(|(masked, _)| masked.clone()).collect()
     }
 
     /// False while a difference that survived its own update is backed off.

@@ -36,7 +36,7 @@ impl Pass<'_> {
         self.saw(&observed);
 
         let only = |summary: String| Some(Drift { summary, differences: Vec::new() });
-        self.drift = match self.plan(&desired, &observed, false).map(|plan| plan.action) {
+        self.drift = match self.plan(&desired, &observed).map(|plan| plan.action) {
             Ok(Action::Nothing) => None,
             Ok(Action::Update(mut update)) if observed.actual.is_some() => {
                 // What cannot be read has not drifted, unless we are the ones who sent it.

@@ -54,6 +54,7 @@ impl Mapper for Widget {
         let member = |(name, value): (&String, &Value)| match name.as_str() {
             "resourceID" | "projectRef" | "folderRef" | "location" | "reason" => None,
             "networkRef" => Some(("network".to_owned(), value["external"].clone())),
+            _ if value.is_null() => None,
             "password" | "seed" => Some((name.clone(), value["value"].clone())),
             _ => Some((name.clone(), value.clone())),
         };
@@ -112,6 +113,8 @@ pub struct Case {
     pub others: Vec<Object>,
     pub actual: Option<DynamicMessage>,
     pub record: Record,
+    /// What the service does to the JSON of all that it stores.
+    pub respell: fn(&mut Value),
 }
 
 impl Case {
@@ -123,7 +126,7 @@ impl Case {
             Object(json!({"metadata": {"name": "one", "namespace": "demo", "uid": "u-1", "generation": 1}}));
         object.0["spec"] = spec;
         let kind = LoadedKind::new(&Widget, definition, POOL.clone()).unwrap();
-        Self { kind, object, others: Vec::new(), actual: None, record: Record::default() }
+        Self { kind, object, others: Vec::new(), actual: None, record: Record::default(), respell: |_| {} }
     }
 
     /// An object whose resource exists, with no record.
@@ -141,6 +144,12 @@ impl Case {
 
     pub fn set_spec(&mut self, spec: Value) -> &mut Self {
         self.object.0["spec"] = spec;
+        self
+    }
+
+    /// Gives the field at a proto path these rules, as the definition spells them.
+    pub fn rule(mut self, path: &str, rules: Value) -> Self {
+        self.kind.definition.rules.0.insert(path.to_owned(), serde_json::from_value(rules).unwrap());
         self
     }
 
@@ -168,7 +177,7 @@ impl Case {
         checked.resolve(&snapshot, known_name(&self.kind, &self.object, &self.record)?.as_ref())
     }
 
-    pub fn plan_with(&self, adjust: impl Fn(&mut History<'_>)) -> Result<Plan, Blocked> {
+    pub fn plan_with<'a>(&'a self, adjust: impl Fn(&mut History<'a>)) -> Result<Plan, Blocked> {
         let desired = self.desired()?;
         let name = known_name(&self.kind, &self.object, &self.record)?.or(desired.location.name.clone());
         let mut observed = Observed { name, actual: self.actual.clone(), links: desired.links.clone() };
@@ -211,9 +220,15 @@ impl Case {
 
     /// Carries out plans until none is left, as the controller and a service would. Returns each update's mask.
     pub fn converge(&mut self) -> Vec<Vec<String>> {
-        let (mut masks, mut written) = (Vec::new(), false);
+        let (mut masks, mut written) = (Vec::<Vec<String>>::new(), false);
         loop {
-            let plan = self.plan_with(|history| history.just_written = written).unwrap();
+            let sent = masks.last().cloned().unwrap_or_default();
+            let plan = self.plan_with(|history| {
+                history.just_written = written;
+                history.just_created = written && sent.is_empty();
+                history.sent = &sent;
+            });
+            let plan = plan.unwrap();
             self.record.applied = plan.applied;
             let mut stored = match plan.action {
                 Action::Nothing => break,
@@ -241,7 +256,9 @@ impl Case {
             }
             let etag = message::text(&stored, "etag").unwrap_or_default() + "+";
             message::set_json(&mut stored, "etag", etag.into()).unwrap();
-            (self.actual, written) = (Some(stored), true);
+            let mut stored = message_to_json(&stored);
+            (self.respell)(&mut stored);
+            (self.actual, written) = (Some(resource(stored)), true);
         }
         self.record.name = Some(NAME.into());
         self.record.revision = revision(&self.kind, self.actual.as_ref().unwrap());

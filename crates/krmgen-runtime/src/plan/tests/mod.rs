@@ -7,5 +7,8 @@ mod identity;
 mod properties;
 mod record;
 mod removal;
+mod replies;
+mod respelling;
+mod sending;
 mod spec;
 mod unreadable;

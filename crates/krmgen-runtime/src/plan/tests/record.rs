@@ -25,6 +25,19 @@ fn the_format_is_stable() {
 }
 
 #[test]
+fn every_member_of_the_first_release_is_read() {
+    let applied = json!({"fields": ["size"], "labels": ["team"], "unsent": {"a": "b"}, "filled": ["tuning"],
+        "unreadable": {"password": "4EHvQoZR5AWasJ8G"}});
+    let stored = json!({"version": 1, "uid": "u-1", "generation": 1, "name": NAME,
+        "creating": {"requestId": "r", "parent": "p", "generation": 1, "since": "2025-01-01T00:00:00Z", "made": "m"},
+        "operation": {"name": "operations/1", "verb": "create", "applied": applied},
+        "applied": applied, "revision": "7", "inherited": 1});
+    let mut case = Case::new(json!({}));
+    case.annotate("sync-record", &stored.to_string());
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&read(&case).unwrap().encode("u-1", 1)).unwrap(), stored);
+}
+
+#[test]
 fn a_copied_record_is_ignored_and_a_stale_one_keeps_only_its_name() {
     assert_eq!(read(&stored("u-2", 1)), None);
     let mut stale = stored("u-1", 1);

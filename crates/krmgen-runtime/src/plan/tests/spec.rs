@@ -61,9 +61,10 @@ fn a_referent_can_show_the_number_of_its_project() {
     let mut case = Case::adopting(json!({"networkRef": {"name": "n"}}), json!({"network": "projects/7/networks/n"}));
     let status = json!({"externalRef": "projects/host/networks/n"});
     case.others.push(Object(json!({"kind": "Network", "metadata": {"name": "n"}, "status": status})));
+    case.others[0].0["status"]["observedState"] = json!({"name": "projects/8/networks/n"});
     assert_eq!(case.mask(), ["network"]);
     case.others[0].0["status"]["observedState"] = json!({"name": "projects/7/networks/n"});
-    assert!(case.mask().is_empty());
+    assert!(case.mask().is_empty() && case.plan().unwrap().kept.is_empty(), "nothing is guessed");
 }
 
 #[test]
