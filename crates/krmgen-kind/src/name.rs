@@ -117,7 +117,10 @@ impl NamePattern {
 
     /// The pattern less its collection and id, or less the last word of a singleton. None at the top.
     pub fn parent(&self) -> Option<Self> {
-        let own = if self.id_variable().is_some() { 2 } else { 1 };
+        // A constant id, as in `shelves/{shelf}/books/default`, follows its collection like any other.
+        let has_constant_id = self.segments.len().is_multiple_of(2)
+            && matches!(self.segments[..], [_, .., Segment::Literal(_), Segment::Literal(_)]);
+        let own = if self.id_variable().is_some() || has_constant_id { 2 } else { 1 };
         self.segments.len().checked_sub(own).filter(|length| *length > 0).map(|length| self.prefix(length))
     }
 
@@ -341,6 +344,12 @@ mod tests {
         let pattern: NamePattern = "shelves/{shelf}/policy".parse().unwrap();
         assert_eq!(pattern.id_variable(), None);
         assert_eq!(pattern.parse("shelves/sf/policy").unwrap().parent().unwrap().as_str(), "shelves/sf");
+    }
+
+    #[test]
+    fn a_constant_id_has_a_collection_like_any_other() {
+        let pattern: NamePattern = "shelves/{shelf}/books/default".parse().unwrap();
+        assert_eq!(pattern.parse("shelves/sf/books/default").unwrap().parent().unwrap().as_str(), "shelves/sf");
     }
 
     #[test]
