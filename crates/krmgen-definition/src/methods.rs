@@ -43,6 +43,11 @@ pub struct Methods {
 }
 
 impl Methods {
+    /// Whether deleting is an update that puts the resource back to its defaults, so that it is still there afterwards.
+    pub fn deletes_by_reset(&self) -> bool {
+        self.delete.as_ref().zip(self.update.as_ref()).is_some_and(|(delete, update)| delete.name == update.name)
+    }
+
     /// Each method that the runtime calls for the resource.
     pub fn all(&self) -> impl Iterator<Item = &Method> {
         let undelete = self.soft_delete.iter().flat_map(|marker| &marker.undelete);

@@ -117,8 +117,8 @@ impl Pass<'_> {
         if is_tombstone(self.kind, &actual) {
             return Ok(Some(DELETED.into()));
         } else if verb == Some(OperationVerb::Delete) && then == Then::ReadBack {
-            // The read may lag behind the operation.
-            return Ok(None);
+            // The read may lag behind the operation. What is only reset never goes.
+            return Ok(self.kind.definition.methods.deletes_by_reset().then(|| DELETED.into()));
         }
         let context = Context::new(Some(&name), spec);
         hooks::guard(self.kind, context, Verb::Delete, None, Some(&actual)).map_err(Blocked::new)?;
