@@ -55,6 +55,18 @@ pub struct BlurBaselineConfig {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CancelPipelineJobRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CancelTrainingPipelineRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Checkpoint {
     #[prost(string, tag = "1")]
     pub checkpoint_id: ::prost::alloc::string::String,
@@ -103,8 +115,22 @@ pub struct CreatePipelineJobRequest {
     pub pipeline_job_id: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateTrainingPipelineRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub training_pipeline: ::core::option::Option<TrainingPipeline>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeletePipelineJobRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteTrainingPipelineRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
 }
@@ -499,6 +525,12 @@ pub struct GetPipelineJobRequest {
     pub name: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetTrainingPipelineRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct InputDataConfig {
     #[prost(string, tag = "1")]
@@ -571,6 +603,28 @@ pub struct ListPipelineJobsRequest {
 pub struct ListPipelineJobsResponse {
     #[prost(message, repeated, tag = "1")]
     pub pipeline_jobs: ::prost::alloc::vec::Vec<PipelineJob>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListTrainingPipelinesRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub page_size: i32,
+    #[prost(string, tag = "4")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "5")]
+    pub read_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListTrainingPipelinesResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub training_pipelines: ::prost::alloc::vec::Vec<TrainingPipeline>,
     #[prost(string, tag = "2")]
     pub next_page_token: ::prost::alloc::string::String,
 }
@@ -1250,6 +1304,8 @@ pub struct ProtobufAny {
     pub value: ::prost::alloc::vec::Vec<u8>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct RpcStatus {
     #[prost(int32, tag = "1")]

@@ -156,6 +156,26 @@ pub struct Backup {
     pub hot_to_standard_time: ::core::option::Option<::prost_types::Timestamp>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CreateAppProfileRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub app_profile_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub app_profile: ::core::option::Option<AppProfile>,
+    #[prost(bool, tag = "4")]
+    pub ignore_warnings: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteAppProfileRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub ignore_warnings: bool,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct EncryptionInfo {
     #[prost(string, tag = "2")]
@@ -164,6 +184,32 @@ pub struct EncryptionInfo {
     pub encryption_type: i32,
     #[prost(message, optional, tag = "4")]
     pub encryption_status: ::core::option::Option<RpcStatus>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetAppProfileRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListAppProfilesRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub page_size: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListAppProfilesResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub app_profiles: ::prost::alloc::vec::Vec<AppProfile>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "3")]
+    pub failed_locations: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -191,6 +237,45 @@ pub struct MaterializedView {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UpdateAppProfileRequest {
+    #[prost(message, optional, tag = "1")]
+    pub app_profile: ::core::option::Option<AppProfile>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+    #[prost(bool, tag = "3")]
+    pub ignore_warnings: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LongrunningGetOperationRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LongrunningOperation {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub metadata: ::core::option::Option<ProtobufAny>,
+    #[prost(bool, tag = "3")]
+    pub done: bool,
+    #[prost(oneof = "longrunning_operation::Result", tags = "4, 5")]
+    pub result: ::core::option::Option<longrunning_operation::Result>,
+}
+
+/// Nested message and enum types in `LongrunningOperation`.
+pub mod longrunning_operation {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Result {
+        #[prost(message, tag = "4")]
+        Error(super::RpcStatus),
+        #[prost(message, tag = "5")]
+        Response(super::ProtobufAny),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ProtobufAny {
     #[prost(string, tag = "1")]
     pub type_url: ::prost::alloc::string::String,
@@ -198,6 +283,8 @@ pub struct ProtobufAny {
     pub value: ::prost::alloc::vec::Vec<u8>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct RpcStatus {
     #[prost(int32, tag = "1")]

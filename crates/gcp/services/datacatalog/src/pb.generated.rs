@@ -180,6 +180,26 @@ pub struct ContactsPerson {
     pub email: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateTagTemplateFieldRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub tag_template_field_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub tag_template_field: ::core::option::Option<TagTemplateField>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateTagTemplateRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub tag_template: ::core::option::Option<TagTemplate>,
+    #[prost(string, tag = "3")]
+    pub tag_template_id: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DataSource {
     #[prost(enumeration = "DataSourceService", tag = "1")]
@@ -294,6 +314,14 @@ pub mod dataset_spec {
         #[prost(message, tag = "2")]
         VertexDatasetSpec(super::VertexDatasetSpec),
     }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteTagTemplateRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub force: bool,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -469,6 +497,12 @@ pub struct GcsFilesetSpec {
     pub file_patterns: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
     #[prost(message, repeated, tag = "2")]
     pub sample_gcs_file_specs: ::prost::alloc::vec::Vec<GcsFileSpec>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetTagTemplateRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -683,6 +717,24 @@ pub struct TagTemplateField {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateTagTemplateFieldRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub tag_template_field: ::core::option::Option<TagTemplateField>,
+    #[prost(message, optional, tag = "3")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateTagTemplateRequest {
+    #[prost(message, optional, tag = "1")]
+    pub tag_template: ::core::option::Option<TagTemplate>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct UsageSignal {
     #[prost(message, optional, tag = "1")]
     pub update_time: ::core::option::Option<::prost_types::Timestamp>,
@@ -748,6 +800,8 @@ pub struct ViewSpec {
     pub view_query: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
 pub enum BigQueryConnectionSpecConnectionType {

@@ -52,7 +52,9 @@ spec:
               description:
                 type: string
               ignoreWarnings:
-                description: Sent with CreateAppProfile.
+                description: >-
+                  Whether a create or an update skips the safety checks, as with the annotation
+                  `ignore-warnings`.
                 type: boolean
               instanceRef:
                 description: >-

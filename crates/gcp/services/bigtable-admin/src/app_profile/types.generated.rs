@@ -21,7 +21,7 @@ pub struct BigtableAppProfileSpec {
     pub instance_ref: Option<krmgen_kind::Reference>,
     /// The last segment of the resource's name. By default metadata.name. It cannot change.
     pub resource_id: Option<String>,
-    /// Sent with CreateAppProfile.
+    /// Whether a create or an update skips the safety checks, as with the annotation `ignore-warnings`.
     pub ignore_warnings: Option<bool>,
 }
 krmgen_kind::json_object!(

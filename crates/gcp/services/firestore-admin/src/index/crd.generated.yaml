@@ -57,7 +57,7 @@ spec:
               database:
                 description: >-
                   The database that the resource is in (projects/{project}/databases/{database}).
-                  It cannot change.
+                  It cannot change. By default (default).
                 type: string
               density:
                 description: "One of: SPARSE_ALL, SPARSE_ANY, DENSE."

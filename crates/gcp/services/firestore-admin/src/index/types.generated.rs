@@ -19,7 +19,7 @@ pub struct FirestoreIndexSpec {
     pub unique: Option<bool>,
     /// The collection that the resource is in (projects/{project}/databases/{database}/collectionGroups/{collection}). It cannot change.
     pub collection: Option<String>,
-    /// The database that the resource is in (projects/{project}/databases/{database}). It cannot change.
+    /// The database that the resource is in (projects/{project}/databases/{database}). It cannot change. By default (default).
     pub database: Option<String>,
     /// The project that the resource is in (projects/{project}). It cannot change.
     pub project_ref: Option<krmgen_kind::Reference>,
