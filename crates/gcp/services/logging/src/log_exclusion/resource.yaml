@@ -1,4 +1,4 @@
 kind: LoggingLogExclusion
 message: google.logging.v2.LogExclusion
 crd: {flatStatus: true, version: v1beta1}
-identity: {variables: {billing_account: {ref: {kind: BillingAccount}}}}
+identity: {fields: {name: id}, variables: {billing_account: {ref: {kind: BillingAccount}}}}
