@@ -8,8 +8,9 @@ from urllib.parse import urlparse
 
 from catalog import Json, Kind
 
-# Config Connector speaks REST to these default hosts, which pass a call on to its region. gRPC calls must go there.
-REST_ONLY_HOSTS = {"dataproc.googleapis.com"}
+# Default hosts in recordings of regional resources. Dataproc's passes a REST call on to its region, and gRPC calls must
+# go there. GKE Multi-Cloud was recorded only against Config Connector's mock, which answers at any host.
+DEFAULT_HOSTS = {"dataproc.googleapis.com", "gkemulticloud.googleapis.com"}
 # Fields in recorded masks that we hold to be immutable: by the protos, or for AlloyDB by its journal.
 MASKS_WE_NEVER_SEND = {
     "AlloyDBCluster": {"initial_user"},
@@ -23,14 +24,14 @@ RESPELT_BY_HOOKS = {"FirestoreBackupSchedule": {"recurrence"}}
 def host(kind: Kind, name: str) -> str:
     endpoint, segments = kind.definition["endpoint"], name.split("/")
     places = [value for word, value in zip(segments, segments[1:]) if word in ("locations", "regions")]
-    if "regional" in endpoint and places and places[0] != "global":
+    if "regional" in endpoint and places and places[0] not in ("global", *endpoint.get("regionalExcept", [])):
         return re.sub(r"\{\w+\}", places[0], endpoint["regional"])
     return str(endpoint["host"])
 
 
 def host_faults(kind: Kind) -> Iterator[str]:
     for case in kind.cases:
-        recorded = {urlparse(call["url"]).hostname for call in case["calls"] if "url" in call} - REST_ONLY_HOSTS
+        recorded = {urlparse(call["url"]).hostname for call in case["calls"] if "url" in call} - DEFAULT_HOSTS
         if case["resource_name"] and recorded - {ours := host(kind, case["resource_name"])}:
             yield f"{kind.name}/{case['fixture']}: we call {ours}, and the recording {recorded}"
 

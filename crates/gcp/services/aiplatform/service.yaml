@@ -1,1 +1,3 @@
 regionalEndpoint: "{location}-aiplatform.googleapis.com"
+defaults:
+  labels: {serviceKeys: ["aiplatform.googleapis.com/*"]}

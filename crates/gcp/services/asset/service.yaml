@@ -1,1 +1,2 @@
 # The service's `endpoint`, and `defaults` for its kinds, where the protos do not say.
+quotaProject: resource

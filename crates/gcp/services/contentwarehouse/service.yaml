@@ -1,1 +1,3 @@
 # The service's `endpoint`, and `defaults` for its kinds, where the protos do not say.
+regionalEndpoint: "{location}-contentwarehouse.googleapis.com"
+regionalEndpointExcept: [us]

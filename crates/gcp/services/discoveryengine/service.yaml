@@ -1,1 +1,2 @@
 regionalEndpoint: "{location}-discoveryengine.googleapis.com"
+quotaProject: resource
