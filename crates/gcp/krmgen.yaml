@@ -23,6 +23,7 @@ defaults:
     serviceKeys: ["goog-*", "cnrm-lease-*"]
 
 # Config Connector's kinds that ours refer to. Those that the catalog has too are here for their `refNames`.
+# `format: "{name}"` cuts a self link down to the relative name, which is all that most services take.
 externalKinds:
   Project:
     apiVersion: resourcemanager.cnrm.cloud.google.com/v1beta1
@@ -48,11 +49,13 @@ externalKinds:
     apiVersion: bigquery.cnrm.cloud.google.com/v1beta1
     resourceType: bigquery.googleapis.com/Dataset
     valueFrom: &selfLink [status.externalRef, status.selfLink]
+    format: "{name}"
     refNames: [dataset]
   BigQueryTable:
     apiVersion: bigquery.cnrm.cloud.google.com/v1beta1
     resourceType: bigquery.googleapis.com/Table
     valueFrom: *selfLink
+    format: "{name}"
     refNames: [table]
   BigtableCluster:
     apiVersion: bigtable.cnrm.cloud.google.com/v1alpha1
@@ -81,22 +84,27 @@ externalKinds:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/BackendService
     valueFrom: *selfLink
+    format: "{name}"
   ComputeForwardingRule:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/ForwardingRule
     valueFrom: *selfLink
+    format: "{name}"
     refNames: [forwardingRule]
   ComputeImage:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: *selfLink
+    format: "{name}"
     refNames: [image]
   ComputeInstance:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: *selfLink
+    format: "{name}"
   ComputeNetwork:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/Network
     valueFrom: *selfLink
+    format: "{name}"
     refNames: [network]
   ComputeNetworkAttachment:
     apiVersion: compute.cnrm.cloud.google.com/v1alpha1
@@ -106,11 +114,13 @@ externalKinds:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/Subnetwork
     valueFrom: *selfLink
+    format: "{name}"
     refNames: [subnetwork, subnet]
   ContainerCluster:
     apiVersion: container.cnrm.cloud.google.com/v1beta1
     resourceType: container.googleapis.com/Cluster
     valueFrom: *selfLink
+    format: "{name}"
     refNames: [gkeCluster, gkeClusterTarget]
   ContainerNodePool:
     apiVersion: container.cnrm.cloud.google.com/v1beta1

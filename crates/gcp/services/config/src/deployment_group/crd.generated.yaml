@@ -58,9 +58,7 @@ spec:
                         type: string
                       type: array
                     deploymentRef:
-                      description: >-
-                        Give the resource's name in `external`, or the `name` of a
-                        NetworkSecurityMirroringDeployment.
+                      description: Give the resource's name in `external`.
                       properties:
                         external:
                           type: string

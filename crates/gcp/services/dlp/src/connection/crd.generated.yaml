@@ -58,7 +58,9 @@ spec:
                   usernamePassword:
                     properties:
                       secretRef:
-                        description: Give the resource's name in `external`, or the `name` of a SecretManagerSecret.
+                        description: >-
+                          Give the resource's name in `external`, or the `name` of a
+                          SecretManagerSecretVersion.
                         properties:
                           external:
                             type: string

@@ -83,7 +83,7 @@ spec:
                       advancedConfig:
                         properties:
                           deidentifyTemplateRef:
-                            description: Give the resource's name in `external`, or the `name` of a ModelArmorTemplate.
+                            description: Give the resource's name in `external`.
                             properties:
                               external:
                                 type: string
@@ -95,7 +95,7 @@ spec:
                                 type: string
                             type: object
                           inspectTemplateRef:
-                            description: Give the resource's name in `external`, or the `name` of a ModelArmorTemplate.
+                            description: Give the resource's name in `external`.
                             properties:
                               external:
                                 type: string

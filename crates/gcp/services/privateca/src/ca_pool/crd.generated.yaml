@@ -114,7 +114,7 @@ spec:
                             format: int32
                             type: integer
                           zeroMaxIssuerPathLength:
-                            description: "Not supported: no field of the API is known to take it."
+                            description: Whether the path length is limited to 0.
                             type: boolean
                         type: object
                       keyUsage:

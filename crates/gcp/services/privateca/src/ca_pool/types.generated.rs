@@ -151,7 +151,7 @@ krmgen_kind::json_object!(ObjectId { object_id_path : "objectIdPath" });
 pub struct CaOptions {
     pub is_ca: Option<bool>,
     pub max_issuer_path_length: Option<i64>,
-    /// Not supported: no field of the API is known to take it.
+    /// Whether the path length is limited to 0.
     pub zero_max_issuer_path_length: Option<bool>,
 }
 krmgen_kind::json_object!(

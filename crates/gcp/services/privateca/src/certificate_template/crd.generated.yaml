@@ -112,6 +112,7 @@ spec:
                           - objectIdPath
                           type: object
                         value:
+                          description: In base64.
                           type: string
                       required:
                       - objectId

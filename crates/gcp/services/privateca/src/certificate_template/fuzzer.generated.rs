@@ -12,5 +12,4 @@ pub fn declare(fields: &mut fuzzer::Fuzzer) {
     fields.status("update_time");
     fields.unimplemented("labels", fuzzer::Category::Labels);
     fields.spec("maximum_lifetime");
-    fields.limit("predefined_values.additional_extensions.value", fuzzer::Limit::Text);
 }

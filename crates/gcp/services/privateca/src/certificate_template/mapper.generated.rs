@@ -392,7 +392,7 @@ pub fn x509_extension_to_proto(
         to.critical = to_proto::same(&scope.field("critical"), value);
     }
     if let Some(value) = &from.value {
-        to.value = to_proto::text(&scope.field("value"), value);
+        to.value = to_proto::bytes(&scope.field("value"), value);
     }
 }
 
@@ -408,7 +408,7 @@ pub fn x509_extension_from_proto(
         to.critical = from_proto::same(scope, value);
     }
     if let Some(value) = map::set(&from.value) {
-        to.value = from_proto::text(scope, value);
+        to.value = from_proto::bytes(scope, value);
     }
     to
 }

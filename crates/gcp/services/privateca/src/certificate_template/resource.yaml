@@ -1,5 +1,3 @@
 kind: PrivateCACertificateTemplate
 message: google.cloud.security.privateca.v1.CertificateTemplate
 crd: {flatStatus: true, version: v1beta1}
-fields:
-  predefined_values.additional_extensions.value: {type: text}
