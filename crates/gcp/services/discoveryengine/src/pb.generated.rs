@@ -83,6 +83,14 @@ pub mod conversation_message {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateConversationRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub conversation: ::core::option::Option<Conversation>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct DataStore {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -138,6 +146,12 @@ pub struct DataStoreBillingEstimation {
     pub unstructured_data_update_time: ::core::option::Option<::prost_types::Timestamp>,
     #[prost(message, optional, tag = "6")]
     pub website_data_update_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteConversationRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -397,12 +411,40 @@ pub struct EngineSearchEngineConfig {
     pub search_add_ons: ::prost::alloc::vec::Vec<i32>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetConversationRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct HealthcareFhirConfig {
     #[prost(bool, tag = "1")]
     pub enable_configurable_schema: bool,
     #[prost(bool, tag = "2")]
     pub enable_static_indexing_for_batch_ingestion: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListConversationsRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub order_by: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListConversationsResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub conversations: ::prost::alloc::vec::Vec<Conversation>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
@@ -530,6 +572,14 @@ pub struct TextInput {
     pub context: ::core::option::Option<ConversationContext>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateConversationRequest {
+    #[prost(message, optional, tag = "1")]
+    pub conversation: ::core::option::Option<Conversation>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct WorkspaceConfig {
     #[prost(enumeration = "WorkspaceConfigType", tag = "1")]
@@ -542,6 +592,8 @@ pub struct WorkspaceConfig {
     pub super_admin_email_address: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
 pub enum CmekConfigNotebookLmState {

@@ -14,6 +14,18 @@
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct AutoDetectDecodingConfig {}
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateRecognizerRequest {
+    #[prost(message, optional, tag = "1")]
+    pub recognizer: ::core::option::Option<Recognizer>,
+    #[prost(bool, tag = "2")]
+    pub validate_only: bool,
+    #[prost(string, tag = "3")]
+    pub recognizer_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub parent: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CustomClass {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -60,6 +72,18 @@ pub struct CustomPromptConfig {
     pub custom_prompt: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteRecognizerRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub validate_only: bool,
+    #[prost(string, tag = "3")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(bool, tag = "4")]
+    pub allow_missing: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, ::prost::Message)]
 pub struct DenoiserConfig {
     #[prost(bool, tag = "1")]
@@ -76,6 +100,32 @@ pub struct ExplicitDecodingConfig {
     pub sample_rate_hertz: i32,
     #[prost(int32, tag = "3")]
     pub audio_channel_count: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetRecognizerRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListRecognizersRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(bool, tag = "4")]
+    pub show_deleted: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListRecognizersResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub recognizers: ::prost::alloc::vec::Vec<Recognizer>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -270,6 +320,73 @@ pub struct TranscriptNormalizationEntry {
 pub struct TranslationConfig {
     #[prost(string, tag = "1")]
     pub target_language: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UndeleteRecognizerRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(bool, tag = "3")]
+    pub validate_only: bool,
+    #[prost(string, tag = "4")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateRecognizerRequest {
+    #[prost(message, optional, tag = "1")]
+    pub recognizer: ::core::option::Option<Recognizer>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+    #[prost(bool, tag = "4")]
+    pub validate_only: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LongrunningGetOperationRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LongrunningOperation {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub metadata: ::core::option::Option<ProtobufAny>,
+    #[prost(bool, tag = "3")]
+    pub done: bool,
+    #[prost(oneof = "longrunning_operation::Result", tags = "4, 5")]
+    pub result: ::core::option::Option<longrunning_operation::Result>,
+}
+
+/// Nested message and enum types in `LongrunningOperation`.
+pub mod longrunning_operation {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Result {
+        #[prost(message, tag = "4")]
+        Error(super::RpcStatus),
+        #[prost(message, tag = "5")]
+        Response(super::ProtobufAny),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufAny {
+    #[prost(string, tag = "1")]
+    pub type_url: ::prost::alloc::string::String,
+    #[prost(bytes = "vec", tag = "2")]
+    pub value: ::prost::alloc::vec::Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RpcStatus {
+    #[prost(int32, tag = "1")]
+    pub code: i32,
+    #[prost(string, tag = "2")]
+    pub message: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub details: ::prost::alloc::vec::Vec<ProtobufAny>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]

@@ -5,3 +5,5 @@ crd:
   otherVersions: [v1alpha1]
   version: v1beta1
 acronyms: [ID]
+fields:
+  backup_rules: {unordered: true}

@@ -9,4 +9,5 @@ fields:
   allocation_policy.network.network_interfaces.subnetwork: {ref: {kind: ComputeSubnetwork}}
   allocation_policy.service_account.email: {moveTo: allocationPolicy.serviceAccountRef, ref: {kind: IAMServiceAccount}}
   notifications.pubsub_topic: {ref: {kind: PubSubTopic}}
+  allocation_policy.labels: {serviceKeys: ["batch-*", "goog-*"]}
 status: {name: {}}

@@ -8,4 +8,5 @@ fields:
   rules.timed_promote_release_rule.destination_target_id: {name: destinationTargetRef, ref: {format: "{id}", kind: CloudDeployTarget}}
   selector.targets.id: {name: targetRef, ref: {format: "{id}", kind: CloudDeployTarget}}
   service_account: {ref: {kind: IAMServiceAccount}}
+  rules: {unordered: true}
 status: {etag: {}}

@@ -5,4 +5,5 @@ crd:
 acronyms: [ID]
 fields:
   app_hub_application: {ref: {kind: AppHubApplication}}
+  projects.project_ids: {resourceName: true}
 status: {state: {}}
