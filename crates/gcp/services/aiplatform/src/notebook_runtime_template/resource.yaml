@@ -9,4 +9,5 @@ fields:
   labels: {}
   machine_spec.reservation_affinity.values: {ref: false}
   service_account: {ref: {kind: IAMServiceAccount}}
+  euc_config: {immutable: true}
 status: {etag: {}}

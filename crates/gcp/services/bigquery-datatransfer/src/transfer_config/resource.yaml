@@ -10,6 +10,7 @@ fields:
   encryption_configuration.kms_key_name: {ref: {kind: KMSCryptoKey}}
   notification_pubsub_topic: {name: pubSubTopicRef, ref: {kind: PubSubTopic}}
   schedule_options_v2.event_driven_schedule.pubsub_subscription: {name: pubSubSubscriptionRef, ref: {kind: PubSubSubscription}}
+  data_source_id: {immutable: true}
 status: {name: {}, user_id: {}}
 extraFields:
   spec.serviceAccountRef: {ref: {kind: IAMServiceAccount}}

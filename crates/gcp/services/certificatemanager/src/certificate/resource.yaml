@@ -5,6 +5,7 @@ fields:
   managed.dns_authorizations: {name: dnsAuthorizationsRefs}
   self_managed.pem_certificate: {also: [{name: certificatePem}], secret: true, type: string}
   self_managed.pem_private_key: {also: [{name: privateKeyPem}]}
+  managed: {immutable: true}
 status:
   managed.provisioning_issue: {type: list}
 extraFields:

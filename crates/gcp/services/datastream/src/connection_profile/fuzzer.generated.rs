@@ -24,11 +24,21 @@ pub fn declare(fields: &mut fuzzer::Fuzzer) {
     fields.spec("private_connectivity");
     fields.spec("forward_ssh_connectivity.password");
     fields.spec("forward_ssh_connectivity.private_key");
+    fields.spec("mongodb_profile.secret_manager_stored_password");
     fields.spec("mysql_profile.password");
+    fields.spec("mysql_profile.secret_manager_stored_password");
     fields.spec("oracle_profile.oracle_asm_config.password");
+    fields.spec("oracle_profile.oracle_asm_config.secret_manager_stored_password");
     fields.spec("oracle_profile.password");
     fields.spec("oracle_profile.secret_manager_stored_password");
+    fields.spec("postgresql_profile.secret_manager_stored_password");
+    fields
+        .spec(
+            "salesforce_profile.oauth2_client_credentials.secret_manager_stored_client_secret",
+        );
+    fields.spec("salesforce_profile.user_credentials.secret_manager_stored_password");
     fields.spec("sql_server_profile.password");
+    fields.spec("sql_server_profile.secret_manager_stored_password");
     fields.spec("google.cloud.datastream.v1.OracleProfile.password");
     fields
         .spec("google.cloud.datastream.v1.OracleProfile.secret_manager_stored_password");

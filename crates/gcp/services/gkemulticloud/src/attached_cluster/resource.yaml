@@ -4,3 +4,8 @@ crd: {optional: [authorization.adminGroups.group, authorization.adminUsers.usern
 acronyms: [URI, URL]
 fields:
   fleet.project: {ref: {kind: Project}}
+  distribution: {immutable: true}
+  tags: {immutable: true}
+  authorization.admin_groups: {unordered: true}
+  authorization.admin_users: {unordered: true}
+  logging_config.component_config.enable_components: {unordered: true}

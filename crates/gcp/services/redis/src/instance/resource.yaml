@@ -5,12 +5,13 @@ identity: {variables: {location: {name: region}}}
 methods: {routes: [{name: UpgradeInstance, fields: [redis_version]}]}
 fields:
   authorized_network: {ref: {kind: ComputeNetwork, expand: "projects/{project}/global/networks/{network}"}, immutable: true}
-  customer_managed_key: {ref: {kind: KMSCryptoKey}}
+  customer_managed_key: {ref: {kind: KMSCryptoKey}, immutable: true}
   tier: {immutable: true}
   connect_mode: {immutable: true}
   location_id: {immutable: true}
   alternative_location_id: {immutable: true}
   reserved_ip_range: {immutable: true}
+  transit_encryption_mode: {immutable: true}
 status:
   maintenance_schedule: {type: list}
 extraFields:

@@ -5,6 +5,8 @@ crd:
   optional: [autoscalingConfig.autoscalingLimits, autoscalingConfig.autoscalingTargets, autoscalingConfig.autoscalingTargets.storageUtilizationPercent]
   scale: {specReplicasPath: .spec.numNodes, statusReplicasPath: .status.observedState.numNodes}
   version: v1beta1
+# The service takes a lower edition only in a call that changes nothing else.
+methods: {routes: [{name: UpdateInstance, fields: [edition]}]}
 fields:
   config: {expand: "projects/{project}/instanceConfigs/{instance_config}", immutable: true}
   labels: {}

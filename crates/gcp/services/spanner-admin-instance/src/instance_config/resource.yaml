@@ -1,4 +1,8 @@
 kind: SpannerInstanceConfig
 message: google.spanner.admin.instance.v1.InstanceConfig
 crd: {group: spanner}
-fields: {labels: {}}
+mask: {only: [display_name, labels]}
+fields:
+  labels: {}
+  leader_options: {unordered: true}
+  replicas: {unordered: true}

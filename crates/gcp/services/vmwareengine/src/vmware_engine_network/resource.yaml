@@ -1,2 +1,3 @@
 kind: VMwareEngineNetwork
 message: google.cloud.vmwareengine.v1.VmwareEngineNetwork
+mask: {only: [description]}
