@@ -4,6 +4,7 @@ crd:
   group: colab
   optional: [displayName, encryptionSpec.kmsKeyRef, idleShutdownConfig.idleTimeout, machineSpec.reservationAffinity.reservationAffinityType]
 acronyms: [GB, VM]
+mask: {leaves: [encryption_spec]}
 fields:
   encryption_spec.kms_key_name: {ref: {kind: KMSCryptoKey}}
   labels: {}

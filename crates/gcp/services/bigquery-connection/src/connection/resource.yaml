@@ -2,6 +2,7 @@ kind: BigQueryConnectionConnection
 message: google.cloud.bigquery.connection.v1.Connection
 crd: {group: bigqueryconnection, otherVersions: [v1alpha1], requireSpec: false, version: v1beta1}
 acronyms: [ID, SQL]
+mask: {leaves: [aws, azure]}
 fields:
   cloud_spanner.database: {ref: {kind: SpannerDatabase}}
   cloud_sql.credential.password: {basicAuth: {name: secretRef, username: username}}

@@ -5,4 +5,5 @@ acronyms: [ID]
 fields:
   cmek_config: {immutable: true}
   location_id: {immutable: true}
+  type: {createDefault: FIRESTORE_NATIVE}
 status: {etag: {}}

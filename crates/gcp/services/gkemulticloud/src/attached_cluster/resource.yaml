@@ -2,6 +2,7 @@ kind: GKEMulticloudAttachedCluster
 message: google.cloud.gkemulticloud.v1.AttachedCluster
 crd: {optional: [authorization.adminGroups.group, authorization.adminUsers.username]}
 acronyms: [URI, URL]
+mask: {leaves: ["*"]}
 fields:
   fleet.project: {ref: {kind: Project}}
   distribution: {immutable: true}

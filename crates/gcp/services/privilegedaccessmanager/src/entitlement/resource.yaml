@@ -14,4 +14,6 @@ fields:
   additional_notification_targets.requester_email_recipients: {unordered: true}
   approval_workflow.manual_approvals.steps.approver_email_recipients: {unordered: true}
   privileged_access.gcp_iam_access.role_bindings: {unordered: true}
+  privileged_access.gcp_iam_access.resource: {createDefault: "//cloudresourcemanager.googleapis.com/{container}"}
+  privileged_access.gcp_iam_access.resource_type: {createDefault: "cloudresourcemanager.googleapis.com/{containerKind}"}
 status: {etag: {}}

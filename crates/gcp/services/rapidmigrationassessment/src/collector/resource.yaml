@@ -4,3 +4,5 @@ acronyms: [OS, URI]
 fields:
   labels: {}
   service_account: {ref: {kind: IAMServiceAccount}}
+  collection_days: {createDefault: 30}
+  expected_asset_count: {createDefault: 100}

@@ -6,7 +6,7 @@ methods: {routes: [{name: UpgradeInstance, fields: [redis_version]}]}
 fields:
   authorized_network: {ref: {kind: ComputeNetwork, expand: "projects/{project}/global/networks/{network}"}, immutable: true}
   customer_managed_key: {ref: {kind: KMSCryptoKey}, immutable: true}
-  tier: {immutable: true}
+  tier: {createDefault: BASIC, immutable: true}
   connect_mode: {immutable: true}
   location_id: {immutable: true}
   alternative_location_id: {immutable: true}

@@ -6,5 +6,6 @@ crd:
   otherVersions: [v1alpha1]
   version: v1beta1
 identity: {variables: {database: {name: spannerDatabaseRef, ref: {kind: SpannerDatabase}}}}
+mask: {leaves: [spec]}
 status:
   spec.cron_spec: {moveTo: observedState.cronSpec}

@@ -10,7 +10,9 @@ methods: {routes: [{name: UpdateInstance, fields: [edition]}]}
 fields:
   config: {expand: "projects/{project}/instanceConfigs/{instance_config}", immutable: true}
   labels: {}
-  node_count: {name: numNodes}
+  node_count: {name: numNodes, createDefault: 1, excludes: [processing_units]}
+  processing_units: {excludes: [node_count]}
+  autoscaling_config: {excludes: [node_count, processing_units]}
 status:
   node_count: {name: numNodes}
   processing_units: {}

@@ -3,6 +3,7 @@ message: google.cloud.workstations.v1.WorkstationConfig
 crd: {otherVersions: [v1alpha1], requireSpec: false, version: v1beta1}
 acronyms: [GB, IP, PD, VTPM]
 identity: {variables: {workstation_cluster: {name: parentRef}}}
+mask: {leaves: [host, container]}
 fields:
   annotations: {entries: {key: key, value: value}}
   container.env: {entries: {key: name, value: value}}
