@@ -15,9 +15,16 @@ pub const LONGRUNNING: &str = "google.longrunning.Operation";
 
 /// The name of a resource's `count`th operation: one that the method which polls it can take.
 pub fn name(id: &ResourceId, count: u32) -> String {
-    let usual = format!("{}/operations/{count}", id.name);
-    let Some(rules) = &id.kind.definition.protocol.operation else { return usual };
-    let bare = format!("operation-{}", stable::number(&[&usual, &id.kind.definition.message]));
+    let under_resource = format!("{}/operations/{count}", id.name);
+    let Some(rules) = &id.kind.definition.protocol.operation else { return under_resource };
+    let bare = format!("operation-{}", stable::number(&[&under_resource, &id.kind.definition.message]));
+    // Services keep operations by location, and their clients refuse other names.
+    let usual = match id.name.as_str().split('/').collect::<Vec<_>>()[..] {
+        [containers, container, "locations", location, ..] => {
+            format!("{containers}/{container}/locations/{location}/operations/{bare}")
+        }
+        _ => under_resource,
+    };
     let bindings = match rules.poll.name.as_str() {
         GET_OPERATION => id.kind.definition.protocol.methods.get(GET_OPERATION).map(|rpc| rpc.http.clone()),
         own => find_method(id.kind.message.parent_pool(), own).map(|method| HttpRule::of(&method)),
