@@ -41,6 +41,7 @@ lint:
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(IN_PROJECTS) cargo clippy --workspace --all-targets -- -D warnings
 	dev/ci/presubmits/shellcheck
+	dev/ci/presubmits/python
 
 krmgen:
 	cargo build --workspace --bin krmgen
