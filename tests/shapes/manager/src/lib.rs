@@ -15,11 +15,17 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "farm")]
     &farm_service::harvest::KIND,
     #[cfg(feature = "farm")]
+    &farm_service::hedge::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::meter::KIND,
+    #[cfg(feature = "farm")]
     &farm_service::pasture::KIND,
     #[cfg(feature = "farm")]
     &farm_service::plot::KIND,
     #[cfg(feature = "farm")]
     &farm_service::settings::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::sign::KIND,
     #[cfg(feature = "farm")]
     &farm_service::silo::KIND,
     #[cfg(feature = "farm")]

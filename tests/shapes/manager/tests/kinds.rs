@@ -36,6 +36,16 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::hedge::KIND,
+            folder: "services/farm/src/hedge",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::meter::KIND,
+            folder: "services/farm/src/meter",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::pasture::KIND,
             folder: "services/farm/src/pasture",
         },
@@ -48,6 +58,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &farm_service::settings::KIND,
             folder: "services/farm/src/settings",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::sign::KIND,
+            folder: "services/farm/src/sign",
         },
         #[cfg(feature = "farm")]
         Subject {

@@ -33,6 +33,7 @@ mod secrets;
 mod shapes;
 mod soak;
 mod standalone;
+mod styles;
 mod tenancy;
 mod violations;
 mod visibility;

@@ -15,11 +15,17 @@ pub mod feed;
 
 pub mod harvest;
 
+pub mod hedge;
+
+pub mod meter;
+
 pub mod pasture;
 
 pub mod plot;
 
 pub mod settings;
+
+pub mod sign;
 
 pub mod silo;
 

@@ -124,6 +124,43 @@ pub struct Harvest {
     pub state: i32,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Hedge {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "HedgeShrub", tag = "2")]
+    pub shrub: i32,
+    #[prost(int32, tag = "3")]
+    pub length: i32,
+    #[prost(string, repeated, tag = "4")]
+    pub birds: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub notes: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "6")]
+    pub trim: ::core::option::Option<HedgeTrim>,
+    #[prost(string, tag = "7")]
+    pub fingerprint: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct HedgeTrim {
+    #[prost(int32, tag = "1")]
+    pub height: i32,
+    #[prost(int32, tag = "2")]
+    pub width: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Meter {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub unit: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Pasture {
     #[prost(string, tag = "1")]
@@ -217,6 +254,28 @@ pub struct SettingsGate {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SettingsOrganic {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Sign {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "SignMaterial", tag = "2")]
+    pub material: i32,
+    #[prost(string, repeated, tag = "3")]
+    pub lines: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "4")]
+    pub post: ::core::option::Option<SignPost>,
+    #[prost(string, tag = "5")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SignPost {
+    #[prost(int32, tag = "1")]
+    pub height: i32,
+    #[prost(int32, tag = "2")]
+    pub width: i32,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Silo {
     #[prost(string, tag = "1")]
@@ -539,6 +598,68 @@ impl HarvestState {
             "RUNNING" => Some(Self::Running),
             "SUCCEEDED" => Some(Self::Succeeded),
             "FAILED" => Some(Self::Failed),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum HedgeShrub {
+    ShrubUnspecified = 0,
+    Hawthorn = 1,
+    Holly = 2,
+}
+
+impl HedgeShrub {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ShrubUnspecified => "SHRUB_UNSPECIFIED",
+            Self::Hawthorn => "HAWTHORN",
+            Self::Holly => "HOLLY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SHRUB_UNSPECIFIED" => Some(Self::ShrubUnspecified),
+            "HAWTHORN" => Some(Self::Hawthorn),
+            "HOLLY" => Some(Self::Holly),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SignMaterial {
+    MaterialUnspecified = 0,
+    Wood = 1,
+    Slate = 2,
+}
+
+impl SignMaterial {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::MaterialUnspecified => "MATERIAL_UNSPECIFIED",
+            Self::Wood => "WOOD",
+            Self::Slate => "SLATE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "MATERIAL_UNSPECIFIED" => Some(Self::MaterialUnspecified),
+            "WOOD" => Some(Self::Wood),
+            "SLATE" => Some(Self::Slate),
             _ => None,
         }
     }
