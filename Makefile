@@ -7,11 +7,14 @@ KRMGEN := $(CARGO_TARGET_DIR)/debug/krmgen
 IN_PROJECTS := dev/tasks/in-projects
 PROFILE := release
 
-# Runs krmgen's own tests, then every fuzzer, fixture and API check of every project, then crashes each shape.
+# Runs krmgen's own tests, then every fuzzer, fixture and API check of every project, then crashes each shape. The
+# shapes run once more over HTTP, against the same goldens.
 test:
 	cargo test --workspace
 	$(IN_PROJECTS) cargo test --workspace
 	cd tests/shapes && cargo test --workspace --test kinds -- crash::
+	cd tests/shapes && KRMGEN_TRANSPORT=rest cargo test --workspace --test kinds -- fixtures::
+	cd tests/shapes && KRMGEN_TRANSPORT=rest KRMGEN_CRASH_QUICK=1 cargo test --workspace --test kinds -- crash::
 
 # Shows the example's controller at work, on a local API server and the mock.
 demo: krmgen
