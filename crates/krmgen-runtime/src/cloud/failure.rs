@@ -55,7 +55,7 @@ impl Failure {
 
     /// Whether the same call would be turned down for good, and not for want of a token or of quota.
     pub fn is_denial(&self) -> bool {
-        self.class == ErrorClass::Refused && !matches!(self.error.code, Code::Unauthenticated | Code::ResourceExhausted)
+        self.rejects_content() || matches!(self.error.code, Code::PermissionDenied | Code::Unimplemented)
     }
 
     /// Whether the service objects to what was asked, and not to who asked or when.
