@@ -59,7 +59,7 @@ async fn a_namespace_with_healthy_rejected_and_invalid_objects_and_their_secrets
         [refuse("CreateTractor", "*/rejected", Code::InvalidArgument), refuse("*", TRACTOR, Code::Unauthenticated)];
     scene.cloud.set_faults(faults).unwrap();
     scene.apply("Tractor", "rejected", spec).await.not_ready("UpdateFailed").await;
-    scene.apply("Tractor", "invalid", json!({"resourceID": "a b"})).await.not_ready("UpdateFailed").await;
+    scene.apply("Tractor", "invalid", json!({"resourceID": "a/b"})).await.not_ready("UpdateFailed").await;
     scene.apply("Stall", "waiting", json!({"barnRef": {"name": "none"}})).await.not_ready("DependencyNotFound").await;
 
     keys.remove().await;

@@ -128,7 +128,7 @@ async fn what_a_spec_cannot_say_is_unmanaged_and_a_zero_is_kept_from_a_default()
 #[tokio::test]
 async fn a_manifest_that_would_be_blocked_is_printed_as_incomplete() {
     let cloud = farm_mock(Options::default()).await;
-    cloud.put("FarmTractor", TRACTOR, json!({"spare": "no such id"})).unwrap();
+    cloud.put("FarmTractor", TRACTOR, json!({"spare": ".."})).unwrap();
     let output = export(&cloud, &["FarmTractor", TRACTOR]).await;
     let defect = output.stderr.strip_prefix(&format!("warning: the manifest of {TRACTOR} is incomplete: ")).unwrap();
     assert!(defect.starts_with("applying it would be blocked: spec.spare: "), "{defect}");

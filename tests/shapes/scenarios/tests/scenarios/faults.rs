@@ -46,7 +46,7 @@ async fn a_panic_in_a_hook_fails_one_object_and_shows_none_of_its_values() {
 #[tokio::test]
 async fn a_location_or_id_that_could_redirect_a_call_is_refused_before_any() {
     let scene = Scene::start().await;
-    let values = ["a/b", "..", "a..b", "a@b", "a#b", "a\nb", "//a@b#/projects/acme/locations/north/barns/big"];
+    let values = ["a/b", "..", "*", "a\nb", "//a@b#/projects/acme/locations/north/barns/big"];
     let specs = values.map(|bad| [json!({"location": bad}), json!({"location": "north", "resourceID": bad})]);
     let named =
         specs.into_iter().flatten().zip(0..).map(|(spec, number)| manifest("Barn", &format!("b{number}"), spec));

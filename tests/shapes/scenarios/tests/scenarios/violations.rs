@@ -16,7 +16,8 @@ async fn assert_named(method: &str, manifest: Value, pairs: &[(&str, &str)]) {
     let mut pairs = pairs.to_vec();
     pairs.sort_unstable();
     let named = pairs.iter().map(|(field, path)| format!("{path}: <{field}>"));
-    let expected: Vec<_> = ["Update call failed: INVALID_ARGUMENT: no".to_owned()].into_iter().chain(named).collect();
+    let verb = if method.starts_with("Create") { "Create" } else { "Update" };
+    let expected: Vec<_> = [format!("{verb} call failed: INVALID_ARGUMENT: no")].into_iter().chain(named).collect();
     assert_eq!(message.split("; ").collect::<Vec<_>>(), expected);
 }
 

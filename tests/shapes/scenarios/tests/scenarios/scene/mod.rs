@@ -4,12 +4,14 @@ mod calls;
 mod command;
 mod endpoint;
 mod objects;
+mod proxy;
 mod setup;
 
 pub use calls::{Calls, fail_once};
 pub use command::{Output, run_manager};
 pub use endpoint::Endpoint;
 pub use objects::{Waits, condition, manifest};
+pub use proxy::Proxy;
 pub use setup::{Scene, Setup, Stage, farm_api, farm_crds, farm_mock};
 
 /// A scene's namespace names the project `acme`.
