@@ -19,6 +19,7 @@ mod odd_resources;
 mod presets;
 mod project;
 mod proto_sources;
+mod protocols;
 mod rbac;
 mod reference;
 mod scaffold;
