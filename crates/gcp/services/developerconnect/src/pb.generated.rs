@@ -57,42 +57,12 @@ pub mod artifact_config {
     }
 }
 
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct CreateInsightsConfigRequest {
-    #[prost(string, tag = "1")]
-    pub parent: ::prost::alloc::string::String,
-    #[prost(string, tag = "2")]
-    pub insights_config_id: ::prost::alloc::string::String,
-    #[prost(message, optional, tag = "3")]
-    pub insights_config: ::core::option::Option<InsightsConfig>,
-    #[prost(bool, tag = "4")]
-    pub validate_only: bool,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct DeleteInsightsConfigRequest {
-    #[prost(string, tag = "1")]
-    pub name: ::prost::alloc::string::String,
-    #[prost(string, tag = "2")]
-    pub request_id: ::prost::alloc::string::String,
-    #[prost(bool, tag = "3")]
-    pub validate_only: bool,
-    #[prost(string, tag = "4")]
-    pub etag: ::prost::alloc::string::String,
-}
-
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GkeWorkload {
     #[prost(string, tag = "1")]
     pub cluster: ::prost::alloc::string::String,
     #[prost(string, tag = "2")]
     pub deployment: ::prost::alloc::string::String,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct GetInsightsConfigRequest {
-    #[prost(string, tag = "1")]
-    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -161,30 +131,6 @@ pub mod insights_config {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct ListInsightsConfigsRequest {
-    #[prost(string, tag = "1")]
-    pub parent: ::prost::alloc::string::String,
-    #[prost(int32, tag = "2")]
-    pub page_size: i32,
-    #[prost(string, tag = "3")]
-    pub page_token: ::prost::alloc::string::String,
-    #[prost(string, tag = "4")]
-    pub filter: ::prost::alloc::string::String,
-    #[prost(string, tag = "5")]
-    pub order_by: ::prost::alloc::string::String,
-}
-
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct ListInsightsConfigsResponse {
-    #[prost(message, repeated, tag = "1")]
-    pub insights_configs: ::prost::alloc::vec::Vec<InsightsConfig>,
-    #[prost(string, tag = "2")]
-    pub next_page_token: ::prost::alloc::string::String,
-    #[prost(string, repeated, tag = "3")]
-    pub unreachable: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Projects {
     #[prost(string, repeated, tag = "1")]
     pub project_ids: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
@@ -217,47 +163,6 @@ pub mod runtime_config {
         AppHubWorkload(super::AppHubWorkload),
         #[prost(message, tag = "6")]
         AppHubService(super::AppHubService),
-    }
-}
-
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct UpdateInsightsConfigRequest {
-    #[prost(message, optional, tag = "2")]
-    pub insights_config: ::core::option::Option<InsightsConfig>,
-    #[prost(string, tag = "3")]
-    pub request_id: ::prost::alloc::string::String,
-    #[prost(bool, tag = "4")]
-    pub allow_missing: bool,
-    #[prost(bool, tag = "5")]
-    pub validate_only: bool,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct LongrunningGetOperationRequest {
-    #[prost(string, tag = "1")]
-    pub name: ::prost::alloc::string::String,
-}
-
-#[derive(Clone, PartialEq, ::prost::Message)]
-pub struct LongrunningOperation {
-    #[prost(string, tag = "1")]
-    pub name: ::prost::alloc::string::String,
-    #[prost(message, optional, tag = "2")]
-    pub metadata: ::core::option::Option<ProtobufAny>,
-    #[prost(bool, tag = "3")]
-    pub done: bool,
-    #[prost(oneof = "longrunning_operation::Result", tags = "4, 5")]
-    pub result: ::core::option::Option<longrunning_operation::Result>,
-}
-
-/// Nested message and enum types in `LongrunningOperation`.
-pub mod longrunning_operation {
-    #[derive(Clone, PartialEq, ::prost::Oneof)]
-    pub enum Result {
-        #[prost(message, tag = "4")]
-        Error(super::RpcStatus),
-        #[prost(message, tag = "5")]
-        Response(super::ProtobufAny),
     }
 }
 

@@ -13,6 +13,4 @@ mod fuzzer;
 #[path = "kind.generated.rs"]
 mod kind;
 
-mod hooks;
-
 pub use kind::KIND;

@@ -6,4 +6,5 @@ acronyms: [ID]
 fields:
   app_hub_application: {ref: {kind: AppHubApplication}}
   projects.project_ids: {resourceName: true}
+  projects: {createDefault: {projectIds: ["{project}"]}}
 status: {state: {}}
