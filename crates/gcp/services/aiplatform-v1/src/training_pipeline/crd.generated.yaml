@@ -652,7 +652,7 @@ spec:
                       type: string
                     type: object
                   location:
-                    description: "Not supported: no field of the API is known to take it."
+                    description: "Ignored: the model goes where the pipeline is."
                     type: string
                   metadata:
                     x-kubernetes-preserve-unknown-fields: true
@@ -672,7 +672,7 @@ spec:
                         type: string
                     type: object
                   projectRef:
-                    description: "Not supported: no field of the API is known to take it. Give the resource's name in `external`."
+                    description: "Ignored: the model goes where the pipeline is. Give the resource's name in `external`."
                     properties:
                       external:
                         type: string

@@ -12,6 +12,6 @@ fields:
   model_to_upload.pipeline_job: {expand: "projects/{project}/locations/{location}/pipelineJobs/{pipeline_job}"}
 status: {name: {}}
 extraFields:
-  spec.modelToUpload.location: {unsupported: no field of the API is known to take it}
-  spec.modelToUpload.projectRef: {type: ref, unsupported: no field of the API is known to take it}
+  spec.modelToUpload.location: {ignored: the model goes where the pipeline is}
+  spec.modelToUpload.projectRef: {type: ref, ignored: the model goes where the pipeline is}
   spec.modelToUpload.resourceID: {unsupported: no field of the API is known to take it}

@@ -144,9 +144,9 @@ pub struct Model {
     pub pipeline_job: Option<String>,
     pub base_model_source: Option<BaseModelSource>,
     pub default_checkpoint_id: Option<String>,
-    /// Not supported: no field of the API is known to take it.
+    /// Ignored: the model goes where the pipeline is.
     pub location: Option<String>,
-    /// Not supported: no field of the API is known to take it.
+    /// Ignored: the model goes where the pipeline is.
     pub project_ref: Option<krmgen_kind::Reference>,
     /// Not supported: no field of the API is known to take it.
     pub resource_id: Option<String>,
