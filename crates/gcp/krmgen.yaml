@@ -63,10 +63,14 @@ externalKinds:
   BigtableInstance:
     apiVersion: bigtable.cnrm.cloud.google.com/v1beta1
     pattern: "projects/{project}/instances/{instance}"
+    nameFrom: {path: "instances/{resourceID}"}
   BigtableTable:
     apiVersion: bigtable.cnrm.cloud.google.com/v1beta1
     resourceType: bigtableadmin.googleapis.com/Table
     pattern: "projects/{project}/instances/{instance}/tables/{table}"
+    nameFrom:
+      parents: {instanceRef: {kind: BigtableInstance, expand: "projects/{project}/instances/{instance}"}}
+      path: "tables/{resourceID}"
   CertificateManagerTrustConfig:
     apiVersion: certificatemanager.cnrm.cloud.google.com/v1alpha1
     resourceType: certificatemanager.googleapis.com/TrustConfig
@@ -134,6 +138,7 @@ externalKinds:
   DataprocAutoscalingPolicy:
     apiVersion: dataproc.cnrm.cloud.google.com/v1beta1
     resourceType: dataproc.googleapis.com/AutoscalingPolicy
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/autoscalingPolicies/{resourceID}"}
   DatastreamPrivateConnection:
     apiVersion: datastream.cnrm.cloud.google.com/v1alpha1
     resourceType: datastream.googleapis.com/PrivateConnection
@@ -145,9 +150,11 @@ externalKinds:
   GKEHubMembership:
     apiVersion: gkehub.cnrm.cloud.google.com/v1beta1
     pattern: "projects/{project}/locations/{location}/memberships/{membership}"
+    nameFrom: {path: "locations/{location}/memberships/{resourceID}"}
   GKEHubScope:
     apiVersion: gkehub.cnrm.cloud.google.com/v1alpha1
     resourceType: gkehub.googleapis.com/Scope
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/scopes/{resourceID}"}
   IAMServiceAccount:
     apiVersion: iam.cnrm.cloud.google.com/v1beta1
     resourceType: iam.googleapis.com/ServiceAccount
@@ -161,6 +168,13 @@ externalKinds:
   LoggingLogBucket:
     apiVersion: logging.cnrm.cloud.google.com/v1beta1
     pattern: "projects/{project}/locations/{location}/buckets/{bucket}"
+    nameFrom:
+      parents:
+        billingAccountRef: {kind: BillingAccount, expand: "billingAccounts/{account}"}
+        folderRef: {kind: Folder}
+        organizationRef: {expand: "organizations/{organization}"}
+        projectRef: {kind: Project}
+      path: "locations/{location}/buckets/{resourceID}"
   MonitoringNotificationChannel:
     apiVersion: monitoring.cnrm.cloud.google.com/v1beta1
     valueFrom: [status.externalRef, status.name]
@@ -174,10 +188,12 @@ externalKinds:
   NetworkServicesMesh:
     apiVersion: networkservices.cnrm.cloud.google.com/v1beta1
     resourceType: networkservices.googleapis.com/Mesh
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/meshes/{resourceID}"}
   NetworkSecurityServerTLSPolicy:
     apiVersion: networksecurity.cnrm.cloud.google.com/v1beta1
     resourceType: networksecurity.googleapis.com/ServerTlsPolicy
     refNames: [serverTlsPolicy]
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/serverTlsPolicies/{resourceID}"}
   PubSubTopic:
     apiVersion: pubsub.cnrm.cloud.google.com/v1beta1
     resourceType: pubsub.googleapis.com/Topic
@@ -197,6 +213,9 @@ externalKinds:
     apiVersion: spanner.cnrm.cloud.google.com/v1beta1
     resourceType: spanner.googleapis.com/Database
     pattern: "projects/{project}/instances/{instance}/databases/{database}"
+    nameFrom:
+      parents: {instanceRef: {kind: SpannerInstance, expand: "projects/{project}/instances/{instance}"}}
+      path: "databases/{resourceID}"
   StorageBucket:
     apiVersion: storage.cnrm.cloud.google.com/v1beta1
     resourceType: storage.googleapis.com/Bucket

@@ -3,6 +3,8 @@
 //! The typed mappers convert values. The layout tells the runtime the rest: what to resolve before mapping, which
 //! proto fields a spec has an opinion on, and what to call them when speaking to people.
 
+use std::collections::BTreeMap;
+
 use krmgen_kind::NamePattern;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -155,6 +157,17 @@ pub struct Reference {
     /// segment after that word, as in `{projects}.{datasets}`.
     #[serde(skip_serializing_if = "is_default")]
     pub format: Option<String>,
+}
+
+/// How the spec of another controller's object gives its name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReferentName {
+    /// The references that may give its parent, by spec field. With none set, the parent is its project.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parents: BTreeMap<String, Reference>,
+    /// What follows the parent's name. Each variable is a spec field, and the last defaults to the object's name.
+    pub path: NamePattern,
 }
 
 /// A kind that can be referred to by name. Any controller may own it.

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
-pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, Shape, Source, Target};
+pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
 use prost_reflect::{DescriptorError, DescriptorPool};
 pub use protocol::{
@@ -69,11 +69,19 @@ pub struct Definition {
     /// The controller that has its objects, unless they opt in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub legacy_controller: Option<String>,
+    /// How to name referents whose status does not, by the name of their CRD.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub referent_names: BTreeMap<String, ReferentName>,
     pub rules: Rules,
     pub layout: Layout,
 }
 
 impl Definition {
+    /// The references that its spec can hold.
+    pub fn references(&self) -> Vec<&Reference> {
+        rbac::Inputs::of(self).references
+    }
+
     /// The proto paths of all its concurrency tokens.
     pub fn tokens(&self) -> impl Iterator<Item = &String> {
         self.etag.iter().chain(self.protocol.methods.values().filter_map(|rpc| rpc.token.as_ref()))

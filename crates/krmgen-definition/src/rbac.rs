@@ -73,7 +73,8 @@ impl ControllerRole {
         self.grants.allow(group, &format!("{plural}/status"), writes);
         self.grants.allow(group, &format!("{plural}/finalizers"), &["update"]);
         let inputs = Inputs::of(kind);
-        for target in inputs.references.iter().flat_map(|reference| &reference.targets) {
+        let parents = kind.referent_names.values().flat_map(|rule| rule.parents.values());
+        for target in inputs.references.iter().copied().chain(parents).flat_map(|reference| &reference.targets) {
             self.grants.allow(&target.group, &target.plural, READ);
         }
         if inputs.reads_secrets {
@@ -121,13 +122,13 @@ fn binding(role: &Value, account: &ServiceAccount) -> Value {
 
 /// What a spec can point at.
 #[derive(Default)]
-struct Inputs<'a> {
-    references: Vec<&'a Reference>,
+pub(crate) struct Inputs<'a> {
+    pub references: Vec<&'a Reference>,
     reads_secrets: bool,
 }
 
 impl<'a> Inputs<'a> {
-    fn of(kind: &'a Definition) -> Self {
+    pub fn of(kind: &'a Definition) -> Self {
         let (mut inputs, mut seen) = (Self::default(), HashSet::new());
         let mut objects = vec![kind.layout.spec];
         while let Some(id) = objects.pop() {

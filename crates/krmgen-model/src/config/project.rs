@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::ResourceConfig;
-use super::{QuotaProject, TransportConfig};
+use super::{QuotaProject, RefConfig, ResourceConfig, TransportConfig};
 
 /// The settings of a project, in `krmgen.yaml`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -108,6 +107,19 @@ pub struct ExternalKind {
     pub expand: Option<String>,
     /// The default `format` of references to it.
     pub format: Option<String>,
+    /// How the spec of a Ready object gives its name, for a CRD that has no `status.externalRef`.
+    pub name_from: Option<NameFrom>,
+}
+
+/// The name of another controller's object: that of its parent, and then `path`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct NameFrom {
+    /// The references in its spec that may give its parent, by field. With none set, the parent is its project.
+    #[serde(default)]
+    pub parents: BTreeMap<String, RefConfig>,
+    /// Such as `floors/{floor}/shelves/{resourceID}`. Each variable is a spec field, and the last defaults to `metadata.name`.
+    pub path: String,
 }
 
 /// The settings of a service, in `service.yaml`.

@@ -14,6 +14,7 @@ mod names;
 mod options;
 mod protocol;
 mod recursion;
+mod referents;
 mod rules;
 mod sending;
 mod shape;
@@ -72,6 +73,7 @@ const TOGETHER: &[Pass] = &[
     kubectl::settle_columns,
     kubectl::check_subresources,
     layout::lower_schema,
+    referents::name_referents,
     declarations::declare_fields,
 ];
 

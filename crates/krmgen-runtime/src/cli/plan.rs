@@ -23,7 +23,8 @@ use crate::cloud::transport::{Clients, ConnectionArgs};
 use crate::cloud::{Cloud, observe, search, validate};
 use crate::cluster::{Cluster, ClusterArgs};
 use crate::plan::{
-    ApiType, Blocked, Checked, History, Mode, Object, ObjectKey, Record, Snapshot, known_name, object_name, plan,
+    ApiType, Blocked, Checked, History, Mode, Object, ObjectKey, Record, Snapshot, Unnamed, known_name, object_name,
+    plan,
 };
 use crate::policy::{Defaults, PerNamespace, Resource, Routing, Tenants, conflict, is_adoption};
 
@@ -226,7 +227,7 @@ impl Planner<'_> {
         object: &Object,
         change: &mut Change,
     ) -> Result<Result<(), Blocked>, Error> {
-        let namespace = self.snapshot(object.namespace().map(ObjectKey::namespace), &mut Vec::new()).await?;
+        let namespace = self.snapshot(kind, object.namespace().map(ObjectKey::namespace), &mut Vec::new()).await?;
         let namespace = namespace.values().next().map(AsRef::as_ref);
         if let Some(legacy) = self.routing.legacy_controller(kind, object, namespace) {
             change.reason = Some(format!("{legacy} reconciles it"));
@@ -246,7 +247,7 @@ impl Planner<'_> {
             return Ok(Err(blocked));
         }
         keys.extend(object.namespace().map(ObjectKey::namespace));
-        let snapshot = self.snapshot(keys, &mut Vec::new()).await?;
+        let snapshot = self.snapshot(kind, keys, &mut Vec::new()).await?;
         Ok(self.compare(kind, object, &checked, &snapshot, change).await)
     }
 
@@ -327,12 +328,13 @@ impl Planner<'_> {
     /// `trail` holds the referents whose own names are being worked out, to end a cycle.
     async fn snapshot(
         &self,
+        referrer: &LoadedKind,
         keys: impl IntoIterator<Item = ObjectKey>,
         trail: &mut Vec<ObjectKey>,
     ) -> Result<Snapshot, Error> {
         let mut snapshot = Snapshot::new();
         for key in keys {
-            if let Some(object) = Box::pin(self.referent(&key, trail)).await? {
+            if let Some(object) = Box::pin(self.referent(referrer, &key, trail)).await? {
                 snapshot.insert(key, Arc::new(object));
             }
         }
@@ -340,7 +342,12 @@ impl Planner<'_> {
     }
 
     /// A referent among the manifests, else in the cluster. One of ours with no status gets the name it will have.
-    async fn referent(&self, key: &ObjectKey, trail: &mut Vec<ObjectKey>) -> Result<Option<Object>, Error> {
+    async fn referent(
+        &self,
+        referrer: &LoadedKind,
+        key: &ObjectKey,
+        trail: &mut Vec<ObjectKey>,
+    ) -> Result<Option<Object>, Error> {
         let find =
             |namespace| self.index.get(&(key.api.group.clone(), key.api.kind.clone(), namespace, key.name.clone()));
         let by_default = || find(None).filter(|_| key.namespace.as_ref() == Some(&self.namespace));
@@ -351,14 +358,21 @@ impl Planner<'_> {
             (None, None) => None,
         };
         let Some(mut object) = object else { return Ok(None) };
-        if object.external_ref().is_none()
-            && (manifest.is_some() || object.is_settled())
-            && !trail.contains(key)
-            && let Some(kind) = self.catalog.load(&key.api.group, &key.api.kind).transpose()?
+        if object.external_ref().is_some() || !(manifest.is_some() || object.is_settled()) || trail.contains(key) {
+            return Ok(Some(object));
+        }
+        if let Some(unnamed) = Unnamed::new(referrer, key, &object) {
+            trail.push(key.clone());
+            let snapshot = self.snapshot(referrer, unnamed.dependencies(), trail).await?;
+            trail.pop();
+            if let Some(name) = unnamed.name(&snapshot) {
+                object.0["status"]["externalRef"] = name.into();
+            }
+        } else if let Some(kind) = self.catalog.load(&key.api.group, &key.api.kind).transpose()?
             && let Ok(checked) = Checked::new(&kind, &object)
         {
             trail.push(key.clone());
-            let snapshot = self.snapshot(checked.name_dependencies(), trail).await?;
+            let snapshot = self.snapshot(&kind, checked.name_dependencies(), trail).await?;
             trail.pop();
             let record = Record::read(&kind, &object).ok().flatten().unwrap_or_default().0;
             let known = known_name(&kind, &object, &record).ok().flatten().filter(|_| record.creating.is_none());

@@ -64,7 +64,7 @@ impl<'a> Checked<'a> {
 }
 
 /// A position in the spec, and in the message unless the value travels beside it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct At {
     /// Such as `spec.rules[0].ttl`.
     pub spec: String,

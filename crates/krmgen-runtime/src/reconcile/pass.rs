@@ -298,7 +298,7 @@ impl<'a> Pass<'a> {
         if !self.is_rehearsal {
             self.controller.referents.register(self.key, keys.clone());
         }
-        let mut snapshot = self.controller.named_referents(keys, 0).await?;
+        let mut snapshot = self.controller.named_referents(self.kind, keys, 0).await?;
         snapshot.extend(own.zip(self.namespace.clone()));
         Ok(snapshot)
     }

@@ -4,13 +4,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use krmgen_kind::ResourceName;
-
 use super::Controller;
 use super::queue::{Priority, Queue};
+use crate::catalog::LoadedKind;
 use crate::cluster::{Cluster, ClusterError, Collection, slim};
 use crate::lock;
-use crate::plan::{ApiType, Checked, Object, ObjectKey, Record, Snapshot, known_name};
+use crate::plan::{ApiType, Checked, Object, ObjectKey, Record, Snapshot, Unnamed, known_name};
 use crate::watch::{Event, follow};
 
 /// More parents than any name has. It ends a cycle of referents.
@@ -146,15 +145,20 @@ impl Referents {
 
 impl Controller {
     /// The objects at `keys`. One that another controller left Ready may have no name in its status, and gets it here.
-    pub(super) async fn named_referents(&self, keys: HashSet<ObjectKey>, depth: u32) -> Result<Snapshot, ClusterError> {
+    pub(super) async fn named_referents(
+        &self,
+        referrer: &LoadedKind,
+        keys: HashSet<ObjectKey>,
+        depth: u32,
+    ) -> Result<Snapshot, ClusterError> {
         let mut snapshot = self.referents.snapshot(keys).await?;
         for (key, referent) in &mut snapshot {
             if referent.external_ref().is_none()
                 && referent.is_settled()
                 && depth < DEEPEST
-                && let Some(name) = Box::pin(self.name_of(key, referent, depth)).await?
+                && let Some(name) = Box::pin(self.name_of(referrer, key, referent, depth)).await?
             {
-                Arc::make_mut(referent).0["status"]["externalRef"] = name.as_str().into();
+                Arc::make_mut(referent).0["status"]["externalRef"] = name.into();
             }
         }
         Ok(snapshot)
@@ -162,21 +166,37 @@ impl Controller {
 
     async fn name_of(
         &self,
+        referrer: &LoadedKind,
         key: &ObjectKey,
         object: &Object,
         depth: u32,
-    ) -> Result<Option<ResourceName>, ClusterError> {
-        let Some(kind) = self.kind(&key.api) else { return Ok(None) };
+    ) -> Result<Option<String>, ClusterError> {
+        let Some(kind) = self.kind(&key.api) else {
+            let Some(unnamed) = Unnamed::new(referrer, key, object) else { return Ok(None) };
+            let parents = self.parents(referrer, object, unnamed.dependencies(), depth).await?;
+            return Ok(parents.and_then(|parents| unnamed.name(&parents)));
+        };
         let record = Record::read(&kind, object).ok().flatten().unwrap_or_default().0;
         if let Ok(Some(name)) = known_name(&kind, object, &record) {
-            return Ok(Some(name));
+            return Ok(Some(name.to_string()));
         }
         let Ok(checked) = Checked::new(&kind, object) else { return Ok(None) };
-        let (parents, namespace) = (checked.name_dependencies(), object.namespace());
-        if self.settings.tenants.of(namespace).admit_references(namespace, &parents).is_err() {
+        let parents = self.parents(&kind, object, checked.name_dependencies(), depth).await?;
+        Ok(parents.and_then(|parents| Some(checked.locate(&parents).ok()?.name?.to_string())))
+    }
+
+    /// What a referent's name depends on. None if its tenant may not refer to that.
+    async fn parents(
+        &self,
+        referrer: &LoadedKind,
+        object: &Object,
+        keys: HashSet<ObjectKey>,
+        depth: u32,
+    ) -> Result<Option<Snapshot>, ClusterError> {
+        let namespace = object.namespace();
+        if self.settings.tenants.of(namespace).admit_references(namespace, &keys).is_err() {
             return Ok(None);
         }
-        let snapshot = self.named_referents(parents, depth + 1).await?;
-        Ok(checked.locate(&snapshot).ok().and_then(|location| location.name))
+        self.named_referents(referrer, keys, depth + 1).await.map(Some)
     }
 }
