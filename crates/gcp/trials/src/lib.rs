@@ -63,29 +63,13 @@ impl Stage {
     }
 
     pub async fn with_crds(kinds: &[Kind], crds: &[Value]) -> Result<Self> {
-        let mut services: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for kind in kinds {
-            services
-                .entry(kind.folder.with_file_name("descriptors.generated.binpb"))
-                .or_default()
-                .push(kind.definition.clone());
-        }
-        let mut apis = Vec::new();
-        for (descriptors, definitions) in services {
-            apis.push(Api { pool: krmgen_definition::descriptor_pool(&fs::read(descriptors)?)?, definitions });
-        }
         let cluster = Cluster::start().await?;
         cluster.install_crds(crds).await?;
-        Ok(Self { cluster, cloud: Mock::start(apis, Options::default()).await? })
+        Ok(Self { cluster, cloud: mock(kinds).await? })
     }
 
-    /// `krmgen-gcp`, from the build that this program is of.
     pub fn manager(&self) -> Result<ManagerCommand> {
-        let program = std::env::current_exe()?;
-        let mut beside = program.ancestors().skip(1).take(2).map(|folder| folder.join("krmgen-gcp"));
-        let binary =
-            beside.find(|binary| binary.exists()).ok_or("krmgen-gcp is not built; pass --workspace to cargo")?;
-        Ok(Manager::command(binary, &self.cluster, &self.cloud.url()))
+        Ok(Manager::command(manager_binary()?, &self.cluster, &self.cloud.url()))
     }
 
     pub async fn add_namespace(&self, name: &str) -> Result {
@@ -100,6 +84,29 @@ impl Stage {
         }
         Ok(String::from_utf8(output.stdout)?)
     }
+}
+
+/// A mock of the services of some kinds.
+pub async fn mock(kinds: &[Kind]) -> Result<Mock> {
+    let mut services: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for kind in kinds {
+        services
+            .entry(kind.folder.with_file_name("descriptors.generated.binpb"))
+            .or_default()
+            .push(kind.definition.clone());
+    }
+    let mut apis = Vec::new();
+    for (descriptors, definitions) in services {
+        apis.push(Api { pool: krmgen_definition::descriptor_pool(&fs::read(descriptors)?)?, definitions });
+    }
+    Ok(Mock::start(apis, Options::default()).await?)
+}
+
+/// `krmgen-gcp`, from the build that this program is of.
+pub fn manager_binary() -> Result<PathBuf> {
+    let program = std::env::current_exe()?;
+    let mut beside = program.ancestors().skip(1).take(2).map(|folder| folder.join("krmgen-gcp"));
+    Ok(beside.find(|binary| binary.exists()).ok_or("krmgen-gcp is not built; pass --workspace to cargo")?)
 }
 
 /// Null if the object has none of that type.

@@ -1,0 +1,15 @@
+//! What particular Google services ask of a request and do to a reply. The journals give the source of each.
+//!
+//! The tests state the values themselves, since the mock reads the same settings as the manager and agrees with them.
+
+mod life;
+mod plan;
+
+mod defaults;
+mod deletes;
+mod endpoints;
+mod masks;
+mod names;
+mod reads;
+mod referents;
+mod values;
