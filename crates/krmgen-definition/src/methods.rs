@@ -30,6 +30,9 @@ pub struct Methods {
     /// Without one, deleting the object releases the resource.
     #[serde(skip_serializing_if = "is_default")]
     pub delete: Option<Method>,
+    /// Whether it is released too, unless the object has the `force-destroy` annotation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub delete_needs_force: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub soft_delete: Option<SoftDelete>,
     #[serde(skip_serializing_if = "is_default")]

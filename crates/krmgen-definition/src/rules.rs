@@ -45,6 +45,7 @@ static NO_RULES: FieldRules = FieldRules {
     reads_as: BTreeMap::new(),
     advances_by: None,
     sent_after_create: false,
+    sent_only_on_edit: false,
 };
 
 /// How one field behaves. `output_only`, `immutable`, `unreadable` and `secret` hold for all beneath it too.
@@ -106,6 +107,9 @@ pub struct FieldRules {
     /// Create does not take it, so the update that follows sends it.
     #[serde(skip_serializing_if = "is_default")]
     pub sent_after_create: bool,
+    /// An unreadable field that is sent again only when its input changes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sent_only_on_edit: bool,
 }
 
 /// Replaces each `{word}` in the strings of a default. Fails with the first word that has no value.

@@ -60,7 +60,7 @@ impl Behaviors<'_> {
             required: config.required.unwrap_or(inferred.required && !output_only && config.omit.is_none()),
             wrongly_required: inferred.required && config.required == Some(false),
             immutable: config.immutable.unwrap_or(inferred.immutable && !config.sent_after_create),
-            unreadable: config.unreadable.unwrap_or(inferred.unreadable),
+            unreadable: config.unreadable.unwrap_or(inferred.unreadable) || config.sent_only_on_edit,
             secret: config.secret.unwrap_or(inferred.secret && !names || config.basic_auth.is_some()),
             unordered: config.unordered.unwrap_or(inferred.unordered || !config.service_members.is_empty()),
             resource_name: config.resource_name.unwrap_or(inferred.resource_name || names),
@@ -75,6 +75,7 @@ impl Behaviors<'_> {
             reads_as: config.reads_as.clone(),
             advances_by: config.advances_by.clone(),
             sent_after_create: config.sent_after_create,
+            sent_only_on_edit: config.sent_only_on_edit,
         }
     }
 

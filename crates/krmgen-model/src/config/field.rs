@@ -93,6 +93,8 @@ pub struct FieldConfig {
     pub advances_by: Option<String>,
     /// Whether Create leaves it out, and the update that follows sends it.
     pub sent_after_create: bool,
+    /// Makes it `unreadable`, and sent again only when its input changes: not on adoption, or after an outside change.
+    pub sent_only_on_edit: bool,
 }
 
 impl FieldConfig {
@@ -101,6 +103,7 @@ impl FieldConfig {
         self.service_assigned
             || self.alias
             || self.sent_after_create
+            || self.sent_only_on_edit
             || self.create_default.is_some()
             || self.advances_by.is_some()
             || !(self.service_members.is_empty() && self.excludes.is_empty() && self.reads_as.is_empty())

@@ -242,6 +242,8 @@ pub struct MethodsConfig {
     pub update: Option<Switch<MethodConfig>>,
     /// Without it, deleting the object releases the resource.
     pub delete: Option<Switch<MethodConfig>>,
+    /// Whether `delete` is sent only with the `force-destroy` annotation. Otherwise the resource is kept.
+    pub delete_needs_force: bool,
     /// Brings back a soft-deleted resource.
     pub undelete: Option<Switch<MethodConfig>>,
     /// Methods of their own for some fields. They run before Update, in order.

@@ -113,6 +113,7 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
         one_at_a_time: mask.one_at_a_time,
     };
     definition.methods.absent = absent;
+    definition.methods.delete_needs_force = draft.settings.methods.delete_needs_force;
     definition.methods.create_grace_seconds = settings.create_grace_seconds.unwrap_or_default();
     definition.keep_removed_scalars = settings.on_remove == Some(OnRemove::Keep);
     // There is no namespace to put the outputs of a cluster-scoped object in.

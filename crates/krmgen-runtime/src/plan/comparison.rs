@@ -145,13 +145,15 @@ impl<'a> Comparison<'a> {
         for Unreadable { place, desired, digest } in unreadables {
             // Some services return a field although its proto says that they do not.
             let is_seen = desired.is_some() && message::get(self.actual, &place.path).map(|found| found.1) == desired;
+            let on_edit = place.rules.sent_only_on_edit;
+            let digests = if on_edit { &mut plan.applied.inputs } else { &mut plan.applied.unreadable };
             let proven = is_seen
-                || match plan.applied.unreadable.get(&place.path) {
+                || match digests.get(&place.path) {
                     Some(recorded) => *recorded == digest,
-                    None => history.inherited || (place.immutable && !history.is_added(place.anchor())),
+                    None => history.inherited || ((place.immutable || on_edit) && !history.is_added(place.anchor())),
                 };
             if proven {
-                plan.applied.unreadable.insert(place.path, digest);
+                digests.insert(place.path, digest);
             } else {
                 self.note(&Mismatch { place, actual: None, desired }, Cause::Unproven);
             }
@@ -161,9 +163,9 @@ impl<'a> Comparison<'a> {
     fn check_options(&mut self, plan: &mut Plan) {
         let history = self.differ.history;
         for (name, path, value) in options(&self.kind.definition, self.desired) {
-            let recorded = history.applied.options.get(name);
-            if recorded.map_or(history.inherited, |recorded| plan.target.options.get(name) == Some(recorded)) {
-                plan.applied.options.extend(plan.target.options.get(name).map(|digest| (name.clone(), digest.clone())));
+            let recorded = history.applied.inputs.get(name);
+            if recorded.map_or(history.inherited, |recorded| plan.target.inputs.get(name) == Some(recorded)) {
+                plan.applied.inputs.extend(plan.target.inputs.get(name).map(|digest| (name.clone(), digest.clone())));
                 continue;
             }
             self.differences.push(Difference {

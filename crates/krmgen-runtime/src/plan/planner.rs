@@ -14,7 +14,7 @@ use super::diff::Differ;
 use super::exclusion::Exclusions;
 use super::labels::{is_reserved, read_labels, write_labels};
 use super::place::Place;
-use super::proof::{option_digests, unreadables};
+use super::proof::{Unreadable, option_digests, unreadables};
 use super::spelling::Leeway;
 use super::want::{self, managed_paths, wants_of};
 use super::{Applied, Blocked, Desired, History, Links, Location, Update, stated_name};
@@ -107,8 +107,11 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     });
     let unreadables = unreadables(&wants, &root, desired, history.uid);
     managed_paths(&wants, &root, &desired.unmanaged, &mut target.fields);
-    target.unreadable = unreadables.iter().map(|field| (field.place.path.clone(), field.digest.clone())).collect();
-    target.options = option_digests(definition, desired, history.uid);
+    target.inputs = option_digests(definition, desired, history.uid);
+    for Unreadable { place, digest, .. } in &unreadables {
+        let digests = if place.rules.sent_only_on_edit { &mut target.inputs } else { &mut target.unreadable };
+        digests.insert(place.path.clone(), digest.clone());
+    }
     if let Some((settings, wanted)) = labels.as_ref().filter(|(settings, _)| !desired.unmanaged.covers(&settings.field))
     {
         let managed = wanted.labels.keys().filter(|key| !desired.unmanaged.covers_key(&settings.field, key));
@@ -195,7 +198,11 @@ fn creation(kind: &LoadedKind, message: &DynamicMessage, applied: &mut Applied) 
         place.rules.sent_after_create || place.is_carried()
     });
     let create_takes = |input: &Input| methods.create.iter().any(|create| create.field_for(input).is_some());
-    applied.options.retain(|name, _| methods.update.iter().filter_map(|it| it.request.get(name)).any(create_takes));
+    for option in &methods.mask.options {
+        if !methods.update.iter().filter_map(|update| update.request.get(option)).any(create_takes) {
+            applied.inputs.remove(option);
+        }
+    }
     body
 }
 

@@ -91,9 +91,9 @@ pub struct Applied {
     /// A keyed digest of the inputs of each unreadable field.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub unreadable: BTreeMap<String, String>,
-    /// A keyed digest of each request option that has a mask path of its own.
+    /// The same for what is sent only on an edit: such fields, and request options with a mask path of their own.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub options: BTreeMap<String, String>,
+    pub inputs: BTreeMap<String, String>,
     /// Fields that the service spells in its own way, each with a keyed digest of both spellings.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub respelt: BTreeMap<String, String>,
@@ -109,6 +109,7 @@ impl Applied {
         self.fields.retain(|field| !is_within(field, path));
         self.filled.retain(|field| !is_within(field, path));
         self.unreadable.retain(|field, _| !is_within(field, path));
+        self.inputs.retain(|field, _| !is_within(field, path));
     }
 }
 

@@ -118,7 +118,7 @@ impl Step<'_> {
         applied.fields.extend(target.fields.iter().filter(|path| sent(path)).cloned());
         applied.unreadable.retain(|path, _| !sent(path));
         applied.unreadable.extend(target.unreadable.clone().into_iter().filter(|(path, _)| sent(path)));
-        applied.options.extend(target.options.clone().into_iter().filter(|(path, _)| sent(path)));
+        applied.inputs.extend(target.inputs.clone().into_iter().filter(|(path, _)| sent(path)));
         if definition.labels.as_ref().is_some_and(|labels| sent(&labels.field)) {
             applied.labels.clone_from(&target.labels);
         }

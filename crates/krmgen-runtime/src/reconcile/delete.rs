@@ -86,6 +86,9 @@ impl Pass<'_> {
         let Some(method) = &self.kind.definition.methods.delete else {
             return kept("the service has no method that deletes it");
         };
+        if self.kind.definition.methods.delete_needs_force && !self.object.force_destroy(self.kind)? {
+            return kept(&format!("it is destroyed only with the annotation {}", self.kind.qualified("force-destroy")));
+        }
 
         self.known_name()?.map(|name| self.tenant().admit(Some(&name))).transpose()?;
         self.take_turn(None)?;

@@ -253,7 +253,9 @@ impl Run<'_> {
         let methods = &self.definition.methods;
         let is_abandoned = object["metadata"]["annotations"][self.annotation("deletion-policy")] == "abandon";
         let is_reset = |delete: &Method| methods.update.as_ref().is_some_and(|update| update.name == delete.name);
-        let must_go = methods.delete.as_ref().is_some_and(|delete| !is_reset(delete)) && methods.soft_delete.is_none();
+        let must_go = methods.delete.as_ref().is_some_and(|delete| !is_reset(delete))
+            && methods.soft_delete.is_none()
+            && !methods.delete_needs_force;
         // Whatever stays is removed, for the next fixture that may need the name.
         if mock.remove(name).is_ok() && must_go && !is_abandoned {
             return Err(Failure::Check(format!("the object is gone, and {name} is not")));

@@ -110,6 +110,16 @@ fn a_field_that_create_does_not_take_follows_in_an_update() {
 }
 
 #[test]
+fn a_field_that_is_sent_only_on_an_edit_is_left_alone_by_adoption_and_outside_changes() {
+    let spec = |password: &str| json!({"size": 1, "password": {"value": password}});
+    let rules = json!({"unreadable": true, "secret": true, "sentOnlyOnEdit": true});
+    let mut case = Case::adopting(spec("first-one"), json!({"size": 1})).rule("password", rules);
+    assert!(case.converge().is_empty());
+    assert!(case.edit_outside("etag", json!("theirs")).converge().is_empty());
+    assert_eq!(case.set_spec(spec("other-one")).converge(), [["password", "labels"]]);
+}
+
+#[test]
 fn a_mask_of_leaves_stops_at_lists_and_durations() {
     let spec = json!({"tuning": {"threads": 2, "timeout": "5s"}, "disk": {"verbose": true}, "steps": [{"id": "b"}]});
     let mask = |leaves: &str| {
