@@ -1,39 +1,56 @@
 """Replays recorded traffic against the manager, on our own CRDs: replay.py DATA_FOLDER MANAGER [OPTION]...
 
-It needs KUBECONFIG and KUBECTL. The options are those of DATA_FOLDER/replay.
+It needs KUBECONFIG and KUBECTL. The options are those of DATA_FOLDER/replay. It fails below `--min` percent of the
+steps, and when the misses are not those of replay-misses.txt, which docs/kinds.md is made from.
 """
 
 from __future__ import annotations
 
 import argparse
-import json
 import subprocess
 import sys
 from pathlib import Path
 
 import admission
 import catalog
+import scripts
 
 
-def kinds_in_use(data: Path, options: list[str]) -> set[str] | None:
-    """The kinds of the chosen scripts and of their dependencies. None if no script was singled out."""
+def chosen_patterns(options: list[str]) -> list[str]:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--kind", action="append", default=[])
     parser.add_argument("--case", action="append", default=[])
     chosen, _ = parser.parse_known_args(options)
-    patterns = [f"{kind}/*.json" for kind in chosen.kind] + [f"{case}.json" for case in chosen.case]
-    if not patterns:
-        return None
-    scripts = [json.loads(file.read_text()) for pattern in patterns for file in (data / "scripts").glob(pattern)]
-    return {item["kind"] for script in scripts for item in (script, *script["dependencies"])}
+    return list(chosen.case) or [f"{kind}/*" for kind in chosen.kind]
+
+
+def run(command: list[str]) -> tuple[int, set[str]]:
+    """Passes the output on. Returns the exit code, and the steps that missed."""
+    missed = set()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as replay:
+        for line in replay.stdout or ():
+            print(line, end="", flush=True)
+            if line.startswith("FAIL "):
+                missed.add(line.split()[1].rstrip(":"))
+    return replay.returncode, missed
 
 
 def main(data: Path, manager: str, options: list[str]) -> int:
-    wanted = kinds_in_use(data, options)
-    kinds = [kind for kind in catalog.load(data) if wanted is None or kind.name in wanted]
-    if kinds:
-        admission.install([kind.folder / "crd.generated.yaml" for kind in kinds])
-    return subprocess.run([str(data / "replay"), manager, *options], check=False).returncode
+    kinds = catalog.load(data)
+    patterns = chosen_patterns(options) or [f"{kind.name}/*" for kind in kinds]
+    chosen = [script for pattern in patterns for script in scripts.load(data, pattern)]
+    in_use = {name for script in chosen for name in script.kinds}
+    if crds := [kind.folder / "crd.generated.yaml" for kind in kinds if kind.name in in_use]:
+        admission.install(crds)
+    code, missed = run([str(data / "replay"), manager, "--min", "0", *options])
+
+    ids = {script.id for script in chosen}
+    known = {miss for miss in scripts.known_misses() if miss.rpartition("/")[0] in ids}
+    for miss in sorted(missed - known):
+        print(f"error: {miss} misses, and is not in {scripts.MISSES.name}")
+    for miss in sorted(known - missed):
+        print(f"error: {miss} is in {scripts.MISSES.name}, and did not miss")
+    return code or int(missed != known)
 
 
 if __name__ == "__main__":
