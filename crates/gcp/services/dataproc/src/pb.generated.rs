@@ -232,6 +232,18 @@ pub struct ConfidentialInstanceConfig {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateBatchRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub batch: ::core::option::Option<Batch>,
+    #[prost(string, tag = "3")]
+    pub batch_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub request_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CreateClusterRequest {
     #[prost(string, tag = "1")]
     pub project_id: ::prost::alloc::string::String,
@@ -257,6 +269,12 @@ pub struct DataprocMetricConfigMetric {
     pub metric_source: i32,
     #[prost(string, repeated, tag = "2")]
     pub metric_overrides: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteBatchRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -428,6 +446,12 @@ pub struct GceClusterConfig {
         ::prost::alloc::string::String,
         ::prost::alloc::string::String,
     >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetBatchRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -872,6 +896,30 @@ pub mod lifecycle_config {
         #[prost(message, tag = "7")]
         AutoStopTtl(::prost_types::Duration),
     }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListBatchesRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub order_by: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListBatchesResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub batches: ::prost::alloc::vec::Vec<Batch>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "3")]
+    pub unreachable: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -1512,6 +1560,8 @@ pub struct ProtobufAny {
     pub value: ::prost::alloc::vec::Vec<u8>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct RpcStatus {
     #[prost(int32, tag = "1")]

@@ -26,6 +26,20 @@ pub struct AutokeyConfig {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateCryptoKeyRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub crypto_key_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub crypto_key: ::core::option::Option<CryptoKey>,
+    #[prost(bool, tag = "5")]
+    pub skip_initial_version_creation: bool,
+    #[prost(bool, tag = "6")]
+    pub trusted_wrapping_enabled: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CryptoKey {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -118,11 +132,23 @@ pub struct CryptoKeyVersionTemplate {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DestroyCryptoKeyVersionRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ExternalProtectionLevelOptions {
     #[prost(string, tag = "1")]
     pub external_key_uri: ::prost::alloc::string::String,
     #[prost(string, tag = "2")]
     pub ekm_connection_key_path: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetCryptoKeyRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -203,6 +229,66 @@ pub struct KeyRing {
     pub name: ::prost::alloc::string::String,
     #[prost(message, optional, tag = "2")]
     pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListCryptoKeyVersionsRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(enumeration = "CryptoKeyVersionCryptoKeyVersionView", tag = "4")]
+    pub view: i32,
+    #[prost(string, tag = "5")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub order_by: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListCryptoKeyVersionsResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub crypto_key_versions: ::prost::alloc::vec::Vec<CryptoKeyVersion>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub total_size: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListCryptoKeysRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(enumeration = "CryptoKeyVersionCryptoKeyVersionView", tag = "4")]
+    pub version_view: i32,
+    #[prost(string, tag = "5")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub order_by: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListCryptoKeysResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub crypto_keys: ::prost::alloc::vec::Vec<CryptoKey>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub total_size: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateCryptoKeyRequest {
+    #[prost(message, optional, tag = "1")]
+    pub crypto_key: ::core::option::Option<CryptoKey>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -628,6 +714,38 @@ impl CryptoKeyVersionCryptoKeyVersionState {
             "GENERATION_FAILED" => Some(Self::GenerationFailed),
             "PENDING_EXTERNAL_DESTRUCTION" => Some(Self::PendingExternalDestruction),
             "EXTERNAL_DESTRUCTION_FAILED" => Some(Self::ExternalDestructionFailed),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum CryptoKeyVersionCryptoKeyVersionView {
+    CryptoKeyVersionViewUnspecified = 0,
+    Full = 1,
+}
+
+impl CryptoKeyVersionCryptoKeyVersionView {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::CryptoKeyVersionViewUnspecified => {
+                "CRYPTO_KEY_VERSION_VIEW_UNSPECIFIED"
+            }
+            Self::Full => "FULL",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CRYPTO_KEY_VERSION_VIEW_UNSPECIFIED" => {
+                Some(Self::CryptoKeyVersionViewUnspecified)
+            }
+            "FULL" => Some(Self::Full),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! What counts as a difference, and what an update leaves alone.
 
 use krmgen_mock::{Code, Fault, project_number};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::scene::{BARN, Calls, Scene, Setup, TRACTOR, Waits, fail_once};
 
@@ -48,6 +48,27 @@ async fn a_difference_that_survives_its_update_is_named_and_backed_off() {
 
     scene.cloud.edit(TRACTOR, |tractor| tractor["seats"] = 5.into()).unwrap();
     scene.cloud.saw_writes(&["UpdateTractor seats"]).await;
+}
+
+#[tokio::test]
+async fn the_services_spelling_of_a_write_is_remembered_across_a_restart_until_the_spec_changes() {
+    let mut scene = Setup::resyncing().start().await;
+    let respell =
+        |method: &str, fields: Value| Fault { rewrite: serde_json::from_value(fields).unwrap(), ..Fault::once(method) };
+    let created = json!({"serial": "projects/42/frames/a", "colour": "red-2.1.7"});
+    let faults = [respell("CreateTractor", created), respell("UpdateTractor", json!({"tags": ["farm", "new"]}))];
+    scene.cloud.set_faults(faults).unwrap();
+    let spec = json!({"serial": "projects/works/frames/a", "colour": "red-2.1"});
+    let tractor = scene.apply("Tractor", "red", spec).await;
+    tractor.ready().await;
+    tractor.change(json!({"tags": ["new"]})).await;
+    tractor.events_until("NotApplied: spec.tags was reordered, added to or made more exact by the service").await;
+
+    scene.manager.restart().await.unwrap();
+    scene.cloud.reads(10).await;
+    scene.cloud.saw_writes(&["CreateTractor", "UpdateTractor tags"]).await;
+    tractor.change(json!({"colour": "red-2"})).await;
+    scene.cloud.saw_writes(&["UpdateTractor colour"]).await;
 }
 
 #[tokio::test]

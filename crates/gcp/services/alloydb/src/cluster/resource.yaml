@@ -9,9 +9,10 @@ fields:
   EncryptionConfig.kms_key_name: {name: kmsKeyNameRef}
   secondary_config.primary_cluster_name: {name: primaryClusterNameRef}
   cluster_type: {outputOnly: false, because: it picks the method that creates the cluster}
-  network: {omit: internal, because: network_config.network replaces it}
+  network: {omit: internal, required: false, because: network_config.network replaces it}
   network_config.network: {immutable: true, also: [{moveTo: networkRef}]}
-  initial_user: {immutable: true}
+  initial_user: {sentOnlyOnEdit: true, onRemove: keep}
+  automated_backup_policy.weekly_schedule.days_of_week: {unordered: true}
 status:
   backup_source: {type: list}
   cluster_type: {moveTo: observedState.clusterType}

@@ -21,6 +21,23 @@ impl hooks::Hooks for Hooks {
         }
     }
 
+    fn guard(
+        &self,
+        _: Context<'_>,
+        verb: Verb,
+        _: Option<&pb::Instance>,
+        actual: Option<&pb::Instance>,
+    ) -> Result<(), String> {
+        if verb == Verb::Delete && actual.is_some_and(|instance| instance.instance_type() == InstanceType::Secondary) {
+            return Err(
+                "a secondary instance goes only with its cluster; delete the cluster with spec.deletionPolicy \
+                        FORCE, or set the deletion policy of this object to `abandon`"
+                    .to_owned(),
+            );
+        }
+        Ok(())
+    }
+
     async fn send(&self, _: Context<'_>, verb: Verb, call: Call, service: &dyn Service) -> Result<Reply, CallError> {
         if verb == Verb::Create {
             let pb::CreateInstanceRequest { parent, instance_id, instance, request_id, validate_only } =

@@ -14,7 +14,7 @@ fields:
   config.node_config.ip_allocation_policy.cluster_ipv4_cidr_block: {name: clusterIPV4CIDRBlock}
   config.node_config.ip_allocation_policy.services_ipv4_cidr_block: {name: servicesIPV4CIDRBlock}
   config.node_config.network: {ref: {kind: ComputeNetwork}}
-  config.node_config.service_account: {ref: {kind: IAMServiceAccount}}
+  config.node_config.service_account: {ref: {kind: IAMServiceAccount}, immutable: true}
   config.node_config.subnetwork: {ref: {kind: ComputeSubnetwork}}
   config.private_environment_config.cloud_composer_connection_subnetwork: {ref: {kind: ComputeSubnetwork}}
   config.private_environment_config.private_cluster_config.master_ipv4_cidr_block: {name: masterIPV4CIDRBlock}
@@ -34,6 +34,16 @@ fields:
   config.workloads_config.worker.storage_gb: {type: string}
   labels: {}
   storage_config.bucket: {ref: {kind: StorageBucket}}
+  config.software_config.image_version: {alias: true}
+  config.software_config.python_version: {immutable: true}
+  config.database_config.zone: {immutable: true}
+  config.encryption_config: {immutable: true}
+  config.node_config.composer_internal_ipv4_cidr_block: {immutable: true}
+  config.node_config.disk_size_gb: {immutable: true}
+  config.node_config.oauth_scopes: {immutable: true, unordered: true}
+  config.node_config.tags: {immutable: true, unordered: true}
+  config.node_config.location: {resourceName: true}
+  config.node_config.machine_type: {resourceName: true}
 status:
   config.private_environment_config.private_cluster_config.master_ipv4_reserved_range: {name: masterIPV4ReservedRange}
   state: {}

@@ -10,3 +10,5 @@ fields:
   environment_config.peripherals_config.metastore_service: {ref: false}
   environment_config.peripherals_config.spark_history_server_config.dataproc_cluster: {ref: {kind: DataprocCluster}}
   labels: {}
+  runtime_config.properties: {serviceKeys: ["*"]}
+  runtime_config.version: {alias: true}

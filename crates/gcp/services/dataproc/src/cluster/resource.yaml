@@ -32,6 +32,14 @@ fields:
   virtual_cluster_config.kubernetes_cluster_config.gke_cluster_config.node_pool_target.node_pool_config.config.boot_disk_kms_key: {ref: false}
   virtual_cluster_config.staging_bucket: {ref: {kind: StorageBucket}}
   config.software_config.properties: {serviceKeys: ["*"]}
+  config.software_config.image_version: {alias: true}
+  config.software_config.optional_components: {unordered: true}
+  config.gce_cluster_config.tags: {unordered: true}
+  config.gce_cluster_config.service_account_scopes:
+    serviceMembers:
+    - https://www.googleapis.com/auth/cloud.useraccounts.readonly
+    - https://www.googleapis.com/auth/devstorage.read_write
+    - https://www.googleapis.com/auth/logging.write
 status:
   metrics.hdfs_metrics: {itemType: string}
   metrics.yarn_metrics: {itemType: string}

@@ -9,10 +9,13 @@ fields:
   template.template.service_account: {ref: {kind: IAMServiceAccount}}
   template.template.volumes.cloud_sql_instance.instances: {ref: {kind: SQLInstance}}
   template.template.volumes.gcs.bucket: {ref: {kind: StorageBucket}}
-  template.template.volumes.secret.items.version: {ref: {kind: SecretManagerSecretVersion}}
+  template.template.volumes.secret.items.version: {ref: {kind: SecretManagerSecretVersion, format: "{id}"}}
   template.template.volumes.secret.secret: {ref: {kind: SecretManagerSecret}}
   template.template.vpc_access.network_interfaces.network: {ref: {kind: ComputeNetwork}}
   template.template.vpc_access.network_interfaces.subnetwork: {ref: {kind: ComputeSubnetwork}}
+  template.template.containers.env.value_source.secret_key_ref.version: {ref: {kind: SecretManagerSecretVersion, format: "{id}"}}
+  template.template.containers.resources.limits: {serviceKeys: [cpu, memory]}
+  launch_stage: {readsAs: {ALPHA: [BETA, GA], BETA: [GA]}}
 status:
   etag: {}
   latest_created_execution: {type: list}

@@ -7,7 +7,10 @@ fields:
   labels: {}
   replication.automatic: {also: [{name: automatic, type: boolean}], name: auto}
   topics.name: {name: topicRef, ref: {kind: PubSubTopic}}
-  version_aliases: {itemType: string}
+  version_aliases: {itemType: string, sentAfterCreate: true}
+  rotation.next_rotation_time: {advancesBy: rotation_period}
+  topics: {unordered: true}
+  ttl: {sentOnlyOnEdit: true}
 status:
   name: {moveTo: name}
   version_aliases: {itemType: string}
