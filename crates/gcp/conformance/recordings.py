@@ -11,9 +11,8 @@ from catalog import Json, Kind
 # Default hosts in recordings of regional resources. Dataproc's passes a REST call on to its region, and gRPC calls must
 # go there. GKE Multi-Cloud was recorded only against Config Connector's mock, which answers at any host.
 DEFAULT_HOSTS = {"dataproc.googleapis.com", "gkemulticloud.googleapis.com"}
-# Fields in recorded masks that we hold to be immutable: by the protos, or for AlloyDB by its journal.
+# Fields in recorded masks that we hold to be immutable, by the protos.
 MASKS_WE_NEVER_SEND = {
-    "AlloyDBCluster": {"initial_user"},
     "BigtableMaterializedView": {"query"},
     "VertexAITensorboardExperiment": {"source"},
 }

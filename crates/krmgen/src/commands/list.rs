@@ -57,7 +57,10 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
 }
 
 fn describe(resource: &Resource, protos: &Protos, config: &Config) -> Value {
-    let (message, problem) = (resource.message.full_name(), resource.check().err());
+    let message = resource.message.full_name();
+    let kind = config.kinds.iter().find(|kind| kind.message == message).map(|kind| &kind.kind);
+    // A kind's config may settle what the protos leave open, and `generate` is the judge of that.
+    let problem = resource.check().err().filter(|_| kind.is_none());
     let id = match resource.id_source(&protos.comments) {
         IdSource::Client => "client",
         IdSource::Server => "server",
@@ -65,7 +68,7 @@ fn describe(resource: &Resource, protos: &Protos, config: &Config) -> Value {
     };
     json!({
         "message": message,
-        "kind": config.kinds.iter().find(|kind| kind.message == message).map(|kind| &kind.kind),
+        "kind": kind,
         "manageable": problem.is_none(),
         "reason": problem.map(|problem| problem.to_string()),
         "patterns": resource.patterns,

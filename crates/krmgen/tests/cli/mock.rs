@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use krmgen_definition::Definition;
-use krmgen_kind::call::{Call, CallError, Code};
+use krmgen_kind::call::{Call, CallError, Code, Service};
 use krmgen_runtime::cloud::transport::{Clients, ConnectionArgs, CredentialSource};
 use prost_reflect::{DescriptorPool, DynamicMessage};
 use serde_json::{Value, json};

@@ -95,7 +95,10 @@ fn a_required_name_that_create_cannot_carry_is_read_from_the_reply() {
 #[test]
 fn a_field_that_no_method_can_send_is_not_required() {
     let project = project();
-    project.ok(&["add", "example.harbour.v1.Licence"]);
+    let config = "kind: HarbourLicence\nmessage: example.harbour.v1.Licence\nmethods: {create: false}\n";
+    project.write("services/harbour/src/licence/resource.yaml", config);
+    project.ok(&["generate"]);
+    project.ok(&["fixtures", "HarbourLicence"]);
     assert_eq!(yaml(&project, "licence/fixtures/minimal/create.yaml")["spec"], json!({"holder": "holder"}));
     let schema = &project.crd("HarbourLicence")["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
     assert_eq!(schema["properties"]["spec"]["required"], json!(["holder"]));

@@ -63,7 +63,7 @@ fn an_operation_that_cannot_be_followed_is_refused_until_config_says_how() {
     let update = rpc(&definition, "UpdatePallet");
     assert_eq!([&update["update"], &update["token"]], [&json!("replace"), &Value::Null]);
 
-    project.append("services/depot/service.yaml", "transport: rest\n");
+    project.write("services/depot/service.yaml", "transport: rest\n");
     let said = project.run_untouched(&["generate"]).exits(2).stderr;
     assert!(said.contains("Depot.Track has no HTTP binding"), "{said}");
 }
@@ -79,7 +79,7 @@ fn a_resource_whose_create_is_not_understood_is_refused_until_config_names_it() 
     let file = "services/depot/src/gate/resource.yaml";
     project.write(file, "kind: DepotGate\nmessage: example.depot.v1.Gate\n");
     assert!(project.run_untouched(&["generate"]).exits(2).stderr.contains(CAUSE));
-    project.append(file, "methods: {create: Erect}\n");
+    project.append(file, "methods: {create: {name: Erect}}\n");
     project.ok(&["generate"]);
     assert_eq!(definition(&project, "gate")["methods"]["existsByItself"], Value::Null);
 }

@@ -94,3 +94,14 @@ async fn an_edit_that_the_service_cannot_make_blocks() {
     assert_eq!(change["action"], "blocked");
     assert!(change["reason"].as_str().unwrap().contains("spec.format"), "{change}");
 }
+
+#[tokio::test]
+async fn a_json_value_is_sent_without_config_connectors_wrapper() {
+    for inputs in [json!({"structValue": {"epochs": "3"}}), json!({"epochs": "3"})] {
+        let spec = json!({
+            "location": "north", "displayName": "one", "trainingTaskDefinition": "task", "trainingTaskInputs": inputs,
+        });
+        let body = &plan::create("VertexAITrainingPipeline", spec).await["body"];
+        assert_eq!(body["trainingTaskInputs"], json!({"epochs": "3"}));
+    }
+}
