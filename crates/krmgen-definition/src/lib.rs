@@ -12,6 +12,7 @@ mod methods;
 mod protocol;
 pub mod rbac;
 mod rules;
+mod sensitive;
 mod template;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,7 @@ pub use protocol::{
     UpdateStyle,
 };
 pub use rules::{FieldRules, Rules, fill_default};
+pub use sensitive::names_a_credential;
 use serde::{Deserialize, Serialize};
 pub use template::{Glob, Template, TemplateError, TemplatePart};
 

@@ -58,7 +58,7 @@ impl ControllerRole {
             self.grants.allow("", "namespaces", READ);
         }
         for target in ["secrets", "configmaps"].into_iter().filter(|_| kind.outputs) {
-            self.grants.allow("", target, &["get", "create", "patch"]);
+            self.grants.allow("", target, &["get", "create", "patch", "delete"]);
         }
     }
 

@@ -32,6 +32,7 @@ static NO_RULES: FieldRules = FieldRules {
     immutable: false,
     unreadable: false,
     secret: false,
+    sensitive: false,
     unordered: false,
     resource_name: false,
     keep_on_remove: None,
@@ -68,6 +69,9 @@ pub struct FieldRules {
     /// Its value is never shown.
     #[serde(skip_serializing_if = "is_default")]
     pub secret: bool,
+    /// Its name suggests a credential. It is never shown either, and keeps the plain form that it has in the CRD.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sensitive: bool,
     /// A list that compares as a set.
     #[serde(skip_serializing_if = "is_default")]
     pub unordered: bool,

@@ -78,6 +78,8 @@ pub struct CallError {
     pub retry_after: Option<Duration>,
     /// Whether the call is known not to have left, as when no connection could be opened.
     pub unsent: bool,
+    /// Whether the error is that of a connection or a gateway, behind which the service may still be at work.
+    pub unanswered: bool,
 }
 
 /// One request field that the service objected to.
@@ -97,6 +99,7 @@ impl CallError {
             details: Vec::new(),
             retry_after: None,
             unsent: false,
+            unanswered: false,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
-use krmgen_definition::FieldRules;
+use krmgen_definition::{FieldRules, names_a_credential};
 use prost_reflect::{FieldDescriptor, Kind};
 
 use crate::config::{FieldConfig, MessageConfig, OnRemove, Switch};
@@ -62,6 +62,7 @@ impl Behaviors<'_> {
             immutable: config.immutable.unwrap_or(inferred.immutable && !config.sent_after_create),
             unreadable: config.unreadable.unwrap_or(inferred.unreadable) || config.sent_only_on_edit,
             secret: config.secret.unwrap_or(inferred.secret && !names || config.basic_auth.is_some()),
+            sensitive: inferred.sensitive && !names && config.secret.is_none(),
             unordered: config.unordered.unwrap_or(inferred.unordered || !config.service_members.is_empty()),
             resource_name: config.resource_name.unwrap_or(inferred.resource_name || names),
             keep_on_remove: config.on_remove.map(|policy| policy == OnRemove::Keep),
@@ -93,6 +94,7 @@ impl Behaviors<'_> {
         let resource_name = element_kind(field) == Kind::String && annotations::reference_type(field).is_some();
         let secret =
             annotations::is_redacted(field) || !resource_name && is_string(field) && names_a_secret(field.name());
+        let is_text = matches!(element_kind(field), Kind::String | Kind::Bytes);
         let immutable = has(Behavior::Immutable) || says(&["immutable"]);
         let is_never_sent = output_only || immutable && is_top_level && self.exists_by_itself;
         FieldRules {
@@ -102,6 +104,7 @@ impl Behaviors<'_> {
             // Services do not return passwords, whether or not they say so.
             unreadable: !output_only && (has(Behavior::InputOnly) || says(&["input only", "write only"]) || secret),
             secret,
+            sensitive: !secret && !resource_name && is_text && names_a_credential(field.name()),
             unordered: has(Behavior::UnorderedList) && field.is_list(),
             resource_name,
             ..FieldRules::default()

@@ -7,9 +7,8 @@ use krmgen_definition::{Definition, Endpoint, descriptor_pool};
 use krmgen_kind::{Kind, Names};
 use prost_reflect::{DescriptorPool, MessageDescriptor};
 
+use crate::label_pattern::LabelPattern;
 use crate::lock;
-use crate::plan::LabelPattern;
-use crate::policy::service_of;
 
 /// Generated data that this runtime cannot use.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -51,6 +50,11 @@ impl LoadedKind {
     pub fn qualified(&self, name: &str) -> String {
         [&self.definition.domain, "/", name].concat()
     }
+}
+
+/// What tells one service from another, whichever kinds it has.
+fn service_of<'a>(endpoint: &'a Endpoint, group: &'a str) -> &'a str {
+    endpoint.host.as_deref().unwrap_or(group)
 }
 
 struct Entry {

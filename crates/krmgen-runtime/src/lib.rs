@@ -1,24 +1,26 @@
 //! The controller that runs generated kinds. A manager's whole `main` is a call to [`main`].
 //!
-//! `plan` decides and `policy` permits, with no I/O. `cloud` calls the services, `reconcile` follows the cluster, and
-//! `cli` is the manager's command line. Nothing is generic over the kind: resources are dynamic messages.
+//! `lifecycle` decides what comes next, `plan` what a resource lacks and `policy` what is allowed, all with no I/O.
+//! `inquiry` reads what they ask for. `cloud` calls the services and `k8s` the API server. `reconcile` is the
+//! controller, and `cli` the command line. Nothing is generic over the kind: resources are dynamic messages.
 
 mod backoff;
 mod catalog;
 mod cli;
+mod clock;
 pub mod cloud;
-mod cluster;
 mod export;
+mod fence;
 mod hooks;
-mod lease;
-mod mandate;
+mod inquiry;
+mod k8s;
+mod label_pattern;
+mod lifecycle;
 mod message;
 mod plan;
 mod policy;
 mod reconcile;
-mod sighting;
 mod telemetry;
-mod watch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

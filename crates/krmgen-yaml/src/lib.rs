@@ -108,7 +108,7 @@ fn parse_here(text: &str) -> Result<Vec<Document>, Error> {
         serde_saphyr::from_multiple_with_options(text, options).map_err(|e| syntax(&e, text))?;
     let documents = nodes.into_iter().map(|node| {
         let mut lines = HashMap::from([(String::new(), node::line(&node))]);
-        Document { value: node.value.into_value("", &mut lines), lines }
+        Document { value: node.value.into_value(Some(""), &mut lines), lines }
     });
     Ok(documents.filter(|document| !document.value.is_null()).collect())
 }

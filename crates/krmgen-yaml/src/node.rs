@@ -7,6 +7,9 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
+/// What lies beneath a longer path takes the line of its ancestor. Long keys above a long list would otherwise multiply.
+const LONGEST_PATH: usize = 512;
+
 pub type Located = Spanned<Node>;
 
 pub enum Node {
@@ -21,22 +24,23 @@ pub fn line<T>(spanned: &Spanned<T>) -> usize {
 
 impl Node {
     /// Gives the JSON, and records the line of each path beneath `path`.
-    pub fn into_value(self, path: &str, lines: &mut HashMap<String, usize>) -> Value {
-        let mut child = |path: String, line: usize, node: Self| {
-            let value = node.into_value(&path, lines);
-            lines.insert(path, line);
+    pub fn into_value(self, path: Option<&str>, lines: &mut HashMap<String, usize>) -> Value {
+        let mut child = |step: fmt::Arguments<'_>, line: usize, node: Self| {
+            let path = path.map(|path| format!("{path}{step}")).filter(|path| path.len() <= LONGEST_PATH);
+            let value = node.into_value(path.as_deref(), lines);
+            lines.extend(path.map(|path| (path, line)));
             value
         };
         match self {
             Self::Scalar(value) => value,
             Self::List(items) => {
                 let items = items.into_iter().enumerate();
-                items.map(|(index, item)| child(format!("{path}[{index}]"), line(&item), item.value)).collect()
+                items.map(|(index, item)| child(format_args!("[{index}]"), line(&item), item.value)).collect()
             }
             Self::Map(entries) => {
-                let dot = if path.is_empty() { "" } else { "." };
+                let dot = if path == Some("") { "" } else { "." };
                 let entry = |(key, node): (Spanned<String>, Self)| {
-                    let value = child(format!("{path}{dot}{}", key.value), line(&key), node);
+                    let value = child(format_args!("{dot}{}", key.value), line(&key), node);
                     (key.value, value)
                 };
                 Value::Object(entries.into_iter().map(entry).collect())

@@ -38,6 +38,8 @@ pub fn complete(spec: &mut Value, status: &mut Value) {
     });
     status["properties"]["lastSyncTime"] =
         json!({"type": "string", "description": "When the resource last came to match the spec."});
+    status["properties"]["syncRecord"] =
+        json!({"type": "string", "description": "The controller's own notes, as JSON."});
     status["properties"]["drift"] = json!({
         "type": "array",
         "description": "How a resource that is only observed differs from the spec. The values are JSON.",

@@ -87,7 +87,13 @@ async fn a_request_that_is_the_resource_creates_it_and_then_replaces_it() {
 
 #[tokio::test]
 async fn masks_must_be_spelt_as_the_kind_says() {
-    let camel = Mask { camel_case: true, prefix: "animal.".into(), descend: vec!["diet".into()], one_at_a_time: true, ..Mask::default() };
+    let camel = Mask {
+        camel_case: true,
+        prefix: "animal.".into(),
+        descend: vec!["diet".into()],
+        one_at_a_time: true,
+        ..Mask::default()
+    };
     let bad_for_camel = ["nickName", "animal.nick_name", "animal.diet", "animal.nickName,animal.diet.meals", ""];
     for (mask, good, bad) in [
         (Mask::default(), ["nick_name,diet", "*"], ["nickName", "diet.vetCode", "animal.diet", "diet,,tags", ""]),

@@ -244,7 +244,7 @@ pub struct MethodsConfig {
     pub delete: Option<Switch<MethodConfig>>,
     /// Whether `delete` is sent only with the `force-destroy` annotation. Otherwise the resource is kept.
     pub delete_needs_force: bool,
-    /// Brings back a soft-deleted resource.
+    /// Brings back a soft-deleted resource whose name an object asks for. It is used only if set, and never for a credential.
     pub undelete: Option<Switch<MethodConfig>>,
     /// Methods of their own for some fields. They run before Update, in order.
     pub routes: Vec<RouteConfig>,

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use krmgen_definition::{Absence, Labels, Mask, SoftDelete};
+use krmgen_definition::{Absence, Labels, Mask, SoftDelete, names_a_credential};
 use krmgen_kind::call::Code;
-use prost_reflect::{FieldDescriptor, Kind};
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
 use super::Draft;
 use crate::config::{LabelsConfig, OnRemove, SoftDeleteConfig, Switch};
 use crate::diagnostic::suggest;
+use crate::protos::annotations::{self, Behavior};
 use crate::resource::is_string_map;
 use crate::schema::{self, Leaf};
 use crate::targets::{self, Targets};
@@ -86,7 +87,21 @@ pub fn find_tombstone(draft: &mut Draft<'_>, _: &Targets) {
     for value in values.iter().filter(|value| !known.contains(value)) {
         draft.fail(&["softDelete", "values"], format!("`{field}` has no value `{value}`"), suggest(value, &known));
     }
+    // What was deleted on purpose comes back only where the kind's author has thought about that.
+    let undelete = undelete.filter(|_| draft.settings.methods.undelete.is_some());
+    if undelete.is_some() && is_credential(&message) {
+        let cause = format!("{} is a credential, and one that was revoked must not come back", message.name());
+        draft.fail(&["methods", "undelete"], cause, "remove the setting");
+    }
     draft.kind.definition.methods.soft_delete = Some(SoftDelete { field, values, undelete });
+}
+
+fn is_credential(message: &MessageDescriptor) -> bool {
+    let endings = ["Key", "Token", "Secret", "Credential", "Credentials", "Password", "ServiceAccount"];
+    let is_issued = |field: FieldDescriptor| {
+        names_a_credential(field.name()) && annotations::has_behavior(&field, Behavior::OutputOnly)
+    };
+    endings.iter().any(|ending| message.name().ends_with(ending)) || message.fields().any(is_issued)
 }
 
 pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {

@@ -12,8 +12,8 @@ use crate::schema::{Field, Mapping, Origin, Type, dotted};
 use crate::targets::Targets;
 
 /// The fields of every status, which the runtime writes itself.
-pub const RUNTIME_STATUS: [&str; 6] =
-    ["conditions", "observedGeneration", "externalRef", "lastChange", "lastSyncTime", "drift"];
+pub const RUNTIME_STATUS: [&str; 7] =
+    ["conditions", "observedGeneration", "externalRef", "lastChange", "lastSyncTime", "drift", "syncRecord"];
 const OBSERVED_STATE: &str = "observedState";
 
 pub fn build_spec_and_status(draft: &mut Draft<'_>, targets: &Targets) {

@@ -9,7 +9,8 @@ use futures::{FutureExt, StreamExt, stream};
 use krmgen_kind::ResourceName;
 use krmgen_kind::call::Code;
 
-use super::{Error, FAILED, print};
+use super::error::{Error, FAILED};
+use super::output::print;
 use crate::catalog::{Catalog, LoadedKind};
 use crate::cloud::transport::{Clients, ConnectionArgs};
 use crate::cloud::{Cloud, Collection, CollectionError, Failure, read};

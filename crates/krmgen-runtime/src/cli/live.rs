@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::cluster::LAST_APPLIED;
-use crate::plan::{Object, RECORD_ANNOTATION, secret_bytes};
+use crate::k8s::{LAST_APPLIED, Object};
+use crate::plan::{RECORD_ANNOTATION, secret_bytes};
 
 pub fn as_applied(manifest: &Object, live: Option<&Object>) -> Object {
     let mut object = manifest.clone();
@@ -30,6 +30,7 @@ pub fn as_applied(manifest: &Object, live: Option<&Object>) -> Object {
     object.0["status"] = live.0["status"].clone();
     let metadata = &mut object.0["metadata"];
     metadata["uid"] = live.uid().into();
+    metadata["finalizers"] = live.finalizers().collect();
     metadata["generation"] = (live.generation() + i64::from(manifest.spec() != live.spec())).into();
     let unchanged = secret_data(manifest) == secret_data(live);
     metadata["resourceVersion"] = if unchanged { live.resource_version() } else { "next" }.into();

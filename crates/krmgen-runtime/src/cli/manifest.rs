@@ -3,14 +3,14 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use krmgen_yaml::Document;
 use serde_json::Value;
 
-use super::Error;
+use super::error::Error;
+use crate::k8s::Object;
 use crate::message::join;
-use crate::plan::Object;
 
 /// One object that a person wrote.
 pub struct Manifest {
@@ -20,8 +20,8 @@ pub struct Manifest {
 
 #[derive(Clone)]
 struct Source {
-    file: Rc<str>,
-    document: Rc<Document>,
+    file: Arc<str>,
+    document: Arc<Document>,
     /// The path of the object in its document, when it is an item of a `List`.
     path: String,
 }
@@ -76,7 +76,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Manifest>, Error> {
         let Ok((file, documents)) = read_documents(&path).map_err(|mistake| mistakes.push(mistake)) else { continue };
         for mut document in documents {
             let value = document.value.take();
-            let source = Source { file: file.as_str().into(), document: Rc::new(document), path: String::new() };
+            let source = Source { file: file.as_str().into(), document: Arc::new(document), path: String::new() };
             unpack(value, source, &mut manifests, &mut mistakes);
         }
     }
@@ -112,7 +112,7 @@ fn unpack(mut value: Value, source: Source, manifests: &mut Vec<Manifest>, mista
     let optional = [("metadata", true), ("metadata.labels", true), ("metadata.annotations", true), ("status", true)];
     let misshapen =
         optional.into_iter().chain([("metadata.name", false), ("metadata.namespace", false)]).find(|(path, is_map)| {
-            crate::plan::json_at(&object.0, path)
+            crate::k8s::json_at(&object.0, path)
                 .is_some_and(|value| if *is_map { !value.is_object() } else { !value.is_string() })
         });
     if let Some(path) = missing {

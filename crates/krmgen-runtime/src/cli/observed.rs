@@ -8,7 +8,7 @@ use krmgen_kind::ResourceName;
 use prost_reflect::{DeserializeOptions, DynamicMessage};
 use serde_json::Value;
 
-use super::Error;
+use super::error::Error;
 use super::manifest::read_documents;
 use crate::catalog::LoadedKind;
 use crate::cloud::{Failure, Reader};

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Error;
+use super::error::Error;
 use crate::catalog::Catalog;
-use crate::cluster::Cluster;
-use crate::plan::{ApiType, ObjectKey};
+use crate::inquiry::binding_of;
+use crate::k8s::{ApiType, Cluster, ObjectKey};
 use crate::policy::{Claim, Resource, Tenants};
 
 #[derive(Default)]
@@ -37,8 +37,11 @@ impl Owners {
             for object in objects {
                 let Some(kind) = catalog.load(names.group, names.kind).transpose()? else { break };
                 let key = ObjectKey::new(&api, object.namespace(), object.name());
-                if let Some(claim) = Claim::of(&kind, &key, &object, tenants) {
-                    owners.claims.entry(claim.resource.clone()).or_default().push(claim);
+                let (binding, tenant) = (binding_of(&kind, &object), tenants.of(object.namespace()));
+                if let Some(claim) = Claim::of(&kind, &key, &object, &binding, tenant) {
+                    for resource in &claim.resources {
+                        owners.claims.entry(resource.clone()).or_default().push(claim.clone());
+                    }
                 }
             }
         }

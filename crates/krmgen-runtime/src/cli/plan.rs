@@ -7,26 +7,24 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
-use krmgen_definition::IdSource;
 use krmgen_kind::FieldError;
 
-use super::live::as_applied;
+use super::error::Error;
 use super::manifest::{self, Manifest};
+use super::objects::Objects;
 use super::observed::ObservedFile;
+use super::output::print;
 use super::owners::Owners;
 use super::policy::{PolicyArgs, check_kinds, confine};
+use super::prediction::{Actual, Predictor};
 use super::render::{Change, Report, Verdict};
 use super::uninstalled::uninstalled;
-use super::{Error, print};
-use crate::catalog::{Catalog, LoadedKind};
+use crate::catalog::Catalog;
 use crate::cloud::transport::{Clients, ConnectionArgs};
-use crate::cloud::{Cloud, observe, search, validate};
-use crate::cluster::{Cluster, ClusterArgs};
-use crate::plan::{
-    ApiType, Blocked, Checked, History, Mode, Object, ObjectKey, Record, Snapshot, Unnamed, known_name, object_name,
-    plan,
-};
-use crate::policy::{Defaults, PerNamespace, Resource, Routing, Tenants, conflict, is_adoption};
+use crate::inquiry::{ReconcileError, conflict};
+use crate::k8s::{ApiType, Cluster, ClusterArgs};
+use crate::plan::{Blocked, object_name};
+use crate::policy::Resource;
 
 /// How many objects are read at once.
 const CONCURRENCY: usize = 16;
@@ -68,26 +66,10 @@ enum Output {
     Json,
 }
 
-enum Actual {
-    File(ObservedFile),
-    Service(Box<PerNamespace<Clients>>),
-}
-
-/// Group, kind, namespace and name. A manifest may use any version of its kind.
-type Address = (String, String, Option<String>, String);
-
 struct Planner<'a> {
     catalog: &'a Catalog,
-    cluster: Option<Cluster>,
-    actual: Actual,
-    namespace: String,
-    index: HashMap<Address, &'a Manifest>,
-    defaults: Defaults,
-    routing: Routing,
-    tenants: Tenants,
-    owners: Owners,
+    predictor: Predictor<'a>,
     uninstalled: HashSet<Arc<ApiType>>,
-    validate: bool,
 }
 
 impl Args {
@@ -102,11 +84,6 @@ impl Args {
         let cluster = if self.live { Some(Cluster::connect(&self.cluster, name).await?) } else { None };
         let namespace = self.namespace.as_deref().or(cluster.as_ref().map(Cluster::default_namespace));
         let namespace = namespace.unwrap_or("default").to_owned();
-        let address = |manifest: &Manifest| {
-            let object = &manifest.object;
-            (manifest.group().into(), manifest.kind().into(), object.namespace().map(Into::into), object.name().into())
-        };
-        let index = manifests.iter().map(|manifest| (address(manifest), manifest)).collect();
         let kinds = manifests.iter().filter_map(|manifest| catalog.load(manifest.group(), manifest.kind())?.ok());
         let services = kinds.map(|kind| kind.service().to_owned()).collect();
         let uninstalled = uninstalled(cluster.as_ref(), catalog, &manifests).await?;
@@ -117,19 +94,9 @@ impl Args {
             None => Owners::default(),
         };
         let (PolicyArgs { defaults, routing, .. }, validate) = (self.policy, self.validate);
-        let planner = Planner {
-            catalog,
-            cluster,
-            actual,
-            namespace,
-            index,
-            defaults,
-            routing,
-            tenants,
-            owners,
-            uninstalled,
-            validate,
-        };
+        let objects = Objects::new(catalog, cluster, namespace, &manifests);
+        let predictor = Predictor { objects, actual, defaults, routing, tenants, owners, validate };
+        let planner = Planner { catalog, predictor, uninstalled };
 
         let changes = stream::iter(&manifests).map(|manifest| planner.change(manifest));
         let mut changes: Vec<_> = changes.buffered(CONCURRENCY).try_collect().await?;
@@ -146,20 +113,15 @@ impl Args {
 }
 
 impl Planner<'_> {
-    fn key(&self, kind: &LoadedKind, object: &Object) -> ObjectKey {
-        let namespace = (!kind.definition.cluster_scoped).then(|| object.namespace().unwrap_or(&self.namespace));
-        ObjectKey::new(&ApiType::of(kind.code.names()), namespace, object.name())
-    }
-
     /// Of the manifests that name one resource, only the first could have it.
     fn block_rivals(&self, manifests: &[Manifest], changes: &mut [Change]) {
         let mut firsts = HashMap::new();
         for (manifest, change) in manifests.iter().zip(changes).filter(|(_, change)| change.action != Verdict::Blocked)
         {
             let Some(Ok(kind)) = self.catalog.load(manifest.group(), manifest.kind()) else { continue };
-            change.warnings.extend(self.owners.gaps.first().cloned());
+            change.warnings.extend(self.predictor.owners.gaps.first().cloned());
             let Some(name) = &change.resource_name else { continue };
-            let key = self.key(&kind, &manifest.object);
+            let key = self.predictor.objects.key(&kind, &manifest.object);
             let first = firsts.entry(Resource::new(&kind, name)).or_insert_with(|| key.clone());
             if *first != key {
                 change.block(conflict(name, first).message);
@@ -176,7 +138,7 @@ impl Planner<'_> {
             }
             return Ok(change);
         };
-        let key = self.key(&kind, &manifest.object);
+        let key = self.predictor.objects.key(&kind, &manifest.object);
         let namespace = key.namespace.as_deref();
         let mut change = Change::new(manifest.kind(), namespace, name);
         if self.uninstalled.contains(&key.api) {
@@ -191,9 +153,15 @@ impl Planner<'_> {
             .filter_map(|(path, name)| object_name(name, path).err());
         let invalid: Vec<_> = invalid.collect();
         let decided = if invalid.is_empty() {
-            let object = self.applied(manifest, &key).await?;
-            let decided = AssertUnwindSafe(self.decide(&kind, &object, &mut change)).catch_unwind().await;
-            decided.unwrap_or_else(|_| Ok(Err(Blocked::new("a hook or a mapper panicked"))))?
+            let object = self.predictor.objects.applied(manifest, &key).await?;
+            let predicted = AssertUnwindSafe(self.predictor.predict(&kind, &object, &mut change)).catch_unwind().await;
+            match predicted {
+                Ok(Ok(())) => Ok(()),
+                Ok(Err(ReconcileError::Cluster(error))) => return Err(error.into()),
+                Ok(Err(ReconcileError::Blocked(blocked))) => Err(blocked),
+                Ok(Err(error)) => Err(Blocked::new(format!("cannot read the resource: {error}"))),
+                Err(_) => Err(Blocked::new("a hook or a mapper panicked")),
+            }
         } else {
             Err(invalid.into())
         };
@@ -218,168 +186,5 @@ impl Planner<'_> {
             None => "a kind has only ASCII letters, digits and hyphens".to_owned(),
         };
         Some(format!("{}: there is no kind {kind:?} of {group:?}; {remedy}", manifest.position("kind")))
-    }
-
-    /// The outer error ends the command, and the inner one is this object's alone.
-    async fn decide(
-        &self,
-        kind: &LoadedKind,
-        object: &Object,
-        change: &mut Change,
-    ) -> Result<Result<(), Blocked>, Error> {
-        let namespace = self.snapshot(kind, object.namespace().map(ObjectKey::namespace), &mut Vec::new()).await?;
-        let namespace = namespace.values().next().map(AsRef::as_ref);
-        if let Some(legacy) = self.routing.legacy_controller(kind, object, namespace) {
-            change.reason = Some(format!("{legacy} reconciles it"));
-            return Ok(Ok(()));
-        }
-        match self.defaults.mode(kind, object, namespace) {
-            Ok((Mode::Manage, _)) => {}
-            Ok((_, message)) => change.warnings.push(format!("{message}: nothing is written until that ends")),
-            Err(blocked) => return Ok(Err(blocked)),
-        }
-        let checked = match Checked::new(kind, object) {
-            Ok(checked) => checked,
-            Err(blocked) => return Ok(Err(blocked)),
-        };
-        let mut keys = checked.dependencies();
-        if let Err(blocked) = self.tenants.of(object.namespace()).admit_references(object.namespace(), &keys) {
-            return Ok(Err(blocked));
-        }
-        keys.extend(object.namespace().map(ObjectKey::namespace));
-        let snapshot = self.snapshot(kind, keys, &mut Vec::new()).await?;
-        Ok(self.compare(kind, object, &checked, &snapshot, change).await)
-    }
-
-    async fn compare(
-        &self,
-        kind: &LoadedKind,
-        object: &Object,
-        checked: &Checked<'_>,
-        snapshot: &Snapshot,
-        change: &mut Change,
-    ) -> Result<(), Blocked> {
-        let stored = Record::read(kind, object)?;
-        let (recorded, record) = (stored.is_some(), stored.map(|(record, _)| record).unwrap_or_default());
-        let held = known_name(kind, object, &record)?;
-        let known = held.clone().filter(|_| !record.is_tentative(kind, object));
-        let desired = checked.resolve(snapshot, known.as_ref())?;
-        change.resource_name = known.as_ref().or(desired.location.name.as_ref()).map(ToString::to_string);
-        self.tenants.of(object.namespace()).admit(known.as_ref().or(desired.location.scope()))?;
-        if kind.definition.identity.id == IdSource::Server
-            && change.resource_name.is_none()
-            && record.creating.is_some()
-        {
-            return Err(Blocked::new(
-                "a create is under way, or its outcome is unknown; see the object's Ready condition",
-            ));
-        }
-        let observed = match &self.actual {
-            Actual::File(file) => observe(kind, &desired, known.as_ref(), &file.of(kind)).await,
-            Actual::Service(clients) => {
-                let clients = clients.of(object.namespace());
-                let (cloud, mut tied) = (Cloud::new(clients, kind, object, Some(&desired)), known.clone());
-                if self.cluster.is_some() && change.resource_name.is_none() {
-                    let found = search(kind, object, Some(&desired), desired.location.parent.as_ref(), &cloud).await;
-                    let found =
-                        found.map_err(|failure| Blocked::new(format!("cannot list the resources: {failure}")))?;
-                    tied = found.choose(kind)?;
-                    change.resource_name = tied.as_ref().map(ToString::to_string);
-                }
-                observe(kind, &desired, tied.as_ref(), &cloud).await
-            }
-        };
-        let observed = observed.map_err(|failure| Blocked::new(format!("cannot read the resource: {failure}")))?;
-        if let Some(name) = &change.resource_name
-            && let Some(owner) = self.owners.of(&Resource::new(kind, name))
-            && *owner != self.key(kind, object)
-        {
-            return Err(conflict(name, owner));
-        }
-        if let (Some(name), Some(_)) = (&observed.name, &observed.actual)
-            && is_adoption(object, held.as_ref(), &record, recorded)
-        {
-            let namespace = object.namespace().and_then(|name| snapshot.get(&ObjectKey::namespace(name)));
-            self.defaults.allow_adoption(kind, object, namespace.map(AsRef::as_ref), name)?;
-        }
-        let plan = plan(kind, &desired, &observed, &History::new(kind, object, &record, recorded))?;
-        change.describe(kind, &desired, &observed, &plan);
-        if let (Actual::Service(clients), true) = (&self.actual, self.validate) {
-            let cloud = Cloud::new(clients.of(object.namespace()), kind, object, Some(&desired));
-            change.judge(validate(kind, &cloud, &desired, &observed, &plan.action).await, &desired.location);
-        }
-        Ok(())
-    }
-
-    async fn applied(&self, manifest: &Manifest, key: &ObjectKey) -> Result<Object, Error> {
-        let mut object = manifest.object.clone();
-        object.0["metadata"]["namespace"] = key.namespace.clone().into();
-        if let Some(kind) = self.catalog.load(manifest.group(), manifest.kind()).transpose()?
-            && let Some(spec) = object.0.get_mut("spec")
-        {
-            kind.definition.layout.defaults.iter().for_each(|default| default.apply(spec));
-        }
-        Ok(match &self.cluster {
-            Some(cluster) => as_applied(&object, cluster.get(key).await?.as_ref()),
-            None => object,
-        })
-    }
-
-    /// `trail` holds the referents whose own names are being worked out, to end a cycle.
-    async fn snapshot(
-        &self,
-        referrer: &LoadedKind,
-        keys: impl IntoIterator<Item = ObjectKey>,
-        trail: &mut Vec<ObjectKey>,
-    ) -> Result<Snapshot, Error> {
-        let mut snapshot = Snapshot::new();
-        for key in keys {
-            if let Some(object) = Box::pin(self.referent(referrer, &key, trail)).await? {
-                snapshot.insert(key, Arc::new(object));
-            }
-        }
-        Ok(snapshot)
-    }
-
-    /// A referent among the manifests, else in the cluster. One of ours with no status gets the name it will have.
-    async fn referent(
-        &self,
-        referrer: &LoadedKind,
-        key: &ObjectKey,
-        trail: &mut Vec<ObjectKey>,
-    ) -> Result<Option<Object>, Error> {
-        let find =
-            |namespace| self.index.get(&(key.api.group.clone(), key.api.kind.clone(), namespace, key.name.clone()));
-        let by_default = || find(None).filter(|_| key.namespace.as_ref() == Some(&self.namespace));
-        let manifest = find(key.namespace.clone()).or_else(by_default);
-        let object = match (manifest, &self.cluster) {
-            (Some(manifest), _) => Some(self.applied(manifest, key).await?),
-            (None, Some(cluster)) => cluster.get(key).await?,
-            (None, None) => None,
-        };
-        let Some(mut object) = object else { return Ok(None) };
-        if object.external_ref().is_some() || !(manifest.is_some() || object.is_settled()) || trail.contains(key) {
-            return Ok(Some(object));
-        }
-        if let Some(unnamed) = Unnamed::new(referrer, key, &object) {
-            trail.push(key.clone());
-            let snapshot = self.snapshot(referrer, unnamed.dependencies(), trail).await?;
-            trail.pop();
-            if let Some(name) = unnamed.name(&snapshot) {
-                object.0["status"]["externalRef"] = name.into();
-            }
-        } else if let Some(kind) = self.catalog.load(&key.api.group, &key.api.kind).transpose()?
-            && let Ok(checked) = Checked::new(&kind, &object)
-        {
-            trail.push(key.clone());
-            let snapshot = self.snapshot(&kind, checked.name_dependencies(), trail).await?;
-            trail.pop();
-            let record = Record::read(&kind, &object).ok().flatten().unwrap_or_default().0;
-            let known = known_name(&kind, &object, &record).ok().flatten().filter(|_| record.creating.is_none());
-            if let Some(name) = known.or_else(|| checked.locate(&snapshot).ok()?.name) {
-                object.0["status"]["externalRef"] = name.as_str().into();
-            }
-        }
-        Ok(Some(object))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Error;
+use super::error::Error;
 use super::manifest::read_documents;
 use crate::catalog::Catalog;
 use crate::cloud::transport::{Clients, ConnectionArgs};

@@ -6,12 +6,13 @@ use krmgen_kind::hooks::ErrorClass;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::FAILED;
+use super::error::FAILED;
 use crate::catalog::LoadedKind;
 use crate::cloud::Failure;
 use crate::message::{join, top_field};
 use crate::plan::{Action, Cause, Desired, Difference, Location, Observed, Plan};
 
+const LONGEST_PATH: usize = 256;
 const OFFLINE: &str = "Without --live, removed fields and server-assigned ids were not checked.";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -78,7 +79,7 @@ impl Change {
     }
 
     pub fn describe(&mut self, kind: &LoadedKind, desired: &Desired, observed: &Observed, plan: &Plan) {
-        self.warnings.extend(plan.warnings.iter().chain(&plan.kept).cloned());
+        self.warnings.extend(plan.warnings.iter().chain(&plan.unsent).chain(&plan.news).cloned());
         match &plan.action {
             Action::Nothing => self.action = Verdict::None,
             Action::Undelete => {
@@ -178,6 +179,8 @@ fn settle_unfound(changes: &mut [Change]) {
 
 fn leaves(path: &str, value: &Value, lines: &mut Vec<(char, String)>) {
     match value {
+        // Each line repeats the path, so what lies beneath a long one stays on a single line.
+        _ if path.len() > LONGEST_PATH => lines.push(('+', format!("  {path}: {value}"))),
         Value::Object(members) if !members.is_empty() || path.is_empty() => {
             members.iter().for_each(|(name, member)| leaves(&join(path, name), member, lines));
         }

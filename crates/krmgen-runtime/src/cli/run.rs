@@ -10,13 +10,12 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
-use super::Error;
+use super::error::Error;
 use super::policy::{PolicyArgs, check_kinds, confine};
 use crate::catalog::Catalog;
 use crate::cloud::transport::{Clients, ConnectionArgs};
-use crate::cluster::{Cluster, ClusterArgs};
-use crate::lease::Lease;
-use crate::mandate::Mandate;
+use crate::fence::LeaderFence;
+use crate::k8s::{Cluster, ClusterArgs, Lease};
 use crate::plan::object_name;
 use crate::policy::Shard;
 use crate::reconcile::{Controller, Settings, Stopped};
@@ -106,12 +105,12 @@ struct ElectionArgs {
 }
 
 impl ElectionArgs {
-    fn lease(self, manager: &str, settings: &Settings, cluster: &Cluster, mandate: &Mandate) -> Option<Lease> {
+    fn lease(self, manager: &str, settings: &Settings, cluster: &Cluster, fence: &LeaderFence) -> Option<Lease> {
         let namespace = settings.namespace.as_ref().map(|namespace| format!("-{namespace}")).unwrap_or_default();
         let default = format!("{manager}{namespace}{}", settings.shard.suffix());
         let name = self.lease_name.unwrap_or_else(|| default.to_lowercase().replace('_', "-"));
         let namespace = self.lease_namespace.as_deref().unwrap_or(cluster.default_namespace());
-        self.leader_elect.then(|| Lease::new(cluster.clone(), namespace, &name, self.lease_duration, mandate.clone()))
+        self.leader_elect.then(|| Lease::new(cluster.clone(), namespace, &name, self.lease_duration, fence.clone()))
     }
 }
 
@@ -145,8 +144,8 @@ impl Args {
                 _ = interrupt.recv() => {}
             }
         });
-        let (tenants, mandate) = (self.policy.tenants()?, Mandate::default());
-        let clients = Clients::new(&self.connection)?.limited(self.calls_per_second, mandate.clone());
+        let (tenants, fence) = (self.policy.tenants()?, LeaderFence::default());
+        let clients = Clients::new(&self.connection)?.limited(self.calls_per_second, fence.clone());
         let clients = confine(&clients, &self.connection, &tenants)?;
         let cluster = Cluster::connect(&self.cluster, name).await?;
         let settings = Settings {
@@ -159,8 +158,8 @@ impl Args {
             defaults: self.policy.defaults,
             tenants,
         };
-        let lease = self.election.lease(name, &settings, &cluster, &mandate);
-        let controller = Controller::new(catalog, cluster.under(mandate), clients, settings);
+        let lease = self.election.lease(name, &settings, &cluster, &fence);
+        let controller = Controller::new(catalog, cluster.under(fence), clients, settings);
         if let Some(address) = self.listen {
             let cannot_listen = |cause| Error::Listen { address, cause };
             let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Error;
+use super::error::Error;
 use super::manifest::Manifest;
 use crate::catalog::Catalog;
-use crate::cluster::{Cluster, crd_type};
-use crate::plan::ApiType;
+use crate::k8s::{ApiType, Cluster, crd_type};
 
 /// A CRD among the manifests counts as installed.
 pub async fn uninstalled(

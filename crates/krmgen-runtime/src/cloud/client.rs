@@ -16,7 +16,8 @@ use super::transport::rest::with_removals;
 use super::transport::{Caller, Clients};
 use super::{Failure, Inputs, Progress, Reader, reply};
 use crate::catalog::LoadedKind;
-use crate::plan::{Desired, Location, Object, Secrets};
+use crate::k8s::Object;
+use crate::plan::{Desired, Location, Secrets};
 use crate::{hooks, message};
 
 pub struct Cloud<'a> {

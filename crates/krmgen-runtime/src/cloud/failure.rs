@@ -10,6 +10,9 @@ use super::violation::object_path;
 use crate::catalog::LoadedKind;
 use crate::plan::Secrets;
 
+/// What is kept of a service's message, so that a condition has room for the details and the advice.
+const MESSAGE_BYTES: usize = 3072;
+
 /// A failed call or operation, with the secrets taken out of its text, and its violations at paths of the object.
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct Failure {
@@ -17,6 +20,8 @@ pub struct Failure {
     pub error: CallError,
     /// The write that failed, at once or in its operation. None for a read or a poll.
     pub write: Option<Verb>,
+    /// Whether the service had accepted the write, and its operation failed.
+    pub in_operation: bool,
 }
 
 impl Failure {
@@ -24,13 +29,14 @@ impl Failure {
         let default = default_class(kind, verb, &error);
         let class = kind.code.hooks().map_or(default, |hooks| hooks.classify(verb, &error, default));
         error.message = secrets.scrub(&error.message);
+        error.message.truncate(error.message.floor_char_boundary(MESSAGE_BYTES));
         for violation in &mut error.violations {
             let path = object_path(&kind.definition, spec, verb, &violation.field);
             violation.field = secrets.scrub(path.as_ref().unwrap_or(&violation.field));
             violation.description = secrets.scrub(&violation.description);
         }
         error.details.iter_mut().for_each(|detail| *detail = secrets.scrub(detail));
-        Self { class, error, write: None }
+        Self { class, error, write: None, in_operation: false }
     }
 
     pub fn of_write(self, verb: Verb) -> Self {
@@ -39,18 +45,28 @@ impl Failure {
 
     /// A call that was never sent.
     pub fn unsent(cause: impl fmt::Display) -> Self {
-        Self { class: ErrorClass::Refused, error: CallError::new(Code::Internal, cause.to_string()), write: None }
+        Self {
+            class: ErrorClass::Refused,
+            error: CallError::new(Code::Internal, cause.to_string()),
+            write: None,
+            in_operation: false,
+        }
     }
 
     /// A reply that is of no use, though the call may have had its effect.
     pub fn unreadable(cause: impl fmt::Display) -> Self {
         let error = CallError::new(Code::Internal, format!("the service's reply cannot be read: {cause}"));
-        Self { class: ErrorClass::Transient, error, write: None }
+        Self { class: ErrorClass::Transient, error, write: None, in_operation: false }
     }
 
     /// Whether the call may have taken effect.
     pub fn is_uncertain(&self) -> bool {
         !self.error.unsent && !matches!(self.class, ErrorClass::Absent | ErrorClass::Conflict | ErrorClass::Refused)
+    }
+
+    /// Whether the service may still be at work on the call, since it never said how that ended.
+    pub fn may_go_on(&self) -> bool {
+        self.error.unanswered || matches!(self.error.code, Code::DeadlineExceeded | Code::Cancelled)
     }
 
     /// Whether the same call would be turned down for good, and not for want of a token or of quota.

@@ -8,8 +8,9 @@ use serde_json::json;
 use super::transport::Clients;
 use super::{Cloud, Failure, Inputs};
 use crate::catalog::LoadedKind;
+use crate::k8s::Object;
 use crate::message;
-use crate::plan::{Location, Object, assigned_name, is_tombstone, stated_id, stated_name};
+use crate::plan::{Location, assigned_name, is_tombstone, stated_id, stated_name};
 
 /// Stands for every id in the parent of a List.
 const ANY: &str = "-";

@@ -20,5 +20,5 @@ pub(crate) use inventory::{Collection, CollectionError};
 pub(crate) use observe::{Reader, observe, read};
 pub(crate) use operation::Progress;
 pub(crate) use request::{Inputs, new_request_id};
-pub(crate) use search::{either, search};
+pub(crate) use search::search;
 pub(crate) use validate::validate;

@@ -28,17 +28,14 @@ pub async fn read(
     reader.get(name).await?.map(edit).transpose().map_err(Failure::unreadable)
 }
 
-/// Reads the resource that the object is tied to, else the one that its spec names.
+/// Reads a resource, and learns from it how the service spells its project.
 pub async fn observe(
     kind: &LoadedKind,
     desired: &Desired,
-    known: Option<&ResourceName>,
+    name: &ResourceName,
     reader: &dyn Reader,
 ) -> Result<Observed, Failure> {
     let mut links = desired.links.clone();
-    let Some(name) = known.or(desired.location.name.as_ref()) else {
-        return Ok(Observed { links, ..Observed::default() });
-    };
     let identity = &kind.definition.identity;
     let actual = read(kind, &desired.spec, name, reader).await?;
     let stated = actual.as_ref().and_then(|actual| stated_name(identity, actual));

@@ -44,7 +44,7 @@ pub fn progress(
     let name = match handle {
         Some(Value::Message(operation)) => match operation::outcome(rules, &operation) {
             Some(Ok(())) => return Ok(Progress::Done(target(kind, rules, &operation))),
-            Some(Err(error)) => return Ok(Progress::Failed(failure(error))),
+            Some(Err(error)) => return Ok(Progress::Failed(Failure { in_operation: true, ..failure(error) })),
             None => message::text(&operation, &rules.name),
         },
         Some(Value::String(name)) => Some(name),

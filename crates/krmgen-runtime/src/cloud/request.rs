@@ -8,8 +8,9 @@ use serde_json::Value as Json;
 
 use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
+use crate::k8s::{Object, json_at};
 use crate::message::{self, element_kind};
-use crate::plan::{Location, Object, json_at};
+use crate::plan::{Annotations, Location};
 
 const PAGE_SIZE: u32 = 100;
 
@@ -130,7 +131,8 @@ impl RequestBuilder<'_> {
             Input::Value(constant) => Some(constant.clone()),
             Input::Force { when } => {
                 let asked = when.as_ref().is_some_and(|(path, value)| json_at(self.spec, path) == Some(value));
-                (asked || self.object.force_destroy(self.kind) == Ok(true)).then_some(Json::Bool(true))
+                (asked || Annotations::of(self.kind, self.object).force_destroy() == Ok(true))
+                    .then_some(Json::Bool(true))
             }
         };
         json.map_or(Some(()), |json| message::set_json(request, path, json))

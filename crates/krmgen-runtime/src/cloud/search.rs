@@ -8,50 +8,11 @@ use prost_reflect::DynamicMessage;
 
 use super::{Cloud, Failure, Inputs};
 use crate::catalog::LoadedKind;
+use crate::k8s::Object;
+use crate::lifecycle::Candidates;
 use crate::plan::{
-    Blocked, Desired, Location, Object, assigned_name, is_tombstone, marker_for, marker_on, same_unique_key,
-    stated_name,
+    Desired, Location, assigned_name, is_tombstone, marker_for, marker_on, same_unique_key, stated_name,
 };
-
-/// The live resources under a parent that may be the object's.
-#[derive(Default)]
-pub struct Candidates {
-    /// Those with the object's marker.
-    pub marked: Vec<ResourceName>,
-    /// Those with its unique key, and no marker.
-    pub keyed: Vec<ResourceName>,
-    /// Those with its unique key, and the marker of another object.
-    pub taken: Vec<ResourceName>,
-}
-
-impl Candidates {
-    /// The marker counts for more than the key, which an edit can change.
-    pub fn best(&self) -> &[ResourceName] {
-        if self.marked.is_empty() { &self.keyed } else { &self.marked }
-    }
-
-    /// The resource for an object that remembers none. None if one has to be created.
-    pub fn choose(&self, kind: &LoadedKind) -> Result<Option<ResourceName>, Blocked> {
-        let field = kind.definition.identity.id_field.as_deref().unwrap_or("resourceID");
-        match (self.best(), &self.taken[..]) {
-            ([], []) => Ok(None),
-            ([only], _) => Ok(Some(only.clone())),
-            ([], taken) => Err(Blocked::new(format!(
-                "{} has the same unique key, and was created for another object; change the key, or put that id in \
-                 spec.{field}",
-                either(taken)
-            ))),
-            (several, _) => Err(Blocked::new(format!(
-                "the resource may be {}; put the id of the right one in spec.{field}",
-                either(several)
-            ))),
-        }
-    }
-}
-
-pub fn either(names: &[ResourceName]) -> String {
-    names.iter().map(ResourceName::as_str).collect::<Vec<_>>().join(" or ")
-}
 
 /// Finds nothing, with no call, if there is neither a marker nor a unique key to look for.
 pub async fn search(
@@ -80,7 +41,8 @@ pub async fn search(
     for item in items {
         let name = stated_name(identity, &item)
             .and_then(|stated| assigned_name(identity, location.text_for(&Input::Parent), &stated))
-            .ok_or_else(|| Failure::unreadable("a listed resource has no name"))?;
+            .ok_or_else(|| Failure::unreadable("a listed resource has no name"))?
+            .to_string();
         match marker_on(kind, &item) {
             _ if is_marked(&item) => found.marked.push(name),
             Some(_) => found.taken.push(name),

@@ -38,7 +38,7 @@ pub async fn validate(
         }
         Action::Update(update) => {
             let mut sent = Vec::new();
-            while let Some(step) = update.next_step(definition, |path| !sent.iter().any(|done| done == path)) {
+            while let Some(step) = update.next_call(definition, |path| !sent.iter().any(|done| done == path)) {
                 let inputs = Inputs { read: observed.actual.as_ref(), mask: &step.mask, ..with(Some(&update.body)) };
                 gaps.extend(ask(cloud, Verb::Update, step.method, inputs).await?);
                 sent.extend(step.mask);

@@ -4,8 +4,8 @@ use krmgen_definition::{Definition, Field, Input, Method, NamePart, ObjectId, Sh
 use krmgen_kind::hooks::Verb;
 use serde_json::Value;
 
+use crate::k8s::json_at;
 use crate::message::join;
-use crate::plan::json_at;
 
 /// Such as `spec.engine.horsePower` for `tractor.engine.horse_power`. None if the object has no such field.
 pub fn object_path(definition: &Definition, spec: &Value, verb: Verb, field: &str) -> Option<String> {

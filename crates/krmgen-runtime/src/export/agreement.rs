@@ -1,15 +1,15 @@
 //! Holds a manifest against its resource with the planner, since a spec cannot say all that a message can.
 
 use std::collections::BTreeSet;
+use std::time::SystemTime;
 
 use krmgen_kind::ResourceName;
 use prost_reflect::DynamicMessage;
 
 use super::Exported;
 use crate::catalog::LoadedKind;
-use crate::plan::{
-    Action, Blocked, Checked, History, Object, Observed, Record, Snapshot, plan, spec_path, stated_name,
-};
+use crate::k8s::{Object, Snapshot};
+use crate::plan::{Action, Applied, Blocked, Checked, History, Observed, plan, spec_path, stated_name};
 
 /// Marks as unmanaged each field that applying the manifest would change. What that does not mend is a defect.
 pub fn ensure(kind: &LoadedKind, name: &ResourceName, resource: &DynamicMessage, exported: &mut Exported) {
@@ -44,11 +44,13 @@ fn changes(
 ) -> Result<BTreeSet<String>, Blocked> {
     let (layout, mut object) = (&kind.definition.layout, manifest.clone());
     layout.defaults.iter().for_each(|default| default.apply(&mut object.0["spec"]));
-    let desired = Checked::new(kind, &object)?.resolve(&Snapshot::new(), None)?;
+    let applied = Applied::default();
+    let history = History::new(object.uid(), &applied, SystemTime::now());
+    let desired = Checked::new(kind, &object)?.resolve(&Snapshot::new(), None, &history)?;
     let mut links = desired.links.clone();
     stated_name(&kind.definition.identity, resource).inspect(|stated| links.learn(name.as_str(), stated));
     let observed = Observed { name: Some(name.clone()), actual: Some(resource.clone()), links };
-    let planned = plan(kind, &desired, &observed, &History::new(kind, &object, &Record::default(), false))?;
+    let planned = plan(kind, &desired, &observed, &history)?;
     let Action::Update(update) = planned.action else { return Ok(BTreeSet::new()) };
     let paths = update
         .differences

@@ -12,7 +12,8 @@ use prost_reflect::DynamicMessage;
 use serde_json::json;
 
 use crate::catalog::LoadedKind;
-use crate::plan::{ApiType, Blocked, DeletionPolicy, Object};
+use crate::k8s::{ApiType, Object};
+use crate::plan::{Blocked, DeletionPolicy};
 
 /// A manifest, and what its reader should know.
 pub struct Exported {

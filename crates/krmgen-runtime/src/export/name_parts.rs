@@ -5,7 +5,8 @@ use krmgen_kind::ResourceName;
 use serde_json::{Value, json};
 
 use crate::catalog::LoadedKind;
-use crate::plan::{Object, container_of};
+use crate::k8s::Object;
+use crate::plan::container_of;
 
 pub fn write(kind: &LoadedKind, name: &ResourceName, object: &mut Object) {
     let identity = &kind.definition.identity;

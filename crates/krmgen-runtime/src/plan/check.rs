@@ -4,16 +4,20 @@ use std::collections::HashMap;
 
 use krmgen_definition::{Field, ObjectId, Shape, Source};
 use krmgen_kind::FieldError;
-use prost_reflect::MessageDescriptor;
 use serde_json::Value;
 
 use super::given::{Given, index_path, key_path};
+use super::position::{At, Proto};
 use super::reference::ReferenceSlot;
 use super::secret::SecretSlot;
 use super::spec_path::Unmanaged;
-use super::{Blocked, Object};
+use super::{Annotations, Blocked};
 use crate::catalog::LoadedKind;
+use crate::k8s::{DEEPEST, Object, ObjectKey, is_too_deep};
 use crate::message::{element_kind, join};
+
+/// Each value keeps its path, so long keys above a long list would multiply.
+const LONGEST_PATH: usize = 2048;
 
 /// An object whose spec has the right shape.
 pub struct Checked<'a> {
@@ -25,12 +29,23 @@ pub struct Checked<'a> {
     /// JSON pointers to the durations and times that are `""`, which asks that they not be set.
     pub(super) unset: Vec<String>,
     pub(super) unmanaged: Unmanaged,
+    pub(super) ignored: Vec<String>,
     pub(super) warnings: Vec<String>,
 }
 
 impl<'a> Checked<'a> {
     /// Reports all mistakes at once.
     pub fn new(kind: &'a LoadedKind, object: &'a Object) -> Result<Self, Blocked> {
+        let Walk { checked, mistakes, .. } = Self::walk(kind, object);
+        if mistakes.is_empty() { Ok(checked) } else { Err(mistakes.into()) }
+    }
+
+    /// The objects that a spec refers to by name, whatever is wrong with the rest of it.
+    pub fn referents(kind: &'a LoadedKind, object: &'a Object) -> Vec<ObjectKey> {
+        Self::walk(kind, object).checked.references.iter().filter_map(ReferenceSlot::dependency).cloned().collect()
+    }
+
+    fn walk(kind: &'a LoadedKind, object: &'a Object) -> Walk<'a> {
         let mut mistakes = Vec::new();
         for field in ["labels", "annotations"] {
             let others = object.metadata_map(field).filter(|(_, value)| !value.is_string() && !value.is_null());
@@ -39,16 +54,21 @@ impl<'a> Checked<'a> {
                 message: "must be a string; put it in quotes".into(),
             }));
         }
-        let settings =
-            [object.interval(kind).err(), object.force_destroy(kind).err(), object.adoption_policy(kind).err()];
+        let annotations = Annotations::of(kind, object);
+        let settings = [
+            annotations.check_spelling().err(),
+            annotations.interval().err(),
+            annotations.force_destroy().err(),
+            annotations.adoption_policy().err(),
+        ];
         mistakes.extend(settings.into_iter().flatten().flat_map(|blocked| blocked.mistakes));
         let unmanaged = Unmanaged::read(kind, object, &mut mistakes);
-        let policy = object.deletion_policy(kind).err();
+        let policy = annotations.deletion_policy().err();
         let warnings =
             policy.map(|error| format!("{error}; until then the object cannot be deleted")).into_iter().collect();
 
-        let (references, secrets, unset) = (Vec::new(), Vec::new(), Vec::new());
-        let checked = Self { kind, object, given: Given::default(), references, secrets, unset, unmanaged, warnings };
+        let (given, references, secrets, unset, ignored) = Default::default();
+        let checked = Self { kind, object, given, references, secrets, unset, unmanaged, ignored, warnings };
         let mut walk = Walk { checked, mistakes, claims: HashMap::new(), arms: HashMap::new() };
         let proto =
             Proto { exact: String::new(), path: String::new(), message: Some(kind.message.clone()), entry: false };
@@ -58,57 +78,12 @@ impl<'a> Checked<'a> {
             proto: Some(proto),
             open: kind.definition.layout.open_spec,
         };
-        walk.object(kind.definition.layout.spec, object.spec(), &root);
-        if walk.mistakes.is_empty() { Ok(walk.checked) } else { Err(walk.mistakes.into()) }
-    }
-}
-
-/// A position in the spec, and in the message unless the value travels beside it.
-#[derive(Clone, Default)]
-pub struct At {
-    /// Such as `spec.rules[0].ttl`.
-    pub spec: String,
-    /// The JSON pointer within the spec.
-    pub pointer: String,
-    pub proto: Option<Proto>,
-    /// Whether an object here may have unknown fields.
-    open: bool,
-}
-
-#[derive(Clone)]
-pub struct Proto {
-    /// With list indices and map keys.
-    pub exact: String,
-    pub path: String,
-    message: Option<MessageDescriptor>,
-    /// Whether paths from here start in a map's entry, with `key` or `value`.
-    entry: bool,
-}
-
-impl Proto {
-    fn is_time(&self) -> bool {
-        let name = self.message.as_ref().map(MessageDescriptor::full_name);
-        matches!(name, Some("google.protobuf.Duration" | "google.protobuf.Timestamp"))
-    }
-}
-
-impl At {
-    fn member(&self, name: &str, proto: Option<Proto>) -> Self {
-        let pointer = format!("{}/{}", self.pointer, name.replace('~', "~0").replace('/', "~1"));
-        Self { spec: join(&self.spec, name), pointer, proto, open: self.open }
-    }
-
-    fn item(&self, index: usize, proto: Option<Proto>) -> Self {
-        Self {
-            spec: index_path(&self.spec, index),
-            pointer: format!("{}/{index}", self.pointer),
-            proto,
-            open: self.open,
+        if is_too_deep(object.spec()) {
+            walk.fail("spec", format!("is nested more than {DEEPEST} levels deep; flatten it"));
+        } else {
+            walk.object(kind.definition.layout.spec, object.spec(), &root);
         }
-    }
-
-    fn proto_element(&self, exact: impl Fn(&str) -> String) -> Option<Proto> {
-        self.proto.as_ref().map(|proto| Proto { exact: exact(&proto.exact), ..proto.clone() })
+        walk
     }
 }
 
@@ -147,7 +122,7 @@ impl<'a> Walk<'a> {
         let mut at = At { open: field.open, ..parent.member(&field.name, None) };
         match &field.source {
             Source::Unsupported(reason) => self.fail(&at.spec, format!("is not supported: {reason}")),
-            Source::Ignored(reason) => self.checked.warnings.push(format!("{} is ignored: {reason}", at.spec)),
+            Source::Ignored(reason) => self.checked.ignored.push(format!("{} is ignored: {reason}", at.spec)),
             Source::Beside => self.value(&field.shape, value, &at),
             Source::BasicAuth { username, password } => {
                 let username = username.as_ref().and_then(|path| self.claim(parent, path, &at.spec));
@@ -215,6 +190,10 @@ impl<'a> Walk<'a> {
     }
 
     fn value(&mut self, shape: &'a Shape, value: &Value, at: &At) {
+        if at.spec.len() > LONGEST_PATH {
+            let start = &at.spec[..at.spec.floor_char_boundary(100)];
+            return self.fail(start, format!("starts a path of over {LONGEST_PATH} bytes; use shorter keys"));
+        }
         if let Some(proto) = at.proto.as_ref().filter(|proto| !proto.exact.is_empty()) {
             let content = match shape {
                 Shape::Reference(_) => value.get("external").filter(|text| *text == ""),
@@ -283,29 +262,4 @@ fn expectation(shape: &Shape, value: &Value) -> Option<&'static str> {
         Shape::Wrapped(_) => (value.as_array().is_some_and(|items| items.len() <= 1), "a list of at most one"),
     };
     (!fits).then_some(expected)
-}
-
-/// The members of an object that may hold only these strings.
-pub fn string_members<'v, const N: usize>(
-    value: &'v Value,
-    path: &str,
-    names: [&str; N],
-) -> Result<[Option<&'v str>; N], FieldError> {
-    let mistake = |path: String, message: String| Err(FieldError { path, message });
-    let Some(members) = value.as_object() else { return mistake(path.to_owned(), "must be an object".into()) };
-    for (name, member) in members {
-        if !names.contains(&name.as_str()) {
-            return mistake(join(path, name), format!("unknown field; the fields here are {}", names.join(", ")));
-        } else if !member.is_string() && !member.is_null() {
-            return mistake(join(path, name), "must be a string".into());
-        }
-    }
-    Ok(names.map(|name| value[name].as_str()))
-}
-
-/// Refuses what cannot be the name or namespace of an object, before it goes into a URL.
-pub fn object_name<'v>(name: Option<&'v str>, path: &str) -> Result<&'v str, FieldError> {
-    let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.' | '_' | ':');
-    let valid = name.filter(|name| name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(plain));
-    valid.ok_or_else(|| FieldError { path: path.to_owned(), message: "must be the name of a Kubernetes object".into() })
 }

@@ -1,6 +1,6 @@
 //! Gathers all that an existing resource lacks into one update: fields, removals, unreadable fields and labels.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use krmgen_definition::{Input, Labels};
 use krmgen_kind::FieldError;
@@ -8,15 +8,16 @@ use prost_reflect::{DynamicMessage, Value};
 use serde_json::Value as Json;
 
 use super::diff::{Differ, Findings, Mismatch};
+use super::elements::any_holds;
 use super::exclusion::Exclusions;
 use super::labels::{LabelMap, WantedLabels, read_labels, write_labels};
 use super::place::Place;
-use super::proof::{Unreadable, options};
+use super::proof::{Unreadable, create_options, options};
 use super::removal::Removal;
 use super::respelling::Respellings;
 use super::update::method_for;
-use super::want::Wants;
-use super::{Blocked, Cause, Desired, Difference, Plan, Update, mask, revision, rotation};
+use super::want::{self, Wants};
+use super::{Applied, Blocked, Cause, Desired, Difference, Plan, Update, mask, revision, rotation};
 use crate::catalog::LoadedKind;
 use crate::message::{self, is_within, join, top_field};
 
@@ -60,7 +61,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// None if nothing differs. Brings the plan's `applied`, `kept` and `warnings` up to date.
+    /// None if nothing differs. Brings the plan's `applied`, `unsent` and `news` up to date.
     pub fn run(
         mut self,
         unreadables: Vec<Unreadable<'a>>,
@@ -77,7 +78,7 @@ impl<'a> Comparison<'a> {
             Respellings::of(self.kind, self.desired, self.differ, self.wants, self.actual, &found.mismatches);
         plan.applied.respelt.clone_from(&remembered);
         plan.target.respelt = remembered;
-        plan.kept.extend(news);
+        plan.news.extend(news);
         found.mismatches.retain(|mismatch| !settled.contains(mismatch.place.anchor()));
         let differs = |place: &Place<'_>| found.mismatches.iter().any(|it| is_within(&it.place.exact, &place.exact));
         self.exclusions.refuse_rivals(self.kind, self.desired, differs)?;
@@ -89,6 +90,7 @@ impl<'a> Comparison<'a> {
         let merged =
             labels.and_then(|(settings, wanted)| Some((settings, self.compare_labels(settings, wanted, plan)?)));
         let postponed = self.check_removals(plan);
+        self.tell_of_kept(plan);
 
         if !self.immutable.is_empty() {
             let message = "cannot be changed once the resource exists; revert it, or replace the object";
@@ -99,18 +101,24 @@ impl<'a> Comparison<'a> {
             return Ok(None);
         }
         let mut body = self.body(&Differ { settled: &settled, ..*self.differ });
-        let mut passenger = None;
+        let mut extra_mask_field = None;
         if let Some((settings, merged)) = merged {
             write_labels(settings, &mut body, &merged);
-            passenger = settings.managed_by.keys().any(|key| !merged.contains_key(key)).then(|| settings.field.clone());
+            extra_mask_field =
+                settings.managed_by.keys().any(|key| !merged.contains_key(key)).then(|| settings.field.clone());
         }
         let mut differences = std::mem::take(&mut self.differences);
+        // Each element of a long list can be a difference, and all of those have one field.
+        let mut masks = HashMap::new();
         for difference in &mut differences {
             let time = rotation::reschedule(difference, self.wants, &mut body, &self.root, self.differ.history.now);
-            let fields = std::iter::once(&difference.field).chain(&time);
-            difference.mask = fields.flat_map(|field| mask::paths_for(self.kind, field, self.actual, &body)).collect();
+            for field in std::iter::once(&difference.field).chain(&time) {
+                let paths =
+                    masks.entry(field.clone()).or_insert_with(|| mask::paths_for(self.kind, field, self.actual, &body));
+                difference.mask.extend(paths.iter().cloned());
+            }
         }
-        Ok(Some(Update { differences, body, passenger, postponed }))
+        Ok(Some(Update { differences, body, extra_mask_field, postponed }))
     }
 
     fn note(&mut self, mismatch: &Mismatch<'_>, cause: Cause) {
@@ -142,7 +150,11 @@ impl<'a> Comparison<'a> {
         for (path, digest) in history.applied.unreadable.iter().filter(|(path, _)| is_immutable(path)) {
             plan.target.unreadable.entry(path.clone()).or_insert_with(|| digest.clone());
         }
-        for Unreadable { place, desired, digest } in unreadables {
+        for Unreadable { place, desired, digest, versions } in unreadables {
+            if versions.is_some() && !self.is_as_created(&place.path, plan) {
+                let path = self.desired.path_for_people(self.kind, &place);
+                plan.unsent.push(format!("{path} is sent only at create, and its Secret has changed since"));
+            }
             // Some services return a field although its proto says that they do not.
             let is_seen = desired.is_some() && message::get(self.actual, &place.path).map(|found| found.1) == desired;
             let on_edit = place.rules.sent_only_on_edit;
@@ -162,6 +174,11 @@ impl<'a> Comparison<'a> {
 
     fn check_options(&mut self, plan: &mut Plan) {
         let history = self.differ.history;
+        for path in create_options(&self.kind.definition, self.desired, history.uid).into_keys() {
+            if !self.is_as_created(&path, plan) {
+                plan.unsent.push(format!("{path} is sent only at create, and has changed since"));
+            }
+        }
         for (name, path, value) in options(&self.kind.definition, self.desired) {
             let recorded = history.applied.inputs.get(name);
             if recorded.map_or(history.inherited, |recorded| plan.target.inputs.get(name) == Some(recorded)) {
@@ -191,7 +208,7 @@ impl<'a> Comparison<'a> {
                 (true, Some(_)) => self.immutable.push(path),
                 // Tools label objects freely, and that must not stop a resource whose labels are fixed.
                 (true, None) => {
-                    plan.warnings.push(format!("{path} is not applied: the resource's labels are immutable"));
+                    plan.unsent.push(format!("{path} is not applied: the resource's labels are immutable"));
                 }
                 (false, _) => {
                     let [actual, desired] = [&actual, &merged].map(|labels| Json::from(labels.get(key).cloned()));
@@ -218,8 +235,7 @@ impl<'a> Comparison<'a> {
                 }
                 Removal::Kept(place, why) => {
                     plan.applied.fields.remove(path);
-                    let path = self.desired.path_for_people(self.kind, &place);
-                    plan.kept.push(format!("{path} was removed, and keeps its value: {why}"));
+                    plan.target.kept.insert(place.path, why.to_owned());
                 }
                 Removal::Reset(place, _) if resets.contains(&place.path) => {}
                 Removal::Reset(place, actual) => {
@@ -230,8 +246,34 @@ impl<'a> Comparison<'a> {
                 }
             }
         }
-        plan.kept.dedup();
         if postpone { resets } else { Vec::new() }
+    }
+
+    /// Names each removed field for as long as it keeps its value, unless the user has said to leave it alone.
+    fn tell_of_kept(&self, plan: &mut Plan) {
+        let Applied { kept, inner, .. } = &mut plan.target;
+        let holds_value = |path: &str| match self.differ.removal(self.kind, path, self.wants, self.actual, &self.root) {
+            Removal::Kept(..) | Removal::Reset(..) => true,
+            Removal::Gone => false,
+            // A list or a map is wanted whole, so a field inside it counts until every element gives it again.
+            Removal::Wanted => {
+                let is_given = want::at(self.wants, path).is_some() || inner.get(path).is_some_and(BTreeSet::is_empty);
+                !is_given && any_holds(self.actual, path)
+            }
+        };
+        kept.retain(|path, _| !self.desired.unmanaged.covers(path) && holds_value(path));
+        for (place, why) in kept.iter().filter_map(|(path, why)| Some((self.root.at(path)?, why))) {
+            let path = self.desired.path_for_people(self.kind, &place);
+            plan.unsent.push(format!("{path} was removed, and keeps its value: {why}"));
+        }
+        plan.applied.kept.clone_from(kept);
+    }
+
+    /// Keeps the digest of an input as a create sent it. False if the input is another now.
+    fn is_as_created(&self, key: &str, plan: &mut Plan) -> bool {
+        let Some(current) = plan.target.inputs.get_mut(key) else { return true };
+        let sent = plan.applied.inputs.entry(key.to_owned()).or_insert_with(|| current.clone());
+        !self.exists || std::mem::replace(current, sent.clone()) == *sent
     }
 
     fn body(&self, differ: &Differ<'_>) -> DynamicMessage {

@@ -15,8 +15,9 @@ use super::place::Place;
 use super::reference::ReferenceSlot;
 use super::secret::SecretSlot;
 use super::spec_path::{Unmanaged, spec_path};
-use super::{Blocked, Checked, Links, Location, ObjectKey, Secrets, Snapshot};
+use super::{Blocked, Checked, History, Links, Location, Secrets};
 use crate::catalog::LoadedKind;
+use crate::k8s::{ObjectKey, Snapshot};
 use crate::message::{self, is_within, join};
 
 /// What an object asks for. It has no `Debug`, since it holds secrets.
@@ -27,7 +28,9 @@ pub struct Desired {
     pub message: DynamicMessage,
     pub secrets: Secrets,
     pub links: Links,
-    /// What people should know, though it blocks nothing.
+    /// A sentence for each field that is given and never sent.
+    pub ignored: Vec<String>,
+    /// What else people should know, though it blocks nothing.
     pub warnings: Vec<String>,
     pub(super) given: Given,
     pub(super) labels: Option<WantedLabels>,
@@ -44,6 +47,11 @@ impl Desired {
             origin.version.hash(&mut hasher);
         }
         hasher.finish()
+    }
+
+    /// Whether the spec asks for `false`, `0`, `""`, `[]` or `{}`, which a read that hides the field seems to confirm.
+    pub fn has_blanks(&self) -> bool {
+        self.given.has_blanks()
     }
 
     /// The path in the object of the value at `place`.
@@ -88,7 +96,12 @@ impl Checked<'_> {
     }
 
     /// `pinned` is the name that the resource has already.
-    pub fn resolve(&self, snapshot: &Snapshot, pinned: Option<&ResourceName>) -> Result<Desired, Blocked> {
+    pub fn resolve(
+        &self,
+        snapshot: &Snapshot,
+        pinned: Option<&ResourceName>,
+        history: &History<'_>,
+    ) -> Result<Desired, Blocked> {
         let (kind, object) = (self.kind, self.object);
         let mut links = Links::default();
         let references = self.look_up(snapshot, &mut links, |_| true)?;
@@ -128,10 +141,13 @@ impl Checked<'_> {
             set_exact(&mut message, &Place::root(kind), &exact, &text);
         }
         secrets.extend_from(kind, &message);
-        let labels = WantedLabels::read(kind, object, &self.given, &message)?;
-        let (given, unmanaged, warnings) = (self.given.clone(), self.unmanaged.clone(), self.warnings.clone());
+        secrets.extend_from_options(kind, &spec);
+        secrets.check_count()?;
+        let labels = WantedLabels::read(kind, object, &self.given, &message, history)?;
+        let (given, unmanaged, ignored) = (self.given.clone(), self.unmanaged.clone(), self.ignored.clone());
+        let warnings = self.warnings.clone();
         let marker = marker_for(kind, object);
-        Ok(Desired { spec, location, message, secrets, links, warnings, given, labels, marker, unmanaged })
+        Ok(Desired { spec, location, message, secrets, links, ignored, warnings, given, labels, marker, unmanaged })
     }
 
     fn look_up(
@@ -141,7 +157,7 @@ impl Checked<'_> {
         wanted: impl Fn(&str) -> bool,
     ) -> Result<BTreeMap<&str, String>, Blocked> {
         let slots = self.references.iter().filter(|slot| wanted(slot.field()));
-        slots.map(|slot| Ok((slot.field(), slot.look_up(self.kind, snapshot, links)?))).collect()
+        slots.map(|slot| Ok((slot.field(), slot.look_up(snapshot, links)?))).collect()
     }
 }
 

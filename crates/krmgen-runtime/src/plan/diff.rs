@@ -1,11 +1,12 @@
 //! Holds the opinions of a spec against the readable fields of a resource.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use prost_reflect::{DynamicMessage, FieldDescriptor, MapKey, ReflectMessage, Value};
 
 use super::defaults::Defaults;
+use super::pairing::{Hints, distinct, hints, pair};
 use super::place::{Place, matches_any};
 use super::rotation::has_moved_on;
 use super::spec_path::Unmanaged;
@@ -164,7 +165,7 @@ impl Differ<'_> {
     /// False if the list differs as a whole. Differences within matched elements go to `found`.
     fn list<'p>(&self, wants: &[Want], items: &[Value], place: &Place<'p>, found: &mut Findings<'p>) -> bool {
         if self.takes_added_members(wants.len()) {
-            return self.all_are_among(&wants.iter().collect::<Vec<_>>(), &items.iter().collect::<Vec<_>>(), place);
+            return self.all_are_among(wants, items, place);
         }
         let items = &*self.without_service_members(wants, items, place);
         if !place.rules.list_key.is_empty() {
@@ -200,56 +201,70 @@ impl Differ<'_> {
                 _ => to_json(item, &place.kind).as_str().map(str::to_owned),
             };
             word.is_some_and(|word| matches_any(&place.rules.service_members, &word))
-                && !wants.iter().any(|want| self.same(want, item, &place.index(0)))
         };
-        items.iter().filter(|item| !is_added(item)).cloned().collect()
+        let given: HashSet<_> = self.pair_alike(wants, items, place).into_iter().flatten().collect();
+        let stays = |(index, item): &(usize, &Value)| given.contains(index) || !is_added(item);
+        items.iter().enumerate().filter(stays).map(|(_, item)| item.clone()).collect()
+    }
+
+    /// For each wanted element, the position of an actual one of its own that is as wanted.
+    pub fn pair_alike(&self, wants: &[Want], items: &[Value], place: &Place<'_>) -> Vec<Option<usize>> {
+        let (element, actual) = (place.index(0), items.iter().map(hints).collect::<Vec<_>>());
+        pair(&wanted_hints(wants, place), &actual, |row, column| self.same(&wants[row], &items[column], &element))
     }
 
     /// For each wanted element, the actual one with its key.
     pub fn pair_by_key<'v>(&self, wants: &[Want], items: &'v [Value], place: &Place<'_>) -> Vec<Option<&'v Value>> {
-        let mut free: Vec<&Value> = items.iter().collect();
-        let pair = |want: &Want| {
-            let wanted = want.to_value(&place.kind)?;
-            let same_key = |item: &&Value| {
-                place.rules.list_key.iter().all(|path| {
-                    let [wanted, actual] = [&wanted, *item].map(|value| crate::message::get(value.as_message()?, path));
-                    match (wanted, actual, place.at(path)) {
-                        (Some((_, wanted)), Some((_, actual)), Some(place)) => self.same_leaf(&wanted, &actual, &place),
-                        // A part of the key that the spec leaves out may be the service's default.
-                        (None, Some(_), _) => place.rules.list_key.len() > 1,
-                        (wanted, ..) => wanted.is_none(),
-                    }
-                })
-            };
-            let candidates = || (0..free.len()).filter(|index| same_key(&free[*index]));
-            let best = candidates().find(|index| self.same(want, free[*index], &place.index(0)));
-            let index = best.or_else(|| candidates().next())?;
-            Some(free.remove(index))
+        let paths = &place.rules.list_key;
+        let key_of = |element: Option<&Value>| -> Vec<Option<Value>> {
+            paths.iter().map(|path| Some(crate::message::get(element?.as_message()?, path)?.1)).collect()
         };
-        wants.iter().map(pair).collect()
+        let wanted: Vec<_> = wants.iter().map(|want| key_of(want.to_value(&place.kind).as_ref())).collect();
+        let actual: Vec<_> = items.iter().map(|item| key_of(Some(item))).collect();
+        let places: Vec<_> = paths.iter().map(|path| place.at(path)).collect();
+        let same_key = |row: usize, column: usize| {
+            wanted[row].iter().zip(&actual[column]).zip(&places).all(|parts| match parts {
+                ((Some(wanted), Some(actual)), Some(place)) => self.same_leaf(wanted, actual, place),
+                // A part of the key that the spec leaves out may be the service's default.
+                ((None, Some(_)), _) => paths.len() > 1,
+                ((wanted, _), _) => wanted.is_none(),
+            })
+        };
+        // Of several with one key, each first gets the one that is as it wants.
+        let mut partners = self.pair_alike(wants, items, place);
+        for (row, partner) in partners.iter_mut().enumerate() {
+            partner.take_if(|column| !same_key(row, *column));
+        }
+        let taken: HashSet<_> = partners.iter().flatten().copied().collect();
+        let rows: Vec<_> = (0..wants.len()).filter(|row| partners[*row].is_none()).collect();
+        let columns: Vec<_> = (0..items.len()).filter(|column| !taken.contains(column)).collect();
+        let key_hints = |keys: &[Vec<Option<Value>>], chosen: &[usize]| -> Vec<Hints> {
+            chosen.iter().map(|index| keys[*index].iter().flatten().flat_map(hints).collect()).collect()
+        };
+        let rest = pair(&key_hints(&wanted, &rows), &key_hints(&actual, &columns), |row, column| {
+            same_key(rows[row], columns[column])
+        });
+        for (row, column) in rows.iter().zip(rest) {
+            partners[*row] = column.map(|column| columns[column]);
+        }
+        partners.into_iter().map(|column| Some(&items[column?])).collect()
     }
 
     fn same_set(&self, wants: &[Want], items: &[Value], place: &Place<'_>) -> bool {
-        fn distinct<T: PartialEq>(items: &[T]) -> Vec<&T> {
-            items
-                .iter()
-                .enumerate()
-                .filter(|(index, item)| !items[..*index].contains(item))
-                .map(|pair| pair.1)
-                .collect()
+        let pairs_up =
+            |wants: &[Want], items: &[Value]| wants.len() == items.len() && self.all_are_among(wants, items, place);
+        pairs_up(wants, items) || {
+            let once_wanted =
+                distinct(wants, &wanted_hints(wants, place)).into_iter().map(|index| wants[index].clone());
+            let once_there = distinct(items, &items.iter().map(hints).collect::<Vec<_>>());
+            let once_there: Vec<_> = once_there.into_iter().map(|index| items[index].clone()).collect();
+            pairs_up(&once_wanted.collect::<Vec<_>>(), &once_there)
         }
-        let pairs_up = |wants: Vec<&Want>, items: Vec<&Value>| {
-            wants.len() == items.len() && self.all_are_among(&wants, &items, place)
-        };
-        pairs_up(wants.iter().collect(), items.iter().collect()) || pairs_up(distinct(wants), distinct(items))
     }
 
     /// Whether each wanted element has an actual one of its own.
-    fn all_are_among(&self, wants: &[&Want], items: &[&Value], place: &Place<'_>) -> bool {
-        let element = place.index(0);
-        let fitting =
-            |want: &&Want| (0..items.len()).filter(|index| self.same(want, items[*index], &element)).collect();
-        seats_all_rows(&wants.iter().map(fitting).collect::<Vec<_>>(), items.len())
+    fn all_are_among(&self, wants: &[Want], items: &[Value], place: &Place<'_>) -> bool {
+        wants.len() <= items.len() && self.pair_alike(wants, items, place).iter().all(Option::is_some)
     }
 
     /// The fields of a message that emptying it removes.
@@ -274,19 +289,6 @@ impl Differ<'_> {
     }
 }
 
-/// Whether each row can have a column of its own. A wanted element with few opinions may fit several actual ones, so
-/// taking the first that fits is not enough.
-fn seats_all_rows(fitting: &[Vec<usize>], columns: usize) -> bool {
-    fn seat(row: usize, fitting: &[Vec<usize>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
-        fitting[row].iter().any(|&column| {
-            let free = !std::mem::replace(&mut tried[column], true)
-                && owners[column].is_none_or(|owner| seat(owner, fitting, owners, tried));
-            if free {
-                owners[column] = Some(row);
-            }
-            free
-        })
-    }
-    let mut owners = vec![None; columns];
-    (0..fitting.len()).all(|row| seat(row, fitting, &mut owners, &mut vec![false; columns]))
+fn wanted_hints(wants: &[Want], place: &Place<'_>) -> Vec<Hints> {
+    wants.iter().map(|want| want.to_value(&place.kind).as_ref().map(hints).unwrap_or_default()).collect()
 }

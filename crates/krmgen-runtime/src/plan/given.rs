@@ -1,7 +1,7 @@
 //! Which proto fields a spec gave. The mapped message cannot tell an explicit `false` from none.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -9,7 +9,7 @@ use crate::message::is_within;
 
 /// The values of a spec by exact proto path, such as `rules[0].env["HOME"]`.
 #[derive(Clone, Default)]
-pub struct Given(HashMap<String, GivenValue>);
+pub struct Given(BTreeMap<String, GivenValue>);
 
 #[derive(Clone)]
 struct GivenValue {
@@ -44,11 +44,18 @@ impl Given {
 
     /// As if the spec had nothing at or beneath these exact paths.
     pub fn without(&self, paths: &[String]) -> Cow<'_, Self> {
-        let mut given = Cow::Borrowed(self);
-        for path in paths {
-            given.to_mut().0.retain(|exact, _| !is_within(exact, path));
+        if paths.is_empty() {
+            return Cow::Borrowed(self);
         }
-        given
+        let mut given = self.clone();
+        for path in paths {
+            let near =
+                self.0.range::<String, _>(path..).map(|(exact, _)| exact).take_while(|exact| exact.starts_with(path));
+            for exact in near.filter(|exact| is_within(exact, path)) {
+                given.0.remove(exact);
+            }
+        }
+        Cow::Owned(given)
     }
 
     pub fn contains(&self, exact: &str) -> bool {
@@ -66,7 +73,12 @@ impl Given {
     }
 
     pub fn has_beneath(&self, exact: &str) -> bool {
-        self.0.keys().any(|path| path.strip_prefix(exact).is_some_and(|rest| rest.starts_with('.')))
+        let start = format!("{exact}.");
+        self.0.range::<String, _>(&start..).next().is_some_and(|(path, _)| path.starts_with(&start))
+    }
+
+    pub fn has_blanks(&self) -> bool {
+        self.0.values().any(|value| value.blank)
     }
 
     pub fn spec_path(&self, exact: &str) -> Option<&str> {

@@ -2,11 +2,7 @@
 
 use std::time::SystemTime;
 
-use krmgen_kind::health::{self, Category, Health};
-
-use super::labels::is_taken_over;
-use super::{Applied, Object, Record};
-use crate::catalog::LoadedKind;
+use super::Applied;
 use crate::message::is_within;
 
 /// What the controller knows of its own earlier writes.
@@ -35,26 +31,21 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    /// `recorded` says whether the object has a record at all.
-    pub fn new(kind: &LoadedKind, object: &'a Object, record: &'a Record, recorded: bool) -> Self {
-        let is_task = kind.definition.health.as_ref().is_some_and(|health| health.category == Category::Task);
-        let was_held = record.inherited.is_some() || (record.name.is_some() && record.creating.is_none());
-        let existed = was_held || object.external_ref().is_some() || (!recorded && object.is_settled());
-        let health = object.condition(health::CONDITION)["reason"].as_str().and_then(Health::parse);
+    /// For an object that meets its resource for the first time, unless the members say otherwise.
+    pub fn new(uid: &'a str, applied: &'a Applied, now: SystemTime) -> Self {
         Self {
-            uid: object.uid(),
-            applied: &record.applied,
-            revision: record.revision.as_deref(),
-            inherited: record.is_inherited(object) || (!recorded && object.is_settled() && !object.is_onlooker()),
-            taken_over: record.inherited.is_some() || (!recorded && is_taken_over(kind, object)),
+            uid,
+            applied,
+            revision: None,
+            inherited: false,
+            taken_over: false,
             just_written: false,
-            just_created: record.creating.as_ref().is_some_and(|intent| intent.generation == object.generation()),
+            just_created: false,
             sent: &[],
-            is_first_look: record.name.is_none() && (object.external_ref().is_none() || object.is_onlooker()),
+            is_first_look: true,
             postpone_resets: false,
-            task_finished: (is_task && existed)
-                .then_some(matches!(health, Some(Health::Completed | Health::TaskFailing))),
-            now: SystemTime::now(),
+            task_finished: None,
+            now,
         }
     }
 

@@ -7,8 +7,9 @@ use krmgen_kind::{IdForm, NamePattern, ResourceName, Segment};
 use prost_reflect::DynamicMessage;
 use serde_json::Value;
 
-use super::{Blocked, Links, Object, ObjectKey, Record, Snapshot, differ_in_project_spelling, json_at};
+use super::{Blocked, Links, differ_in_project_spelling};
 use crate::catalog::LoadedKind;
+use crate::k8s::{EXTERNAL_REF, Object, ObjectKey, Snapshot, json_at};
 use crate::message;
 
 /// Where a resource is, or will be once the service has assigned its id.
@@ -39,6 +40,14 @@ impl Location {
         }
     }
 
+    /// Whether a resource of this name is the one meant, or may be under another spelling of its project.
+    pub fn may_mean(&self, name: &ResourceName, links: &Links) -> bool {
+        let parent = name.parent();
+        let alike = self.name.as_ref().map(|ours| (ours, name)).or(self.parent.as_ref().zip(parent.as_ref()));
+        self.admits(name, links)
+            || alike.is_some_and(|(ours, theirs)| links.may_be_same(ours.as_str(), theirs.as_str()))
+    }
+
     /// Whether a resource of this name is the one meant.
     pub fn admits(&self, name: &ResourceName, links: &Links) -> bool {
         match (&self.name, &self.parent, name.parent()) {
@@ -49,22 +58,12 @@ impl Location {
     }
 }
 
-/// The name that the object is tied to, if it is: from its record, else its status.
-pub fn known_name(kind: &LoadedKind, object: &Object, record: &Record) -> Result<Option<ResourceName>, Blocked> {
-    let identity = &kind.definition.identity;
+/// The name in an object's status, if it has one.
+pub fn name_in_status(identity: &Identity, object: &Object) -> Result<Option<ResourceName>, Blocked> {
     let parse =
         |source: &str, name: &str| identity.parse(name).map_err(|error| Blocked::new(format!("{source}: {error}")));
-    let recorded = record.name.as_deref().map(|name| parse("the sync record", name)).transpose()?;
-    let external = object.external_ref().map(|name| parse("status.externalRef", name)).transpose()?;
-    if let (Some(recorded), Some(external)) = (&recorded, &external)
-        && recorded != external
-    {
-        return Err(Blocked::new(format!(
-            "the sync record names {recorded} and status.externalRef names {external}; remove the one that is wrong"
-        )));
-    }
-    match (recorded.or(external), legacy_value(identity, object).filter(|name| name.contains('/'))) {
-        (Some(name), _) => Ok(Some(name)),
+    match (object.external_ref(), legacy_value(identity, object).filter(|name| name.contains('/'))) {
+        (Some(name), _) => parse(EXTERNAL_REF, name).map(Some),
         // Without that name, a create would make a second resource.
         (None, Some(legacy)) if identity.id == IdSource::Server => parse("status", legacy).map(Some),
         (None, legacy) => Ok(legacy.and_then(|name| identity.parse(name).ok())),

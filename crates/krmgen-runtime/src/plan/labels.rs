@@ -1,46 +1,21 @@
 //! The resource's labels, from `metadata.labels` or from the spec.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
-use krmgen_definition::{IdSource, Labels};
+use krmgen_definition::Labels;
 use krmgen_kind::FieldError;
 use prost_reflect::{DynamicMessage, MapKey, Value};
-use regex::Regex;
 use sha2::{Digest, Sha256};
 
 use super::given::Given;
 use super::place::Place;
 use super::spec_path::Unmanaged;
-use super::{Applied, Blocked, FINALIZER, History, Object, Record};
+use super::{Applied, Blocked, History};
 use crate::catalog::LoadedKind;
+use crate::k8s::Object;
 use crate::message::{self, join, key_text};
 
 pub type LabelMap = BTreeMap<String, String>;
-
-/// What the service accepts as a key or as a value. An empty pattern accepts all.
-pub struct LabelPattern {
-    source: String,
-    /// Unicode classes are slow to compile and large, and nearly all labels are ASCII.
-    ascii: Regex,
-    unicode: OnceLock<Option<Regex>>,
-}
-
-impl LabelPattern {
-    pub fn new(pattern: &str) -> Result<Self, regex::Error> {
-        let source = if pattern.is_empty() { String::new() } else { format!("^(?:{pattern})$") };
-        let narrowed = Regex::new(r"\\[pP]\{[^}]*\}")?.replace_all(&source, "[$0&&[:ascii:]]");
-        Ok(Self { ascii: Regex::new(&narrowed)?, source, unicode: OnceLock::new() })
-    }
-
-    pub fn is_match(&self, text: &str) -> bool {
-        if text.is_ascii() {
-            return self.ascii.is_match(text);
-        }
-        // A pattern that is too large to compile leaves the check to the service.
-        self.unicode.get_or_init(|| Regex::new(&self.source).ok()).as_ref().is_none_or(|regex| regex.is_match(text))
-    }
-}
 
 /// The labels that an object asks for.
 #[derive(Clone)]
@@ -62,12 +37,12 @@ pub fn write_labels(settings: &Labels, resource: &mut DynamicMessage, labels: &L
     resource.try_set_field_by_name(&settings.field, Value::Map(entries.collect())).ok();
 }
 
-/// The value of the marker that a create carries, so that a List can find the resource again. It follows from the
-/// object's namespace and name alone, and so outlives the cluster.
+/// The value of the marker that a create carries, which shows whose work the resource is and lets a List find it. It
+/// follows from the object's namespace and name alone, and so outlives the cluster.
 pub fn marker_for(kind: &LoadedKind, object: &Object) -> Option<String> {
     let (definition, [keys, values]) = (&kind.definition, kind.label_patterns.as_ref()?);
     let is_wanted = definition.labels.as_ref().is_some_and(|settings| !settings.managed_by.is_empty());
-    if !is_wanted || definition.identity.id != IdSource::Server || definition.methods.list.is_none() {
+    if !is_wanted || definition.methods.create.is_none() {
         return None;
     }
     let digest = Sha256::digest(format!("{}/{}", object.namespace().unwrap_or_default(), object.name()));
@@ -82,11 +57,6 @@ pub fn marker_on(kind: &LoadedKind, resource: &DynamicMessage) -> Option<String>
 /// Whether the label is the controller's own, which no object sets or removes.
 pub fn is_reserved(settings: &Labels, key: &str) -> bool {
     key == Labels::MARKER || settings.managed_by.contains_key(key)
-}
-
-/// Whether an object with no record is as another controller left it. What drops a record drops the finalizer too.
-pub fn is_taken_over(kind: &LoadedKind, object: &Object) -> bool {
-    object.is_settled() && !object.is_onlooker() && object.has_finalizer(&kind.qualified(FINALIZER))
 }
 
 impl WantedLabels {
@@ -106,6 +76,7 @@ impl WantedLabels {
         object: &Object,
         given: &Given,
         mapped: &DynamicMessage,
+        history: &History<'_>,
     ) -> Result<Option<Self>, Blocked> {
         let (Some(settings), Some([keys, values])) = (&kind.definition.labels, &kind.label_patterns) else {
             return Ok(None);
@@ -119,10 +90,8 @@ impl WantedLabels {
         };
         labels.retain(|key, _| !is_reserved(settings, key));
         let wanted = Self { labels, spec_path };
-        let is_unsent = |key: &String, value: &String| match Record::read(kind, object) {
-            Ok(Some((record, _))) if record.inherited.is_some() => wanted.spec_path.is_none(),
-            Ok(Some((record, _))) => record.applied.unsent.get(key) == Some(value),
-            _ => wanted.spec_path.is_none() && is_taken_over(kind, object),
+        let is_unsent = |key: &String, value: &String| {
+            (history.taken_over && wanted.spec_path.is_none()) || history.applied.unsent.get(key) == Some(value)
         };
         let mistakes = wanted.labels.iter().filter_map(|(key, value)| {
             let message = if !keys.is_match(key) {
@@ -158,18 +127,5 @@ impl WantedLabels {
         merged.retain(|key, _| !managed(key) || !ours(key) || is_reserved(settings, key));
         merged.extend(self.labels.clone().into_iter().filter(|(key, _)| managed(key)));
         merged
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pattern_with_unicode_classes_judges_ascii_and_other_text_alike() {
-        let pattern = LabelPattern::new(r"\p{Ll}[\p{Ll}\p{N}_-]{0,3}").unwrap();
-        for (text, accepted) in [("a-1", true), ("é-1", true), ("A-1", false), ("É-1", false), ("abcde", false)] {
-            assert_eq!(pattern.is_match(text), accepted, "{text}");
-        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use krmgen_definition::Container;
 use krmgen_kind::ResourceName;
 
-use super::Object;
+use crate::k8s::Object;
 
 /// The id of each project number that a resource or a referent has shown us. None of them is guessed.
 #[derive(Clone, Debug, Default)]

@@ -3,12 +3,15 @@
 //! [`Checked`] reads a spec and lists what it depends on. With a [`Snapshot`] of those it gives [`Desired`], and
 //! [`plan`] holds that against the resource as [`Observed`] and the object's [`History`].
 
+mod annotations;
+mod applied;
 mod blocked;
 mod check;
 mod comparison;
 mod defaults;
 mod desired;
 mod diff;
+mod elements;
 mod exclusion;
 mod given;
 mod health;
@@ -17,13 +20,16 @@ mod identity;
 mod labels;
 mod links;
 mod mask;
-mod object;
+mod outcome;
 mod outputs;
 mod overlay;
+mod pairing;
 mod place;
 mod planner;
+mod position;
 mod proof;
-mod record;
+mod reason;
+mod redaction;
 mod reference;
 mod referent_name;
 mod removal;
@@ -37,22 +43,24 @@ pub mod tests;
 mod update;
 mod want;
 
-pub use blocked::{Blocked, Reason};
-pub use check::{Checked, object_name};
+pub use annotations::{
+    AdoptionPolicy, Annotations, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, Mode, RECORD_ANNOTATION,
+};
+pub use applied::Applied;
+pub use blocked::Blocked;
+pub use check::Checked;
 pub use desired::Desired;
 pub use health::Checkup;
 pub use history::History;
-pub use identity::{Location, assigned_name, container_of, known_name, stated_id, stated_name};
-pub use labels::{LabelPattern, is_reserved, is_taken_over, marker_for, marker_on, read_labels};
+pub use identity::{Location, assigned_name, container_of, name_in_status, stated_id, stated_name};
+pub use labels::{is_reserved, marker_for, marker_on, read_labels};
 pub use links::{Links, differ_in_project_spelling};
-pub use object::{
-    ADOPTED_CONDITION, AdoptionPolicy, ApiType, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, KeyParts,
-    MANAGED_CONDITION, Mode, Object, ObjectKey, Snapshot, json_at,
-};
-pub use outputs::{Output, has_outputs, outputs};
+pub use outcome::{Action, Observed, Plan, revision};
+pub use outputs::{Output, has_outputs, output_target, outputs};
 pub use place::Place;
-pub use planner::{Action, Observed, Plan, is_tombstone, plan, revision, same_unique_key};
-pub use record::{Applied, Intent, Operation, OperationVerb, RECORD_ANNOTATION, Record};
+pub use planner::{is_tombstone, plan, same_unique_key};
+pub use position::object_name;
+pub use reason::{ADOPTED_CONDITION, APPLIED_CONDITION, CREATED_CONDITION, MANAGED_CONDITION, Reason};
 pub use referent_name::Unnamed;
 pub use secret::{Secrets, secret_bytes, without_secrets};
 pub use spec_path::spec_path;

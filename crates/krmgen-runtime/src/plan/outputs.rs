@@ -6,8 +6,9 @@ use prost_reflect::{DynamicMessage, Value};
 use serde_json::Value as Json;
 
 use super::place::Place;
-use super::{ApiType, Blocked, Object, ObjectKey, Reason, Secrets, object_name};
+use super::{Blocked, Reason, Secrets, object_name};
 use crate::catalog::LoadedKind;
+use crate::k8s::{ApiType, Object, ObjectKey};
 use crate::message::{key_text, to_json};
 
 /// The annotation that names each sort of target, its kind and its plural. With `-keys`, it gives the contents.
@@ -22,6 +23,12 @@ pub struct Output {
 
 pub fn has_outputs(kind: &LoadedKind, object: &Object) -> bool {
     TARGETS.iter().any(|(annotation, ..)| object.annotation(&kind.qualified(annotation)).is_some())
+}
+
+/// Where an output of this kind and name is. None for any other kind.
+pub fn output_target(kind: &str, namespace: &str, name: &str) -> Option<ObjectKey> {
+    let (_, kind, plural) = TARGETS.iter().find(|target| target.1 == kind)?;
+    Some(ObjectKey::new(&ApiType::new("", "v1", kind, plural), Some(namespace), object_name(Some(name), "").ok()?))
 }
 
 pub fn outputs(

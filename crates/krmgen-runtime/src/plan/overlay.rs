@@ -1,5 +1,7 @@
 //! Lays the spec over the actual resource, so that all it has no opinion on survives an update.
 
+use std::collections::HashSet;
+
 use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor, Value};
 
 use super::diff::Differ;
@@ -108,14 +110,11 @@ impl Differ<'_> {
         if assigned.is_empty() {
             return;
         }
-        let mut free: Vec<_> = items.iter().map(Some).collect();
-        let take_same = |want: &Want| {
-            free.iter_mut().find(|item| item.is_some_and(|item| self.same(want, item, &place.index(0))))?.take()
-        };
-        let unchanged: Vec<_> = wants.iter().map(take_same).collect();
+        let unchanged = self.pair_alike(wants, items, place);
+        let taken: HashSet<_> = unchanged.iter().flatten().collect();
         for (index, (_, element)) in place.messages_in(list).into_iter().enumerate() {
-            let earlier =
-                unchanged[index].or_else(|| free.get(index).filter(|_| wants.len() == items.len()).copied()?);
+            let is_edited = wants.len() == items.len() && !taken.contains(&index);
+            let earlier = unchanged[index].or(is_edited.then_some(index)).map(|index| &items[index]);
             let Some(earlier) = earlier.and_then(Value::as_message) else { continue };
             for field in assigned.iter().filter(|field| earlier.has_field(field)) {
                 element.set_field(field, earlier.get_field(field).into_owned());

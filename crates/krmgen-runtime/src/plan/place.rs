@@ -62,7 +62,7 @@ impl<'a> Place<'a> {
             output_only: self.output_only || is_services,
             immutable: self.immutable || rules.immutable || unreachable,
             unreadable: self.unreadable || rules.unreadable,
-            secret: self.secret || rules.secret,
+            secret: self.secret || rules.secret || rules.sensitive,
         }
     }
 

@@ -11,50 +11,16 @@ use serde_json::Value as Json;
 use super::comparison::Comparison;
 use super::defaults::Defaults;
 use super::diff::Differ;
+use super::elements::{given_in_elements, want_removals};
 use super::exclusion::Exclusions;
 use super::labels::{is_reserved, read_labels, write_labels};
 use super::place::Place;
-use super::proof::{Unreadable, option_digests, unreadables};
+use super::proof::{Unreadable, create_options, option_digests, unreadables};
 use super::spelling::Leeway;
 use super::want::{self, managed_paths, wants_of};
-use super::{Applied, Blocked, Desired, History, Links, Location, Update, stated_name};
+use super::{Action, Applied, Blocked, Desired, History, Location, Observed, Plan, stated_name};
 use crate::catalog::LoadedKind;
 use crate::{hooks, message};
-
-/// A resource as it was read.
-#[derive(Default)]
-pub struct Observed {
-    /// The name that was asked for. None until the service has assigned an id.
-    pub name: Option<ResourceName>,
-    /// None if it does not exist.
-    pub actual: Option<DynamicMessage>,
-    pub links: Links,
-}
-
-pub enum Action {
-    Nothing,
-    /// With the body.
-    Create(DynamicMessage),
-    Undelete,
-    Update(Update),
-}
-
-pub struct Plan {
-    pub action: Action,
-    /// What counts as applied before the action.
-    pub applied: Applied,
-    /// What counts as applied once the resource is as desired.
-    pub target: Applied,
-    /// A sentence for each field that is left unlike the spec. The record takes note of them, so each is told once.
-    pub kept: Vec<String>,
-    pub warnings: Vec<String>,
-}
-
-/// The resource's update time, else its etag.
-pub fn revision(kind: &LoadedKind, actual: &DynamicMessage) -> Option<String> {
-    let fields = [&kind.definition.update_time, &kind.definition.etag];
-    fields.into_iter().flatten().find_map(|field| message::text(actual, field))
-}
 
 /// Whether this is what a soft delete leaves.
 pub fn is_tombstone(kind: &LoadedKind, actual: &DynamicMessage) -> bool {
@@ -108,7 +74,10 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     let unreadables = unreadables(&wants, &root, desired, history.uid);
     managed_paths(&wants, &root, &desired.unmanaged, &mut target.fields);
     target.inputs = option_digests(definition, desired, history.uid);
-    for Unreadable { place, digest, .. } in &unreadables {
+    target.inputs.extend(create_options(definition, desired, history.uid));
+    target.inner = given_in_elements(&mut wants, &root);
+    for Unreadable { place, digest, versions, .. } in &unreadables {
+        target.inputs.extend(versions.clone().map(|versions| (place.path.clone(), versions)));
         let digests = if place.rules.sent_only_on_edit { &mut target.inputs } else { &mut target.unreadable };
         digests.insert(place.path.clone(), digest.clone());
     }
@@ -121,8 +90,9 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         action: Action::Nothing,
         applied: target.clone(),
         target,
-        kept: Vec::new(),
-        warnings: desired.warnings.iter().cloned().chain(exclusions.warnings(kind, desired)).collect(),
+        unsent: desired.ignored.iter().cloned().chain(exclusions.warnings(kind, desired)).collect(),
+        news: Vec::new(),
+        warnings: desired.warnings.clone(),
     };
     let defaults = Defaults { kind, location: &location, given: &desired.given, now: history.now };
     let name = observed.name.as_ref().map_or("the resource", ResourceName::as_str);
@@ -149,7 +119,7 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         None if observed.name.is_some() && definition.identity.id == IdSource::Server => {
             return Err(Blocked::new(format!(
                 "{name} does not exist, and only the service can assign that id; to create a new resource, make a new \
-                 object with no id in its spec"
+                 object with no id in its spec and no sync record"
             )));
         }
         None if definition.methods.create.is_some() => {
@@ -172,6 +142,9 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         _ => {}
     }
 
+    let staying = want_removals(&mut wants, &root, &desired.unmanaged, &history.applied.inner, &plan.target.inner);
+    plan.target.kept.clone_from(&history.applied.kept);
+    plan.target.kept.extend(staying.into_iter().map(|place| (place.path, "it cannot be reset".to_owned())));
     let blank = DynamicMessage::new(kind.message.clone());
     let (unmanaged, links, settled) = (&desired.unmanaged, &observed.links, &BTreeSet::new());
     let differ = Differ { unmanaged, links, history, defaults: &defaults, leeway: Leeway::None, settled };

@@ -10,17 +10,20 @@ use prost_reflect::Value;
 use serde_json::Value as Json;
 use sha2::Sha256;
 
+use super::Desired;
 use super::place::Place;
 use super::secret::SecretInput;
 use super::want::{Want, Wants};
-use super::{Desired, json_at};
-use crate::message::to_json;
+use crate::k8s::json_at;
+use crate::message::{is_within, to_json};
 
 /// An unreadable field that the spec gives.
 pub struct Unreadable<'a> {
     pub place: Place<'a>,
     pub desired: Option<Value>,
     pub digest: String,
+    /// For a field that only a create can send: a digest of the versions of its Secrets, which `digest` leaves out.
+    pub versions: Option<String>,
 }
 
 /// The unreadable fields, one for each proto path. `uid` keys the digests.
@@ -29,8 +32,17 @@ pub fn unreadables<'a>(wants: &Wants, root: &Place<'a>, desired: &Desired, uid: 
     for (field, want) in wants {
         collect(want, &root.field(field), root, desired, &mut found);
     }
-    let unreadable =
-        |(place, desired, inputs): Found<'a>| Unreadable { place, desired, digest: digest(uid, &inputs.into()) };
+    let unreadable = |(place, value, inputs): Found<'a>| {
+        let origins = desired
+            .secrets
+            .0
+            .iter()
+            .filter(|input| input.path.as_ref().is_some_and(|path| is_within(path, &place.path)));
+        let versions: Vec<_> = origins.filter_map(|input| Some(input.origin.as_ref()?.version.as_str())).collect();
+        let is_fixed = place.immutable && !place.rules.sent_only_on_edit && !versions.is_empty();
+        let versions = is_fixed.then(|| digest(uid, &versions.into()));
+        Unreadable { place, desired: value, digest: digest(uid, &inputs.into()), versions }
+    };
     found.into_values().map(unreadable).collect()
 }
 
@@ -59,6 +71,20 @@ pub fn option_digests(definition: &Definition, desired: &Desired, uid: &str) -> 
         .into_iter()
         .map(|(name, _, value)| (name.clone(), digest(uid, &value.into())))
         .collect()
+}
+
+/// The options that only Create takes, by their path in the object, each with a digest of its value or of its absence.
+pub fn create_options(definition: &Definition, desired: &Desired, uid: &str) -> BTreeMap<String, String> {
+    let methods = &definition.methods;
+    let routes = methods.routes.iter().map(|route| &route.method);
+    let others: Vec<_> = methods.update.iter().chain(&methods.delete).chain(routes).collect();
+    let is_create_only = |input: &&Input| others.iter().all(|method| method.field_for(input).is_none());
+    let option = |input: &Input| {
+        let Input::Spec(path) = input else { return None };
+        let value = json_at(&desired.spec, path).map(|value| desired.secrets.scrub(&value.to_string()));
+        Some((format!("spec.{path}"), digest(uid, &value.into())))
+    };
+    methods.create.iter().flat_map(|create| create.request.values()).filter(is_create_only).filter_map(option).collect()
 }
 
 type Found<'a> = (Place<'a>, Option<Value>, Vec<String>);

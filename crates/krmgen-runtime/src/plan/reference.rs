@@ -4,10 +4,9 @@ use krmgen_definition::{Reference, Target};
 use krmgen_kind::{FieldError, NamePattern, ResourceName, Segment};
 use serde_json::{Value, json};
 
-use super::check::{At, object_name, string_members};
-use super::object::EXTERNAL_REF;
-use super::{ApiType, Blocked, Links, Object, ObjectKey, Reason, Record, Snapshot};
-use crate::catalog::LoadedKind;
+use super::position::{At, object_name, string_members};
+use super::{Blocked, Links, Reason};
+use crate::k8s::{ApiType, Object, ObjectKey, Snapshot};
 use crate::message::join;
 
 /// One reference in a spec.
@@ -74,7 +73,7 @@ impl<'a> ReferenceSlot<'a> {
     }
 
     /// The value as the spec or the referent has it. A referent need not be Ready, only have the value.
-    pub fn look_up(&self, kind: &LoadedKind, snapshot: &Snapshot, links: &mut Links) -> Result<String, Blocked> {
+    pub fn look_up(&self, snapshot: &Snapshot, links: &mut Links) -> Result<String, Blocked> {
         let (key, target) = match &self.form {
             Form::Text(text) | Form::External(text) => return Ok(text.clone()),
             Form::Object(key, target) => (key, target),
@@ -82,17 +81,11 @@ impl<'a> ReferenceSlot<'a> {
         let missing = || Blocked::because(Reason::DependencyNotFound, format!("reference {key} is not found"));
         let referent = snapshot.get(key).ok_or_else(missing)?;
         let unready = || Blocked::because(Reason::DependencyNotReady, format!("reference {key} is not ready"));
-        // Some CRDs have no room for the name in status, and then only the referent's sync record has it.
-        let recorded = || Record::read(kind, referent).ok()?.filter(|(record, _)| record.creating.is_none())?.0.name;
-        let value_at = |path: &String| match referent.text(path) {
-            None if path == EXTERNAL_REF => recorded(),
-            found => found.map(str::to_owned),
-        };
-        let value = &target.value_from.iter().find_map(value_at).ok_or_else(unready)?;
+        let value = target.value_from.iter().find_map(|path| referent.text(path)).ok_or_else(unready)?;
         let expanded = self.reference.expand.as_ref().filter(|pattern| pattern.variables().count() == 1);
         let expanded = expanded.and_then(|pattern| pattern.format(|_| Some(value)).ok());
         links.learn_from_referent(referent, expanded.as_ref().map_or(value, ResourceName::as_str));
-        Ok(value.clone())
+        Ok(value.to_owned())
     }
 
     /// The JSON that the mapper takes, given the variables of the referrer's own name.

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use krmgen_definition::{Container, ReferentName};
 use krmgen_kind::NamePattern;
 
-use super::check::At;
+use super::Links;
+use super::position::At;
 use super::reference::ReferenceSlot;
-use super::{Links, Object, ObjectKey, Snapshot};
 use crate::catalog::LoadedKind;
+use crate::k8s::{Object, ObjectKey, Snapshot};
 
 /// A referent that the referrer's definition says how to name.
 pub struct Unnamed<'a> {
@@ -38,7 +39,7 @@ impl<'a> Unnamed<'a> {
         let project = self.project(snapshot);
         let parent = match &self.parent {
             Some(slot) => {
-                let value = slot.look_up(self.referrer, snapshot, &mut Links::default()).ok()?;
+                let value = slot.look_up(snapshot, &mut Links::default()).ok()?;
                 let completed = slot.complete(&value, |variable| project.filter(|_| variable == "project")).ok()?;
                 completed.get("external").unwrap_or(&completed).as_str()?.to_owned()
             }

@@ -1,20 +1,25 @@
 //! Secret inputs: reading them, and keeping them out of all that people see.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use krmgen_definition::{Input, names_a_credential};
 use krmgen_kind::FieldError;
 use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use serde_json::{Value as Json, json};
 
-use super::check::{At, Proto, object_name, string_members};
 use super::place::Place;
-use super::{Blocked, Object, ObjectKey, Reason, Snapshot};
+use super::position::{At, Proto, object_name, string_members};
+use super::redaction::{REDACTED, redact};
+use super::{Blocked, Reason};
 use crate::catalog::LoadedKind;
+use crate::k8s::{Object, ObjectKey, Snapshot, json_at};
 use crate::message::{self, is_opaque, join, key_text};
 
-const REDACTED: &str = "<redacted>";
+const MOST: usize = 1000;
+/// A shorter value under such a key is likely to be a flag, and would hide that word everywhere.
+const SHORTEST_BY_KEY: usize = 8;
 
 /// One secret field in a spec.
 pub struct SecretSlot {
@@ -149,33 +154,50 @@ impl Secrets {
 
     /// Also hides the values of `other`.
     pub fn extend(&mut self, other: &Self) {
-        let new = other.0.iter().filter(|input| self.0.iter().all(|known| known.value != input.value));
-        self.0.extend(new.cloned().collect::<Vec<_>>());
+        let known: HashSet<_> = self.0.iter().map(|known| &known.value).collect();
+        let new: Vec<_> = other.0.iter().filter(|input| !known.contains(&input.value)).cloned().collect();
+        self.0.extend(new);
+    }
+
+    /// Each secret is looked for in all that is shown, so their number is limited.
+    pub(super) fn check_count(&self) -> Result<(), Blocked> {
+        if self.0.len() > MOST {
+            return Err(Blocked::at("spec", format!("holds more than {MOST} secret values; give fewer")));
+        }
+        Ok(())
     }
 
     /// Also hides what `message` holds in fields marked secret, such as the values that an update sends back.
     pub fn extend_from(&mut self, kind: &LoadedKind, message: &DynamicMessage) {
-        take_secrets(&mut message.clone(), &Place::root(kind), &mut |value| {
-            let text = value.as_str().or_else(|| str::from_utf8(value.as_bytes()?).ok());
-            if let Some(text) = text.filter(|text| self.0.iter().all(|known| known.value != *text)) {
-                self.0.push(SecretInput { path: None, value: text.to_owned(), origin: None });
+        let mut known: HashSet<_> = self.0.iter().map(|known| known.value.clone()).collect();
+        let mut hide = |value: &Value| {
+            // What is no text can be echoed only in base64.
+            let of_bytes = |bytes| str::from_utf8(bytes).map_or_else(|_| BASE64_STANDARD.encode(bytes), str::to_owned);
+            let text = value.as_str().map(str::to_owned).or_else(|| Some(of_bytes(value.as_bytes()?)));
+            if let Some(value) = text.filter(|text| known.insert(text.clone())) {
+                self.0.push(SecretInput { path: None, value, origin: None });
             }
-        });
+        };
+        take_secrets(&mut message.clone(), &Place::root(kind), &mut hide);
+        message.fields().for_each(|(_, value)| for_each_credential_in_maps(value, &mut hide));
+    }
+
+    /// Also hides the request options in `spec` whose names suggest a credential.
+    pub(super) fn extend_from_options(&mut self, kind: &LoadedKind, spec: &Json) {
+        let methods = &kind.definition.methods;
+        let inputs = methods.create.iter().chain(&methods.update).flat_map(|method| &method.request);
+        for (_, input) in inputs.filter(|(field, _)| names_a_credential(field)) {
+            if let Input::Spec(path) = input
+                && let Some(value) = json_at(spec, path).and_then(Json::as_str)
+            {
+                self.0.push(SecretInput { path: None, value: value.to_owned(), origin: None });
+            }
+        }
     }
 
     /// `text` without the secrets, in the spellings that services echo them in.
     pub fn scrub(&self, text: &str) -> String {
-        let mut spellings: Vec<String> = Vec::new();
-        for SecretInput { value, .. } in &self.0 {
-            let quoted = Json::from(value.as_str()).to_string();
-            let escaped = quoted[1..quoted.len() - 1].to_owned();
-            spellings.extend([value.trim().to_owned(), escaped, BASE64_STANDARD.encode(value)]);
-        }
-        spellings.retain(|spelling| !spelling.is_empty());
-        spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
-        // NUL stands in until the end, so that no secret is found inside the word that replaces another.
-        let marked = spellings.iter().fold(text.replace('\0', ""), |text, spelling| text.replace(spelling, "\0"));
-        marked.replace('\0', REDACTED)
+        redact(text, self.0.iter().map(|input| input.value.as_str()))
     }
 
     /// A value as proto JSON, with each secret redacted.
@@ -194,8 +216,17 @@ impl Secrets {
                 message.fields().map(member).collect()
             }
             _ if hidden => REDACTED.into(),
-            Value::String(text) if self.0.iter().any(|input| input.value == *text) => REDACTED.into(),
-            _ => message::to_json(value, &place.kind),
+            _ => self.without_known(message::to_json(value, &place.kind)),
+        }
+    }
+
+    /// Free-form JSON has no fields that could be marked.
+    fn without_known(&self, json: Json) -> Json {
+        match json {
+            Json::String(text) if self.0.iter().any(|input| input.value == text) => REDACTED.into(),
+            Json::Array(items) => items.into_iter().map(|item| self.without_known(item)).collect(),
+            Json::Object(members) => members.into_iter().map(|(key, item)| (key, self.without_known(item))).collect(),
+            other => other,
         }
     }
 
@@ -219,6 +250,27 @@ fn take_secrets(message: &mut DynamicMessage, place: &Place<'_>, taken: &mut dyn
         }
         place.secret
     });
+}
+
+/// Visits the texts under keys such as `DB_PASSWORD`, in maps and in free-form JSON.
+fn for_each_credential_in_maps(value: &Value, visit: &mut dyn FnMut(&Value)) {
+    match value {
+        Value::Message(message) => message.fields().for_each(|(_, value)| for_each_credential_in_maps(value, visit)),
+        Value::List(items) => items.iter().for_each(|item| for_each_credential_in_maps(item, visit)),
+        Value::Map(entries) => {
+            for (key, item) in entries {
+                let in_json = item.as_message().and_then(|json| json.get_field_by_name("string_value"));
+                let text = in_json.as_deref().unwrap_or(item);
+                if text.as_str().is_some_and(|text| text.len() >= SHORTEST_BY_KEY)
+                    && key.as_str().is_some_and(names_a_credential)
+                {
+                    visit(text);
+                }
+                for_each_credential_in_maps(item, visit);
+            }
+        }
+        _ => {}
+    }
 }
 
 fn for_each_leaf(value: &Value, visit: &mut dyn FnMut(&Value)) {

@@ -3,8 +3,8 @@
 use krmgen_definition::{Layout, ObjectId, Shape, Source};
 use krmgen_kind::FieldError;
 
-use super::Object;
 use crate::catalog::LoadedKind;
+use crate::k8s::Object;
 use crate::message::{is_within, join};
 
 /// The object that a shape holds, and whether its message is a map's entry.

@@ -1,5 +1,7 @@
 //! A planned update, and the calls that it takes.
 
+use std::collections::BTreeSet;
+
 use krmgen_definition::{Definition, Input, Method};
 use prost_reflect::DynamicMessage;
 use serde::Serialize;
@@ -43,14 +45,14 @@ pub struct Update {
     /// The actual resource with the spec laid over it.
     pub body: DynamicMessage,
     /// The labels field, if the managed-by label is missing from it and can go along.
-    pub(super) passenger: Option<String>,
+    pub(super) extra_mask_field: Option<String>,
     /// Removed fields that this update leaves for later.
     pub(super) postponed: Vec<String>,
 }
 
 /// One call of an update.
-pub struct Step<'a> {
-    pub method: &'a Method,
+pub struct UpdateCall<'a, 'd> {
+    pub method: &'d Method,
     /// Proto paths. Never empty.
     pub mask: Vec<String>,
     pub differences: Vec<&'a Difference>,
@@ -75,7 +77,11 @@ impl Update {
     }
 
     /// The next call, for the mask paths that `ready` lets through.
-    pub fn next_step<'a>(&'a self, definition: &'a Definition, ready: impl Fn(&str) -> bool) -> Option<Step<'a>> {
+    pub fn next_call<'d>(
+        &self,
+        definition: &'d Definition,
+        ready: impl Fn(&str) -> bool,
+    ) -> Option<UpdateCall<'_, 'd>> {
         let turn_of = |path: &str| method_for(definition, top_field(path));
         let mut paths = self.paths();
         paths.retain(|path| ready(path));
@@ -85,18 +91,18 @@ impl Update {
         if definition.methods.mask.one_at_a_time && method.field_for(&Input::Mask).is_some() {
             paths.truncate(1);
         } else if let Some(labels) =
-            self.passenger.as_deref().filter(|labels| in_turn(labels) && !paths.contains(labels))
+            self.extra_mask_field.as_deref().filter(|labels| in_turn(labels) && !paths.contains(labels))
         {
             paths.push(labels);
         }
         let in_step = |difference: &&Difference| difference.mask.iter().any(|path| paths.contains(&path.as_str()));
         let differences = self.differences.iter().filter(in_step).collect();
         let mask = paths.into_iter().map(str::to_owned).collect();
-        Some(Step { method, mask, differences, postponed: &self.postponed })
+        Some(UpdateCall { method, mask, differences, postponed: &self.postponed })
     }
 }
 
-impl Step<'_> {
+impl UpdateCall<'_, '_> {
     /// What is still certain while the call's outcome is not.
     pub fn applied_meanwhile(&self, before: &Applied) -> Applied {
         let mut applied = before.clone();
@@ -111,11 +117,13 @@ impl Step<'_> {
         // A mask that descends sends a message by naming its fields.
         let whole =
             self.differences.iter().filter(|difference| difference.mask.iter().all(|path| self.mask.contains(path)));
-        let covered: Vec<_> = self.mask.iter().chain(whole.map(|difference| &difference.field)).collect();
+        let covered: BTreeSet<_> = self.mask.iter().chain(whole.map(|difference| &difference.field)).collect();
         let sent = |path: &str| covered.iter().any(|ancestor| is_within(path, ancestor));
         let mut applied = before.clone();
         applied.fields.retain(|path| !sent(path) || self.postponed.iter().any(|removed| is_within(path, removed)));
         applied.fields.extend(target.fields.iter().filter(|path| sent(path)).cloned());
+        applied.inner.retain(|path, _| !sent(path));
+        applied.inner.extend(target.inner.clone().into_iter().filter(|(path, _)| sent(path)));
         applied.unreadable.retain(|path, _| !sent(path));
         applied.unreadable.extend(target.unreadable.clone().into_iter().filter(|(path, _)| sent(path)));
         applied.inputs.extend(target.inputs.clone().into_iter().filter(|(path, _)| sent(path)));

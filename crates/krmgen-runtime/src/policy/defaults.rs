@@ -1,9 +1,18 @@
 //! Whether resources are managed, adopted and deleted: as the object says, else its namespace, else the installation.
 
-use krmgen_kind::ResourceName;
+use krmgen_definition::Input;
 
 use crate::catalog::LoadedKind;
-use crate::plan::{AdoptionPolicy, Blocked, DeletionPolicy, Mode, Object, Reason};
+use crate::k8s::{Object, json_at};
+use crate::lifecycle::{Consent, Policy, Removal};
+use crate::plan::{AdoptionPolicy, Annotations, Blocked, DeletionPolicy, Mode, Reason};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModeSetting {
+    pub mode: Mode,
+    /// Says what set it.
+    pub message: String,
+}
 
 /// The installation's policies.
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -11,79 +20,94 @@ pub struct Defaults {
     /// How far the controller goes, unless the object or its namespace says. A pause holds whatever they say
     #[arg(long, value_enum, value_name = "MODE", default_value = "manage")]
     mode: Mode,
-    /// What deleting an object does to its resource, unless the object or its namespace says
-    #[arg(long, value_enum, value_name = "POLICY", default_value = "delete")]
-    deletion_policy: DeletionPolicy,
-    /// Whether an object takes over a resource that exists already, unless the object or its namespace says
-    #[arg(long, value_enum, value_name = "POLICY", default_value = "adopt")]
-    adoption_policy: AdoptionPolicy,
+    /// What deleting an object does to its resource, unless the object or its namespace says [default: delete what it
+    /// created, and keep what it adopted]
+    #[arg(long, value_enum, value_name = "POLICY")]
+    deletion_policy: Option<DeletionPolicy>,
+    /// Whether an object takes over a resource that exists already, unless the object or its namespace says [default:
+    /// only if that changes nothing]
+    #[arg(long, value_enum, value_name = "POLICY")]
+    adoption_policy: Option<AdoptionPolicy>,
 }
 
 impl Defaults {
-    /// With a sentence that says what set it. A pause at any level holds, so that one command stops everything.
-    pub fn mode(
-        self,
-        kind: &LoadedKind,
-        object: &Object,
-        namespace: Option<&Object>,
-    ) -> Result<(Mode, String), Blocked> {
-        let of_namespace = namespace.map_or(Ok(None), |it| it.mode(kind).map_err(|mistake| in_namespace(it, &mistake)));
+    /// A pause at any level holds, so that one command stops everything.
+    pub fn mode(self, kind: &LoadedKind, object: &Object, namespace: Option<&Object>) -> Result<ModeSetting, Blocked> {
+        let of_namespace = namespace
+            .map_or(Ok(None), |it| Annotations::of(kind, it).mode().map_err(|mistake| in_namespace(it, &mistake)));
         let levels = [
-            (object.mode(kind), "the object's `mode` annotation"),
+            (Annotations::of(kind, object).mode(), "the object's `mode` annotation"),
             (of_namespace, "the namespace's `mode` annotation"),
             (Ok(Some(self.mode)), "the manager's --mode"),
         ];
         let paused = levels.iter().find(|(mode, _)| *mode == Ok(Some(Mode::Pause)));
         let (mode, source) = paused.or_else(|| levels.iter().find(|(mode, _)| *mode != Ok(None))).unwrap_or(&levels[2]);
-        Ok(match mode.clone()?.unwrap_or(self.mode) {
-            Mode::Manage => (Mode::Manage, String::new()),
-            Mode::Observe => (Mode::Observe, format!("Only observed, by {source}")),
-            Mode::Pause => (Mode::Pause, format!("Paused by {source}")),
+        let mode = mode.clone()?.unwrap_or(self.mode);
+        let message = match mode {
+            Mode::Manage => String::new(),
+            Mode::Observe => format!("Only observed, by {source}"),
+            Mode::Pause => format!("Paused by {source}"),
+        };
+        Ok(ModeSetting { mode, message })
+    }
+
+    /// The terms of an object's deletion, and what is wrong if its policy is misspelt.
+    pub fn removal(
+        self,
+        kind: &LoadedKind,
+        object: &Object,
+        namespace: Option<&Object>,
+        mode: Mode,
+    ) -> (Removal, Option<Blocked>) {
+        let stated =
+            nearest(kind, object, namespace, Annotations::deletion_policy).map(|it| it.or(self.deletion_policy));
+        let spelling = Annotations::of(kind, object).check_spelling().and_then(|()| check_namespace(kind, namespace));
+        let (policy, mistake) = match (stated, spelling) {
+            (Ok(Some(DeletionPolicy::Abandon)), _) => (Policy::Abandon, None),
+            (Err(mistake), _) | (_, Err(mistake)) => (Policy::Misspelt, Some(mistake)),
+            (Ok(Some(DeletionPolicy::Delete)), _) => (Policy::Delete, None),
+            (Ok(None), _) => (Policy::Unstated, None),
+        };
+        let in_spec = kind.definition.methods.delete.iter().flat_map(|delete| delete.request.values()).any(|input| {
+            matches!(input, Input::Force { when: Some((path, value)) } if json_at(object.spec(), path) == Some(value))
+        });
+        let removal = Removal {
+            policy,
+            force: in_spec || Annotations::of(kind, object).force_destroy() == Ok(true),
+            only_observed: mode == Mode::Observe,
+            in_conflict: Reason::ManagementConflict.is_of(object.ready()),
+        };
+        (removal, mistake)
+    }
+
+    /// Whether the object may take over a resource that it did not create.
+    pub fn consent(self, kind: &LoadedKind, object: &Object, namespace: Option<&Object>) -> Result<Consent, Blocked> {
+        Ok(match nearest(kind, object, namespace, Annotations::adoption_policy)?.or(self.adoption_policy) {
+            None => Consent::Unstated,
+            Some(AdoptionPolicy::Adopt) => Consent::Adopt,
+            Some(AdoptionPolicy::Never) => Consent::Never,
         })
     }
+}
 
-    pub fn deletion(
-        self,
-        kind: &LoadedKind,
-        object: &Object,
-        namespace: Option<&Object>,
-    ) -> Result<DeletionPolicy, Blocked> {
-        Ok(nearest(object, namespace, |object| object.deletion_policy(kind))?.unwrap_or(self.deletion_policy))
-    }
-
-    /// Fails unless the object may take over `name`, which it did not create.
-    pub fn allow_adoption(
-        self,
-        kind: &LoadedKind,
-        object: &Object,
-        namespace: Option<&Object>,
-        name: &ResourceName,
-    ) -> Result<(), Blocked> {
-        match nearest(object, namespace, |object| object.adoption_policy(kind))?.unwrap_or(self.adoption_policy) {
-            AdoptionPolicy::Adopt => Ok(()),
-            AdoptionPolicy::Never => Err(Blocked::because(
-                Reason::ManagementConflict,
-                format!(
-                    "{name} exists already, and the adoption policy is `never`; use another name, or set the \
-                     annotation {} to `adopt`",
-                    kind.qualified("adoption-policy")
-                ),
-            )),
-        }
-    }
+/// Fails if an annotation of the namespace is a near miss of one of ours.
+pub fn check_namespace(kind: &LoadedKind, namespace: Option<&Object>) -> Result<(), Blocked> {
+    namespace
+        .map_or(Ok(()), |it| Annotations::of(kind, it).check_spelling().map_err(|mistake| in_namespace(it, &mistake)))
 }
 
 fn in_namespace(namespace: &Object, mistake: &Blocked) -> Blocked {
     Blocked::new(format!("Namespace {}: {mistake}", namespace.name()))
 }
 
-fn nearest<T>(
-    object: &Object,
-    namespace: Option<&Object>,
-    read: impl Fn(&Object) -> Result<Option<T>, Blocked>,
+fn nearest<'a, T>(
+    kind: &'a LoadedKind,
+    object: &'a Object,
+    namespace: Option<&'a Object>,
+    read: impl Fn(Annotations<'a>) -> Result<Option<T>, Blocked>,
 ) -> Result<Option<T>, Blocked> {
-    match (read(object)?, namespace) {
-        (None, Some(namespace)) => read(namespace).map_err(|mistake| in_namespace(namespace, &mistake)),
+    match (read(Annotations::of(kind, object))?, namespace) {
+        (None, Some(it)) => read(Annotations::of(kind, it)).map_err(|mistake| in_namespace(it, &mistake)),
         (own, _) => Ok(own),
     }
 }

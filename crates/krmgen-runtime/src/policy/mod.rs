@@ -6,8 +6,8 @@ mod routing;
 mod shard;
 mod tenancy;
 
-pub use defaults::Defaults;
-pub use ownership::{Claim, Resource, conflict, is_adoption, service_of};
+pub use defaults::{Defaults, ModeSetting, check_namespace};
+pub use ownership::{Claim, Resource};
 pub use routing::Routing;
 pub use shard::Shard;
 pub use tenancy::{PerNamespace, Tenant, Tenants};

@@ -1,7 +1,7 @@
 //! Whether an object is ours, or that of the controller which its kind had before.
 
 use crate::catalog::LoadedKind;
-use crate::plan::Object;
+use crate::k8s::Object;
 
 const ANNOTATION: &str = "reconciler";
 const OURS: &str = "direct";

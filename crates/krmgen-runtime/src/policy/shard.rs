@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use crate::plan::Object;
+use crate::k8s::Object;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Shard {

@@ -9,12 +9,13 @@ use krmgen_kind::{NamePattern, ResourceName};
 use krmgen_yaml::Document;
 use serde::Deserialize;
 
-use crate::plan::{Blocked, ObjectKey, Reason, object_name};
+use crate::k8s::ObjectKey;
+use crate::plan::{Blocked, Reason, object_name};
 
 /// The entry for the namespaces that have none of their own.
 const OTHERS: &str = "*";
 
-/// The rules of one namespace. What is left out is not restricted.
+/// The rules of one namespace. What is left out is not restricted, but for the Secrets of other namespaces.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Tenant {
@@ -62,12 +63,17 @@ impl Tenant {
         namespace: Option<&str>,
         keys: impl IntoIterator<Item = &'a ObjectKey>,
     ) -> Result<(), Blocked> {
-        let Some(allowed) = &self.may_reference else { return Ok(()) };
-        let is_foreign = |other: &String| Some(other.as_str()) != namespace && !allowed.contains(other);
-        let denied = keys.into_iter().filter(|key| key.namespace.as_ref().is_some_and(is_foreign));
+        let is_allowed = |key: &ObjectKey, other: &String| match &self.may_reference {
+            _ if Some(other.as_str()) == namespace => true,
+            Some(allowed) => allowed.contains(other),
+            // A spec can send a Secret to any host, so another namespace's must be allowed by name.
+            None => namespace.is_none() || !(key.api.group.is_empty() && key.api.kind == "Secret"),
+        };
+        let denied = keys.into_iter().filter(|key| key.namespace.as_ref().is_some_and(|other| !is_allowed(key, other)));
         denied.map(ToString::to_string).min().map_or(Ok(()), |key| {
             let message = format!(
-                "{key} is in a namespace that this one may not refer to; the manager's --tenants file sets that"
+                "{key} is in a namespace that this one may not refer to; `mayReference` in the manager's --tenants file \
+                 allows that"
             );
             Err(Blocked::because(Reason::DependencyInvalid, message))
         })

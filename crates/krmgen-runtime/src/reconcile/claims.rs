@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use super::queue::{Priority, Queue};
+use crate::k8s::ObjectKey;
 use crate::lock;
-use crate::plan::ObjectKey;
 use crate::policy::{Claim, Resource};
 
 #[derive(Default)]
@@ -28,6 +28,12 @@ pub struct Reservation {
     resource: Resource,
 }
 
+impl Reservation {
+    pub fn resource(&self) -> &Resource {
+        &self.resource
+    }
+}
+
 impl Drop for Reservation {
     fn drop(&mut self) {
         let mut state = lock(&self.claims.state);
@@ -47,16 +53,16 @@ impl Claims {
             return;
         }
         let state = &mut *lock(&self.state);
-        if let Some(old) = old {
-            let mut claims = state.stored.remove(&old.resource).unwrap_or_default();
+        for (old, resource) in old.into_iter().flat_map(|old| old.resources.iter().map(move |it| (old, it))) {
+            let mut claims = state.stored.remove(resource).unwrap_or_default();
             claims.retain(|claim| claim.holder != old.holder);
             if !claims.is_empty() {
-                state.stored.insert(old.resource.clone(), claims);
+                state.stored.insert(resource.clone(), claims);
             }
-            self.wake(state, &old.resource);
+            self.wake(state, resource);
         }
-        if let Some(new) = new {
-            let claims = state.stored.entry(new.resource.clone()).or_insert_with(|| Vec::with_capacity(1));
+        for (new, resource) in new.into_iter().flat_map(|new| new.resources.iter().map(move |it| (new, it))) {
+            let claims = state.stored.entry(resource.clone()).or_insert_with(|| Vec::with_capacity(1));
             claims.push(Arc::clone(new));
             // Two shards can each give a resource to an object before they see the other's claim.
             if claims.len() > 1 {
@@ -67,15 +73,15 @@ impl Claims {
         }
     }
 
-    pub fn is_anothers(&self, key: &ObjectKey, resource: &Resource) -> bool {
+    /// The owner of a resource, if that is not this object.
+    pub fn other_owner(&self, key: &ObjectKey, resource: &Resource) -> Option<ObjectKey> {
         let state = lock(&self.state);
-        Claim::owner(state.stored.get(resource).into_iter().flatten().map(AsRef::as_ref))
-            .is_some_and(|owner| owner != key)
+        let owner = Claim::owner(state.stored.get(resource).into_iter().flatten().map(AsRef::as_ref));
+        owner.filter(|owner| *owner != key).cloned()
     }
 
     /// Makes sure that the resource is this object's, by a reservation in `held` if need be. Else gives its owner.
-    pub fn take(&self, key: &ObjectKey, resource: Resource, held: &mut Option<Reservation>) -> Result<(), ObjectKey> {
-        held.take_if(|held| held.resource != resource);
+    pub fn take(&self, key: &ObjectKey, resource: Resource, held: &mut Vec<Reservation>) -> Result<(), ObjectKey> {
         let state = &mut *lock(&self.state);
         let stored = Claim::owner(state.stored.get(&resource).into_iter().flatten().map(AsRef::as_ref));
         match stored.or(state.reserved.get(&resource)).cloned() {
@@ -86,7 +92,7 @@ impl Claims {
             }
             None => {
                 state.reserved.insert(resource.clone(), key.clone());
-                *held = Some(Reservation { claims: self.clone(), resource });
+                held.push(Reservation { claims: self.clone(), resource });
                 Ok(())
             }
         }
@@ -102,7 +108,7 @@ mod tests {
     use futures::FutureExt;
 
     use super::*;
-    use crate::plan::ApiType;
+    use crate::k8s::ApiType;
     use crate::plan::tests::fixture::{Case, NAME};
 
     #[test]
@@ -110,7 +116,7 @@ mod tests {
         let (queue, kind) = (Arc::new(Queue::default()), Case::new(serde_json::json!({})).kind);
         let (claims, resource) = (Claims::new(Arc::clone(&queue)), || Resource::new(&kind, NAME));
         let [first, second] = ["A", "B"].map(|kind| ObjectKey::new(&ApiType::new("g", "v1", kind, kind), None, "one"));
-        let (mut firsts, mut seconds) = (None, None);
+        let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
         assert_eq!(claims.take(&first, resource(), &mut firsts), Ok(()));
         assert_eq!(claims.take(&second, resource(), &mut seconds), Err(first));
         drop(firsts);

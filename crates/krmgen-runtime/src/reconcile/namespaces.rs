@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Once};
 
-use super::Controller;
-use super::queue::Priority;
-use crate::cluster::{ClusterError, Collection, slim};
+use super::queue::{Priority, Queue};
+use super::store::Store;
+use crate::k8s::{Cluster, ClusterError, Collection, Event, Object, ObjectKey, follow, slim};
 use crate::lock;
-use crate::plan::{Object, ObjectKey};
-use crate::watch::{Event, follow};
+use crate::telemetry::Watches;
 
 pub struct Namespaces {
+    cluster: Cluster,
+    store: Arc<Store>,
+    queue: Arc<Queue<ObjectKey>>,
+    watches: Watches,
     started: Once,
     state: Mutex<State>,
 }
@@ -23,31 +26,29 @@ struct State {
     live: bool,
 }
 
-impl Default for Namespaces {
-    fn default() -> Self {
-        Self { started: Once::new(), state: Mutex::default() }
+impl Namespaces {
+    pub fn new(cluster: Cluster, store: Arc<Store>, queue: Arc<Queue<ObjectKey>>, watches: Watches) -> Arc<Self> {
+        Arc::new(Self { cluster, store, queue, watches, started: Once::new(), state: Mutex::default() })
     }
-}
 
-impl Controller {
-    pub(super) async fn namespace(self: &Arc<Self>, name: &str) -> Result<Option<Arc<Object>>, ClusterError> {
-        self.namespaces.started.call_once(|| drop(tokio::spawn(Arc::clone(self).follow_namespaces())));
+    pub async fn get(self: &Arc<Self>, name: &str) -> Result<Option<Arc<Object>>, ClusterError> {
+        self.started.call_once(|| drop(tokio::spawn(Arc::clone(self).watch())));
         {
-            let state = &mut *lock(&self.namespaces.state);
+            let state = &mut *lock(&self.state);
             match state.used.get(name) {
                 Some(Some(namespace)) if state.live => return Ok(Some(Arc::clone(namespace))),
                 Some(_) => {}
                 None => drop(state.used.insert(name.to_owned(), None)),
             }
         }
-        let Some(read) = self.read_namespace(name).await? else { return Ok(None) };
+        let Some(read) = self.read(name).await? else { return Ok(None) };
         let version = |namespace: &Object| namespace.resource_version().parse::<u64>().ok();
-        Ok(Some(self.keep_namespace(&read, |kept| version(kept) < version(&read)).unwrap_or(read)))
+        Ok(Some(self.keep(&read, |kept| version(kept) < version(&read)).unwrap_or(read)))
     }
 
     /// Returns what is kept now, unless nothing uses the namespace. New annotations wake all objects in it.
-    fn keep_namespace(&self, new: &Arc<Object>, replaces: impl Fn(&Object) -> bool) -> Option<Arc<Object>> {
-        let mut state = lock(&self.namespaces.state);
+    fn keep(&self, new: &Arc<Object>, replaces: impl Fn(&Object) -> bool) -> Option<Arc<Object>> {
+        let mut state = lock(&self.state);
         let kept = state.used.get_mut(new.name())?;
         if kept.as_ref().is_some_and(|kept| !replaces(kept)) {
             return kept.clone();
@@ -61,18 +62,18 @@ impl Controller {
     }
 
     /// Past the cache, for what cannot be undone.
-    pub(super) async fn read_namespace(&self, name: &str) -> Result<Option<Arc<Object>>, ClusterError> {
+    pub async fn read(&self, name: &str) -> Result<Option<Arc<Object>>, ClusterError> {
         Ok(self.cluster.get_metadata(&ObjectKey::namespace(name)).await?.map(slim).map(Arc::new))
     }
 
-    async fn follow_namespaces(self: Arc<Self>) {
+    async fn watch(self: Arc<Self>) {
         let api = Arc::clone(&ObjectKey::namespace("").api);
         follow(&self.cluster, Collection::metadata(&api), Some(self.watches.add(&api.plural)), |event| match event {
             Event::Changed(namespace) => {
-                namespace.object(&api).and_then(|namespace| self.keep_namespace(&Arc::new(slim(namespace)), |_| true));
+                namespace.object(&api).and_then(|namespace| self.keep(&Arc::new(slim(namespace)), |_| true));
             }
-            Event::Deleted(namespace) => drop(lock(&self.namespaces.state).used.remove(&*namespace.metadata.name)),
-            Event::Live | Event::Broken { .. } => lock(&self.namespaces.state).live = matches!(event, Event::Live),
+            Event::Deleted(namespace) => drop(lock(&self.state).used.remove(&*namespace.metadata.name)),
+            Event::Live | Event::Broken(_) => lock(&self.state).live = matches!(event, Event::Live),
             Event::Listing | Event::Listed => {}
         })
         .await;

@@ -1,380 +1,388 @@
-//! One pass over one object: what it holds, which way it goes, and how it stores the record.
+//! One pass over one object: ask the lifecycle, send its write, feed the outcome back, and report.
 
-use std::collections::HashSet;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use krmgen_kind::ResourceName;
-use prost_reflect::DynamicMessage;
-use serde_json::json;
+use krmgen_kind::hooks::ErrorClass;
 
-use super::Controller;
 use super::memory::Memory;
-use super::modes::Drift;
 use super::queue::Priority;
-use super::schema::Schema;
-use super::store::intent_digest;
+use super::report::Report;
+use super::request::{Announcement, Request};
+use super::schedule::{Pace, Schedule};
+use super::shared::Shared;
+use super::status::{Change, Verdict};
+use super::surroundings::Neighbours;
+use super::verdict::{self, DELETED, Outcome};
+use super::writer::Writer;
+use super::{events, findings, outputs};
 use crate::backoff::pause_in_pass;
 use crate::catalog::LoadedKind;
-use crate::cloud::{Cloud, Failure};
-use crate::cluster::{ClusterError, slim};
-use crate::plan::{
-    Blocked, Checked, Desired, FINALIZER, Mode, Object, ObjectKey, Observed, RECORD_ANNOTATION, Reason, Record,
-    Snapshot, is_taken_over, known_name,
-};
+use crate::cloud::transport::Urgency;
+use crate::cloud::{Failure, Progress};
+use crate::inquiry::{Backend, Inquiry, ReconcileError, STATUS_RECORD, Turn};
+use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
+use crate::lifecycle::{Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
+use crate::plan::{Blocked, Difference, Mode, Reason};
+use crate::policy::{ModeSetting, Resource, check_namespace};
 use crate::telemetry::metrics;
 
-/// How a pass ends when nothing is wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    UpToDate,
-    /// Nothing has changed since the last pass, and no resync is due.
-    NotDue,
-    /// The service is at work.
-    Waiting,
-    /// The object is no longer ours to keep.
-    Released,
-    /// It is only observed, and its resource is not as the spec says.
-    Drifted,
-    Paused,
-    /// It is a legacy controller's.
-    LeftAlone,
-}
+/// How often one pass reads again after a conflict.
+const CONFLICTS: u32 = 3;
+/// Far more writes than an update takes, even one field at a time.
+const WRITES: u32 = 200;
 
-/// What cuts a pass short.
-#[derive(Debug, thiserror::Error)]
-pub enum Halt {
-    #[error(transparent)]
-    Blocked(#[from] Blocked),
-    #[error(transparent)]
-    Cloud(#[from] Failure),
-    #[error(transparent)]
-    Cluster(#[from] ClusterError),
-    #[error("the object changed during the pass")]
-    Superseded,
-    #[error("the project's request budget is used up")]
-    Deferred(Duration),
-    /// The panic's own text may hold a secret.
-    #[error("a hook, a mapper or the controller panicked; the manager's log says where")]
-    Panicked,
+/// Returns when the object is next due.
+pub async fn run(
+    shared: &Shared,
+    (kind, key, object): (&LoadedKind, &ObjectKey, &Object),
+    memory: &mut Memory,
+    priority: Priority,
+) -> Option<(Duration, Priority)> {
+    let (started, clients) = (Instant::now(), shared.clients_for(key));
+    let mut inquiry =
+        Inquiry::new(kind, object, (Backend::Service(clients), clients.tenant()), memory.ledger(), shared.clock);
+    inquiry.updates = std::mem::take(&mut memory.updates);
+    let reservations = Some(std::mem::take(&mut memory.reservations));
+    let mut pass = Pass {
+        shared,
+        schedule: Schedule { shared, kind, key, object, priority },
+        around: Neighbours { shared, kind, key, object, namespace: None, reservations },
+        writer: Writer::new(shared, kind, key, object),
+        inquiry,
+        memory,
+        schema: Arc::default(),
+        mode: None,
+        drift: Vec::new(),
+        pace: Pace::Usual,
+        is_edited: false,
+    };
+    let result = pass.act_and_report().await;
+    let next = pass.finish(&result).await;
+    if !matches!(result, Ok(Outcome::NotDue | Outcome::LeftAlone) | Err(ReconcileError::Deferred(_))) {
+        metrics::pass_took(&key.api.kind, started.elapsed());
+    }
+    match result {
+        Ok(Outcome::NotDue) => tracing::trace!("pass not due"),
+        Err(ReconcileError::Deferred(wait)) => tracing::debug!(?wait, "pass put off"),
+        Ok(outcome) => tracing::debug!(generation = object.generation(), ?outcome, "pass finished"),
+        Err(error) => tracing::debug!(generation = object.generation(), %error, "pass finished"),
+    }
+    next
 }
 
 /// Turns a panic into a failure of this object, and so keeps what the pass has learnt.
-async fn contained<T>(step: impl Future<Output = Result<T, Halt>>) -> Result<T, Halt> {
-    AssertUnwindSafe(step).catch_unwind().await.unwrap_or(Err(Halt::Panicked))
+async fn contained<T>(step: impl Future<Output = Result<T, ReconcileError>>) -> Result<T, ReconcileError> {
+    AssertUnwindSafe(step).catch_unwind().await.unwrap_or(Err(ReconcileError::Panicked))
 }
 
-impl Halt {
-    /// Waits for a write's passing fault to be over, or gives up. The write may have landed, so the caller reads again.
-    pub async fn wait_out(self, retries: &mut u32) -> Result<(), Self> {
-        let pause = match &self {
-            Self::Cloud(failure) if failure.write.is_some() => pause_in_pass(&failure.error, *retries),
-            _ => None,
-        };
-        *retries += 1;
-        tokio::time::sleep(pause.ok_or(self)?).await;
-        Ok(())
-    }
-
-    fn is_outdated(&self) -> bool {
-        matches!(self, Self::Superseded) || matches!(self, Self::Cluster(error) if error.is_outdated())
-    }
-}
-
-pub struct Pass<'a> {
-    pub controller: &'a Arc<Controller>,
-    pub key: &'a ObjectKey,
-    pub kind: &'a LoadedKind,
-    /// As it was when the pass began.
-    pub object: &'a Object,
-    pub memory: &'a mut Memory,
-    /// That with which it left the queue.
-    pub priority: Priority,
-    /// Whether it only looks, outside the queue, and so may run beside a real pass.
-    pub is_rehearsal: bool,
-    pub namespace: Option<Arc<Object>>,
-    /// Of the status, in the CRD that is installed.
-    pub schema: Option<Arc<Schema>>,
+struct Pass<'a> {
+    shared: &'a Shared,
+    schedule: Schedule<'a>,
+    around: Neighbours<'a>,
+    writer: Writer<'a>,
+    inquiry: Inquiry<'a>,
+    memory: &'a mut Memory,
+    schema: Arc<Schema>,
     /// None while it is not known.
-    pub mode: Option<Mode>,
-    /// Says what set the mode.
-    pub mode_message: String,
-    pub record: Record,
-    /// The record that the object holds, and its generation.
-    pub stored: Option<(Record, i64)>,
-    /// The reply to our last write to the object.
-    written: Option<Object>,
-    /// Whether `record` holds something that only this process knows.
-    pub irreplaceable: bool,
-    /// The resource as last read, once it is ours or is observed.
-    pub actual: Option<DynamicMessage>,
-    pub name_read: Option<String>,
-    pub drift: Option<Drift>,
-    /// Whether the resource is on its way to health, and so is read again soon.
-    pub converging: bool,
-    pub events: Vec<(Reason, String)>,
-    /// Told along with a change, so that a quiet pass stays quiet.
-    pub warnings: Vec<String>,
+    mode: Option<ModeSetting>,
+    drift: Vec<Difference>,
+    pace: Pace,
     /// Whether the object, or what it depends on, changed since the last pass of this process.
-    pub edited: bool,
+    is_edited: bool,
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(
-        controller: &'a Arc<Controller>,
-        key: &'a ObjectKey,
-        kind: &'a LoadedKind,
-        object: &'a Object,
-        memory: &'a mut Memory,
-        priority: Priority,
-    ) -> Self {
-        Self {
-            controller,
-            key,
-            kind,
-            object,
-            memory,
-            priority,
-            is_rehearsal: false,
-            namespace: None,
-            schema: None,
-            mode: None,
-            mode_message: String::new(),
-            record: Record::default(),
-            stored: None,
-            written: None,
-            irreplaceable: false,
-            actual: None,
-            name_read: None,
-            drift: None,
-            converging: false,
-            events: Vec::new(),
-            warnings: Vec::new(),
-            edited: false,
-        }
-    }
-
-    /// Returns when the object is next due.
-    pub async fn run(mut self) -> Option<(Duration, Priority)> {
-        // Loaded first, because whatever is reported has to keep the record current.
-        let (started, loaded) = (Instant::now(), self.load_record());
-        let (mut result, is_ours) = match self.read_context().await {
-            Err(error) => {
-                (Err(error.into()), self.kind.definition.legacy_controller.is_none() && self.schema.is_some())
-            }
-            Ok(()) if self.is_legacy() && !self.has_work_to_finish() => (self.stand_aside().await, false),
-            Ok(()) => (contained(self.act(loaded)).await, true),
+    async fn act_and_report(&mut self) -> Result<Outcome, ReconcileError> {
+        self.schema = self.shared.schemas.of(&self.shared.cluster, &self.around.key.api).await?;
+        let result = match self.read_namespace().await {
+            // It may be a legacy controller's, which only its namespace could tell.
+            Err(error) if self.inquiry.kind.definition.legacy_controller.is_some() => return Err(error.into()),
+            Err(error) => Err(error.into()),
+            Ok(()) if self.is_legacy() && !self.has_work_to_finish() => return self.stand_aside().await,
+            Ok(()) => contained(self.act()).await,
         };
-        if !is_ours {
-            self.memory.unsaved = self.irreplaceable.then(|| self.record.clone().into());
-        } else if !matches!(result, Ok(Outcome::NotDue | Outcome::Released)) {
-            let mut reported = match &result {
-                Err(Halt::Deferred(wait)) => Err(Halt::Deferred(*wait)),
-                Err(halt) if halt.is_outdated() => Err(Halt::Superseded),
-                _ => contained(self.report(&result)).await,
-            };
-            if matches!(reported, Err(Halt::Panicked)) {
-                // Without the resource, the status needs no mapper.
-                (self.actual, result) = (None, Err(Halt::Panicked));
-                reported = self.report(&result).await;
-            }
-            if let Err(halt) = reported {
-                self.memory.unsaved = self.irreplaceable.then(|| self.record.clone().into());
-                result = result.and(Err(halt));
-            }
-        }
-        let under_way = self.record.creating.is_some() || self.record.operation.is_some();
-        self.memory.unfinished = under_way.then(|| serde_json::to_string(&self.record).ok()).flatten().map(Into::into);
-        if self.memory.unsaved.is_none() && !under_way {
-            self.memory.reservation = None;
-        }
-        self.publish_events().await;
         match &result {
-            Err(halt) if halt.is_outdated() => self.controller.refresh(self.kind, self.key).await,
-            Err(Halt::Cluster(error)) => tracing::warn!("{error}"),
+            Ok(Outcome::NotDue | Outcome::Released) | Err(ReconcileError::Deferred(_)) => return result,
+            Err(error) if error.is_outdated() => return result,
             _ => {}
         }
-        let is_to_hand_back = is_ours && matches!(result, Ok(Outcome::UpToDate | Outcome::Drifted)) && self.is_legacy();
-        let next = if is_to_hand_back { Some((Duration::ZERO, Priority::Retry)) } else { self.schedule(&result) };
-        if !matches!(result, Ok(Outcome::NotDue | Outcome::LeftAlone) | Err(Halt::Deferred(_))) {
-            metrics::pass_took(&self.key.api.kind, started.elapsed());
+        match contained(self.conclude(result.as_ref())).await {
+            Err(panicked @ ReconcileError::Panicked) => self.conclude(Err(&panicked)).await.and(Err(panicked)),
+            Err(error) if error.is_outdated() => Err(error),
+            reported => result.and_then(|outcome| reported.map(|()| outcome)),
         }
-        match result {
-            Ok(Outcome::NotDue) => tracing::trace!("pass not due"),
-            Err(Halt::Deferred(wait)) => tracing::debug!(?wait, "pass put off"),
-            Ok(outcome) => tracing::debug!(generation = self.object.generation(), ?outcome, "pass finished"),
-            Err(halt) => tracing::debug!(generation = self.object.generation(), error = %halt, "pass finished"),
-        }
-        next
     }
 
-    pub async fn read_context(&mut self) -> Result<(), ClusterError> {
-        self.schema = Some(self.controller.schemas.of(&self.controller.cluster, &self.key.api).await?);
-        self.namespace = match &self.key.namespace {
-            // What follows from a stale deletion policy or mode cannot be undone.
-            Some(name) if self.object.is_deleting() && self.has_finalizer() => {
-                self.controller.namespace(name).await?;
-                self.controller.read_namespace(name).await?
-            }
-            Some(name) => self.controller.namespace(name).await?,
-            None => None,
-        };
+    async fn read_namespace(&mut self) -> Result<(), ClusterError> {
+        let Some(name) = &self.around.key.namespace else { return Ok(()) };
+        self.around.namespace = self.shared.namespaces.get(name).await?;
+        // What follows from a stale deletion policy or mode cannot be undone.
+        if self.inquiry.object.is_deleting() && self.writer.has_finalizer() {
+            self.around.namespace = self.shared.namespaces.read(name).await?;
+        }
         Ok(())
     }
 
     fn is_legacy(&self) -> bool {
-        self.controller.settings.routing.legacy_controller(self.kind, self.object, self.namespace.as_deref()).is_some()
+        let Neighbours { kind, object, namespace, .. } = &self.around;
+        self.shared.settings.routing.legacy_controller(kind, object, namespace.as_deref()).is_some()
     }
 
-    async fn act(&mut self, loaded: Result<(), Blocked>) -> Result<Outcome, Halt> {
-        let (mode, message) =
-            self.controller.settings.defaults.mode(self.kind, self.object, self.namespace.as_deref())?;
-        (self.mode, self.mode_message) = (Some(mode), message);
-        match (mode, loaded) {
-            (Mode::Pause, _) => Ok(Outcome::Paused),
-            (_, loaded) if self.object.is_deleting() => self.delete(loaded).await,
-            (_, Err(damaged)) => Err(damaged.into()),
-            (Mode::Observe, _) => self.observe().await,
-            (Mode::Manage, _) => self.apply().await,
+    /// Whether handing the object back now would orphan its resource, or leave the id of a new one unknown.
+    fn has_work_to_finish(&self) -> bool {
+        let (ledger, is_deleting) = (&self.inquiry.ledger, self.inquiry.object.is_deleting());
+        ledger.was_ours() && (ledger.binding.operation().is_some() || (is_deleting && self.writer.has_finalizer()))
+    }
+
+    async fn stand_aside(&mut self) -> Result<Outcome, ReconcileError> {
+        self.shared.referents.forget(self.around.key);
+        if self.inquiry.ledger.was_ours() {
+            self.writer.hand_back(&mut self.inquiry.ledger).await?;
+            tracing::info!("handed back to the legacy controller");
+        }
+        Ok(Outcome::LeftAlone)
+    }
+
+    async fn act(&mut self) -> Result<Outcome, ReconcileError> {
+        let Neighbours { kind, object, .. } = self.around;
+        let mode =
+            self.mode.insert(self.shared.settings.defaults.mode(kind, object, self.around.namespace.as_deref())?).mode;
+        match mode {
+            Mode::Pause => return Ok(Outcome::Paused),
+            _ if object.is_deleting() => return self.delete(mode).await,
+            Mode::Observe => self.inquiry.only_observe(),
+            Mode::Manage => {}
+        }
+        check_namespace(kind, self.around.namespace.as_deref())?;
+        self.inquiry.resolve(&mut self.around).await?;
+        if self.inquiry.ledger.binding.name().is_none() && self.shared.store.is_untied(self.around.key) {
+            let wanted = self.inquiry.desired.as_ref().and_then(|desired| desired.location.name.as_ref());
+            self.shared.holders.located(self.around.key, wanted.map(|name| Resource::new(kind, name.as_str())));
+        }
+        let is_new = self.memory.is_new();
+        self.note_edit();
+        if !self.schedule.is_due(self.memory, &self.inquiry, mode, is_new) {
+            return Ok(Outcome::NotDue);
+        }
+        if self.inquiry.desired.is_some() || self.inquiry.ledger.binding.operation().is_some() {
+            self.take_turn()?;
+        }
+        let ending = match self.converge().await? {
+            Ok(ending) => ending,
+            Err(wait) => return Ok(Outcome::Waiting(wait)),
+        };
+        outputs::publish(self.shared, self.around.key, &mut self.inquiry, mode).await?;
+        Ok(match (ending, findings::drift(&self.inquiry, self.writer.has_finalizer())) {
+            (Ending::Synced { duplicates }, _) if !duplicates.is_empty() => Outcome::Duplicated(duplicates),
+            (Ending::Compared, Some(drift)) => {
+                self.count_drift();
+                self.drift = drift.differences;
+                Outcome::Drifted(drift.summary)
+            }
+            _ => Outcome::UpToDate,
+        })
+    }
+
+    fn note_edit(&mut self) {
+        self.is_edited = self.memory.asked_for(self.schedule.fingerprint(self.inquiry.desired.as_ref()));
+        if self.is_edited {
+            self.inquiry.updates.start_afresh();
         }
     }
 
-    /// The resource goes into status.
-    pub fn saw(&mut self, observed: &Observed) {
-        self.actual.clone_from(&observed.actual);
-        self.name_read = observed.name.as_ref().map(ToString::to_string);
+    /// Needs only the resource's name: no reference, Secret or valid spec.
+    async fn delete(&mut self, mode: Mode) -> Result<Outcome, ReconcileError> {
+        let Neighbours { kind, key, object, .. } = self.around;
+        self.shared.referents.forget(key);
+        self.note_edit();
+        if !self.writer.has_finalizer() {
+            return Ok(self.writer.release().await.map(|()| Outcome::Released)?);
+        }
+        let (removal, mistake) =
+            self.shared.settings.defaults.removal(kind, object, self.around.namespace.as_deref(), mode);
+        self.inquiry.delete(removal, mistake);
+        if removal.policy != Policy::Abandon {
+            self.take_turn()?;
+        }
+        let fate = match self.converge().await? {
+            Ok(Ending::Released(fate)) => fate,
+            Ok(_) => Fate::NeverHad,
+            Err(wait) => return Ok(Outcome::Waiting(wait)),
+        };
+        if !self.writer.other_finalizers().is_empty() {
+            let found = self.report().bare(Verdict::new(Reason::Deleted, DELETED));
+            self.report().write_status(found).await?;
+        }
+        self.writer.release().await?;
+        self.inquiry.events.extend(verdict::farewell(kind, fate, self.inquiry.ledger.binding.name()));
+        Ok(Outcome::Released)
+    }
+
+    /// Puts the pass off while its project is over budget.
+    fn take_turn(&self) -> Result<(), ReconcileError> {
+        let Inquiry { kind, object, ledger, desired, .. } = &self.inquiry;
+        let is_urgent = self.is_edited || !object.is_observed() || ledger.binding.operation().is_some();
+        let urgency = if is_urgent { Urgency::Change } else { Urgency::Routine };
+        let (known, wanted) = (self.inquiry.scope(), desired.as_ref().and_then(|desired| desired.location.scope()));
+        let clients = self.shared.clients_for(self.around.key);
+        clients.admit(&kind.definition.endpoint, known.as_ref().or(wanted), urgency).map_err(ReconcileError::Deferred)
+    }
+
+    /// Sends writes until the lifecycle is done, or says what it waits for.
+    async fn converge(&mut self) -> Result<Result<Ending, Wait>, ReconcileError> {
+        let (mut conflicts, mut retries) = (0, 0);
+        for _ in 0..WRITES {
+            match self.inquiry.advance(&mut self.around).await? {
+                Turn::Write(write) => self.send(&write).await?,
+                Turn::Wait(wait) => return Ok(Err(wait)),
+                Turn::Done(ending) => return Ok(Ok(ending)),
+                Turn::Failed(failure) => {
+                    self.wait_out(failure, &mut conflicts, &mut retries).await?;
+                    self.inquiry.start_over();
+                }
+            }
+        }
+        Err(Blocked::new("the resource keeps changing").into())
+    }
+
+    /// Passes if a write's failure may be over within the pass. It may have landed, so the resource is read again.
+    async fn wait_out(
+        &mut self,
+        failure: Failure,
+        conflicts: &mut u32,
+        retries: &mut u32,
+    ) -> Result<(), ReconcileError> {
+        let is_deleting = self.inquiry.object.is_deleting();
+        if failure.class == ErrorClass::Conflict
+            && failure.error.retry_after.is_none()
+            && *conflicts < CONFLICTS
+            && !is_deleting
+        {
+            *conflicts += 1;
+            return Ok(());
+        }
+        if let Some(pause) =
+            pause_in_pass(&failure.error, *retries).filter(|_| failure.write.is_some() && !failure.in_operation)
+        {
+            *retries += 1;
+            tokio::time::sleep(pause).await;
+            return Ok(());
+        }
+        let error = ReconcileError::Cloud(failure);
+        self.memory.refusal = Some(verdict::failed(&error, is_deleting).into());
+        Err(error)
+    }
+
+    async fn send(&mut self, write: &Write) -> Result<(), ReconcileError> {
+        self.count_drift();
+        let mut request = Request::begin(&mut self.inquiry, write)?;
+        if !matches!(write, Write::Delete(_)) {
+            self.store_intent().await?;
+        }
+        let answer = request.send(&self.inquiry.reads().cloud(self.shared.clients_for(self.around.key))).await;
+        if let Some(announcement) =
+            request.announcement.take().filter(|_| !matches!(answer, Err(_) | Ok(Progress::Failed(_))))
+        {
+            self.announce(announcement);
+        }
+        let was_unnamed = self.inquiry.ledger.binding.is_name_unknown();
+        self.inquiry.took(write.verb(), answer);
+        // Only this reply has the id, so it is stored before anything else can go wrong.
+        if let Binding::Creating(Creating { stage: Stage::Succeeded { made }, .. }) = &self.inquiry.ledger.binding
+            && (was_unnamed || made.is_some())
+        {
+            self.writer.save(&mut self.inquiry.ledger, Room::default(), true).await?;
+        }
+        Ok(())
+    }
+
+    /// A create that only its reply can name is told of in status too, which `kubectl replace` does not drop.
+    async fn store_intent(&mut self) -> Result<(), ReconcileError> {
+        let committed = self.writer.commit(&mut self.inquiry.ledger).await;
+        let may_be_stored =
+            !committed.as_ref().is_err_and(|error| error.is_outdated() || matches!(error, ReconcileError::Record(_)));
+        let stored = match committed {
+            Ok(()) if self.inquiry.ledger.binding.is_name_unknown() => {
+                let found = self.report().findings(Ok(&Outcome::Waiting(Wait::Operation)), Vec::new());
+                self.report().write_status(found).await
+            }
+            committed => committed,
+        };
+        if stored.is_err() {
+            self.inquiry.call_off();
+            // The object may now tell of a write that was never sent.
+            if may_be_stored {
+                self.inquiry.ledger.note_news();
+            }
+        }
+        stored
+    }
+
+    fn announce(&mut self, Announcement { what, action, mut fields }: Announcement) {
+        self.inquiry.events.push((Reason::Updating, format!("Update in progress: {what}")));
+        let earlier = self.memory.change.take();
+        let action = earlier.as_ref().map_or(action, |earlier| earlier.action);
+        fields.extend(earlier.into_iter().flat_map(|earlier| earlier.fields));
+        self.memory.change = Some(Box::new(Change { action, fields, time: (self.shared.clock)().wall }));
+        self.memory.polls = 0;
     }
 
     /// The resource is not as desired. That is drift if nothing has been asked for since it was.
-    pub fn count_drift(&self) {
-        if self.object.is_settled() && !self.edited && self.priority == Priority::Resync && self.memory.change.is_none()
-        {
-            metrics::drifted(&self.key.api.kind);
+    fn count_drift(&self) {
+        let is_resync = self.schedule.priority == Priority::Resync && !self.is_edited && self.memory.change.is_none();
+        if is_resync && self.inquiry.object.is_settled() {
+            metrics::drifted(&self.around.key.api.kind);
         }
     }
 
-    pub fn load_record(&mut self) -> Result<(), Blocked> {
-        self.stored = Record::read(self.kind, self.object)?;
-        let unfinished = self.memory.unfinished.take().filter(|_| !self.has_current_record());
-        let unsaved = self.memory.unsaved.take().or_else(|| serde_json::from_str(&unfinished?).ok());
-        self.irreplaceable = unsaved.is_some();
-        self.record = unsaved
-            .map(|record| *record)
-            .or_else(|| self.stored.as_ref().map(|(record, _)| record.clone()))
-            .unwrap_or_default();
-        // Our first failure would overwrite the only other sign of this.
-        if self.record == Record::default() && is_taken_over(self.kind, self.object) {
-            self.record.inherited = Some(self.object.generation());
-        }
-        self.recall_lost_intent();
-        Ok(())
+    fn report(&mut self) -> Report<'_, 'a> {
+        let Self { inquiry, writer, memory, schema, mode, .. } = self;
+        Report { inquiry, writer, memory, schema, mode: mode.as_ref() }
     }
 
-    /// False if the record was dropped or rolled back, as by `kubectl replace`.
-    pub fn has_current_record(&self) -> bool {
-        self.stored.as_ref().is_some_and(|(_, generation)| Some(*generation) >= self.object.observed_generation())
-    }
-
-    pub fn known_name(&self) -> Result<Option<ResourceName>, Blocked> {
-        known_name(self.kind, self.object, &self.record)
-    }
-
-    /// Resolves the spec. From now on a change to what it depends on wakes the object.
-    pub async fn desire(&self) -> Result<Desired, Halt> {
-        let checked = Checked::new(self.kind, self.object)?;
-        let snapshot = self.snapshot(checked.dependencies()).await?;
-        let pinned = self.known_name()?.filter(|_| !self.record.is_tentative(self.kind, self.object));
-        let desired = checked.resolve(&snapshot, pinned.as_ref())?;
-        self.tenant().admit(pinned.as_ref().or(desired.location.scope()))?;
-        Ok(desired)
-    }
-
-    /// Reads what the object depends on, if its namespace may.
-    pub async fn snapshot(&self, mut keys: HashSet<ObjectKey>) -> Result<Snapshot, Halt> {
-        self.tenant().admit_references(self.key.namespace.as_deref(), &keys)?;
-        let own = self.key.namespace.as_deref().and_then(|name| keys.take(&ObjectKey::namespace(name)));
-        if !self.is_rehearsal {
-            self.controller.referents.register(self.key, keys.clone());
-        }
-        let mut snapshot = self.controller.named_referents(self.kind, keys, 0).await?;
-        snapshot.extend(own.zip(self.namespace.clone()));
-        Ok(snapshot)
-    }
-
-    pub fn cloud<'c>(&self, desired: Option<&'c Desired>) -> Cloud<'c>
-    where
-        'a: 'c,
-    {
-        Cloud::new(self.clients(), self.kind, self.object, desired).hiding(&self.memory.secrets)
-    }
-
-    /// The newest version of the object that this pass has seen.
-    pub fn latest(&self) -> &Object {
-        self.written.as_ref().unwrap_or(self.object)
-    }
-
-    pub fn has_finalizer(&self) -> bool {
-        self.latest().has_finalizer(&self.kind.qualified(FINALIZER))
-    }
-
-    pub fn wrote(&mut self, reply: Object) {
-        let reply = slim(reply);
-        self.controller.wrote(self.kind, self.key, &reply);
-        self.written = Some(reply);
-    }
-
-    /// Stores `record` and the finalizer ahead of a write to the service, provided that the object is still as read.
-    pub async fn commit(&mut self, record: Record) -> Result<(), Halt> {
-        if intent_digest(self.kind, self.latest()) != intent_digest(self.kind, self.object) {
-            return Err(Halt::Superseded);
-        }
-        let before = std::mem::replace(&mut self.record, record);
-        let saved = self.patch_metadata(true).await;
-        if let Err(error) = &saved {
-            self.record = before;
-            // The patch may have landed, and would then tell of a write that was never sent.
-            if !error.is_outdated() {
-                self.stored = Some((self.record.clone(), i64::MIN));
-                self.irreplaceable = true;
+    async fn conclude(&mut self, result: Result<&Outcome, &ReconcileError>) -> Result<(), ReconcileError> {
+        match (result, self.mode.clone()) {
+            (Ok(Outcome::Paused), Some(setting)) => return self.report().pause(&setting).await,
+            // The deletion has not begun, and what Ready says now decides whether there is anything to delete.
+            (Err(error), None) if self.inquiry.object.is_deleting() => {
+                let Verdict { reason, message } = verdict::failed(error, true);
+                self.inquiry.events.extend((self.memory.failures == 0).then_some((reason, message)));
+                return Ok(());
             }
+            _ => {}
         }
-        Ok(saved?)
+        let (drift, is_edited) = (std::mem::take(&mut self.drift), self.is_edited);
+        let found = self.report().findings(result, drift);
+        self.pace = Pace::of(found.reading.as_ref().and_then(|reading| reading.checkup.as_ref()));
+        self.report().conclude(found, is_edited).await
     }
 
-    /// Stores the record if it has changed, whatever else has happened to the object.
-    pub async fn save(&mut self) -> Result<(), ClusterError> {
-        self.patch_metadata(false).await
-    }
-
-    async fn patch_metadata(&mut self, if_unchanged: bool) -> Result<(), ClusterError> {
-        let (generation, latest) = (self.object.generation(), self.latest());
-        let holds_resource = self.record.name.is_some()
-            || self.record.creating.is_some()
-            || (latest.external_ref().is_some() && !latest.is_onlooker());
-        let needs_finalizer =
-            holds_resource && self.mode == Some(Mode::Manage) && !self.has_finalizer() && !latest.is_deleting();
-        let is_stored = match &self.stored {
-            Some((stored, written_for)) => *stored == self.record && *written_for == generation,
-            None => self.record == Record::default(),
+    /// Tells what happened, keeps what the next pass needs, and returns when that is due.
+    async fn finish(mut self, result: &Result<Outcome, ReconcileError>) -> Option<(Duration, Priority)> {
+        let Neighbours { kind, key, object, .. } = self.around;
+        events::publish(self.shared, key, object, std::mem::take(&mut self.inquiry.events)).await;
+        match result {
+            Err(error) if error.is_outdated() => self.shared.refresh(kind, key).await,
+            Err(ReconcileError::Cluster(error)) => tracing::warn!("{error}"),
+            _ => {}
+        }
+        let next = if matches!(result, Ok(Outcome::UpToDate | Outcome::Drifted(_))) && self.is_legacy() {
+            Some((Duration::ZERO, Priority::Retry))
+        } else {
+            self.schedule.next(self.memory, &self.inquiry, (self.mode.map(|setting| setting.mode), self.pace), result)
         };
-        if needs_finalizer || !is_stored {
-            let annotation =
-                (self.kind.qualified(RECORD_ANNOTATION), self.record.encode(self.object.uid(), generation));
-            let mut metadata =
-                json!({"uid": self.object.uid(), "annotations": serde_json::Value::from_iter([annotation])});
-            if if_unchanged || needs_finalizer {
-                metadata["resourceVersion"] = latest.resource_version().into();
-            }
-            if needs_finalizer {
-                metadata["finalizers"] = latest.finalizers().chain([self.kind.qualified(FINALIZER).as_str()]).collect();
-            }
-            let reply = self.controller.cluster.merge(self.key, &json!({"metadata": metadata})).await?;
-            self.wrote(reply);
-            self.stored = Some((self.record.clone(), generation));
+        let Inquiry { ledger, updates, .. } = self.inquiry;
+        // Until the object holds its claim for good, the process holds it.
+        if ledger.is_unsaved() || matches!(ledger.binding, Binding::Creating(_)) {
+            let claimed: Vec<_> = ledger.binding.claims().map(|name| Resource::new(kind, name)).collect();
+            let held = self.around.reservations.into_iter().flatten();
+            self.memory.reservations = held.filter(|reservation| claimed.contains(reservation.resource())).collect();
         }
-        self.irreplaceable = false;
-        Ok(())
+        self.memory.updates = updates;
+        self.memory.keep_ledger(ledger.close(), self.writer.latest().status()[STATUS_RECORD].as_str());
+        next
     }
 }

@@ -4,16 +4,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use super::Controller;
 use super::queue::{Priority, Queue};
-use crate::catalog::LoadedKind;
-use crate::cluster::{Cluster, ClusterError, Collection, slim};
+use crate::k8s::{ApiType, Cluster, ClusterError, Collection, Event, Object, ObjectKey, Snapshot, follow, slim};
 use crate::lock;
-use crate::plan::{ApiType, Checked, Object, ObjectKey, Record, Snapshot, Unnamed, known_name};
-use crate::watch::{Event, follow};
-
-/// More parents than any name has. It ends a cycle of referents.
-const DEEPEST: u32 = 8;
 
 #[derive(Default)]
 enum Cached {
@@ -113,14 +106,14 @@ impl Referents {
                 Event::Listing => {
                     unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect());
                 }
-                Event::Changed(sighting) => {
-                    let key = sighting.key(&api);
+                Event::Changed(watched) => {
+                    let key = watched.key(&api);
                     unlisted.as_mut().map(|unlisted| unlisted.remove(&key));
-                    self.saw(&mut state, &key, Some(&sighting.metadata.resource_version));
+                    self.saw(&mut state, &key, Some(&watched.metadata.resource_version));
                 }
-                Event::Deleted(sighting) => self.saw(&mut state, &sighting.key(&api), None),
+                Event::Deleted(watched) => self.saw(&mut state, &watched.key(&api), None),
                 Event::Listed => unlisted.take().into_iter().flatten().for_each(|key| self.saw(&mut state, &key, None)),
-                Event::Live | Event::Broken { .. } => {
+                Event::Live | Event::Broken(_) => {
                     state.watched.insert(Arc::clone(&api), matches!(event, Event::Live));
                 }
             }
@@ -140,63 +133,5 @@ impl Referents {
                 referent.dependents.iter().for_each(|dependent| self.queue.add(dependent, Priority::Changed));
             }
         }
-    }
-}
-
-impl Controller {
-    /// The objects at `keys`. One that another controller left Ready may have no name in its status, and gets it here.
-    pub(super) async fn named_referents(
-        &self,
-        referrer: &LoadedKind,
-        keys: HashSet<ObjectKey>,
-        depth: u32,
-    ) -> Result<Snapshot, ClusterError> {
-        let mut snapshot = self.referents.snapshot(keys).await?;
-        for (key, referent) in &mut snapshot {
-            if referent.external_ref().is_none()
-                && referent.is_settled()
-                && depth < DEEPEST
-                && let Some(name) = Box::pin(self.name_of(referrer, key, referent, depth)).await?
-            {
-                Arc::make_mut(referent).0["status"]["externalRef"] = name.into();
-            }
-        }
-        Ok(snapshot)
-    }
-
-    async fn name_of(
-        &self,
-        referrer: &LoadedKind,
-        key: &ObjectKey,
-        object: &Object,
-        depth: u32,
-    ) -> Result<Option<String>, ClusterError> {
-        let Some(kind) = self.kind(&key.api) else {
-            let Some(unnamed) = Unnamed::new(referrer, key, object) else { return Ok(None) };
-            let parents = self.parents(referrer, object, unnamed.dependencies(), depth).await?;
-            return Ok(parents.and_then(|parents| unnamed.name(&parents)));
-        };
-        let record = Record::read(&kind, object).ok().flatten().unwrap_or_default().0;
-        if let Ok(Some(name)) = known_name(&kind, object, &record) {
-            return Ok(Some(name.to_string()));
-        }
-        let Ok(checked) = Checked::new(&kind, object) else { return Ok(None) };
-        let parents = self.parents(&kind, object, checked.name_dependencies(), depth).await?;
-        Ok(parents.and_then(|parents| Some(checked.locate(&parents).ok()?.name?.to_string())))
-    }
-
-    /// What a referent's name depends on. None if its tenant may not refer to that.
-    async fn parents(
-        &self,
-        referrer: &LoadedKind,
-        object: &Object,
-        keys: HashSet<ObjectKey>,
-        depth: u32,
-    ) -> Result<Option<Snapshot>, ClusterError> {
-        let namespace = object.namespace();
-        if self.settings.tenants.of(namespace).admit_references(namespace, &keys).is_err() {
-            return Ok(None);
-        }
-        self.named_referents(referrer, keys, depth + 1).await.map(Some)
     }
 }

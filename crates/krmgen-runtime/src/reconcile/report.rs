@@ -1,157 +1,124 @@
-//! The end of a pass: the record, and one status write if anything changed.
+//! The end of a pass: the record, one status write if anything changed, and the events that go with that.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use super::findings;
+use super::memory::Memory;
+use super::status::{self, Findings, Verdict};
+use super::verdict::{self, Circumstances, Outcome};
+use super::writer::Writer;
+use crate::inquiry::{Inquiry, ReconcileError, STATUS_RECORD};
+use crate::k8s::{Object, Schema};
+use crate::lifecycle::{Origin, Room};
+use crate::plan::{ADOPTED_CONDITION, APPLIED_CONDITION, Difference, MANAGED_CONDITION, Mode, Reason};
+use crate::policy::ModeSetting;
 
-use krmgen_kind::hooks::Verb;
-use serde_json::{Value, json};
+pub struct Report<'p, 'a> {
+    pub inquiry: &'p mut Inquiry<'a>,
+    pub writer: &'p mut Writer<'a>,
+    pub memory: &'p mut Memory,
+    /// Of the status, in the CRD that is installed.
+    pub schema: &'p Schema,
+    pub mode: Option<&'p ModeSetting>,
+}
 
-use super::create::OUTCOME_UNKNOWN;
-use super::pass::{Halt, Outcome, Pass};
-use crate::cluster::ClusterError;
-use crate::plan::{KeyParts, MANAGED_CONDITION, Reason};
-
-const MESSAGE_BYTES: usize = 4096;
-const UP_TO_DATE: &str = "The resource is up to date";
-
-impl Pass<'_> {
-    pub async fn report(&mut self, result: &Result<Outcome, Halt>) -> Result<(), Halt> {
-        if matches!(result, Ok(Outcome::Paused)) {
-            return self.report_pause().await;
-        }
-        let (reason, message) = self.verdict(result);
-        if self.object.is_deleting() && self.mode.is_none() {
-            // The deletion has not begun, and what Ready says now decides whether there is anything to delete.
-            self.events.extend((self.memory.failures == 0).then_some((reason, message)));
-            return Ok(());
-        }
-        self.converging = self.checkup().is_some_and(|checkup| checkup.is_converging());
-        // A status with the name ends the intent, so the record needs no write for that alone.
-        if self.record.creating.is_none()
-            && self.record.operation.is_none()
-            && self.stored.as_ref().is_some_and(|(stored, _)| stored.creating.is_some())
-            && self.will_show_name()
-            && let Some((stored, _)) = &mut self.stored
-        {
-            stored.creating = None;
-        }
-        // The record goes first: one that is older than the status counts as stale.
-        self.save().await?;
-
-        let ready = self.latest().ready();
-        let is_news = ready["reason"] != reason.as_str() || ready["message"] != message;
-        let acted = self.events.iter().any(|(reason, _)| *reason == Reason::Updating);
-        if self.edited || self.latest().observed_generation() != Some(self.object.generation()) {
-            self.events.extend(self.warnings.drain(..).map(|warning| (Reason::NotApplied, warning)));
-        }
-        self.write_status(reason, &message).await?;
-        // The event of a write says more than the condition that follows from it.
-        if (is_news || (acted && reason == Reason::UpToDate)) && !(acted && reason == Reason::Updating) {
-            self.events.push((reason, message));
-        }
-        Ok(())
-    }
-
-    async fn report_pause(&mut self) -> Result<(), Halt> {
-        if self.irreplaceable {
-            self.save().await?;
-        }
-        let is_news = self.latest().condition(MANAGED_CONDITION)["reason"] != Reason::Paused.as_str();
-        self.apply_status(self.paused_status()).await?;
-        self.events.extend(is_news.then(|| (Reason::Paused, self.mode_message.clone())));
-        Ok(())
-    }
-
-    fn verdict(&self, result: &Result<Outcome, Halt>) -> (Reason, String) {
-        let deleting = self.object.is_deleting();
-        let (reason, mut message) = match result {
-            Ok(Outcome::Waiting) if deleting => (Reason::Deleting, "Deletion in progress".to_owned()),
-            Ok(Outcome::Waiting) => (Reason::Updating, "Update in progress".to_owned()),
-            Ok(_) => match &self.drift {
-                Some(drift) => (Reason::Drifted, drift.summary.clone()),
-                None => (Reason::UpToDate, UP_TO_DATE.to_owned()),
-            },
-            Err(halt) if deleting => (Reason::DeleteFailed, format!("Delete call failed: {halt}")),
-            Err(Halt::Blocked(blocked)) if blocked.reason != Reason::UpdateFailed => {
-                (blocked.reason, blocked.to_string())
-            }
-            Err(Halt::Cloud(failure)) if failure.write == Some(Verb::Create) => {
-                (Reason::UpdateFailed, format!("Create call failed: {failure}"))
-            }
-            Err(halt) => (Reason::UpdateFailed, format!("Update call failed: {halt}")),
+impl Report<'_, '_> {
+    /// What the status should say of a pass that ends so.
+    pub fn findings(&mut self, result: Result<&Outcome, &ReconcileError>, drift: Vec<Difference>) -> Findings {
+        let has_panicked = matches!(result, Err(ReconcileError::Panicked));
+        let mode = self.mode.map(|setting| setting.mode);
+        let reading = if has_panicked { None } else { findings::reading(self.inquiry, mode) };
+        let at = Circumstances {
+            kind: self.inquiry.kind,
+            binding: &self.inquiry.ledger.binding,
+            is_deleting: self.inquiry.object.is_deleting(),
+            checkup: reading.as_ref().and_then(|reading| reading.checkup.as_ref()),
+            refusal: self.memory.refusal.as_deref(),
         };
-        message.truncate(message.floor_char_boundary(MESSAGE_BYTES));
-        if reason != Reason::Updating && self.is_name_lost() == Ok(true) && !message.contains(OUTCOME_UNKNOWN) {
-            message = format!("{message}; {OUTCOME_UNKNOWN}");
+        let verdict = verdict::verdict(result, at);
+        Findings { reading, drift, ..self.bare(verdict) }
+    }
+
+    pub fn bare(&mut self, verdict: Verdict) -> Findings {
+        let change = self.memory.change.as_deref().cloned();
+        Findings { change, ..findings::bare(self.inquiry, verdict, self.mode.cloned()) }
+    }
+
+    /// The record goes first, since one that is older than the status counts as stale.
+    pub async fn conclude(&mut self, mut found: Findings, is_edited: bool) -> Result<(), ReconcileError> {
+        let shows_name = status::external_ref(self.writer.latest(), &found).is_some();
+        let room =
+            Room { for_record: self.schema.has(STATUS_RECORD), for_name: shows_name && self.schema.has("externalRef") };
+        let is_managed = self.mode.is_some_and(|setting| setting.mode == Mode::Manage);
+        let saved = match self.writer.save(&mut self.inquiry.ledger, room, is_managed).await {
+            Err(full @ ReconcileError::Record(_)) => {
+                found.verdict = verdict::failed(&full, self.inquiry.object.is_deleting());
+                Err(full)
+            }
+            saved => Ok(saved?),
+        };
+        let events = self.events(self.writer.latest(), &found, is_edited);
+        self.write_status(found).await?;
+        self.inquiry.events.extend(events);
+        saved.inspect(|()| self.inquiry.ledger.wrote_status())
+    }
+
+    /// If the API server has no room for the resource's fields, or does not take them, the rest still goes.
+    pub async fn write_status(&mut self, mut found: Findings) -> Result<(), ReconcileError> {
+        loop {
+            let mut status = status::render(self.inquiry.kind, self.writer.latest(), &found);
+            self.schema.prune(&mut status);
+            match (self.writer.apply_status(status, &mut self.memory.status).await, &mut found.reading) {
+                (Err(error), Some(reading)) if error.is_too_much() && reading.fields.is_ok() => {
+                    tracing::warn!("{error}");
+                    reading.fields =
+                        Err("The API server refuses the resource's fields; the manager's log says why".into());
+                }
+                (written, _) => break written?,
+            }
         }
-        (reason, message)
-    }
-
-    /// Whether the object's status is already the one that a quiet pass would write.
-    pub fn shows_up_to_date(&self) -> bool {
-        let (status, current) = (self.status(Reason::UpToDate, UP_TO_DATE), &self.latest().0["status"]);
-        holds(current, &status) && holds(&status, current)
-    }
-
-    pub async fn write_status(&mut self, reason: Reason, message: &str) -> Result<(), ClusterError> {
-        self.apply_status(self.status(reason, message)).await?;
         self.memory.change = None;
         Ok(())
     }
 
-    async fn apply_status(&mut self, status: Value) -> Result<(), ClusterError> {
-        let mut hasher = DefaultHasher::new();
-        status.hash(&mut hasher);
-        let (digest, current) = (Some(hasher.finish()), &self.latest().0["status"]);
-        // Fields that another writer owns stay whatever we apply, so they are no cause to apply it again.
-        if holds(current, &status) && (holds(&status, current) || self.memory.status == digest) {
-            return Ok(());
+    pub async fn pause(&mut self, setting: &ModeSetting) -> Result<(), ReconcileError> {
+        if self.inquiry.ledger.is_unsaved() {
+            self.writer.save(&mut self.inquiry.ledger, Room::default(), false).await?;
         }
-        // Server-side apply turns a message into null if it loses all its fields at once, and null is then refused.
-        let mut interim = status.clone();
-        drop_emptied(&mut interim, current);
-        if interim != status {
-            self.send_status(interim).await?;
-        }
-        self.send_status(status).await?;
-        self.memory.status = digest;
+        let is_news = !Reason::Paused.is_of(self.writer.latest().condition(MANAGED_CONDITION));
+        let mut status = status::render_paused(self.writer.latest(), setting, (self.inquiry.clock)().wall);
+        self.schema.prune(&mut status);
+        self.writer.apply_status(status, &mut self.memory.status).await?;
+        self.inquiry.events.extend(is_news.then(|| (Reason::Paused, setting.message.clone())));
         Ok(())
     }
 
-    async fn send_status(&mut self, status: Value) -> Result<(), ClusterError> {
-        let KeyParts { api, namespace, name } = &**self.key;
-        let metadata = json!({"name": name, "namespace": namespace, "uid": self.object.uid()});
-        let mut object = json!({"apiVersion": api.api_version(), "kind": api.kind});
-        (object["metadata"], object["status"]) = (metadata, status);
-        let reply = self.controller.cluster.apply_status(self.key, &object).await?;
-        self.wrote(reply);
-        Ok(())
-    }
-}
+    /// What is new since `previous`, so that a quiet pass stays quiet.
+    fn events(&self, previous: &Object, found: &Findings, is_edited: bool) -> Vec<(Reason, String)> {
+        let mut events = Vec::new();
+        let was_adopted = Reason::Adopted.is_of(previous.condition(ADOPTED_CONDITION));
+        if let Some(name) =
+            found.binding.name().filter(|_| found.binding.origin() == Some(Origin::Adopted) && !was_adopted)
+        {
+            events.push((Reason::Adopted, format!("Adopted {name}, which existed already")));
+        }
+        let (told, unsent) =
+            (previous.condition(APPLIED_CONDITION).map_or("", |it| it.message), found.unsent.iter().flatten());
+        if found.unsent.as_ref().is_some_and(|unsent| status::shortened(unsent.join("; ")) != told) {
+            events
+                .extend(unsent.filter(|sentence| !told.contains(*sentence)).map(|it| (Reason::NotApplied, it.clone())));
+        }
+        let is_new = is_edited || previous.observed_generation() != Some(found.generation);
+        let warnings = self.inquiry.plan.iter().flat_map(|plan| &plan.warnings).filter(|_| is_new);
+        events.extend(warnings.map(|warning| (Reason::NotApplied, warning.clone())));
 
-/// Removes from `status` each message that has nothing in it, and has something in `current`.
-fn drop_emptied(status: &mut Value, current: &Value) {
-    let is_empty = |value: &Value| value.as_object().is_some_and(serde_json::Map::is_empty);
-    if let (Value::Object(members), Value::Object(current)) = (status, current) {
-        members.retain(|name, member| {
-            let Some(current) = current.get(name).filter(|current| !is_empty(current)) else { return true };
-            drop_emptied(member, current);
-            !is_empty(member)
-        });
-    }
-}
-
-/// Whether `whole` has all that `part` has. The API server may respell a number.
-fn holds(whole: &Value, part: &Value) -> bool {
-    match (whole, part) {
-        (Value::Object(whole), Value::Object(part)) => {
-            part.iter().all(|(name, part)| whole.get(name).is_some_and(|whole| holds(whole, part)))
-        }
-        (Value::Array(whole), Value::Array(part)) => {
-            whole.len() == part.len() && whole.iter().zip(part).all(|(whole, part)| holds(whole, part))
-        }
-        (Value::Number(whole), Value::Number(part)) if whole.is_f64() || part.is_f64() => {
-            whole.as_f64() == part.as_f64()
-        }
-        _ => whole == part,
+        let Verdict { reason, message } = &found.verdict;
+        let has_acted = self.inquiry.events.iter().any(|(reason, _)| *reason == Reason::Updating);
+        // The event of a write says more than the condition that follows from it.
+        let is_told = match reason {
+            Reason::Updating if has_acted => false,
+            Reason::UpToDate if has_acted => true,
+            _ => !found.verdict.is_shown_by(previous),
+        };
+        events.extend(is_told.then(|| (*reason, message.clone())));
+        events
     }
 }

@@ -3,144 +3,201 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
+use krmgen_kind::call::Code;
 use krmgen_kind::health::{self, Health};
 
-use super::drift::{Siblings, can_list};
-use super::memory::Settled;
-use super::pass::{Halt, Outcome, Pass};
+use super::list_checks::{Siblings, can_list};
+use super::memory::{Memory, Settled};
 use super::queue::Priority;
+use super::shared::Shared;
 use super::store::intent_digest;
-use crate::backoff::backoff;
-use crate::plan::{Desired, MANAGED_CONDITION, Mode, Reason, has_outputs};
+use super::verdict::{Outcome, unready};
+use crate::backoff::{backoff, doubled};
+use crate::catalog::LoadedKind;
+use crate::cloud::Failure;
+use crate::inquiry::{Inquiry, ReconcileError};
+use crate::k8s::{Object, ObjectKey};
+use crate::lifecycle::{Binding, Bound, Wait};
+use crate::plan::{
+    Annotations, Checkup, Desired, FINALIZER, MANAGED_CONDITION, Mode, RECORD_ANNOTATION, Reason, has_outputs,
+};
 use crate::policy::Resource;
 
 const LONGEST_RETRY: Duration = Duration::from_mins(2);
 const LONGEST_POLL: Duration = Duration::from_secs(15);
 /// For a resource that is on its way to health, which a task can be for days.
 const LONGEST_CHECKUP: Duration = Duration::from_mins(1);
+/// The first and the longest pause after an operation has failed. Each attempt may disturb the resource.
+const AFTER_OPERATION: (Duration, Duration) = (Duration::from_secs(2), Duration::from_mins(10));
+/// The same where it found the request wrong in itself, which only an edit is likely to mend.
+const AFTER_INVALID_OPERATION: (Duration, Duration) = (Duration::from_mins(1), Duration::from_hours(1));
 
-impl Pass<'_> {
-    /// Whether there is anything to do. A referent's change often leaves the value that we take from it as it was.
-    pub fn is_due(&mut self, desired: Option<&Desired>) -> bool {
+/// How soon a resource that matches its spec is read again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    Usual,
+    /// It is on its way to health.
+    Converging,
+    /// Its object is not Ready until it gets there, so it is read even with resyncs off.
+    Unready,
+}
+
+impl Pace {
+    pub fn of(checkup: Option<&Checkup>) -> Self {
+        match checkup {
+            Some(checkup) if unready(checkup).is_some() => Self::Unready,
+            Some(checkup) if checkup.is_converging() => Self::Converging,
+            _ => Self::Usual,
+        }
+    }
+}
+
+pub struct Schedule<'a> {
+    pub shared: &'a Shared,
+    pub kind: &'a LoadedKind,
+    pub key: &'a ObjectKey,
+    pub object: &'a Object,
+    /// Queue priority.
+    pub priority: Priority,
+}
+
+impl Schedule<'_> {
+    /// A digest of all that is asked for. A referent's change often leaves the value that we take from it as it was.
+    pub fn fingerprint(&self, desired: Option<&Desired>) -> u64 {
         let mut hasher = DefaultHasher::new();
         (intent_digest(self.kind, self.object), desired.map(Desired::fingerprint)).hash(&mut hasher);
-        let (is_new, interval) = (self.memory.is_new(), self.own_interval());
-        self.edited = self.memory.asked_for(hasher.finish());
-        let (last, Some(desired)) = (self.memory.settled.take(), desired.filter(|_| self.is_at_rest())) else {
-            return true;
-        };
+        hasher.finish()
+    }
+
+    /// `is_new` says that this process has not seen the object before.
+    pub fn is_due(&self, memory: &mut Memory, inquiry: &Inquiry<'_>, mode: Mode, is_new: bool) -> bool {
+        let (last, interval) = (memory.settled.take(), self.own_interval());
+        let Some(desired) = inquiry.desired.as_ref().filter(|_| self.is_at_rest(inquiry, mode)) else { return true };
+        let is_off = interval == Some(Duration::ZERO);
+        // A Secret or a label may have changed while no manager ran, and only a pass can tell.
+        let is_untouched = is_new && self.priority == Priority::Resync && !desired.secrets.come_from_objects();
         match last {
-            _ if interval == Some(Duration::ZERO) && (is_new || last.is_some()) => self.settle(0.0),
-            None if is_new && self.can_wait(desired) => self.settle(0.0),
-            Some(last) if last.interval == interval && !last.is_over() => self.memory.settled = Some(last),
+            Some(last) if last.interval == interval && !last.is_over() => memory.settled = Some(last),
+            Some(_) if is_off => self.settle(memory, inquiry, (Some(mode), Pace::Usual), 0.0),
+            None if is_untouched && (is_off || (self.resync().is_some() && self.is_healthy())) => {
+                self.settle(memory, inquiry, (Some(mode), Pace::Usual), 0.0);
+            }
             _ => return true,
         }
         false
     }
 
     /// Whether the object is as the last pass in this mode would have left it.
-    fn is_at_rest(&self) -> bool {
-        let unmanaged = &self.object.condition(MANAGED_CONDITION)["reason"];
-        let whole = if self.mode == Some(Mode::Observe) {
-            *unmanaged == Reason::Observed.as_str()
-                && self.object.observed_generation() == Some(self.object.generation())
-                && (self.object.is_settled() || self.object.ready()["reason"] == Reason::Drifted.as_str())
+    fn is_at_rest(&self, inquiry: &Inquiry<'_>, mode: Mode) -> bool {
+        let (object, ledger, unmanaged) = (self.object, &inquiry.ledger, self.object.condition(MANAGED_CONDITION));
+        let is_whole = if mode == Mode::Observe {
+            Reason::Observed.is_of(unmanaged)
+                && object.is_observed()
+                && (object.is_ready() || Reason::Drifted.is_of(object.ready()))
         } else {
-            unmanaged.is_null()
-                && self.object.is_settled()
-                && self.has_finalizer()
-                && self.stored.is_some()
-                && self.record.inherited.is_none()
-                && self.owns()
+            let is_owned =
+                |name: &String| self.shared.claims.other_owner(self.key, &Resource::new(self.kind, name)).is_none();
+            unmanaged.is_none()
+                && object.is_settled()
+                && object.has_finalizer(&self.kind.qualified(FINALIZER))
+                && object.annotation(&self.kind.qualified(RECORD_ANNOTATION)).is_some()
+                && ledger.was_ours()
+                && matches!(ledger.binding, Binding::Bound(_))
+                && ledger.binding.claims().all(is_owned)
         };
-        whole && !self.irreplaceable && self.record.operation.is_none()
+        is_whole && !ledger.is_unsaved() && ledger.binding.operation().is_none()
     }
 
-    fn owns(&self) -> bool {
-        let resource = self.record.name.as_ref().map(|name| Resource::new(self.kind, name));
-        resource.is_none_or(|resource| !self.controller.claims.is_anothers(self.key, &resource))
-    }
-
-    /// Whether an object that this process has not seen before can wait for its first check for drift. A Secret may
-    /// have changed while no manager ran, and only a pass can tell.
-    fn can_wait(&self, desired: &Desired) -> bool {
-        let health = self.object.condition(health::CONDITION);
-        self.priority == Priority::Resync
-            && self.resync().is_some()
-            && !desired.secrets.come_from_objects()
-            && health["reason"].as_str().and_then(Health::parse).is_none_or(Health::is_converged)
+    fn is_healthy(&self) -> bool {
+        self.object
+            .condition(health::CONDITION)
+            .and_then(|it| Health::parse(it.reason))
+            .is_none_or(Health::is_converged)
     }
 
     /// Returns when the object is next due.
-    pub fn schedule(&mut self, result: &Result<Outcome, Halt>) -> Option<(Duration, Priority)> {
-        let resync = self.resync();
-        let halt = match result {
+    pub fn next(
+        &self,
+        memory: &mut Memory,
+        inquiry: &Inquiry<'_>,
+        manner: (Option<Mode>, Pace),
+        result: &Result<Outcome, ReconcileError>,
+    ) -> Option<(Duration, Priority)> {
+        let delay = match result {
             Ok(Outcome::Released | Outcome::Paused | Outcome::LeftAlone) => {
-                self.memory.settled = None;
+                memory.settled = None;
                 return None;
             }
-            Ok(Outcome::Waiting) => {
-                self.memory.polls += 1;
-                return Some((backoff(self.memory.polls, LONGEST_POLL), Priority::Retry));
-            }
-            Ok(outcome) => {
+            Ok(outcome @ (Outcome::UpToDate | Outcome::Drifted(_) | Outcome::NotDue)) => {
                 if *outcome != Outcome::NotDue {
-                    self.settle(0.5);
+                    self.settle(memory, inquiry, manner, 0.5);
                 }
-                let settled = self.memory.settled.as_ref()?;
+                let settled = memory.settled.as_ref()?;
                 return Some((settled.resync_after?.saturating_sub(settled.at.elapsed()), Priority::Resync));
             }
-            Err(Halt::Deferred(wait)) => return Some((*wait, Priority::Retry)),
-            Err(halt) => halt,
-        };
-        self.memory.settled = None;
-        self.memory.failures += 1;
-        let failures = self.memory.failures;
-        let delay = match halt {
+            Ok(waiting) => {
+                memory.polls += 1;
+                // A holder wakes the object when it goes, and only a person removes a duplicate.
+                let is_for_long = matches!(waiting, Outcome::Waiting(Wait::Holders(_)) | Outcome::Duplicated(_));
+                let pause = backoff(memory.polls, if is_for_long { LONGEST_RETRY } else { LONGEST_POLL });
+                return Some((pause, Priority::Retry));
+            }
+            Err(ReconcileError::Deferred(wait)) => return Some((*wait, Priority::Retry)),
             // A blocked pass only reads, so it can keep the pace of a resync.
-            Halt::Blocked(_) => backoff(failures, resync.map_or(LONGEST_RETRY, |resync| resync.min(LONGEST_RETRY))),
-            Halt::Cloud(failure) => backoff(failures, LONGEST_RETRY).max(failure.error.retry_after.unwrap_or_default()),
-            _ => backoff(failures, LONGEST_RETRY),
+            Err(ReconcileError::Blocked(_)) => {
+                backoff(memory.failures + 1, self.resync().map_or(LONGEST_RETRY, |resync| resync.min(LONGEST_RETRY)))
+            }
+            Err(ReconcileError::Cloud(failure)) => pause_after(failure, memory.failures + 1),
+            Err(_) => backoff(memory.failures + 1, LONGEST_RETRY),
         };
+        memory.settled = None;
+        memory.failures += 1;
         Some((delay, Priority::Retry))
     }
 
     /// The mean resync period, unless resyncs are off.
     fn resync(&self) -> Option<Duration> {
-        Some(self.own_interval().unwrap_or(self.controller.settings.resync)).filter(|period| !period.is_zero())
+        Some(self.own_interval().unwrap_or(self.shared.settings.resync)).filter(|period| !period.is_zero())
     }
 
     fn own_interval(&self) -> Option<Duration> {
-        self.object.interval(self.kind).ok().flatten()
+        Annotations::of(self.kind, self.object).interval().ok().flatten()
     }
 
     /// The next check falls within one period, which starts `lead` periods from now.
-    fn settle(&mut self, lead: f64) {
-        let polls = if self.converging { self.memory.polls + 1 } else { 0 };
-        let mut settled =
-            Settled { at: Instant::now(), interval: self.own_interval(), resync_after: None, cover: None };
-        if let Some(period) = self.resync() {
-            let after = period.mul_f64(lead + fastrand::f64());
-            if self.converging {
-                settled.resync_after = Some(after.min(backoff(polls + 1, LONGEST_CHECKUP)));
-            } else if let Some((siblings, id)) = self.siblings() {
-                settled.cover = Some(self.controller.drift.cover(siblings, self.key, &id, after));
-            } else {
-                settled.resync_after = Some(after);
-            }
-        }
-        self.memory.settled = Some(settled);
-        (self.memory.failures, self.memory.polls, self.memory.attempt) = (0, polls, None);
+    fn settle(&self, memory: &mut Memory, inquiry: &Inquiry<'_>, (mode, pace): (Option<Mode>, Pace), lead: f64) {
+        memory.polls = if pace == Pace::Usual { 0 } else { memory.polls + 1 };
+        let after = self.resync().map(|period| period.mul_f64(lead + fastrand::f64()));
+        let soon = backoff(memory.polls + 1, LONGEST_CHECKUP);
+        let listed = after.filter(|_| pace == Pace::Usual && mode == Some(Mode::Manage)).zip(self.siblings(inquiry));
+        let has_blanks = inquiry.desired.as_ref().is_some_and(Desired::has_blanks);
+        let list_check = listed
+            .map(|(after, (siblings, id))| self.shared.list_checks.join(siblings, (self.key, &id), has_blanks, after));
+        let resync_after = match pace {
+            Pace::Usual => after.filter(|_| list_check.is_none()),
+            Pace::Converging => after.map(|after| after.min(soon)),
+            Pace::Unready => Some(after.map_or(soon, |after| after.min(soon))),
+        };
+        memory.settled = Some(Settled { at: Instant::now(), interval: self.own_interval(), resync_after, list_check });
+        memory.failures = 0;
+        memory.refusal = None;
     }
 
     /// The List that can check the object, and its id there. None if only a pass of its own can.
-    fn siblings(&self) -> Option<(Siblings, String)> {
-        let settings = &self.controller.settings;
-        let is_plain =
-            self.mode == Some(Mode::Manage) && self.own_interval().is_none() && !has_outputs(self.kind, self.object);
-        let name =
-            self.known_name().ok().flatten().filter(|_| settings.list_for_drift && is_plain && can_list(self.kind))?;
+    fn siblings(&self, inquiry: &Inquiry<'_>) -> Option<(Siblings, String)> {
+        let settings = &self.shared.settings;
+        let is_plain = matches!(inquiry.ledger.binding, Binding::Bound(Bound { stray: None, .. }))
+            && self.own_interval().is_none()
+            && !has_outputs(self.kind, self.object);
+        let name = inquiry.scope().filter(|_| settings.list_for_drift && is_plain && can_list(self.kind))?;
         let tenant = self.key.namespace.clone().filter(|namespace| settings.tenants.has_entry(namespace));
         Some((Siblings { api: self.key.api.clone(), parent: name.parent(), tenant }, name.id().to_owned()))
     }
+}
+
+fn pause_after(failure: &Failure, failures: u32) -> Duration {
+    let is_invalid = matches!(failure.error.code, Code::InvalidArgument | Code::OutOfRange);
+    let (first, longest) = if is_invalid { AFTER_INVALID_OPERATION } else { AFTER_OPERATION };
+    let pause = if failure.in_operation { doubled(first, failures, longest) } else { backoff(failures, LONGEST_RETRY) };
+    pause.max(failure.error.retry_after.unwrap_or_default())
 }

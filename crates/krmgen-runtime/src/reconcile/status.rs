@@ -1,199 +1,246 @@
-//! The status that an object should have after a pass.
+//! The status that an object should have, from the one that it has and what a pass found. It does no I/O.
 
-use std::time::{Duration, SystemTime};
+use std::collections::BTreeSet;
 
+use k8s_openapi::jiff::Timestamp;
 use krmgen_definition::HealthRules;
-use krmgen_kind::Part;
-use krmgen_kind::health::{self, Health};
-use krmgen_kind::hooks::Context;
-use prost::Message;
-use prost_types::Timestamp;
-use serde_json::{Value, json};
+use krmgen_kind::health;
+use serde_json::{Map, Value, json};
 
-use super::pass::Pass;
+use crate::catalog::LoadedKind;
+use crate::inquiry::STATUS_RECORD;
+use crate::k8s::{Condition, Object, READY, to_the_second};
+use crate::lifecycle::{Binding, Creating, Origin, Verb};
 use crate::plan::{
-    ADOPTED_CONDITION, Checkup, Difference, MANAGED_CONDITION, Mode, OperationVerb, Reason, without_secrets,
+    ADOPTED_CONDITION, APPLIED_CONDITION, CREATED_CONDITION, Checkup, Difference, MANAGED_CONDITION, Mode, Reason,
 };
+use crate::policy::ModeSetting;
 
+/// False while the resource's fields are left out of status.
+const REPORTED_CONDITION: &str = "Reported";
 /// The most paths that a list in status holds.
 const LISTED: usize = 50;
 const VALUE_BYTES: usize = 256;
+const MESSAGE_BYTES: usize = 4096;
 
-/// RFC 3339, to the second.
-pub fn now() -> String {
-    Timestamp { nanos: 0, ..SystemTime::now().into() }.to_string()
+/// What the Ready condition says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub reason: Reason,
+    pub message: String,
 }
 
-/// The time since `then`, in RFC 3339. What cannot be read is long ago.
-pub fn time_since(then: &str) -> Duration {
-    let then = then.parse::<Timestamp>().ok().and_then(|then| SystemTime::try_from(then).ok());
-    then.map_or(Duration::MAX, |then| then.elapsed().unwrap_or_default())
+impl Verdict {
+    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
+        Self { reason, message: shortened(message.into()) }
+    }
+
+    pub fn is_shown_by(&self, object: &Object) -> bool {
+        object.ready().is_some_and(|ready| ready.reason == self.reason.as_str() && ready.message == self.message)
+    }
+}
+
+/// A message that any condition or event has room for.
+pub fn shortened(mut message: String) -> String {
+    message.truncate(message.floor_char_boundary(MESSAGE_BYTES));
+    message
 }
 
 /// Writes that the service has accepted, and that status has yet to tell of.
+#[derive(Clone)]
 pub struct Change {
     pub action: &'static str,
     /// Spec paths.
     pub fields: Vec<String>,
-    pub time: String,
+    pub time: Timestamp,
 }
 
-impl Pass<'_> {
-    /// The whole status, as the installed CRD can hold it. Without a fresh read, the resource's fields stay.
-    pub fn status(&self, reason: Reason, message: &str) -> Value {
-        let current = &self.latest().0["status"];
-        let mapped = self.actual.as_ref().and_then(|actual| {
-            let encoded = without_secrets(self.kind, actual).encode_to_vec();
-            let mapped = self.kind.code.mapper(Part::Status).to_json(&self.kind.pool, &encoded);
-            mapped.inspect_err(|mistakes| tracing::warn!(?mistakes, "the resource does not map to a status")).ok()
-        });
-        let status = mapped.or_else(|| Some(current.clone()));
-        let mut status = if let Some(Value::Object(members)) = status { members } else { serde_json::Map::new() };
+/// The resource, as a pass has read it.
+pub struct Reading {
+    pub name: String,
+    /// Its part of status, or why that is left out.
+    pub fields: Result<Map<String, Value>, String>,
+    pub checkup: Option<Checkup>,
+}
 
-        let is_up_to_date = reason == Reason::UpToDate;
-        let has_synced = is_up_to_date && (!self.latest().is_settled() || self.memory.change.is_some());
-        let drift = self.drift.as_ref().map(|drift| &drift.differences).filter(|differences| !differences.is_empty());
-        let ready = self.condition("Ready", if is_up_to_date { "True" } else { "False" }, reason.as_str(), message);
-        for (name, value) in [
-            ("externalRef", json!(self.external_ref())),
-            ("observedGeneration", self.object.generation().into()),
-            ("conditions", self.conditions(ready, self.health(reason))),
-            ("lastChange", self.last_change()),
-            ("lastSyncTime", if has_synced { now().into() } else { current["lastSyncTime"].clone() }),
-            ("drift", drift.map(|differences| differences.iter().take(LISTED).map(show).collect::<Value>()).into()),
-        ] {
-            if value.is_null() {
-                status.remove(name)
-            } else {
-                status.insert(name.to_owned(), value)
-            };
-        }
-        self.pruned(status.into())
+pub struct Findings {
+    pub generation: i64,
+    pub verdict: Verdict,
+    /// None if it is not known.
+    pub mode: Option<ModeSetting>,
+    pub binding: Binding,
+    /// Without one, the resource's fields stay as they are.
+    pub reading: Option<Reading>,
+    pub drift: Vec<Difference>,
+    pub change: Option<Change>,
+    /// A sentence for each thing that is not sent. None if the pass made no plan.
+    pub unsent: Option<Vec<String>>,
+    pub record: Option<String>,
+    pub now: Timestamp,
+}
+
+/// Our own conditions, by type. One that is None is taken away.
+struct Conditions<'a> {
+    previous: &'a Object,
+    now: Timestamp,
+    ours: Vec<(&'static str, Option<Value>)>,
+}
+
+impl Conditions<'_> {
+    fn set(&mut self, name: &'static str, says: Option<(Option<bool>, &str, &str)>) {
+        let condition = says.map(|(status, reason, message)| Condition::new(name, status, reason, message));
+        let condition = condition.map(|condition| condition.following(self.previous.condition(name), self.now));
+        self.ours.push((name, condition.map(Condition::to_json)));
     }
 
-    fn external_ref(&self) -> Option<&str> {
-        self.latest().external_ref().or(self.name_read.as_deref().filter(|_| self.actual.is_some()))
+    fn keep(&mut self, name: &'static str) {
+        self.ours.push((name, self.previous.conditions().find(|condition| condition["type"] == name).cloned()));
     }
 
-    /// Whether the status will name the resource, which not every installed CRD has room for.
-    pub fn will_show_name(&self) -> bool {
-        self.external_ref().is_some_and(|name| self.pruned(json!({"externalRef": name})).get("externalRef").is_some())
-    }
-
-    /// The status as it is, but for saying so. A reason that tells what was under way is kept for the next pass.
-    pub fn paused_status(&self) -> Value {
-        let (object, message) = (self.latest(), self.mode_message.as_str());
-        let ready = match object.ready()["reason"].as_str() {
-            None => self.condition("Ready", "False", Reason::Paused.as_str(), message),
-            Some(reason) if [Reason::UpToDate, Reason::Paused].iter().any(|quiet| quiet.as_str() == reason) => self
-                .condition(
-                    "Ready",
-                    object.ready()["status"].as_str().unwrap_or("True"),
-                    Reason::Paused.as_str(),
-                    message,
-                ),
-            Some(_) => object.ready().clone(),
+    fn set_mode(&mut self, setting: Option<&ModeSetting>) {
+        let Some(ModeSetting { mode, message }) = setting else { return self.keep(MANAGED_CONDITION) };
+        let reason = match mode {
+            Mode::Manage => None,
+            Mode::Observe => Some(Reason::Observed),
+            Mode::Pause => Some(Reason::Paused),
         };
-        let mut status = Some(object.0["status"].clone()).filter(Value::is_object).unwrap_or_else(|| json!({}));
-        status["conditions"] = self.conditions(ready, object.condition(health::CONDITION).clone());
-        self.pruned(status)
+        self.set(MANAGED_CONDITION, reason.map(|reason| (Some(false), reason.as_str(), message.as_str())));
     }
 
-    fn pruned(&self, mut status: Value) -> Value {
-        self.schema.as_ref().map(|schema| schema.prune(&mut status));
-        status
+    /// Ours, and then those of others.
+    fn into_json(self) -> Value {
+        let is_ours = |condition: &Value| self.ours.iter().any(|(name, _)| condition["type"] == *name);
+        let others: Vec<_> = self.previous.conditions().filter(|condition| !is_ours(condition)).cloned().collect();
+        self.ours.into_iter().filter_map(|(_, condition)| condition).chain(others).collect()
     }
+}
 
-    /// Ours, less those that are null, and then those of others.
-    fn conditions(&self, ready: Value, health: Value) -> Value {
-        let is_ours = |condition: &Value| match condition["type"].as_str() {
-            Some("Ready" | MANAGED_CONDITION | ADOPTED_CONDITION) => true,
-            Some(health::CONDITION) => self.kind.definition.health.is_some() || !health.is_null(),
-            _ => false,
-        };
-        let current = self.latest().0["status"]["conditions"].as_array().into_iter().flatten();
-        let others: Vec<_> = current.filter(|condition| !is_ours(condition)).cloned().collect();
-        [ready, health, self.management(), self.adoption()]
-            .into_iter()
-            .filter(|ours| !ours.is_null())
-            .chain(others)
-            .collect()
-    }
-
-    fn condition(&self, name: &str, truth: &str, reason: &str, message: &str) -> Value {
-        let current = self.latest().condition(name);
-        let since = current["lastTransitionTime"].as_str().filter(|_| current["status"] == truth);
-        let since = since.map_or_else(now, str::to_owned);
-        json!({"type": name, "status": truth, "reason": reason, "message": message, "lastTransitionTime": since})
-    }
-
-    /// Present only while the object does not manage its resource.
-    fn management(&self) -> Value {
-        let unmanaged = |reason: Reason, message| self.condition(MANAGED_CONDITION, "False", reason.as_str(), message);
-        match self.mode {
-            None => self.latest().condition(MANAGED_CONDITION).clone(),
-            Some(Mode::Observe) => unmanaged(Reason::Observed, &self.mode_message),
-            Some(Mode::Pause) => unmanaged(Reason::Paused, &self.mode_message),
-            Some(Mode::Manage) => Value::Null,
+pub fn render(kind: &LoadedKind, previous: &Object, found: &Findings) -> Value {
+    let mut status = match &found.reading {
+        Some(reading) => reading.fields.clone().unwrap_or_default(),
+        None => previous.status().as_object().cloned().unwrap_or_default(),
+    };
+    let has_synced = found.verdict.reason == Reason::UpToDate && (!previous.is_settled() || found.change.is_some());
+    let synced = has_synced.then(|| to_the_second(found.now).into());
+    let is_in_doubt = matches!(found.binding, Binding::Unreadable | Binding::Restored(_));
+    let drift: Value = found.drift.iter().take(LISTED).map(show).collect();
+    for (name, value) in [
+        ("externalRef", json!(external_ref(previous, found))),
+        ("observedGeneration", found.generation.into()),
+        ("conditions", conditions(kind, previous, found, is_in_doubt)),
+        ("lastChange", last_change(previous, found)),
+        ("lastSyncTime", synced.unwrap_or_else(|| previous.status()["lastSyncTime"].clone())),
+        ("drift", if found.drift.is_empty() { Value::Null } else { drift }),
+        (STATUS_RECORD, if is_in_doubt { previous.status()[STATUS_RECORD].clone() } else { json!(found.record) }),
+    ] {
+        if value.is_null() {
+            status.remove(name);
+        } else {
+            status.insert(name.to_owned(), value);
         }
     }
+    status.into()
+}
 
-    /// Present from when observing first puts a resource in status until the object adopts it, whatever the mode.
-    fn adoption(&self) -> Value {
-        let is_stranger = self.known_name() == Ok(None) && self.record.inherited.is_none();
-        let begins = self.mode == Some(Mode::Observe) && self.actual.is_some() && is_stranger;
-        if !begins && !self.record.only_observed(self.latest()) {
-            return Value::Null;
+/// The status as it is, but for saying so. A reason that tells what was under way is kept for the next pass.
+pub fn render_paused(previous: &Object, setting: &ModeSetting, now: Timestamp) -> Value {
+    let mut conditions = Conditions { previous, now, ours: Vec::new() };
+    let paused = |status| Some((status, Reason::Paused.as_str(), setting.message.as_str()));
+    match previous.ready() {
+        None => conditions.set(READY, paused(Some(false))),
+        Some(ready) if Reason::UpToDate.is_of(Some(ready)) || Reason::Paused.is_of(Some(ready)) => {
+            conditions.set(READY, paused(ready.status));
         }
-        self.condition(ADOPTED_CONDITION, "False", Reason::Observed.as_str(), "The object has no claim to the resource")
+        Some(_) => conditions.keep(READY),
     }
+    conditions.keep(health::CONDITION);
+    conditions.set_mode(Some(setting));
+    let mut status = previous.status().as_object().cloned().unwrap_or_default();
+    status.insert("conditions".to_owned(), conditions.into_json());
+    status.into()
+}
 
-    /// What the resource said of itself when it was read in this pass.
-    pub fn checkup(&self) -> Option<Checkup> {
-        let name = self.known_name().ok().flatten();
-        Checkup::of(self.kind, Context::new(name.as_ref(), self.object.spec()), self.actual.as_ref()?)
-    }
+/// A name here ends a first create, so one that was only observed must not stay during it.
+pub fn external_ref<'a>(previous: &'a Object, found: &'a Findings) -> Option<&'a str> {
+    let is_first_create = matches!(found.binding, Binding::Creating(Creating { earlier: None, .. }));
+    let read = found.reading.as_ref().map(|reading| reading.name.as_str());
+    previous.external_ref().or(read).filter(|_| !is_first_create)
+}
 
-    fn health(&self, reason: Reason) -> Value {
-        let current = self.latest().condition(health::CONDITION);
-        let under_way = match self.record.operation.as_ref().map(|operation| operation.verb) {
-            Some(OperationVerb::Update) => Checkup::updating(self.kind),
-            _ if reason == Reason::Updating && self.record.creating.is_some() => Checkup::creating(self.kind),
-            _ => None,
+fn conditions(kind: &LoadedKind, previous: &Object, found: &Findings, is_in_doubt: bool) -> Value {
+    let mut conditions = Conditions { previous, now: found.now, ours: Vec::new() };
+    let Verdict { reason, message } = &found.verdict;
+    conditions.set(READY, Some((Some(*reason == Reason::UpToDate), reason.as_str(), message)));
+    set_health(&mut conditions, kind, found);
+    conditions.set_mode(found.mode.as_ref());
+    if !is_in_doubt {
+        let adopted = match &found.binding {
+            Binding::Observing { .. } => {
+                Some((Some(false), Reason::Observed, "The object has no claim to the resource"))
+            }
+            binding => (binding.origin() == Some(Origin::Adopted)).then_some((
+                Some(true),
+                Reason::Adopted,
+                "The resource was there before the object, and goes with it only under the deletion policy `delete`",
+            )),
         };
-        let Some(Checkup { health, message }) = under_way.or_else(|| self.checkup()) else {
-            // What a create left here says nothing once it has ended.
-            return if self.actual.is_some() || self.known_name() == Ok(None) { Value::Null } else { current.clone() };
-        };
-        let Some(health) = health else { return self.condition(health::CONDITION, "Unknown", "Unknown", &message) };
-        let grace =
-            self.kind.definition.health.as_ref().map_or(HealthRules::GRACE_SECONDS, |rules| rules.grace_seconds);
-        let since = current["lastTransitionTime"].as_str().filter(|_| current["status"] == "False");
-        let is_overdue = since.is_some_and(|since| time_since(since).as_secs() >= grace.into());
-        let health: Health = if is_overdue { health.overdue() } else { health };
-        self.condition(
-            health::CONDITION,
-            if health.is_converged() { "True" } else { "False" },
-            &health.to_string(),
-            &message,
-        )
+        conditions.set(ADOPTED_CONDITION, adopted.map(|(status, reason, message)| (status, reason.as_str(), message)));
+        let is_unknown = found.binding.is_name_unknown() || matches!(found.binding, Binding::Misnamed { .. });
+        let unknown =
+            (None, Reason::OutcomeUnknown.as_str(), "A create may have made a resource that status does not name");
+        conditions.set(CREATED_CONDITION, is_unknown.then_some(unknown));
     }
+    if let Some(unsent) = &found.unsent {
+        let message = shortened(unsent.join("; "));
+        conditions.set(
+            APPLIED_CONDITION,
+            (!unsent.is_empty()).then_some((Some(false), Reason::NotApplied.as_str(), &message)),
+        );
+    }
+    if let Some(reading) = &found.reading {
+        conditions.set(
+            REPORTED_CONDITION,
+            reading.fields.as_ref().err().map(|why| (Some(false), "FieldsLeftOut", why.as_str())),
+        );
+    }
+    conditions.into_json()
+}
 
-    /// The calls that one edit takes count as one change.
-    fn last_change(&self) -> Value {
-        let (object, last) = (self.latest(), &self.latest().0["status"]["lastChange"]);
-        let Some(Change { action, fields, time }) = self.memory.change.as_deref() else { return last.clone() };
-        let goes_on = object.ready()["reason"] == Reason::Updating.as_str()
-            && object.observed_generation() == Some(self.object.generation());
-        let last = if goes_on { last } else { &Value::Null };
-        let earlier = last["fields"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let fields: std::collections::BTreeSet<_> = earlier.chain(fields.iter().map(String::as_str)).collect();
-        let mut change = json!({"time": time, "action": last["action"].as_str().unwrap_or(action)});
-        if !fields.is_empty() {
-            change["fields"] = fields.into_iter().take(LISTED).collect();
-        }
-        change
+fn set_health(conditions: &mut Conditions<'_>, kind: &LoadedKind, found: &Findings) {
+    let is_creating = found.verdict.reason == Reason::Updating && matches!(found.binding, Binding::Creating(_));
+    let under_way = match found.binding.operation().map(|operation| operation.verb) {
+        Some(Verb::Update) => Checkup::updating(kind),
+        _ if is_creating => Checkup::creating(kind),
+        _ => None,
+    };
+    let read = found.reading.as_ref().and_then(|reading| reading.checkup.as_ref());
+    let Some(Checkup { health, message }) = under_way.as_ref().or(read) else {
+        // What a create left here says nothing once it has ended. A kind with no health may have another's condition.
+        let is_over = kind.definition.health.is_some() && (found.reading.is_some() || found.binding.name().is_none());
+        return if is_over { conditions.set(health::CONDITION, None) } else { conditions.keep(health::CONDITION) };
+    };
+    let Some(health) = health else { return conditions.set(health::CONDITION, Some((None, "Unknown", message))) };
+    let grace = kind.definition.health.as_ref().map_or(HealthRules::GRACE_SECONDS, |rules| rules.grace_seconds);
+    let unwell = conditions.previous.condition(health::CONDITION).filter(|condition| condition.status == Some(false));
+    let is_overdue =
+        unwell.and_then(|it| it.since).is_some_and(|it| found.now.duration_since(it).as_secs() >= grace.into());
+    let health = if is_overdue { health.overdue() } else { *health };
+    conditions.set(health::CONDITION, Some((Some(health.is_converged()), &health.to_string(), message)));
+}
+
+/// The calls that one edit takes count as one change.
+fn last_change(previous: &Object, found: &Findings) -> Value {
+    let last = &previous.status()["lastChange"];
+    let Some(Change { action, fields, time }) = &found.change else { return last.clone() };
+    let goes_on = Reason::Updating.is_of(previous.ready()) && previous.observed_generation() == Some(found.generation);
+    let last = if goes_on { last } else { &Value::Null };
+    let earlier = last["fields"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let fields: BTreeSet<_> = earlier.chain(fields.iter().map(String::as_str)).collect();
+    let mut change = json!({"time": to_the_second(*time), "action": last["action"].as_str().unwrap_or(action)});
+    if !fields.is_empty() {
+        change["fields"] = fields.into_iter().take(LISTED).collect();
     }
+    change
 }
 
 fn show(difference: &Difference) -> Value {

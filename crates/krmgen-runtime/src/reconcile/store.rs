@@ -5,30 +5,39 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 use super::claims::Claims;
+use super::holders::{Holders, Ties};
 use super::queue::Priority;
 use crate::catalog::LoadedKind;
-use crate::cluster::slim;
+use crate::inquiry::binding_of;
+use crate::k8s::{ApiType, Object, ObjectKey, Watched, slim};
 use crate::lock;
-use crate::plan::{ApiType, FINALIZER, INTERVAL_ANNOTATION, Object, ObjectKey, RECORD_ANNOTATION, Reason};
-use crate::policy::{Claim, Shard, Tenants};
-use crate::sighting::Sighting;
+use crate::plan::{Checked, FINALIZER, INTERVAL_ANNOTATION, RECORD_ANNOTATION, Reason};
+use crate::policy::{Claim, Resource, Shard, Tenants};
 
 struct Stored {
-    /// None for an object of another shard or one that cannot be read, of which only the claim matters.
+    /// None for one that cannot be read, and for another shard's unless only its spec can say what it names.
     json: Option<Box<str>>,
+    is_ours: bool,
     reason: Option<Reason>,
     uid: Box<str>,
+    /// None while it cannot be compared with what the API server sends.
     version: Option<u64>,
     trigger: u64,
-    /// Whether it has our finalizer, and our record. Losing either calls for a pass, and gaining one does not.
-    marks: [bool; 2],
+    /// Losing either of these calls for a pass, and gaining one does not.
+    has_finalizer: bool,
+    has_record: bool,
     claim: Option<Arc<Claim>>,
+    /// The resource that it holds or observes, in each spelling. None if it has none yet.
+    resources: Option<Vec<Resource>>,
+    /// Whether it is being deleted, and we are done with it.
+    is_released: bool,
 }
 
 pub struct Store {
     objects: Mutex<HashMap<ObjectKey, Stored>>,
-    /// Changed only while `objects` is locked, so that both see changes in one order.
+    /// These two are changed only while `objects` is locked, so that all see changes in one order.
     claims: Claims,
+    holders: Arc<Holders>,
     tenants: Tenants,
     shard: Shard,
 }
@@ -53,15 +62,24 @@ impl Stored {
     fn new(kind: &LoadedKind, key: &ObjectKey, object: &Object, store: &Store) -> Self {
         let mut hasher = DefaultHasher::new();
         (intent_digest(kind, object), object.annotation(&kind.qualified(INTERVAL_ANNOTATION))).hash(&mut hasher);
-        let recorded = object.annotation(&kind.qualified(RECORD_ANNOTATION)).is_some();
+        let (binding, tenant) = (binding_of(kind, object), store.tenants.of(key.namespace.as_deref()));
+        let has_finalizer = object.has_finalizer(&kind.qualified(FINALIZER));
+        let claim = Claim::of(kind, key, object, &binding, tenant).map(Arc::new);
+        let observed = || Some(Resource::admitted(kind, binding.name()?, tenant).into_iter().collect());
+        let resources = claim.as_ref().map(|claim| claim.resources.clone()).or_else(observed);
+        let is_ours = store.shard.holds(object);
         Self {
-            json: store.shard.holds(object).then(|| serde_json::to_string(&object.0).unwrap_or_default().into()),
+            json: (is_ours || resources.is_none()).then(|| serde_json::to_string(&object.0).unwrap_or_default().into()),
+            is_ours,
             reason: Reason::of(object),
             uid: object.uid().into(),
             version: object.resource_version().parse().ok(),
             trigger: hasher.finish(),
-            marks: [object.has_finalizer(&kind.qualified(FINALIZER)), recorded],
-            claim: Claim::of(kind, key, object, &store.tenants).map(Arc::new),
+            has_finalizer,
+            has_record: object.annotation(&kind.qualified(RECORD_ANNOTATION)).is_some(),
+            claim,
+            resources,
+            is_released: object.is_deleting() && !has_finalizer,
         }
     }
 
@@ -73,41 +91,80 @@ impl Stored {
     fn is_behind(&self, other: &Self) -> bool {
         self.uid == other.uid && self.version.zip(other.version).is_some_and(|(ours, theirs)| ours < theirs)
     }
-
-    fn replace(&mut self, mut new: Self, claims: &Claims) -> Option<Priority> {
-        if new.claim == self.claim {
-            // This is the copy that `claims` shares.
-            new.claim.clone_from(&self.claim);
-        }
-        claims.replace(self.claim.as_ref(), new.claim.as_ref());
-        let lost_mark = self.marks.iter().zip(new.marks).any(|(had, has)| *had && !has);
-        let changed = lost_mark || self.trigger != new.trigger;
-        *self = new;
-        changed.then_some(Priority::Changed)
-    }
 }
 
 impl Store {
-    pub fn new(claims: Claims, tenants: Tenants, shard: Shard) -> Self {
-        Self { objects: Mutex::default(), claims, tenants, shard }
+    pub fn new(claims: Claims, holders: Arc<Holders>, tenants: Tenants, shard: Shard) -> Self {
+        Self { objects: Mutex::default(), claims, holders, tenants, shard }
+    }
+
+    /// Says if the change calls for a pass.
+    fn replace(
+        &self,
+        old: &mut Stored,
+        mut new: Stored,
+        (kind, key, object): (&LoadedKind, &ObjectKey, &Object),
+    ) -> Option<Priority> {
+        if new.claim == old.claim {
+            // This is the copy that `claims` shares.
+            new.claim.clone_from(&old.claim);
+        }
+        self.claims.replace(old.claim.as_ref(), new.claim.as_ref());
+        let lost_mark = (old.has_finalizer && !new.has_finalizer) || (old.has_record && !new.has_record);
+        // After a restore of etcd, another spec can have the same generation.
+        let may_be_restored = old.version.is_none() && old.json != new.json;
+        let is_edited = old.trigger != new.trigger || may_be_restored;
+        if is_edited || (&old.resources, old.is_released) != (&new.resources, new.is_released) {
+            self.holders.replace(key, self.ties(&new, kind, key, object));
+        }
+        *old = new;
+        (lost_mark || is_edited).then_some(Priority::Changed)
+    }
+
+    fn ties(&self, stored: &Stored, kind: &LoadedKind, key: &ObjectKey, object: &Object) -> Option<Ties> {
+        let namespace = key.namespace.as_deref();
+        let mut referents = Checked::referents(kind, object);
+        referents.retain(|referent| self.tenants.of(namespace).admit_references(namespace, [referent]).is_ok());
+        let ties = Ties { resources: stored.resources.clone(), referents, is_deleting: object.is_deleting() };
+        (!stored.is_released).then_some(ties)
+    }
+
+    fn forget(&self, key: &ObjectKey, old: &Stored) {
+        self.claims.replace(old.claim.as_ref(), None);
+        self.holders.replace(key, None);
     }
 
     pub fn get(&self, key: &ObjectKey) -> Option<Object> {
+        let is_ours = lock(&self.objects).get(key)?.is_ours;
+        is_ours.then(|| self.get_of_any_shard(key))?
+    }
+
+    pub fn get_of_any_shard(&self, key: &ObjectKey) -> Option<Object> {
         let json = lock(&self.objects).get(key)?.json.clone()?;
         serde_json::from_str(&json).ok().map(Object)
     }
 
+    /// Whether the object has no resource yet.
+    pub fn is_untied(&self, key: &ObjectKey) -> bool {
+        lock(&self.objects).get(key).is_some_and(|stored| stored.resources.is_none())
+    }
+
+    /// A list of this type begins. Versions go back when etcd is restored, so what it shows counts whatever they are.
+    pub fn forget_versions(&self, api: &ApiType) {
+        let mut all = lock(&self.objects);
+        all.iter_mut().filter(|(key, _)| *key.api == *api).for_each(|(_, stored)| stored.version = None);
+    }
+
     pub fn keys_in(&self, namespace: &str) -> Vec<ObjectKey> {
         let all = lock(&self.objects);
-        let ours =
-            all.iter().filter(|(key, stored)| stored.json.is_some() && key.namespace.as_deref() == Some(namespace));
+        let ours = all.iter().filter(|(key, stored)| stored.is_ours && key.namespace.as_deref() == Some(namespace));
         ours.map(|(key, _)| key.clone()).collect()
     }
 
     /// How many objects there are of each kind and reason.
     pub fn count(&self) -> HashMap<(String, &'static str), i64> {
         let (all, mut counts) = (lock(&self.objects), HashMap::new());
-        for (key, stored) in all.iter().filter(|(_, stored)| stored.json.is_some()) {
+        for (key, stored) in all.iter().filter(|(_, stored)| stored.is_ours) {
             *counts.entry((key.api.kind.as_str(), stored.reason.map_or("Unknown", Reason::as_str))).or_default() += 1;
         }
         counts.into_iter().map(|((kind, reason), count)| ((kind.to_owned(), reason), count)).collect()
@@ -123,11 +180,11 @@ impl Store {
     }
 
     /// Takes an object from the watch, unless the reply to a write of ours came first. Says if it needs a pass.
-    pub fn observe(&self, kind: &LoadedKind, key: &ObjectKey, sighting: &Sighting<'_>) -> Option<Priority> {
-        if self.has_reached(key, &sighting.metadata.uid, &sighting.metadata.resource_version) {
+    pub fn observe(&self, kind: &LoadedKind, key: &ObjectKey, watched: &Watched<'_>) -> Option<Priority> {
+        if self.has_reached(key, &watched.metadata.uid, &watched.metadata.resource_version) {
             return None;
         }
-        let Some(object) = sighting.object(&key.api).map(slim) else {
+        let Some(object) = watched.object(&key.api).map(slim) else {
             // No pass may act on an old copy. It keeps its claim, and is due once it can be read again.
             if let Some(old) = lock(&self.objects).get_mut(key) {
                 (old.json, old.trigger) = (None, 0);
@@ -137,14 +194,15 @@ impl Store {
         let new = Stored::new(kind, key, &object, self);
         let mut all = lock(&self.objects);
         if let Some(old) = all.get_mut(key) {
-            return if new.is_behind(old) { None } else { old.replace(new, &self.claims) };
+            return if new.is_behind(old) { None } else { self.replace(old, new, (kind, key, &object)) };
         }
         self.claims.replace(None, new.claim.as_ref());
-        let is_ours = new.json.is_some();
+        self.holders.replace(key, self.ties(&new, kind, key, &object));
+        let is_ours = new.is_ours;
         all.insert(key.clone(), new);
-        is_ours.then_some(if object.is_deleting() || object.observed_generation() != Some(object.generation()) {
+        is_ours.then_some(if object.is_deleting() || !object.is_observed() {
             Priority::Changed
-        } else if !sighting.is_touched() && (object.is_settled() || Reason::of(&object) == Some(Reason::Drifted)) {
+        } else if !watched.is_touched() && (object.is_settled() || Reason::of(&object) == Some(Reason::Drifted)) {
             Priority::Resync
         } else {
             Priority::Retry
@@ -158,31 +216,29 @@ impl Store {
             return None;
         }
         let new = Stored::new(kind, key, reply, self);
-        lock(&self.objects)
-            .get_mut(key)
-            .filter(|old| old.uid == new.uid && !new.is_behind(old))?
-            .replace(new, &self.claims)
+        let mut all = lock(&self.objects);
+        let old = all.get_mut(key).filter(|old| old.uid == new.uid && !new.is_behind(old))?;
+        self.replace(old, new, (kind, key, reply))
     }
 
     /// Takes a fresh read, begun when the store held version `before`. Versions go back when etcd is restored.
     pub fn correct(&self, kind: &LoadedKind, key: &ObjectKey, fresh: Object, before: Option<u64>) -> Option<Priority> {
-        let new = Stored::new(kind, key, &slim(fresh), self);
-        lock(&self.objects)
-            .get_mut(key)
-            .filter(|old| old.version == before || old.is_behind(&new))?
-            .replace(new, &self.claims)
+        let fresh = slim(fresh);
+        let (new, mut all) = (Stored::new(kind, key, &fresh, self), lock(&self.objects));
+        let old = all.get_mut(key).filter(|old| old.version == before || old.is_behind(&new))?;
+        self.replace(old, new, (kind, key, &fresh))
     }
 
     pub fn remove(&self, key: &ObjectKey) {
         let mut all = lock(&self.objects);
-        self.claims.replace(all.remove(key).and_then(|old| old.claim).as_ref(), None);
+        all.remove(key).inspect(|old| self.forget(key, old));
     }
 
     /// Removes the objects of a type that are not in `listed`, and returns their keys.
     pub fn retain(&self, api: &ApiType, listed: &HashSet<ObjectKey>) -> Vec<ObjectKey> {
         let mut all = lock(&self.objects);
         let gone = all.extract_if(|key, _| *key.api == *api && !listed.contains(key));
-        gone.inspect(|(_, old)| self.claims.replace(old.claim.as_ref(), None)).map(|(key, _)| key).collect()
+        gone.inspect(|(key, old)| self.forget(key, old)).map(|(key, _)| key).collect()
     }
 }
 
@@ -194,7 +250,12 @@ mod tests {
     use crate::plan::tests::fixture::Case;
 
     fn setup() -> (Store, LoadedKind, ObjectKey) {
-        let store = Store::new(Claims::new(Arc::default()), Tenants::default(), Shard::default());
+        let store = Store::new(
+            Claims::new(Arc::default()),
+            Holders::new(Arc::default()).into(),
+            Tenants::default(),
+            Shard::default(),
+        );
         let key = ObjectKey::new(&ApiType::new("example.com", "v1", "Thing", "things"), None, "one");
         (store, Case::new(json!({})).kind, key)
     }
@@ -204,7 +265,7 @@ mod tests {
     }
 
     fn observe(store: &Store, kind: &LoadedKind, key: &ObjectKey, object: &Value) -> Option<Priority> {
-        store.observe(kind, key, &Sighting::new(&object.to_string()).unwrap())
+        store.observe(kind, key, &Watched::new(&object.to_string()).unwrap())
     }
 
     #[test]
@@ -232,12 +293,13 @@ mod tests {
     }
 
     #[test]
-    fn an_object_gets_no_pass_while_it_cannot_be_read() {
+    fn after_a_restore_of_etcd_a_list_brings_in_an_older_version_and_wakes_only_what_differs() {
         let (store, kind, key) = setup();
-        observe(&store, &kind, &key, &thing("a", 1, &json!({})));
-        observe(&store, &kind, &key, &thing("a", 2, &(0..200).fold(json!(1), |inner, _| json!([inner]))));
-        assert!(store.get(&key).is_none());
-        assert_eq!(observe(&store, &kind, &key, &thing("a", 3, &json!({}))), Some(Priority::Changed));
-        assert!(store.get(&key).is_some());
+        observe(&store, &kind, &key, &thing("a", 9, &json!("before")));
+        for (spec, woken) in [("restored", Some(Priority::Changed)), ("restored", None)] {
+            store.forget_versions(&key.api);
+            assert_eq!(observe(&store, &kind, &key, &thing("a", 2, &json!(spec))), woken);
+            assert_eq!(store.get(&key).unwrap().spec(), "restored");
+        }
     }
 }

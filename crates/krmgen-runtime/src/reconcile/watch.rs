@@ -7,12 +7,11 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 
-use super::Controller;
 use super::queue::Priority;
-use crate::cluster::{Collection, crd_type};
-use crate::plan::{ApiType, ObjectKey};
-use crate::telemetry::Pulse;
-use crate::watch::{Event, follow};
+use super::shared::{Shared, Unlisted};
+use crate::k8s::{ApiType, Collection, Event, ObjectKey, Outage, crd_type, follow};
+use crate::lock;
+use crate::telemetry::WatchHealth;
 
 /// No pass begins until every clone of this is dropped.
 pub type Listing = mpsc::Sender<Infallible>;
@@ -30,9 +29,9 @@ impl Drop for KindWatch {
     }
 }
 
-pub async fn follow_crds(controller: &Arc<Controller>, pulse: Pulse, listing: Listing) {
+pub async fn follow_crds(shared: &Arc<Shared>, health: WatchHealth, listing: Listing) {
     let mut listing = Some(listing);
-    let ours: HashMap<_, _> = controller.catalog.names().map(ApiType::of).map(|api| (api.crd_name(), api)).collect();
+    let ours: HashMap<_, _> = shared.catalog.names().map(ApiType::of).map(|api| (api.crd_name(), api)).collect();
     let mut watches = HashMap::<Arc<ApiType>, KindWatch>::new();
     let mut listed = HashSet::new();
     let stop = |watches: &mut HashMap<_, _>, api: &Arc<ApiType>| {
@@ -41,22 +40,23 @@ pub async fn follow_crds(controller: &Arc<Controller>, pulse: Pulse, listing: Li
                 "the CRD of {0} is gone; to manage it again, apply the output of `krmgen crds {0}`",
                 api.kind
             );
-            forget_unlisted(controller, api, &HashSet::new());
+            forget_unlisted(shared, api, &HashSet::new());
+            lock(&shared.unlisted).remove(api);
         }
     };
-    follow(&controller.cluster, Collection::metadata(&crd_type()), Some(pulse), |event| match event {
+    follow(&shared.cluster, Collection::metadata(&crd_type()), Some(health), |event| match event {
         Event::Changed(crd) => {
             let Some(api) = ours.get(&*crd.metadata.name) else { return };
             listed.insert(api);
             let crd = (crd.metadata.uid.into_owned(), crd.metadata.generation);
             if watches.get(api).is_none_or(|watch| watch.crd != crd) {
-                controller.schemas.forget(api);
+                shared.schemas.forget(api);
             }
             match watches.get_mut(api) {
                 Some(watch) if watch.crd.0 == crd.0 => watch.crd = crd,
                 _ => {
-                    let pulse = controller.watches.add(&api.plural);
-                    let task = follow_kind(Arc::clone(controller), Arc::clone(api), pulse, listing.clone());
+                    let health = shared.watches.add(&api.plural);
+                    let task = follow_kind(Arc::clone(shared), Arc::clone(api), health, listing.clone());
                     watches.insert(Arc::clone(api), KindWatch { crd, task: tokio::spawn(task).abort_handle() });
                 }
             }
@@ -73,46 +73,59 @@ pub async fn follow_crds(controller: &Arc<Controller>, pulse: Pulse, listing: Li
                 tracing::warn!("no CRD is installed; apply the output of `krmgen crds`");
             }
         }
-        Event::Live | Event::Broken { .. } => {}
+        Event::Live | Event::Broken(_) => {}
     })
     .await;
 }
 
-/// `first` holds up all passes until this kind is listed, or cannot be.
-async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>, pulse: Pulse, mut first: Option<Listing>) {
-    let namespace = controller.settings.namespace.as_deref();
-    if namespace.is_some() && controller.kind(&api).is_some_and(|kind| kind.definition.cluster_scoped) {
+/// `first` holds up all passes until this kind is listed, or cannot be. Those that it matters to then wait by themselves.
+async fn follow_kind(shared: Arc<Shared>, api: Arc<ApiType>, health: WatchHealth, mut first: Option<Listing>) {
+    let namespace = shared.settings.namespace.as_deref();
+    if namespace.is_some() && shared.kind(&api).is_some_and(|kind| kind.definition.cluster_scoped) {
         return tracing::warn!("{} is cluster-scoped, so --namespace leaves it out", api.kind);
     }
+    lock(&shared.unlisted).insert(Arc::clone(&api), Unlisted::OnItsWay);
     // Passes wait for the end of a list, whose rest may hold the owner of their resource.
     let (mut kind, mut listed, mut due) = (None, None::<HashSet<ObjectKey>>, Vec::new());
-    follow(&controller.cluster, Collection::whole(&api, namespace), Some(pulse), |event| {
+    follow(&shared.cluster, Collection::whole(&api, namespace), Some(health), |event| {
         match event {
-            Event::Changed(sighting) => {
-                let key = sighting.key(&api);
+            Event::Changed(watched) => {
+                let key = watched.key(&api);
                 listed.as_mut().map(|listed| listed.insert(key.clone()));
-                if let Some(kind) = kind.get_or_insert_with(|| controller.kind(&api))
-                    && let Some(priority) = controller.store.observe(kind, &key, &sighting)
+                if let Some(kind) = kind.get_or_insert_with(|| shared.kind(&api))
+                    && let Some(priority) = shared.store.observe(kind, &key, &watched)
                 {
                     due.push((key, priority));
                 }
             }
-            Event::Deleted(sighting) => {
-                let key = sighting.key(&api);
-                controller.store.remove(&key);
-                controller.queue.add(&key, Priority::Retry);
+            Event::Deleted(watched) => {
+                let key = watched.key(&api);
+                shared.store.remove(&key);
+                shared.queue.add(&key, Priority::Retry);
             }
-            Event::Listing => listed = Some(HashSet::new()),
+            Event::Listing => {
+                shared.store.forget_versions(&api);
+                listed = Some(HashSet::new());
+            }
             Event::Listed => {
-                listed.take().inspect(|listed| forget_unlisted(&controller, &api, listed));
+                listed.take().inspect(|listed| forget_unlisted(&shared, &api, listed));
+                lock(&shared.unlisted).remove(&api);
                 tracing::info!("watching {}", api.kind);
             }
-            Event::Broken { for_long: true } => first = None,
-            Event::Live | Event::Broken { .. } => {}
+            // There are no objects to miss.
+            Event::Broken(Outage::Unserved) => {
+                lock(&shared.unlisted).remove(&api);
+                first = None;
+            }
+            Event::Broken(Outage::Lasting) => {
+                lock(&shared.unlisted).entry(Arc::clone(&api)).and_modify(|why| *why = Unlisted::Failing);
+                first = None;
+            }
+            Event::Live | Event::Broken(Outage::Passing) => {}
         }
         if listed.is_none() {
             for (key, priority) in std::mem::take(&mut due) {
-                controller.queue.add(&key, priority);
+                shared.queue.add(&key, priority);
             }
             first = None;
         }
@@ -121,8 +134,8 @@ async fn follow_kind(controller: Arc<Controller>, api: Arc<ApiType>, pulse: Puls
 }
 
 /// The pass over an object that is gone frees what is held for it.
-fn forget_unlisted(controller: &Controller, api: &ApiType, listed: &HashSet<ObjectKey>) {
-    for key in controller.store.retain(api, listed) {
-        controller.queue.add(&key, Priority::Retry);
+fn forget_unlisted(shared: &Shared, api: &ApiType, listed: &HashSet<ObjectKey>) {
+    for key in shared.store.retain(api, listed) {
+        shared.queue.add(&key, Priority::Retry);
     }
 }

@@ -24,7 +24,7 @@ fn histograms() -> Histograms {
 }
 
 /// What is counted anew for each scrape.
-pub struct Census {
+pub struct Gauges {
     /// By kind and reason.
     pub objects: HashMap<(String, &'static str), i64>,
     /// By priority.
@@ -43,12 +43,12 @@ pub fn drifted(kind: &str) {
     DRIFT.get_or_create(&vec![("kind", kind.to_owned())]).inc();
 }
 
-pub fn encode(census: &Census) -> String {
+pub fn encode(gauges: &Gauges) -> String {
     let [objects, queued] = [(); 2].map(|()| Family::<Labels, Gauge>::default());
-    for ((kind, reason), count) in &census.objects {
+    for ((kind, reason), count) in &gauges.objects {
         objects.get_or_create(&vec![("kind", kind.clone()), ("reason", (*reason).to_owned())]).set(*count);
     }
-    for (priority, count) in &census.queued {
+    for (priority, count) in &gauges.queued {
         queued.get_or_create(&vec![("priority", (*priority).to_owned())]).set(*count);
     }
     let mut registry = Registry::with_prefix("krmgen");

@@ -5,4 +5,4 @@ mod server;
 mod watches;
 
 pub use server::{Source, serve};
-pub use watches::{Pulse, Watches};
+pub use watches::{WatchHealth, Watches};

@@ -13,7 +13,7 @@ use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
 
 use super::Watches;
-use super::metrics::{self, Census};
+use super::metrics::{self, Gauges};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 /// Each connection serves one request, so that none can be held open.
@@ -22,7 +22,7 @@ const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 
 pub trait Source: Send + Sync + 'static {
     fn watches(&self) -> &Watches;
-    fn census(&self) -> Census;
+    fn gauges(&self) -> Gauges;
 }
 
 pub async fn serve(listener: TcpListener, source: Arc<dyn Source>) {
@@ -44,7 +44,7 @@ fn answer(source: &dyn Source, path: &str) -> Response<String> {
         (status, "text/plain", if faults.is_empty() { "ok\n".to_owned() } else { faults.join("\n") + "\n" })
     };
     let (status, content_type, body) = match path {
-        "/metrics" => (StatusCode::OK, OPEN_METRICS, metrics::encode(&source.census())),
+        "/metrics" => (StatusCode::OK, OPEN_METRICS, metrics::encode(&source.gauges())),
         "/healthz" => verdict(source.watches().dead()),
         "/readyz" => verdict(source.watches().unready()),
         _ => (StatusCode::NOT_FOUND, "text/plain", "try /metrics, /healthz or /readyz\n".to_owned()),

@@ -11,9 +11,9 @@ enum State {
 }
 
 /// The state of one watch. It counts until it is dropped.
-pub struct Pulse(Arc<Mutex<State>>);
+pub struct WatchHealth(Arc<Mutex<State>>);
 
-impl Pulse {
+impl WatchHealth {
     pub fn live(&self) {
         *lock(&self.0) = State::Live;
     }
@@ -27,12 +27,12 @@ impl Pulse {
 pub struct Watches(Arc<Mutex<Vec<Weak<Mutex<State>>>>>);
 
 impl Watches {
-    pub fn add(&self, plural: &str) -> Pulse {
+    pub fn add(&self, plural: &str) -> WatchHealth {
         let state = Arc::new(Mutex::new(State::Starting(format!("{plural} are not listed yet"))));
         let mut all = lock(&self.0);
         all.retain(|other| other.strong_count() > 0);
         all.push(Arc::downgrade(&state));
-        Pulse(state)
+        WatchHealth(state)
     }
 
     /// A line for each watch that is dead.

@@ -51,6 +51,7 @@ pub(super) fn object(object: &Value) -> Result<String, Failure> {
         "metadata": {"name": metadata["name"], "generation": metadata["generation"], "finalizers": metadata["finalizers"]},
         "status": object["status"],
     });
+    shown["status"].as_object_mut().map(|status| status.remove("syncRecord"));
     for condition in shown["status"]["conditions"].as_array_mut().into_iter().flatten() {
         condition.as_object_mut().map(|condition| condition.remove("lastTransitionTime"));
     }

@@ -32,7 +32,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 pub use service::Caller;
 
-use crate::mandate::Mandate;
+use crate::fence::LeaderFence;
 use crate::policy::Tenant;
 
 const USER_AGENT: &str = concat!("krmgen/", env!("CARGO_PKG_VERSION"));
@@ -42,6 +42,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 /// A page of large resources can exceed gRPC's usual 4 MiB.
 const MAX_REPLY_BYTES: usize = 64 << 20;
+/// An error travels in headers, and one over the limit would cut the connection that all calls share.
+const MAX_HEADER_BYTES: u32 = 16 << 20;
 
 /// Settings or a name with which no call can be made.
 #[derive(Debug, thiserror::Error)]
@@ -82,7 +84,7 @@ pub struct Clients {
     credentials: Arc<Credentials>,
     tenant: Arc<Tenant>,
     budget: Option<Arc<Budget>>,
-    mandate: Mandate,
+    fence: LeaderFence,
 }
 
 /// What all calls have in common.
@@ -121,13 +123,13 @@ impl Clients {
             grpc: GrpcClient::default(),
             rest: RestClient::default(),
         };
-        let (tenant, budget, mandate) = Default::default();
-        Ok(Self { endpoint, shared: Arc::new(shared), credentials, tenant, budget, mandate })
+        let (tenant, budget, fence) = Default::default();
+        Ok(Self { endpoint, shared: Arc::new(shared), credentials, tenant, budget, fence })
     }
 
-    /// Keeps a budget for each service and project, and calls only while `mandate` holds.
-    pub(crate) fn limited(self, calls_per_second: u32, mandate: Mandate) -> Self {
-        Self { budget: Some(Arc::new(Budget::new(calls_per_second))), mandate, ..self }
+    /// Keeps a budget for each service and project, and calls only while `fence` holds.
+    pub(crate) fn limited(self, calls_per_second: u32, fence: LeaderFence) -> Self {
+        Self { budget: Some(Arc::new(Budget::new(calls_per_second))), fence, ..self }
     }
 
     /// The same connections and budgets, with a tenant's confinement, and its identity if it has one.
@@ -141,6 +143,10 @@ impl Clients {
             clients.credentials = Arc::new(Credentials::new(&args, plain_text)?);
         }
         Ok(clients)
+    }
+
+    pub(crate) fn call_timeout(&self) -> Duration {
+        self.shared.timeout
     }
 
     pub(crate) fn tenant(&self) -> &Tenant {

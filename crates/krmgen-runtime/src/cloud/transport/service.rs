@@ -39,7 +39,7 @@ impl Service for Caller<'_> {
             for retries in 0.. {
                 let outcome = self.send_once(call.clone()).await;
                 match outcome.as_ref().err().and_then(|error| pause_in_pass(error, retries)) {
-                    Some(pause) if self.clients.mandate.holds() => tokio::time::sleep(pause).await,
+                    Some(pause) if self.clients.fence.holds() => tokio::time::sleep(pause).await,
                     _ => return outcome,
                 }
             }
@@ -113,7 +113,7 @@ impl Caller<'_> {
 
     /// Comes as late as can be, since the token and the connection may have taken long.
     fn admit(&self) -> Result<(), CallError> {
-        if !self.clients.mandate.holds() {
+        if !self.clients.fence.holds() {
             return Err(unsent(CallError::new(Code::Unavailable, "this manager is no longer the leader")));
         }
         self.clients.budget.iter().for_each(|budget| budget.charge(&self.account, Instant::now().into()));
@@ -135,7 +135,7 @@ mod tests {
     use super::*;
     use crate::cloud::transport::ConnectionArgs;
     use crate::cloud::transport::grpc::codec::RawCodec;
-    use crate::mandate::Mandate;
+    use crate::fence::LeaderFence;
 
     /// Never answers `Hang`. Answers any other method with the header that the request names.
     #[derive(Clone)]
@@ -198,13 +198,13 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn no_call_is_sent_once_the_mandate_has_ended() {
-        let (mandate, definition, pool) = (Mandate::default(), Definition::default(), DescriptorPool::new());
-        let clients = Clients::new(&echo()).unwrap().limited(1, mandate.clone());
+    async fn no_call_is_sent_once_the_fence_has_closed() {
+        let (fence, definition, pool) = (LeaderFence::default(), Definition::default(), DescriptorPool::new());
+        let clients = Clients::new(&echo()).unwrap().limited(1, fence.clone());
         let service = clients.service(&definition, &pool, None).unwrap();
         let call = Call { method: "test.Echo.Header".into(), request: "user-agent".into() };
         service.send(call.clone()).await.unwrap();
-        mandate.end_at(Instant::now().into_std());
+        fence.end_at(Instant::now().into_std());
         assert_eq!(service.send(call).await.err().unwrap().message, "this manager is no longer the leader");
     }
 

@@ -18,7 +18,9 @@ pub(super) fn unreachable(url: &Uri, error: &dyn Error) -> CallError {
     let causes = causes(error);
     let remedy = if causes.contains("UnknownIssuer") { "; name its certificate authority with --ca-file" } else { "" };
     let causes = causes.trim_start_matches("transport error: ").trim_start_matches("error sending request: ");
-    CallError::new(Code::Unavailable, format!("the connection to {url} failed: {causes}{remedy}"))
+    let mut error = CallError::new(Code::Unavailable, format!("the connection to {url} failed: {causes}{remedy}"));
+    error.unanswered = true;
+    error
 }
 
 /// The call may have had its effect, so this is no refusal.

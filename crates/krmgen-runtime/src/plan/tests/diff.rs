@@ -161,7 +161,7 @@ fn a_label_does_not_block_a_resource_that_cannot_change() {
     case.object.0["metadata"]["labels"] = json!({"team": "a"});
     let plan = case.plan().unwrap();
     assert!(
-        matches!(plan.action, Action::Nothing) && plan.warnings[0].starts_with("metadata.labels.team is not applied")
+        matches!(plan.action, Action::Nothing) && plan.unsent[0].starts_with("metadata.labels.team is not applied")
     );
 }
 

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
+use std::time::SystemTime;
 
 use krmgen_definition::{Definition, Field, Layout, Shape, Source};
 use krmgen_kind::fuzzer::Fuzzer;
-use krmgen_kind::{FieldError, Kind, Mapper, Names, Part};
+use krmgen_kind::{FieldError, Kind, Mapper, Names, Part, ResourceName};
 use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
 use serde_json::{Value, json};
 
 use crate::catalog::LoadedKind;
+use crate::k8s::Object;
 use crate::message::{self, element_kind, is_opaque, message_to_json};
-use crate::plan::{
-    Action, Blocked, Checked, Desired, History, Object, Observed, Plan, Record, Update, known_name, plan, revision,
-};
+use crate::plan::{Action, Applied, Blocked, Checked, Desired, History, Observed, Plan, Update, plan, revision};
 
 pub const NAME: &str = "projects/demo/locations/north/widgets/one";
 
@@ -107,6 +107,14 @@ fn complete(layout: &mut Layout, id: usize, message: &MessageDescriptor) {
     }
 }
 
+/// What the controller remembers for the planner.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Record {
+    pub name: Option<String>,
+    pub applied: Applied,
+    pub revision: Option<String>,
+}
+
 pub struct Case {
     pub kind: LoadedKind,
     pub object: Object,
@@ -169,22 +177,37 @@ impl Case {
 
     pub fn desired(&self) -> Result<Desired, Blocked> {
         let checked = Checked::new(&self.kind, &self.object)?;
-        let find = |key: crate::plan::ObjectKey| {
+        let find = |key: crate::k8s::ObjectKey| {
             let is_it = |other: &&Object| other.0["kind"] == key.api.kind && other.name() == key.name;
             self.others.iter().find(is_it).map(|other| (key.clone(), Arc::new(other.clone())))
         };
         let snapshot = checked.dependencies().into_iter().filter_map(find).collect();
-        checked.resolve(&snapshot, known_name(&self.kind, &self.object, &self.record)?.as_ref())
+        checked.resolve(&snapshot, self.known_name().as_ref(), &self.history())
+    }
+
+    fn known_name(&self) -> Option<ResourceName> {
+        let name = self.record.name.as_deref().or(self.object.external_ref())?;
+        Some(self.kind.definition.identity.parse(name).unwrap())
+    }
+
+    /// An object that is Ready with no record is as another controller left it.
+    fn history(&self) -> History<'_> {
+        History {
+            revision: self.record.revision.as_deref(),
+            inherited: self.record == Record::default() && self.object.is_settled(),
+            is_first_look: self.known_name().is_none(),
+            ..History::new(self.object.uid(), &self.record.applied, SystemTime::now())
+        }
     }
 
     pub fn plan_with<'a>(&'a self, adjust: impl Fn(&mut History<'a>)) -> Result<Plan, Blocked> {
         let desired = self.desired()?;
-        let name = known_name(&self.kind, &self.object, &self.record)?.or(desired.location.name.clone());
+        let name = self.known_name().or(desired.location.name.clone());
         let mut observed = Observed { name, actual: self.actual.clone(), links: desired.links.clone() };
         if let Some(stated) = self.actual.as_ref().and_then(|actual| message::text(actual, "name")) {
             observed.links.learn(observed.name.as_ref().unwrap().as_str(), &stated);
         }
-        let mut history = History::new(&self.kind, &self.object, &self.record, self.record != Record::default());
+        let mut history = self.history();
         adjust(&mut history);
         plan(&self.kind, &desired, &observed, &history)
     }
@@ -239,7 +262,7 @@ impl Case {
                     body
                 }
                 Action::Update(update) => {
-                    let step = update.next_step(&self.kind.definition, |_| true).unwrap();
+                    let step = update.next_call(&self.kind.definition, |_| true).unwrap();
                     self.record.applied = step.applied_after(&self.kind.definition, &self.record.applied, &plan.target);
                     masks.push(step.mask.clone());
                     masked(self.actual.take().unwrap(), &update.body, &step.mask)

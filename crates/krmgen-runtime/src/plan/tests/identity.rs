@@ -2,7 +2,8 @@ use krmgen_definition::IdSource;
 use serde_json::json;
 
 use super::fixture::{Case, NAME};
-use crate::plan::{Action, Object, assigned_name};
+use crate::k8s::Object;
+use crate::plan::{Action, assigned_name};
 
 fn name(case: &Case) -> String {
     case.desired().unwrap().location.name.unwrap().to_string()

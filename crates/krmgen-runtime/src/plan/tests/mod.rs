@@ -5,7 +5,6 @@ mod diff;
 pub mod fixture;
 mod identity;
 mod properties;
-mod record;
 mod removal;
 mod replies;
 mod respelling;

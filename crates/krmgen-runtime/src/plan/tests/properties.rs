@@ -92,7 +92,7 @@ fn one_update_applies_a_plan_and_planning_again_gives_nothing() {
 fn a_field_outside_the_mask_never_changes() {
     for_each_state(|seed, case| {
         let Action::Update(update) = case.plan().unwrap().action else { return };
-        let mask = update.next_step(&case.kind.definition, |_| true).unwrap().mask;
+        let mask = update.next_call(&case.kind.definition, |_| true).unwrap().mask;
         assert!(!mask.is_empty(), "seed {seed}");
         // A service that ignores the mask ends up the same as one that follows it.
         let followed = masked(case.actual.clone().unwrap(), &update.body, &mask);

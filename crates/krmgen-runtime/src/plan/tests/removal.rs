@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::fixture::Case;
 use crate::plan::Action;
@@ -22,15 +22,44 @@ fn a_field_that_we_never_applied_is_not_reset() {
 }
 
 #[test]
-fn immutable_required_unmanaged_and_kept_fields_stay_and_are_told_once() {
+fn immutable_required_unmanaged_and_kept_fields_stay_and_are_named_until_they_are_given_again() {
     let mut case = Case::created(json!({"zone": "a", "displayName": "One", "size": 3, "tags": ["a"]}));
     case.kind.definition.rules.0.get_mut("tags").unwrap().keep_on_remove = Some(true);
     let plan = case.set_spec(json!({})).annotate("unmanaged", "spec.size").plan().unwrap();
     assert!(matches!(plan.action, Action::Nothing));
-    let told: Vec<_> = plan.kept.iter().map(|sentence| sentence.split(' ').next().unwrap()).collect();
-    assert_eq!(told, ["spec.displayName", "spec.size", "spec.tags", "spec.zone"]);
+    let told = |case: &Case| case.plan().unwrap().unsent.iter().map(|it| it.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>();
     case.converge();
-    assert!(case.plan().unwrap().kept.is_empty());
+    assert_eq!(told(&case), ["spec.displayName", "spec.tags", "spec.zone"]);
+    case.set_spec(json!({"displayName": "One"})).annotate("unmanaged", "spec.size,spec.zone").converge();
+    assert_eq!(told(&case), ["spec.tags"]);
+}
+
+#[test]
+fn a_field_that_is_removed_from_an_element_is_reset_once_in_any_sort_of_list() {
+    for list in ["ports", "steps", "peers"] {
+        let spec = |first: Value| json!({list: [first, {"id": "b", "protocol": "udp"}]});
+        let mut case = Case::created(spec(json!({"id": "a", "protocol": "tcp"})));
+        case.kind.definition.keep_removed_scalars = true;
+        assert_eq!(case.set_spec(spec(json!({"id": "a"}))).converge(), [[list]]);
+        assert_eq!(case.actual()[list], spec(json!({"id": "a"}))[list]);
+        assert!(case.edit_outside(list, spec(json!({"id": "a", "protocol": "any"}))[list].clone()).mask().is_empty());
+    }
+}
+
+#[test]
+fn in_a_list_with_a_key_only_the_element_that_gave_the_field_loses_it() {
+    let mut case = Case::created(json!({"ports": [{"id": "a", "protocol": "tcp"}, {"id": "b"}]}));
+    case.edit_outside("ports", json!([{"id": "a", "protocol": "tcp"}, {"id": "b", "protocol": "theirs"}]));
+    case.set_spec(json!({"ports": [{"id": "b"}, {"id": "a"}]})).converge();
+    assert_eq!(case.actual()["ports"], json!([{"id": "b", "protocol": "theirs"}, {"id": "a"}]));
+}
+
+#[test]
+fn a_field_of_an_element_that_cannot_be_reset_is_named() {
+    let case = Case::created(json!({"ports": [{"id": "a", "protocol": "tcp"}]}));
+    let mut case = case.rule("ports.protocol", json!({"immutable": true}));
+    assert!(case.set_spec(json!({"ports": [{"id": "a"}]})).converge().is_empty());
+    assert_eq!(case.plan().unwrap().unsent, ["spec.ports.protocol was removed, and keeps its value: it cannot be reset"]);
 }
 
 #[test]
@@ -55,6 +84,6 @@ fn a_postponed_reset_lets_an_edit_through_and_is_not_forgotten() {
         case.set_spec(json!({"tuning": {"threads": 4}})).plan_with(|history| history.postpone_resets = true).unwrap();
     let Action::Update(update) = &plan.action else { panic!("no update is planned") };
     assert_eq!(crate::message::text(&update.body, "tuning.verbose").as_deref(), Some("true"));
-    let step = update.next_step(&case.kind.definition, |_| true).unwrap();
+    let step = update.next_call(&case.kind.definition, |_| true).unwrap();
     assert!(step.applied_after(&case.kind.definition, &plan.applied, &plan.target).fields.contains("tuning.verbose"));
 }

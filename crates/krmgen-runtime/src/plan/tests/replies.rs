@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fixture::{Case, NAME};
-use crate::plan::Object;
+use crate::k8s::Object;
 
 const PAST: &str = "2020-01-01T00:00:00Z";
 
@@ -14,9 +14,9 @@ fn network(project: &str) -> Value {
 #[test]
 fn an_unknown_project_number_is_taken_for_the_id_at_first_sight_and_told_once() {
     let mut case = Case::adopting(network("host"), json!({"network": "projects/42/networks/n"}));
-    assert!(case.plan().unwrap().kept[0].starts_with("spec.networkRef has a project's id where"));
+    assert!(case.plan().unwrap().news[0].starts_with("spec.networkRef has a project's id where"));
     assert!(case.converge().is_empty());
-    assert!(case.mask().is_empty() && case.plan().unwrap().kept.is_empty());
+    assert!(case.mask().is_empty() && case.plan().unwrap().news.is_empty());
     assert_eq!(case.set_spec(network("other")).mask(), ["network"]);
 }
 
@@ -50,20 +50,6 @@ fn a_referent_with_no_name_in_its_status_still_shows_its_number() {
     };
     assert!(mask("42").is_empty());
     assert_eq!(mask("43"), ["network"]);
-}
-
-#[test]
-fn a_referent_whose_status_has_no_room_for_its_name_gives_it_from_its_record() {
-    let with = |creating: Value| {
-        let record =
-            json!({"version": 1, "uid": "u-2", "generation": 1, "name": "projects/a/networks/n", "creating": creating});
-        let metadata =
-            json!({"name": "n", "uid": "u-2", "annotations": {"example.com/sync-record": record.to_string()}});
-        let others = vec![Object(json!({"kind": "Network", "metadata": metadata}))];
-        Case { others, ..Case::new(json!({"networkRef": {"name": "n"}})) }
-    };
-    assert_eq!(with(Value::Null).body()["network"], "projects/a/networks/n");
-    assert_eq!(with(json!({"generation": 1})).blocked(), "reference Network demo/n is not ready");
 }
 
 #[test]

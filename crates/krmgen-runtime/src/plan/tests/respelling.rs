@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::fixture::Case;
-use crate::plan::{Action, Record};
+use super::fixture::{Case, Record};
+use crate::plan::Action;
 
 fn created(spec: Value, respell: fn(&mut Value)) -> Case {
     let mut case = Case { respell, ..Case::new(spec) };

@@ -97,7 +97,7 @@ fn an_excluded_field_is_an_output_and_the_spec_is_told_so() {
     assert_eq!((body.get("size"), body.get("zone")), (None, None));
     let case = sized(Case::adopting(spec(), json!({"size": 7, "zone": "g", "tuning": {"threads": 2}})));
     assert!(case.mask().is_empty());
-    assert_eq!(case.plan().unwrap().warnings[0], "spec.size is ignored while spec.tuning is set");
+    assert_eq!(case.plan().unwrap().unsent[0], "spec.size is ignored while spec.tuning is set");
 }
 
 #[test]

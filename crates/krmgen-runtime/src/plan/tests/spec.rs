@@ -2,7 +2,7 @@ use krmgen_definition::{Field, Shape, Source};
 use serde_json::json;
 
 use super::fixture::Case;
-use crate::plan::Object;
+use crate::k8s::Object;
 
 fn mistakes(case: &Case) -> Vec<String> {
     case.plan().err().unwrap().mistakes.iter().map(ToString::to_string).collect()
@@ -64,7 +64,7 @@ fn a_referent_can_show_the_number_of_its_project() {
     case.others[0].0["status"]["observedState"] = json!({"name": "projects/8/networks/n"});
     assert_eq!(case.mask(), ["network"]);
     case.others[0].0["status"]["observedState"] = json!({"name": "projects/7/networks/n"});
-    assert!(case.mask().is_empty() && case.plan().unwrap().kept.is_empty(), "nothing is guessed");
+    assert!(case.mask().is_empty() && case.plan().unwrap().news.is_empty(), "nothing is guessed");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
-use super::fixture::Case;
-use crate::plan::{Object, Record};
+use super::fixture::{Case, Record};
+use crate::k8s::Object;
+use crate::plan::Desired;
 
 fn from_secret(key: &str) -> Value {
     json!({"valueFrom": {"secretKeyRef": {"name": "keys", "key": key}}})
@@ -37,7 +38,7 @@ fn a_write_with_an_unknown_outcome_proves_nothing() {
     let mut case = Case::created(json!({"password": {"value": "first"}}));
     let update = case.set_spec(json!({"password": {"value": "second"}})).update();
     case.record.applied =
-        update.next_step(&case.kind.definition, |_| true).unwrap().applied_meanwhile(&case.record.applied);
+        update.next_call(&case.kind.definition, |_| true).unwrap().applied_meanwhile(&case.record.applied);
     assert_eq!(case.set_spec(json!({"password": {"value": "first"}})).mask(), ["password"]);
 }
 
@@ -56,6 +57,8 @@ fn an_immutable_one_is_sent_at_create_only_and_blocks_only_when_edited() {
     assert_eq!(with_secret(&mut case, "1", "first").body()["seed"], "first");
     case.converge();
     assert!(with_secret(&mut case, "2", "second").edit_outside("etag", json!("theirs")).mask().is_empty());
+    case.converge();
+    assert_eq!(case.plan().unwrap().unsent, ["spec.seed is sent only at create, and its Secret has changed since"]);
     assert!(case.set_spec(json!({"seed": from_secret("b")})).blocked().starts_with("spec.seed: cannot be changed"));
     case.record = Record::default();
     assert!(case.mask().is_empty());
@@ -100,4 +103,26 @@ fn a_value_that_the_service_returns_after_all_needs_no_proof() {
     let spec = json!({"password": {"value": "hunter2"}});
     assert!(Case::adopting(spec.clone(), json!({"password": "hunter2"})).mask().is_empty());
     assert_eq!(Case::adopting(spec, json!({"password": "*******"})).mask(), ["password"]);
+}
+
+#[test]
+fn what_only_looks_like_a_credential_by_its_field_or_its_key_is_redacted_too() {
+    let spec = json!({"bucket": "open-sesame", "env": {"DB_PASSWORD": "hunter2-and-more", "USE_TOKEN": "true"}});
+    let case = Case::new(spec).rule("bucket", json!({"sensitive": true}));
+    let Desired { secrets, message, .. } = case.desired().unwrap();
+    let shown = json!({"bucket": "<redacted>", "env": {"DB_PASSWORD": "<redacted>", "USE_TOKEN": "true"}});
+    assert_eq!(secrets.show_resource(&case.kind, &message), shown);
+    assert_eq!(secrets.scrub("open-sesame, hunter2-and-more, true"), "<redacted>, <redacted>, true");
+}
+
+#[test]
+fn an_edit_of_an_option_that_only_a_create_takes_is_named_until_it_is_undone() {
+    let mut case = Case::new(json!({"reason": "first"}));
+    let methods = &mut case.kind.definition.methods;
+    let option = methods.update.as_mut().unwrap().request.remove_entry("reason").unwrap();
+    methods.create.as_mut().unwrap().request.extend([option]);
+    case.converge();
+    case.set_spec(json!({"reason": "second"})).converge();
+    assert_eq!(case.plan().unwrap().unsent, ["spec.reason is sent only at create, and has changed since"]);
+    assert!(case.set_spec(json!({"reason": "first"})).plan().unwrap().unsent.is_empty());
 }

@@ -242,6 +242,9 @@ spec:
                   satisfiesPzs:
                     type: boolean
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -563,6 +563,9 @@ spec:
               state:
                 description: "One of: READY, STOPPED, EMPTY, CREATING, DELETING, FAILED, BOOTSTRAPPING, MAINTENANCE, PROMOTING."
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
               trialMetadata:
                 properties:
                   endTime:
@@ -1132,6 +1135,9 @@ spec:
                 type: string
               state:
                 description: "One of: READY, STOPPED, EMPTY, CREATING, DELETING, FAILED, BOOTSTRAPPING, MAINTENANCE, PROMOTING."
+                type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
                 type: string
               trialMetadata:
                 properties:

@@ -383,6 +383,9 @@ spec:
               state:
                 description: "One of: READY, STOPPED, CREATING, DELETING, MAINTENANCE, FAILED, BOOTSTRAPPING, PROMOTING."
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
               uid:
                 type: string
               updateTime:
@@ -772,6 +775,9 @@ spec:
                 type: boolean
               state:
                 description: "One of: READY, STOPPED, CREATING, DELETING, MAINTENANCE, FAILED, BOOTSTRAPPING, PROMOTING."
+                type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
                 type: string
               uid:
                 type: string

@@ -163,6 +163,9 @@ spec:
                         type: object
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec
@@ -318,6 +321,9 @@ spec:
                         type: object
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

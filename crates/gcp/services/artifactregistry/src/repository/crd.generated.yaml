@@ -362,6 +362,9 @@ spec:
               sizeBytes:
                 format: int64
                 type: integer
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
               updateTime:
                 type: string
               vulnerabilityScanningConfig:

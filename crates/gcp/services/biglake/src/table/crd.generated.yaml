@@ -157,6 +157,9 @@ spec:
                   updateTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec
@@ -306,6 +309,9 @@ spec:
                   updateTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

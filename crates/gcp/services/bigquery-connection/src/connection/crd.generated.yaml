@@ -351,6 +351,9 @@ spec:
                         type: string
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true
@@ -692,6 +695,9 @@ spec:
                         type: string
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

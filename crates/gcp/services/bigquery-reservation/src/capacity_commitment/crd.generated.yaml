@@ -171,6 +171,9 @@ spec:
               state:
                 description: "One of: PENDING, ACTIVE, FAILED."
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

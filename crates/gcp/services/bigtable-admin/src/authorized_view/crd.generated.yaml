@@ -146,6 +146,9 @@ spec:
                 type: integer
               observedState:
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -127,6 +127,9 @@ spec:
                 type: integer
               observedState:
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -301,6 +301,9 @@ spec:
                   updateTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec
@@ -594,6 +597,9 @@ spec:
                   updateTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -272,6 +272,9 @@ spec:
                     description: "One of: BUILT_IN, CUSTOM."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

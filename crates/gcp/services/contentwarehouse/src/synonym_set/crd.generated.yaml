@@ -136,6 +136,9 @@ spec:
                 type: integer
               observedState:
                 x-kubernetes-preserve-unknown-fields: true
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

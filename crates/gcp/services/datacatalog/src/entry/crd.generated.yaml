@@ -623,6 +623,9 @@ spec:
                         type: object
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

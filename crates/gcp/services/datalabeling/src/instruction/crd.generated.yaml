@@ -145,6 +145,9 @@ spec:
                   updateTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

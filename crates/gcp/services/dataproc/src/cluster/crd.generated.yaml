@@ -1437,6 +1437,9 @@ spec:
                       type: string
                   type: object
                 type: array
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -552,6 +552,9 @@ spec:
                       type: object
                     type: array
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

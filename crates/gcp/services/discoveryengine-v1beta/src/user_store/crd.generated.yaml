@@ -145,6 +145,9 @@ spec:
                 type: integer
               observedState:
                 x-kubernetes-preserve-unknown-fields: true
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -356,6 +356,9 @@ spec:
                   defaultSchemaID:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -198,6 +198,9 @@ spec:
                     description: In seconds, such as 90s.
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true
@@ -386,6 +389,9 @@ spec:
                     description: In seconds, such as 90s.
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

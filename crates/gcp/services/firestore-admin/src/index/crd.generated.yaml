@@ -213,6 +213,9 @@ spec:
                     description: "One of: CREATING, READY, NEEDS_REPAIR."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

@@ -164,6 +164,9 @@ spec:
                   lastUsedTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -150,6 +150,9 @@ spec:
                     description: "One of: ACTIVE, KEY_PROJECT_DELETED, UNINITIALIZED, KEY_PROJECT_PERMISSION_DENIED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true
@@ -290,6 +293,9 @@ spec:
                     description: "One of: ACTIVE, KEY_PROJECT_DELETED, UNINITIALIZED, KEY_PROJECT_PERMISSION_DENIED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

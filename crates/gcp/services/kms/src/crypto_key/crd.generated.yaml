@@ -236,6 +236,9 @@ spec:
                 type: object
               selfLink:
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -182,6 +182,9 @@ spec:
                     description: "One of: PENDING_GENERATION, ACTIVE, EXPIRED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec
@@ -356,6 +359,9 @@ spec:
                     description: "One of: PENDING_GENERATION, ACTIVE, EXPIRED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -131,6 +131,9 @@ spec:
                 type: object
               selfLink:
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -138,6 +138,9 @@ spec:
                     description: "One of: ACTIVE, DELETE_REQUESTED, UPDATING, CREATING, FAILED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true
@@ -266,6 +269,9 @@ spec:
                     description: "One of: ACTIVE, DELETE_REQUESTED, UPDATING, CREATING, FAILED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

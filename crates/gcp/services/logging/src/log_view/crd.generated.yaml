@@ -187,6 +187,9 @@ spec:
                 description: The generation that this status is about.
                 format: int64
                 type: integer
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
               updateTime:
                 type: string
             type: object

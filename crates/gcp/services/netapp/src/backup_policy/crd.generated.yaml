@@ -151,6 +151,9 @@ spec:
                     description: "One of: CREATING, READY, DELETING, ERROR, UPDATING."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

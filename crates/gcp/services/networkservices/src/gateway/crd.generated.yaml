@@ -225,6 +225,9 @@ spec:
                 type: integer
               selfLink:
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
               updateTime:
                 type: string
             type: object

@@ -129,6 +129,9 @@ spec:
                   revisionId:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

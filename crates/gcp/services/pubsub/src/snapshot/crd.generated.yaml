@@ -152,6 +152,9 @@ spec:
                   expireTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true
@@ -294,6 +297,9 @@ spec:
                   expireTime:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

@@ -360,6 +360,9 @@ spec:
                     description: In seconds, such as 90s.
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

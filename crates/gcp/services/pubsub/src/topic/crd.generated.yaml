@@ -352,6 +352,9 @@ spec:
                     description: "One of: ACTIVE, INGESTION_RESOURCE_ERROR."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

@@ -350,6 +350,9 @@ spec:
                 type: string
               statusMessage:
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

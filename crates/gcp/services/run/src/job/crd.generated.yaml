@@ -702,6 +702,9 @@ spec:
                 type: boolean
               satisfiesPzs:
                 type: boolean
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
               template:
                 properties:
                   template:

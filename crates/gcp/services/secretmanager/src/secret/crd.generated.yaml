@@ -290,6 +290,9 @@ spec:
                       type: string
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

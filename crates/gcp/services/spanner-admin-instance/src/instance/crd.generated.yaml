@@ -267,6 +267,9 @@ spec:
               state:
                 description: "One of: CREATING, READY."
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

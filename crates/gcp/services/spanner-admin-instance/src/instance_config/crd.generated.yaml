@@ -188,6 +188,9 @@ spec:
                     format: int64
                     type: integer
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

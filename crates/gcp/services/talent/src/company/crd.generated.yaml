@@ -202,6 +202,9 @@ spec:
                   suspended:
                     type: boolean
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

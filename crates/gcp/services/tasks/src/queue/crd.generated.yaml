@@ -188,6 +188,9 @@ spec:
                     description: "One of: RUNNING, PAUSED, DISABLED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
     served: true

@@ -268,6 +268,9 @@ spec:
                         type: string
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -23,7 +23,7 @@ use tonic_types::pb;
 use self::codec::RawCodec;
 use super::details::call_error;
 use super::status::{too_large, unreachable};
-use super::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_REPLY_BYTES, Trust, USER_AGENT, host};
+use super::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_HEADER_BYTES, MAX_REPLY_BYTES, Trust, USER_AGENT, host};
 use crate::lock;
 
 /// How tonic begins its own error for a reply over the limit.
@@ -69,6 +69,7 @@ fn open(url: &Uri, trust: &Trust) -> Result<Channel, Box<dyn Error>> {
     let mut endpoint = Endpoint::from(url.clone())
         .user_agent(USER_AGENT)?
         .connect_timeout(CONNECT_TIMEOUT)
+        .http2_max_header_list_size(MAX_HEADER_BYTES)
         .http2_keep_alive_interval(KEEP_ALIVE);
     if !host::is_plain_text(url) {
         endpoint = endpoint.tls_config(match trust {

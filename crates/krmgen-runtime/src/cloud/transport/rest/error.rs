@@ -71,7 +71,9 @@ fn foreign(status: StatusCode, headers: &HeaderMap) -> CallError {
         "the answer is HTTP {status} with {} in place of the API's own error; check the endpoint and any proxy",
         content_type(headers)
     );
-    CallError::new(code, message)
+    let mut error = CallError::new(code, message);
+    error.unanswered = status.is_server_error();
+    error
 }
 
 pub fn content_type(headers: &HeaderMap) -> &str {

@@ -122,6 +122,9 @@ spec:
                     description: "Whether the shelf can take books. One of: CREATING, ACTIVE."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

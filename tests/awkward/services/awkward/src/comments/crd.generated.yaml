@@ -126,6 +126,9 @@ spec:
                 description: The generation that this status is about.
                 format: int64
                 type: integer
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

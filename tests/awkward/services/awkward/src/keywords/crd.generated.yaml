@@ -160,6 +160,9 @@ spec:
                   scope:
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

@@ -295,6 +295,9 @@ spec:
                 type: integer
               state:
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -120,6 +120,9 @@ spec:
                     format: int32
                     type: integer
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

@@ -169,6 +169,9 @@ spec:
                       type: object
                     type: object
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

@@ -261,6 +261,9 @@ spec:
                 type: object
               serial:
                 type: string
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

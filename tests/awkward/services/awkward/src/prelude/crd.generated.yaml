@@ -190,6 +190,9 @@ spec:
                       type: object
                     type: array
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

@@ -186,6 +186,9 @@ spec:
                     description: "One of: BACKWARDS, QUICK, FAST."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

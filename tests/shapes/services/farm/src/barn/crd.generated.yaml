@@ -149,6 +149,9 @@ spec:
                     description: "One of: CREATING, ACTIVE, DELETING."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

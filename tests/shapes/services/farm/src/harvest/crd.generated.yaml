@@ -123,6 +123,9 @@ spec:
                     description: "One of: QUEUED, RUNNING, SUCCEEDED, FAILED."
                     type: string
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

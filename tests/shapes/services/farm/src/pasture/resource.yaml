@@ -1,2 +1,3 @@
 kind: FarmPasture
 message: example.farm.v1.Pasture
+methods: {undelete: true}

@@ -122,6 +122,9 @@ spec:
                   demolished:
                     type: boolean
                 type: object
+              syncRecord:
+                description: The controller's own notes, as JSON.
+                type: string
             type: object
         required:
         - spec

@@ -1,0 +1,93 @@
+//! The lifecycle's obstacles in words, each with the way on.
+
+use std::fmt::Display;
+
+use crate::catalog::LoadedKind;
+use crate::lifecycle::{Name, Obstacle};
+use crate::plan::{Action, Blocked, Difference, Plan, Reason};
+
+pub const OUTCOME_UNKNOWN: &str = "an earlier create may have succeeded";
+/// The most things that one message names.
+const NAMED: usize = 20;
+
+/// The mistakes that the lifecycle only knows to be there.
+#[derive(Default)]
+pub struct Mistakes {
+    pub record: Option<Blocked>,
+    pub spec: Option<Blocked>,
+    pub plan: Option<Blocked>,
+    pub deletion_policy: Option<Blocked>,
+}
+
+pub fn some_of(things: impl IntoIterator<Item = impl Display>) -> String {
+    let mut things = things.into_iter();
+    let named: Vec<_> = things.by_ref().take(NAMED).map(|thing| thing.to_string()).collect();
+    match things.count() {
+        0 => named.join(", "),
+        rest => format!("{} and {rest} more", named.join(", ")),
+    }
+}
+
+pub fn name_paths<'a>(differences: impl IntoIterator<Item = &'a Difference>) -> String {
+    some_of(differences.into_iter().map(|difference| &difference.path))
+}
+
+pub fn conflict(name: &str, owner: &impl Display) -> Blocked {
+    let message = format!(
+        "{name} is managed by {owner}; name another resource, or to move it here, delete that object with the deletion \
+         policy `abandon`"
+    );
+    Blocked::because(Reason::ManagementConflict, message)
+}
+
+pub fn explain(kind: &LoadedKind, obstacle: Obstacle, mistakes: &Mistakes, plan: Option<&Plan>) -> Blocked {
+    let id = kind.definition.identity.id_field.as_deref().unwrap_or("resourceID");
+    let either = |names: &[Name]| names.join(" or ");
+    let known = |mistake: &Option<Blocked>| mistake.clone().unwrap_or_else(|| Blocked::new("no create can be planned"));
+    let adoption = |why: String| {
+        let annotation = kind.qualified("adoption-policy");
+        let message = format!("{why}; use another name, or set the annotation {annotation} to `adopt`");
+        Blocked::because(Reason::ManagementConflict, message)
+    };
+    match obstacle {
+        Obstacle::Record => known(&mistakes.record),
+        Obstacle::Spec => known(&mistakes.spec),
+        Obstacle::Plan => known(&mistakes.plan),
+        Obstacle::DeletionPolicy => known(&mistakes.deletion_policy),
+        Obstacle::Owned { name, owner } => conflict(&name, &owner),
+        Obstacle::NeverAdopt(name) => adoption(format!("{name} exists already, and the adoption policy is `never`")),
+        Obstacle::NeedsConsent(name) => {
+            let paths = match plan.map(|plan| &plan.action) {
+                Some(Action::Update(update)) => name_paths(&update.differences),
+                _ => "it".to_owned(),
+            };
+            adoption(format!(
+                "{name} exists already, this object did not create it, and adopting it would change {paths}"
+            ))
+        }
+        Obstacle::Ambiguous(names) => {
+            Blocked::new(format!("the resource may be {}; put the id of the right one in spec.{id}", either(&names)))
+        }
+        Obstacle::KeyTaken(names) => Blocked::new(format!(
+            "{} has the same unique key, and was created for another object; change the key, or put that id in spec.{id}",
+            either(&names)
+        )),
+        Obstacle::OutcomeUnknown(names) => {
+            let listed = if names.is_empty() { String::new() } else { format!(" (it may be {})", either(&names)) };
+            Blocked::new(format!(
+                "{OUTCOME_UNKNOWN}, and the id that the service assigned is not known{listed}. If the resource exists, \
+                 put its id in spec.{id}. If not, set the annotation {} to `abandon`, delete this object and create it \
+                 again",
+                kind.qualified("deletion-policy")
+            ))
+        }
+        Obstacle::IdLost => Blocked::new(format!(
+            "the object has been Ready, and no longer says which id the service assigned; put it in spec.{id}, or \
+             delete this object and create it again for a new resource"
+        )),
+        Obstacle::Misnamed(made) => Blocked::new(format!(
+            "the service ignored the id that it was given, and created {made} instead; put that id in spec.{id}, and \
+             have the kind's resource.yaml say that the service assigns ids"
+        )),
+    }
+}

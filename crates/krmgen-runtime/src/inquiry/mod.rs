@@ -1,0 +1,19 @@
+//! Runs the lifecycle for one object, and answers its questions, up to the first write.
+//!
+//! The controller sends that write and goes on. `plan` and the drift check stop there.
+
+mod error;
+mod evidence;
+mod history;
+mod messages;
+mod progress;
+mod reader;
+mod run;
+mod updates;
+
+pub use error::ReconcileError;
+pub use evidence::{STATUS_RECORD, binding_of, recorded_name};
+pub use messages::{OUTCOME_UNKNOWN, conflict, name_paths, some_of};
+pub use reader::{Backend, Surroundings};
+pub use run::{Inquiry, Turn};
+pub use updates::Updates;

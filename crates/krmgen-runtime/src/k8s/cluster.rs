@@ -1,0 +1,304 @@
+//! The API server, for objects of any kind as JSON.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::AsyncBufRead;
+use hyper_util::client::proxy::matcher::Matcher;
+use kube::api::{
+    ApiResource, DeleteParams, DynamicObject, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
+    WatchParams,
+};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::core::Request;
+use kube::{Client, Config, Resource};
+use serde_json::Value;
+
+use super::key::{ApiType, ObjectKey};
+use super::object::Object;
+use super::parse::parse;
+use crate::fence::LeaderFence;
+
+const REQUEST_TIMEOUT: Duration = Duration::from_mins(1);
+const PAGE_SIZE: u32 = 500;
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Which cluster to use.
+#[derive(Clone, Debug, clap::Args)]
+pub struct ClusterArgs {
+    /// The kubeconfig file [default: $KUBECONFIG, ~/.kube/config, else the Pod's service account]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The context in the kubeconfig
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ClusterError {
+    #[error("no cluster found ({0}); pass --kubeconfig, or set KUBECONFIG")]
+    Config(String),
+    #[error("cannot {action}: {}", describe(cause))]
+    Request { action: String, cause: Box<kube::Error> },
+    #[error("cannot {action}: the API server did not answer in time")]
+    Timeout { action: String },
+    #[error("cannot {action}: this manager is no longer the leader")]
+    Deposed { action: String },
+}
+
+/// The API server's own words, or the root of a transport error, and what to do if a person has to act.
+fn describe(error: &kube::Error) -> String {
+    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+    let cause = match error {
+        kube::Error::Api(status) => status.message.trim().to_owned(),
+        _ => causes.last().map(ToString::to_string).unwrap_or_default(),
+    };
+    let remedy = match error {
+        // Quotas and admission answer 403 too, but name no user.
+        kube::Error::Api(status) if status.code == 403 && cause.contains("User \"") => {
+            "grant that with a role; `krmgen rbac --service-account NAMESPACE:NAME` prints the manager's"
+        }
+        kube::Error::Api(status) if status.code == 401 => "renew the credentials in the kubeconfig",
+        kube::Error::Service(_) | kube::Error::HyperError(_) => {
+            "check that the cluster is up, and that --kubeconfig and --context name the right one"
+        }
+        _ => return cause,
+    };
+    format!("{cause}; {remedy}")
+}
+
+impl ClusterError {
+    pub fn code(&self) -> Option<u16> {
+        let Self::Request { cause, .. } = self else { return None };
+        if let kube::Error::Api(status) = cause.as_ref() { Some(status.code) } else { None }
+    }
+
+    pub fn is_denied(&self) -> bool {
+        matches!(self.code(), Some(401 | 403))
+    }
+
+    pub fn is_conflict(&self) -> bool {
+        self.code() == Some(409)
+    }
+
+    /// Whether a write is refused for what it holds: it is too large, or does not fit the schema.
+    pub fn is_too_much(&self) -> bool {
+        // The API server passes on etcd's refusals of a large object as its own failure.
+        let is_etcds = |text: String| text.contains("request is too large") || text.contains("larger than max");
+        matches!(self.code(), Some(413 | 422)) || (self.code() == Some(500) && is_etcds(self.to_string()))
+    }
+
+    /// Whether the object is no longer the one that the write was meant for.
+    pub fn is_outdated(&self) -> bool {
+        matches!(self.code(), Some(404 | 409))
+    }
+}
+
+pub fn crd_type() -> Arc<ApiType> {
+    ApiType::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions")
+}
+
+/// Drops the metadata that is large and that no pass reads.
+pub fn slim(mut object: Object) -> Object {
+    if let Some(metadata) = object.0.get_mut("metadata").and_then(Value::as_object_mut) {
+        metadata.remove("managedFields");
+        metadata.get_mut("annotations").and_then(Value::as_object_mut).map(|all| all.remove(LAST_APPLIED));
+    }
+    object
+}
+
+/// The objects that a watch follows.
+#[derive(Clone, Copy)]
+pub struct Collection<'a> {
+    pub api: &'a ApiType,
+    namespace: Option<&'a str>,
+    metadata_only: bool,
+}
+
+impl<'a> Collection<'a> {
+    /// In one namespace, or in all.
+    pub fn whole(api: &'a ApiType, namespace: Option<&'a str>) -> Self {
+        Self { api, namespace, metadata_only: false }
+    }
+
+    pub fn metadata(api: &'a ApiType) -> Self {
+        Self { api, namespace: None, metadata_only: true }
+    }
+}
+
+#[derive(Clone)]
+pub struct Cluster {
+    client: Client,
+    field_manager: &'static str,
+    fence: LeaderFence,
+}
+
+impl Cluster {
+    pub async fn connect(args: &ClusterArgs, field_manager: &'static str) -> Result<Self, ClusterError> {
+        // Further lines would quote the kubeconfig, which holds keys.
+        let first_line = |text: String| text.lines().next().unwrap_or_default().to_owned();
+        let unusable = |error: &dyn std::error::Error| ClusterError::Config(first_line(error.to_string()));
+        let options = KubeConfigOptions { context: args.context.clone(), ..KubeConfigOptions::default() };
+        let config = match (&args.kubeconfig, &args.context) {
+            (Some(path), _) => {
+                let file = Kubeconfig::read_from(path).map_err(|error| unusable(&error))?;
+                Config::from_custom_kubeconfig(file, &options).await.map_err(|error| unusable(&error))?
+            }
+            (None, Some(_)) => Config::from_kubeconfig(&options).await.map_err(|error| unusable(&error))?,
+            (None, None) => with_pod_proxy(Config::infer().await.map_err(|error| unusable(&error))?),
+        };
+        let client = Client::try_from(config).map_err(|error| unusable(&error))?;
+        Ok(Self { client, field_manager, fence: LeaderFence::default() })
+    }
+
+    /// Writes only while `fence` holds.
+    pub fn under(self, fence: LeaderFence) -> Self {
+        Self { fence, ..self }
+    }
+
+    pub fn default_namespace(&self) -> &str {
+        self.client.default_namespace()
+    }
+
+    /// One page of a list, as JSON.
+    pub async fn page(&self, of: Collection<'_>, token: Option<&str>) -> Result<String, ClusterError> {
+        let params = ListParams { limit: Some(PAGE_SIZE), continue_token: token.map(Into::into), ..Default::default() };
+        let all = collection(of.api, of.namespace);
+        let request = if of.metadata_only { all.list_metadata(&params) } else { all.list(&params) };
+        let action = || format!("list {} in the cluster", of.api.plural);
+        self.exchange(request, action, |request| self.client.request_text(request)).await
+    }
+
+    /// A line of JSON for each change after `version`, for so many seconds.
+    pub async fn changes(
+        &self,
+        of: Collection<'_>,
+        version: &str,
+        seconds: u32,
+    ) -> Result<impl AsyncBufRead + use<>, ClusterError> {
+        let (all, params) = (collection(of.api, of.namespace), WatchParams::default().timeout(seconds));
+        let request = if of.metadata_only { all.watch_metadata(&params, version) } else { all.watch(&params, version) };
+        let action = || format!("watch {} in the cluster", of.api.plural);
+        self.exchange(request, action, |request| self.client.request_stream(request)).await
+    }
+
+    /// Fails unless objects of this type can be listed.
+    pub async fn probe(&self, api: &ApiType) -> Result<(), ClusterError> {
+        let request = collection(api, None).list_metadata(&ListParams::default().limit(1));
+        self.send(request, || format!("list {} in the cluster", api.plural)).await.map(drop)
+    }
+
+    /// Whether the type's CRD is installed. Any user may ask.
+    pub async fn serves(&self, api: &ApiType) -> Result<bool, ClusterError> {
+        let request = http::Request::get(format!("/apis/{}", api.api_version())).body(Vec::new());
+        let request = request.map_err(kube::core::request::Error::BuildRequest);
+        let group = found(self.send(request, || "read the cluster's kinds".to_owned()).await)?;
+        let resources = group.iter().filter_map(|group| group.0["resources"].as_array());
+        Ok(resources.flatten().any(|resource| resource["name"] == api.plural))
+    }
+
+    /// The objects of a type in one namespace, or in all. There are none if its CRD is not installed.
+    pub async fn list(&self, api: &ApiType, namespace: Option<&str>) -> Result<Vec<Object>, ClusterError> {
+        let (mut objects, mut params) = (Vec::new(), ListParams::default().limit(PAGE_SIZE));
+        let action = || format!("list {} in the cluster", api.plural);
+        while let Some(mut page) = found(self.send(collection(api, namespace).list(&params), action).await)? {
+            let items = page.0["items"].as_array_mut().map(std::mem::take);
+            objects.extend(items.into_iter().flatten().map(Object).map(slim));
+            let Some(token) = page.text("metadata.continue") else { break };
+            params = params.continue_token(token);
+        }
+        Ok(objects)
+    }
+
+    /// Reads past all caches. None if the object, or its kind, does not exist.
+    pub async fn get(&self, key: &ObjectKey) -> Result<Option<Object>, ClusterError> {
+        found(self.send(request(key).get(&key.name, &GetParams::default()), || format!("read {key}")).await)
+    }
+
+    pub async fn get_metadata(&self, key: &ObjectKey) -> Result<Option<Object>, ClusterError> {
+        found(self.send(request(key).get_metadata(&key.name, &GetParams::default()), || format!("read {key}")).await)
+    }
+
+    pub async fn merge(&self, key: &ObjectKey, patch: &Value) -> Result<Object, ClusterError> {
+        let params = PatchParams { field_manager: Some(self.field_manager.to_owned()), ..PatchParams::default() };
+        self.send(request(key).patch(&key.name, &params, &Patch::Merge(patch)), || format!("patch {key}")).await
+    }
+
+    pub async fn apply_status(&self, key: &ObjectKey, object: &Value) -> Result<Object, ClusterError> {
+        let params = PatchParams::apply(self.field_manager).force();
+        let request = request(key).patch_subresource("status", &key.name, &params, &Patch::Apply(object));
+        self.send(request, || format!("write the status of {key}")).await
+    }
+
+    pub async fn create(&self, key: &ObjectKey, object: &Value) -> Result<(), ClusterError> {
+        let request = request(key).create(&PostParams::default(), object.to_string().into_bytes());
+        self.exchange(request, || format!("create {key}"), |request| self.client.request_text(request)).await.map(drop)
+    }
+
+    /// Deletes an object, provided that it is still the one with this UID.
+    pub async fn delete(&self, key: &ObjectKey, uid: &str) -> Result<(), ClusterError> {
+        let preconditions = Some(Preconditions { uid: Some(uid.to_owned()), resource_version: None });
+        let request = request(key).delete(&key.name, &DeleteParams { preconditions, ..DeleteParams::default() });
+        found(self.send(request, || format!("delete {key}")).await).map(drop)
+    }
+
+    async fn send(
+        &self,
+        request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
+        action: impl Fn() -> String,
+    ) -> Result<Object, ClusterError> {
+        let text = self.exchange(request, &action, |request| self.client.request_text(request)).await?;
+        // Parsed here because the client logs a reply that it cannot parse, and this one may be a Secret.
+        let unreadable =
+            |error| ClusterError::Request { action: action(), cause: kube::Error::SerdeError(error).into() };
+        parse(&text).map_err(unreadable)
+    }
+
+    async fn exchange<T, F: Future<Output = kube::Result<T>>>(
+        &self,
+        request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
+        action: impl Fn() -> String,
+        send: impl FnOnce(http::Request<Vec<u8>>) -> F,
+    ) -> Result<T, ClusterError> {
+        let failed = |cause| ClusterError::Request { action: action(), cause: Box::new(cause) };
+        let request = request.map_err(|error| failed(kube::Error::BuildRequest(error)))?;
+        if request.method() != http::Method::GET && !self.fence.holds() {
+            return Err(ClusterError::Deposed { action: action() });
+        }
+        let reply = tokio::time::timeout(REQUEST_TIMEOUT, send(request)).await;
+        reply.map_err(|_| ClusterError::Timeout { action: action() })?.map_err(failed)
+    }
+}
+
+/// kube reads `HTTPS_PROXY` along with a kubeconfig, and not with a Pod's service account.
+fn with_pod_proxy(mut config: Config) -> Config {
+    let is_the_pods = std::env::var("KUBERNETES_SERVICE_HOST")
+        .is_ok_and(|host| config.cluster_url.host().is_some_and(|ours| ours.trim_matches(['[', ']']) == host));
+    if is_the_pods && config.proxy_url.is_none() && Matcher::from_env().intercept(&config.cluster_url).is_some() {
+        // The matcher's own URL has lost the user and the password.
+        config.proxy_url =
+            ["HTTPS_PROXY", "https_proxy"].iter().find_map(|name| std::env::var(name).ok()?.parse().ok());
+    }
+    config
+}
+
+fn found(result: Result<Object, ClusterError>) -> Result<Option<Object>, ClusterError> {
+    match result {
+        Err(error) if error.code() == Some(404) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn api_resource(api: &ApiType) -> ApiResource {
+    let ApiType { group, version, kind, plural } = api.clone();
+    ApiResource { group, version, api_version: api.api_version(), kind, plural }
+}
+
+fn collection(api: &ApiType, namespace: Option<&str>) -> Request {
+    Request::new(DynamicObject::url_path(&api_resource(api), namespace))
+}
+
+fn request(key: &ObjectKey) -> Request {
+    collection(&key.api, key.namespace.as_deref())
+}

@@ -1,0 +1,20 @@
+//! The one decision, which the controller, `plan` and the drift check all make here.
+
+use std::convert::identity;
+
+use super::binding::Binding;
+use super::facts::{Goal, Now, Seen, Traits, Wish};
+use super::situation::Situation;
+use super::step::Step;
+use super::{delete, manage};
+
+/// What to do for an object with this binding, given all that its pass has seen so far.
+pub fn next(binding: &Binding, kind: &Traits, goal: &Goal, seen: &Seen, now: Now) -> Step {
+    let at = Situation { kind, goal, seen, now };
+    let decided = match goal.wish {
+        Wish::Manage => manage::manage(at, binding),
+        Wish::Observe => manage::observe(at, binding),
+        Wish::Delete(removal) => delete::delete(at, binding, removal),
+    };
+    decided.unwrap_or_else(identity)
+}

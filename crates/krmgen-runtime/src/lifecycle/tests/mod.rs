@@ -1,0 +1,4 @@
+mod kinds;
+mod model;
+mod record;
+mod table;

@@ -1,0 +1,83 @@
+//! Holds the shipped lifecycle against every history within the bounds that docs/lifecycle.md states.
+
+mod cloud;
+mod events;
+mod manager;
+mod object;
+mod setting;
+mod world;
+
+use std::time::Duration;
+
+use events::{NO_SILENT_ORPHAN, ONE_RESOURCE, ONLY_OURS_DELETED};
+use setting::{Company, Flaw, Setting};
+use stateright::{Checker, HasDiscoveries, Model};
+
+use super::kinds::{
+    CLIENT_ID, CLIENT_ID_AND_MARKER, CLIENT_ID_AND_REQUEST_ID, SERVER_ID, SERVER_ID_AND_KEY, SERVER_ID_AND_MARKER,
+    SERVER_ID_AND_REQUEST_ID,
+};
+use crate::lifecycle::{Room, Traits};
+
+const OUR_CRD: Room = Room { for_record: true, for_name: true };
+
+fn setting(kind: Traits) -> Setting {
+    let faults = std::env::var("KRMGEN_MODEL_FAULTS").map_or(2, |count| count.parse().expect("a whole number"));
+    Setting { kind, has_operations: false, has_tombstones: false, room: OUR_CRD, company: Company::Alone, faults, flaw: None }
+}
+
+/// Each property that fails, with the shortest history that shows it.
+fn violations(setting: Setting) -> Vec<(&'static str, String)> {
+    let checker = setting.checker().finish_when(HasDiscoveries::Any).spawn_bfs().join();
+    println!("{}: {} states", std::thread::current().name().unwrap_or_default(), checker.unique_state_count());
+    let trace = |path: stateright::Path<_, _>| {
+        let last = format!("and then {:?}", path.last_state());
+        path.into_actions().iter().map(|event| format!("  {event:?}\n")).chain([last]).collect()
+    };
+    checker.discoveries().into_iter().map(|(property, path)| (property, trace(path))).collect()
+}
+
+/// One test for each setting.
+macro_rules! holds {
+    ($($name:ident: $setting:expr,)*) => {$(
+        #[test]
+        fn $name() {
+            if let Some((property, trace)) = violations($setting).pop() {
+                panic!("this does not hold: {property}\n{trace}");
+            }
+        }
+    )*};
+}
+
+holds! {
+    a_client_id: setting(CLIENT_ID),
+    a_client_id_and_a_marker: setting(CLIENT_ID_AND_MARKER),
+    a_client_id_a_request_id_and_operations: Setting { has_operations: true, ..setting(CLIENT_ID_AND_REQUEST_ID) },
+    a_client_id_and_soft_delete: Setting { has_tombstones: true, ..setting(CLIENT_ID) },
+    a_client_id_and_a_bare_crd: Setting { room: Room::default(), ..setting(CLIENT_ID) },
+    a_client_id_and_a_stranger: Setting { company: Company::Stranger, ..setting(CLIENT_ID) },
+    a_client_id_and_a_rival: Setting { company: Company::Rival, faults: setting(CLIENT_ID).faults - 1, ..setting(CLIENT_ID_AND_MARKER) },
+    a_server_id: setting(SERVER_ID),
+    a_server_id_and_a_marker: setting(SERVER_ID_AND_MARKER),
+    a_server_id_and_a_unique_key: setting(SERVER_ID_AND_KEY),
+    a_server_id_and_a_request_id: setting(SERVER_ID_AND_REQUEST_ID),
+    a_server_id_a_marker_and_operations: Setting { has_operations: true, ..setting(SERVER_ID_AND_MARKER) },
+    a_server_id_and_a_bare_crd: Setting { room: Room::default(), ..setting(SERVER_ID_AND_REQUEST_ID) },
+}
+
+#[test]
+fn each_fault_that_is_put_back_gives_a_trace() {
+    let impatient = Traits { call_timeout: Duration::ZERO, ..SERVER_ID_AND_MARKER };
+    for (flaw, setting, expected) in [
+        (Flaw::ShortGrace, setting(impatient), [ONE_RESOURCE, NO_SILENT_ORPHAN].as_slice()),
+        (Flaw::TrustsOneNotFound, setting(CLIENT_ID), &[NO_SILENT_ORPHAN]),
+        (Flaw::DropsRestoredRecord, setting(SERVER_ID), &[ONE_RESOURCE, NO_SILENT_ORPHAN]),
+        (Flaw::DeletesUnderRival, Setting { company: Company::Rival, faults: 0, ..setting(CLIENT_ID) }, &[ONLY_OURS_DELETED]),
+        (Flaw::ResendsWithoutSearch, setting(SERVER_ID_AND_MARKER), &[ONE_RESOURCE, NO_SILENT_ORPHAN]),
+    ] {
+        let mut found = violations(Setting { flaw: Some(flaw), faults: setting.faults.min(1), ..setting });
+        found.retain(|(property, _)| expected.contains(property));
+        let (property, trace) = found.pop().unwrap_or_else(|| panic!("{flaw:?} is not found"));
+        println!("with {flaw:?}, this does not hold: {property}\n{trace}\n");
+    }
+}

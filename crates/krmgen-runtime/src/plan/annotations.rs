@@ -1,0 +1,174 @@
+//! The annotations that steer the controller, on an object or on its namespace.
+
+use std::time::Duration;
+
+use krmgen_definition::Input;
+use krmgen_kind::FieldError;
+
+use super::Blocked;
+use crate::catalog::LoadedKind;
+use crate::k8s::Object;
+
+/// Our finalizer, under the project's domain.
+pub const FINALIZER: &str = "finalizer";
+/// The annotation for an object's own resync period, under the project's domain.
+pub const INTERVAL_ANNOTATION: &str = "reconcile-interval-in-seconds";
+/// The annotation that holds the sync record, under the project's domain.
+pub const RECORD_ANNOTATION: &str = "sync-record";
+
+/// All that a user may set for any kind.
+const KNOWN: [&str; 15] = [
+    "adoption-policy",
+    "deletion-policy",
+    "folder-id",
+    "force-destroy",
+    "mode",
+    "organization-id",
+    "output-config-map",
+    "output-config-map-keys",
+    "output-secret",
+    "output-secret-keys",
+    "project-id",
+    "reconcile-cookie",
+    "reconciler",
+    "unmanaged",
+    INTERVAL_ANNOTATION,
+];
+
+/// What deleting an object does to its resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum DeletionPolicy {
+    Delete,
+    Abandon,
+}
+
+/// Whether an object takes over a resource that it did not create.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum AdoptionPolicy {
+    Adopt,
+    Never,
+}
+
+/// How far the controller goes for an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    /// Create, update and delete its resource
+    Manage,
+    /// Read its resource and report how it differs
+    Observe,
+    /// Make no call
+    Pause,
+}
+
+/// The annotations of one object, as a kind's controller reads them.
+#[derive(Clone, Copy)]
+pub struct Annotations<'a> {
+    kind: &'a LoadedKind,
+    object: &'a Object,
+}
+
+impl<'a> Annotations<'a> {
+    pub fn of(kind: &'a LoadedKind, object: &'a Object) -> Self {
+        Self { kind, object }
+    }
+
+    /// Fails for each key that is nearly one of ours, since what it was meant to protect would go unprotected.
+    pub fn check_spelling(self) -> Result<(), Blocked> {
+        let mistakes = self.object.metadata_map("annotations").filter_map(|(key, _)| {
+            let message = format!("is not known; did you mean `{}`?", self.kind.qualified(self.meant_by(key)?));
+            Some(FieldError { path: format!("metadata.annotations.{key}"), message })
+        });
+        let mistakes: Vec<_> = mistakes.collect();
+        if mistakes.is_empty() { Ok(()) } else { Err(mistakes.into()) }
+    }
+
+    /// The annotation of ours that `key` is a near miss of.
+    fn meant_by(self, key: &str) -> Option<&'a str> {
+        let (domain, name) = key.split_once('/')?;
+        let ours = self.kind.definition.domain.as_str();
+        let methods = &self.kind.definition.methods;
+        let writes = [&methods.create, &methods.update, &methods.delete].into_iter().flatten();
+        let own = writes.flat_map(|method| method.request.values()).filter_map(|input| match input {
+            Input::Annotation(name) => Some(name.as_str()),
+            _ => None,
+        });
+        let mut known = KNOWN.into_iter().chain(own);
+        if domain != ours {
+            return known.find(|known| *known == name).filter(|_| strsim::osa_distance(domain, ours) == 1);
+        } else if name == RECORD_ANNOTATION || known.clone().any(|known| known == name) {
+            return None;
+        }
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_', '.'], "");
+        let distances = known.map(|known| (strsim::osa_distance(&plain(name), &plain(known)), known));
+        distances.min().filter(|(distance, known)| *distance <= (known.len() / 4).min(2)).map(|(_, known)| known)
+    }
+
+    pub fn deletion_policy(self) -> Result<Option<DeletionPolicy>, Blocked> {
+        self.setting("deletion-policy", "`delete` or `abandon`", |value| match value {
+            "delete" => Some(DeletionPolicy::Delete),
+            "abandon" => Some(DeletionPolicy::Abandon),
+            _ => None,
+        })
+    }
+
+    pub fn adoption_policy(self) -> Result<Option<AdoptionPolicy>, Blocked> {
+        self.setting("adoption-policy", "`adopt` or `never`", |value| match value {
+            "adopt" => Some(AdoptionPolicy::Adopt),
+            "never" => Some(AdoptionPolicy::Never),
+            _ => None,
+        })
+    }
+
+    pub fn mode(self) -> Result<Option<Mode>, Blocked> {
+        self.setting("mode", "`manage`, `observe` or `pause`", |value| clap::ValueEnum::from_str(value, false).ok())
+    }
+
+    pub fn force_destroy(self) -> Result<bool, Blocked> {
+        self.setting("force-destroy", "`true` or `false`", |value| value.parse().ok()).map(Option::unwrap_or_default)
+    }
+
+    /// The object's own resync period. Zero turns resyncs off.
+    pub fn interval(self) -> Result<Option<Duration>, Blocked> {
+        self.setting(INTERVAL_ANNOTATION, "a whole number from 0 to 2147483647", |value| {
+            u64::try_from(value.parse::<i32>().ok()?).ok().map(Duration::from_secs)
+        })
+    }
+
+    fn setting<T>(self, name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, Blocked> {
+        let key = self.kind.qualified(name);
+        let mistake =
+            |value| Blocked::at(format!("metadata.annotations.{key}"), format!("{value:?} must be {expected}"));
+        self.object.annotation(&key).map(|value| parse(value).ok_or_else(|| mistake(value))).transpose()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::plan::tests::fixture::Case;
+
+    fn mistake(key: &str) -> Option<String> {
+        let object = Object(json!({"metadata": {"annotations": {key: "abandon"}}}));
+        Annotations::of(&Case::new(json!({})).kind, &object).check_spelling().err().map(|blocked| blocked.message)
+    }
+
+    #[test]
+    fn a_near_miss_of_a_name_or_of_the_domain_is_refused() {
+        for name in ["deletion-polcy", "deletionPolicy", "deletion_policy", "Deletion-Policy", "delition-policey"] {
+            let message = mistake(&format!("example.com/{name}")).unwrap();
+            assert!(message.ends_with("did you mean `example.com/deletion-policy`?"), "{message}");
+        }
+        assert!(mistake("exmaple.com/deletion-policy").is_some() && mistake("example.com/mdoe").is_some());
+    }
+
+    #[test]
+    fn ours_and_those_of_other_tools_pass() {
+        let ours = KNOWN.map(|name| format!("example.com/{name}"));
+        let others = ["example.com/state-into-spec", "example.com/team", "alpha.example.com/reconciler", "a.io/mode"];
+        for key in ours.iter().map(String::as_str).chain(others) {
+            assert_eq!(mistake(key), None);
+        }
+    }
+}

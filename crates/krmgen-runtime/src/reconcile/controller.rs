@@ -1,0 +1,117 @@
+//! Starts the watches, and hands the objects that are due to workers.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::sync::{Semaphore, mpsc};
+use tracing::Instrument;
+
+use super::memory::Memory;
+use super::queue::Priority;
+use super::shared::{Settings, Shared};
+use super::{drift, pass, watch};
+use crate::catalog::Catalog;
+use crate::cloud::transport::Clients;
+use crate::k8s::{Cluster, ClusterError, ObjectKey, crd_type};
+use crate::lock;
+use crate::policy::PerNamespace;
+use crate::telemetry::metrics::Gauges;
+use crate::telemetry::{Source, Watches};
+
+/// How long passes under way may take to finish at shutdown. A Pod has 30 seconds by default.
+const DRAIN: Duration = Duration::from_secs(20);
+const AFTER_PANIC: Duration = Duration::from_mins(2);
+
+/// How a controller that was told to stop has left things.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stopped {
+    Drained,
+    /// A call may still be on its way.
+    MidPass,
+}
+
+pub struct Controller {
+    shared: Arc<Shared>,
+    memories: Mutex<HashMap<ObjectKey, Box<Memory>>>,
+}
+
+impl Source for Controller {
+    fn watches(&self) -> &Watches {
+        &self.shared.watches
+    }
+
+    fn gauges(&self) -> Gauges {
+        Gauges { objects: self.shared.store.count(), queued: self.shared.queue.depths() }
+    }
+}
+
+impl Controller {
+    pub fn new(catalog: Catalog, cluster: Cluster, clients: PerNamespace<Clients>, settings: Settings) -> Arc<Self> {
+        let shared = Arc::new(Shared::new(catalog, cluster, clients, settings));
+        Arc::new(Self { shared, memories: Mutex::default() })
+    }
+
+    /// Reconciles until `stop`, then lets the passes under way finish.
+    pub async fn run(self: Arc<Self>, stop: impl Future<Output = ()>) -> Result<Stopped, ClusterError> {
+        let shared = &self.shared;
+        let workers = Arc::new(Semaphore::new(shared.settings.workers as usize));
+        let work = async {
+            let health = shared.watches.add(&crd_type().plural);
+            shared.cluster.probe(&crd_type()).await?;
+            let (listing, mut listed) = mpsc::channel(1);
+            let dispatch = async {
+                // Who owns a resource is known only once the objects of all kinds are.
+                listed.recv().await;
+                tokio::join!(self.dispatch(&workers), drift::run(shared));
+            };
+            tokio::join!(watch::follow_crds(shared, health, listing), dispatch);
+            Ok(Stopped::MidPass)
+        };
+        tokio::select! {
+            ended = work => return ended,
+            () = stop => tracing::info!("stopping"),
+        }
+        if tokio::time::timeout(DRAIN, workers.acquire_many(shared.settings.workers)).await.is_err() {
+            tracing::warn!("some passes did not finish; the next start takes them up");
+            return Ok(Stopped::MidPass);
+        }
+        Ok(Stopped::Drained)
+    }
+
+    async fn dispatch(self: &Arc<Self>, workers: &Arc<Semaphore>) {
+        while let Ok(worker) = Arc::clone(workers).acquire_owned().await {
+            let (controller, (key, priority)) = (Arc::clone(self), self.shared.queue.next().await);
+            let span = tracing::info_span!("pass", kind = %key.api.kind, namespace = key.namespace.as_deref(), object = %key.name);
+            let pass = async move {
+                let next = AssertUnwindSafe(Box::pin(controller.pass(&key, priority)))
+                    .catch_unwind()
+                    .await
+                    .unwrap_or_else(|_| {
+                        tracing::error!("the pass panicked");
+                        Some((AFTER_PANIC, Priority::Retry))
+                    });
+                controller.shared.queue.finish(&key, next);
+                drop(worker);
+            };
+            tokio::spawn(pass.instrument(span));
+        }
+    }
+
+    /// Returns when the object is next due.
+    async fn pass(&self, key: &ObjectKey, priority: Priority) -> Option<(Duration, Priority)> {
+        let memory = lock(&self.memories).remove(key);
+        let Some(object) = self.shared.store.get(key) else {
+            self.shared.referents.forget(key);
+            return None;
+        };
+        let kind = self.shared.kind(&key.api)?;
+        let mut memory =
+            memory.filter(|memory| memory.uid == object.uid()).unwrap_or_else(|| Memory::new(object.uid()).into());
+        let next = pass::run(&self.shared, (&kind, key, &object), &mut memory, priority).await;
+        lock(&self.memories).insert(key.clone(), memory);
+        next
+    }
+}

@@ -1,0 +1,110 @@
+//! What all watches and passes share.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::claims::Claims;
+use super::holders::Holders;
+use super::list_checks::ListChecks;
+use super::namespaces::Namespaces;
+use super::queue::Queue;
+use super::referents::Referents;
+use super::store::Store;
+use crate::catalog::{Catalog, LoadedKind};
+use crate::clock::{self, Clock};
+use crate::cloud::transport::Clients;
+use crate::k8s::{ApiType, Cluster, Object, ObjectKey, Schemas};
+use crate::policy::{Defaults, PerNamespace, Routing, Shard, Tenants};
+use crate::telemetry::Watches;
+
+pub struct Settings {
+    /// The only namespace whose objects are reconciled. Their referents may lie anywhere.
+    pub namespace: Option<String>,
+    /// The mean time between passes over a settled object. Zero turns them off.
+    pub resync: Duration,
+    /// Whether one List may check many resources for drift.
+    pub list_for_drift: bool,
+    pub workers: u32,
+    pub shard: Shard,
+    pub routing: Routing,
+    pub defaults: Defaults,
+    pub tenants: Tenants,
+}
+
+/// Why the objects of a kind are not known yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unlisted {
+    OnItsWay,
+    Failing,
+}
+
+pub struct Shared {
+    pub catalog: Catalog,
+    pub cluster: Cluster,
+    pub clients: PerNamespace<Clients>,
+    pub settings: Settings,
+    pub clock: Clock,
+    pub store: Arc<Store>,
+    pub claims: Claims,
+    pub holders: Arc<Holders>,
+    pub queue: Arc<Queue<ObjectKey>>,
+    pub referents: Referents,
+    pub namespaces: Arc<Namespaces>,
+    pub schemas: Schemas,
+    pub list_checks: ListChecks,
+    pub watches: Watches,
+    pub unlisted: Mutex<HashMap<Arc<ApiType>, Unlisted>>,
+}
+
+impl Shared {
+    pub fn new(catalog: Catalog, cluster: Cluster, clients: PerNamespace<Clients>, settings: Settings) -> Self {
+        let (queue, watches) = (Arc::new(Queue::default()), Watches::default());
+        let (claims, holders) = (Claims::new(Arc::clone(&queue)), Arc::new(Holders::new(Arc::clone(&queue))));
+        let store = Store::new(claims.clone(), Arc::clone(&holders), settings.tenants.clone(), settings.shard.clone());
+        let store = Arc::new(store);
+        Self {
+            referents: Referents::new(cluster.clone(), Arc::clone(&queue)),
+            namespaces: Namespaces::new(cluster.clone(), Arc::clone(&store), Arc::clone(&queue), watches.clone()),
+            catalog,
+            cluster,
+            clients,
+            settings,
+            clock: clock::system,
+            store,
+            claims,
+            holders,
+            queue,
+            schemas: Schemas::default(),
+            list_checks: ListChecks::default(),
+            watches,
+            unlisted: Mutex::default(),
+        }
+    }
+
+    pub fn kind(&self, api: &ApiType) -> Option<Arc<LoadedKind>> {
+        self.catalog.load(&api.group, &api.kind)?.inspect_err(|error| tracing::error!("{error}")).ok()
+    }
+
+    /// With the identity and the confinement of the object's namespace.
+    pub fn clients_for(&self, key: &ObjectKey) -> &Clients {
+        self.clients.of(key.namespace.as_deref())
+    }
+
+    /// Takes in the reply to a write of ours, so that no pass starts from what was there before it.
+    pub fn wrote(&self, kind: &LoadedKind, key: &ObjectKey, reply: &Object) {
+        if let Some(priority) = self.store.update(kind, key, reply) {
+            self.queue.add(key, priority);
+        }
+    }
+
+    /// Reads an object past the cache, which a refused write has shown to be behind.
+    pub async fn refresh(&self, kind: &LoadedKind, key: &ObjectKey) {
+        let before = self.store.version(key);
+        if let Ok(Some(object)) = self.cluster.get(key).await
+            && let Some(priority) = self.store.correct(kind, key, object, before)
+        {
+            self.queue.add(key, priority);
+        }
+    }
+}
