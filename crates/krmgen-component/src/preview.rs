@@ -27,7 +27,7 @@ impl Component {
         of_members.collect()
     }
 
-    /// The manifests that it applies, in order, before the marks of ownership and pruning. Guards are not asked.
+    /// The manifests that it applies, in order, before the marks of ownership and trimming. Guards are not asked.
     ///
     /// A cell has the value in `assumed`, else what its resource's manifest fills it with. If the component is
     /// suspended, each manifest has its suspension's mutation too.

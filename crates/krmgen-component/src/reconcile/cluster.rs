@@ -59,10 +59,10 @@ impl Cluster {
         self.read(id).await.map_err(Cause::Get)
     }
 
-    /// Prunes and applies `manifest`, and returns the object. If that is what the last apply sent, and `current` is what
+    /// Trims and applies `manifest`, and returns the object. If that is what the last apply sent, and `current` is what
     /// it returned, the reply could only be `current` again, and nothing is sent.
     pub async fn apply(&self, id: &ObjectId, mut manifest: Value, current: Option<Value>) -> Result<Value, Cause> {
-        self.prune(&id.object_type, &mut manifest).await?;
+        self.trim(&id.object_type, &mut manifest).await?;
         let last = lock(&self.applies).last(id);
         let object = if let Some(current) = current.filter(|current| last == Some(digest(&manifest, current))) {
             current
@@ -97,10 +97,10 @@ impl Cluster {
         }
     }
 
-    /// Prunes by the kind's CRD, if it has one. The remedy for a failure may be a newer CRD, so that is read again.
-    pub async fn prune(&self, object_type: &ObjectType, object: &mut Value) -> Result<(), Cause> {
+    /// Trims by the kind's CRD, if it has one. The remedy for a failure may be a newer CRD, so that is read again.
+    pub async fn trim(&self, object_type: &ObjectType, object: &mut Value) -> Result<(), Cause> {
         let Some(schema) = self.schema(object_type).await? else { return Ok(()) };
-        schema.prune(object).inspect_err(|_| self.forget_schema(object_type))
+        schema.trim(object).inspect_err(|_| self.forget_schema(object_type))
     }
 
     /// None for a kind that has no CRD.

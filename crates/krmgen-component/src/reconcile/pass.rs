@@ -104,7 +104,7 @@ impl<'a> Pass<'a> {
         }
         // The API server would drop an undeclared field in silence, and every pass would write it again.
         let mut staged = json!({"status": status});
-        self.cluster.prune(&id.object_type, &mut staged).await?;
+        self.cluster.trim(&id.object_type, &mut staged).await?;
         if staged["status"] == stored["status"] {
             return Ok(true);
         }

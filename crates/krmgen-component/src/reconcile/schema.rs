@@ -15,9 +15,9 @@ impl Schema {
     }
 
     /// Drops the undeclared fields of `object` that are empty, and fails with the paths of the others.
-    pub fn prune(&self, object: &mut Value) -> Result<(), Cause> {
+    pub fn trim(&self, object: &mut Value) -> Result<(), Cause> {
         let mut paths = Vec::new();
-        prune(&self.0, object, "", &mut paths);
+        trim(&self.0, object, "", &mut paths);
         if paths.is_empty() { Ok(()) } else { Err(Cause::Undeclared { paths }) }
     }
 
@@ -42,7 +42,7 @@ fn is_open(schema: &Value) -> bool {
     schema["x-kubernetes-preserve-unknown-fields"] == true || schema["additionalProperties"] == true
 }
 
-fn prune(schema: &Value, value: &mut Value, path: &str, undeclared: &mut Vec<String>) {
+fn trim(schema: &Value, value: &mut Value, path: &str, undeclared: &mut Vec<String>) {
     // A value of the wrong type is for the API server to refuse.
     match value {
         Value::Object(members) if schema["type"] == "object" => {
@@ -53,7 +53,7 @@ fn prune(schema: &Value, value: &mut Value, path: &str, undeclared: &mut Vec<Str
                     _ if is_resource && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") => {}
                     // This is how serde writes a `None`.
                     Some(schema) if member.is_null() => return schema["nullable"] == true,
-                    Some(schema) => prune(schema, member, &path, undeclared),
+                    Some(schema) => trim(schema, member, &path, undeclared),
                     None if is_open(schema) => {}
                     None if is_empty(member) => return false,
                     None => undeclared.push(path),
@@ -63,7 +63,7 @@ fn prune(schema: &Value, value: &mut Value, path: &str, undeclared: &mut Vec<Str
         }
         Value::Array(elements) => {
             for (index, element) in elements.iter_mut().enumerate() {
-                prune(&schema["items"], element, &format!("{path}[{index}]"), undeclared);
+                trim(&schema["items"], element, &format!("{path}[{index}]"), undeclared);
             }
         }
         _ => {}
@@ -105,18 +105,18 @@ mod tests {
             "declared": {}, "unset": null, "nullable": null, "list": [{"status": {}}], "map": {"a": {"status": {}}},
             "open": {"any": {}, "closed": {"status": {}}}, "embedded": {"metadata": {"name": "a"}, "status": {}},
         }});
-        schema().prune(&mut object).unwrap();
-        let pruned = json!({"kind": "A", "metadata": {"labels": {}}, "spec": {
+        schema().trim(&mut object).unwrap();
+        let trimmed = json!({"kind": "A", "metadata": {"labels": {}}, "spec": {
             "declared": {}, "nullable": null, "list": [{}], "map": {"a": {}},
             "open": {"any": {}, "closed": {}}, "embedded": {"metadata": {"name": "a"}},
         }});
-        assert_eq!(object, pruned);
+        assert_eq!(object, trimmed);
     }
 
     #[test]
     fn every_other_undeclared_field_is_named() {
         let mut object = json!({"spec": {"a": false, "b": "", "list": [{}, {"status": {"size": 0}}]}});
-        let Err(Cause::Undeclared { mut paths }) = schema().prune(&mut object) else { panic!("it was taken") };
+        let Err(Cause::Undeclared { mut paths }) = schema().trim(&mut object) else { panic!("it was taken") };
         paths.sort();
         assert_eq!(paths, ["spec.a", "spec.b", "spec.list[1].status"]);
     }

@@ -62,12 +62,12 @@ async fn suspend(cluster: &Cluster, owner: &Owner, member: &Member) -> Result<Op
     })
 }
 
-/// Both sides are pruned, so that what an apply would drop is no difference.
+/// Both sides are trimmed, so that what an apply would drop is no difference.
 async fn state(cluster: &Cluster, member: &Member, object: &Value) -> Result<Option<Suspending>, Cause> {
     let Some(mut suspending) = member.handlers.suspend(object)? else { return Ok(None) };
     for side in [&mut suspending.before, &mut suspending.after] {
         // The apply reports an undeclared field, if the mutation sets it. Others are the type's own defaults.
-        match cluster.prune(&member.id.object_type, side).await {
+        match cluster.trim(&member.id.object_type, side).await {
             Ok(()) | Err(Cause::Undeclared { .. }) => {}
             Err(cause) => return Err(cause),
         }
