@@ -67,7 +67,8 @@ pub trait Workload {
     }
 }
 
-/// A kind that runs to an end.
+/// A kind that runs to an end, which is `Completed` or `TaskFailing`. One that has ended and gone is not made again
+/// until its manifest changes.
 ///
 /// ```
 /// # use k8s_openapi::api::core::v1::Pod;

@@ -27,6 +27,14 @@ pub enum Cause {
     Delete(kube::Error),
     #[error("cannot write its status: {0}")]
     WriteStatus(kube::Error),
+    #[error("cannot write its inventory, which takes `patch` on it, and not only on its status: {0}")]
+    WriteInventory(kube::Error),
+    #[error("its annotation {annotation} is no inventory ({cause}); restore it, or remove it to start an empty one")]
+    BadInventory { annotation: String, cause: String },
+    #[error("it changed while its inventory was being written; the next pass tries again")]
+    InventoryOvertaken,
+    #[error("it is no longer declared, and pruning it takes `get` and `delete` on {plural}: {cause}")]
+    Prune { plural: String, cause: Box<Cause> },
     #[error("it cannot be written as JSON: {0}")]
     Encode(serde_json::Error),
     #[error("it does not fit its Rust type: {0}")]

@@ -49,7 +49,9 @@ where
             overdue: |_| None,
         };
         let category = self.category;
-        Resource::new(self, category, behaviour, Suspension::keep())
+        let mut resource = Resource::new(self, category, behaviour, Suspension::keep());
+        resource.typed.has_failed = |object| reports_task_failure(&object.whole_status);
+        resource
     }
 }
 
@@ -95,6 +97,12 @@ fn read<T: Json>(part: &str, json: &Value) -> serde_json::Result<T> {
     })
 }
 
+/// Whether the task itself has failed. A call that the service refused counts as `TaskFailing` too, but ends nothing.
+fn reports_task_failure(status: &Value) -> bool {
+    let mut conditions = status["conditions"].as_array().into_iter().flatten();
+    conditions.any(|it| it["type"] == health::CONDITION && it["reason"] == Health::TaskFailing.to_string())
+}
+
 /// The worse of what `Ready` says of the spec, and what `Healthy` says of the resource.
 fn assess(category: Category, generation: Option<i64>, status: &Value) -> Assessment<Health> {
     let words = Words::of(category);
@@ -128,6 +136,14 @@ mod tests {
     use krmgen_kind::{Mapper, Names, Part};
 
     use super::*;
+
+    #[test]
+    fn a_refused_call_is_not_the_end_of_a_task() {
+        let refused = json!({"conditions": [{"type": "Ready", "status": "False", "reason": "UpdateFailed"}]});
+        assert_eq!(assess(Category::Task, None, &refused).health, Health::TaskFailing);
+        assert!(!reports_task_failure(&refused));
+        assert!(reports_task_failure(&json!({"conditions": [{"type": "Healthy", "reason": "TaskFailing"}]})));
+    }
 
     struct Defined(&'static str);
 

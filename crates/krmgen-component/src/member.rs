@@ -40,6 +40,8 @@ pub(crate) trait Handlers: Send + Sync {
     fn render(&self, firing: &[bool], cells: &Cells) -> Result<Value, Cause>;
     /// Its health now, and what that comes to once the grace period is over.
     fn assess(&self, object: &Value) -> Result<(Assessment<Health>, Health), Cause>;
+    /// How it has ended, if it is a task that has.
+    fn end(&self, object: &Value) -> Result<Option<Assessment<Health>>, Cause>;
     fn fill(&self, object: &Value, cells: &mut Cells) -> Result<(), Cause>;
     fn is_kept_when_suspended(&self) -> bool;
     /// None if it is kept.
@@ -75,6 +77,17 @@ impl<K: Object> Handlers for Typed<K> {
         let usual = assessment.health.overdue();
         let own = if usual == assessment.health { None } else { (self.behaviour.overdue)(&object) };
         Ok((assessment, own.map_or(usual, Health::from)))
+    }
+
+    fn end(&self, object: &Value) -> Result<Option<Assessment<Health>>, Cause> {
+        let object = self.read(object)?;
+        let assessment = (self.behaviour.health)(&object);
+        let has_ended = match assessment.health {
+            Health::Completed => true,
+            Health::TaskFailing => (self.has_failed)(&object),
+            _ => false,
+        };
+        Ok(has_ended.then_some(assessment))
     }
 
     fn fill(&self, object: &Value, cells: &mut Cells) -> Result<(), Cause> {

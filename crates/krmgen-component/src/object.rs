@@ -54,6 +54,14 @@ impl ObjectId {
             name: metadata.name.clone().unwrap_or_default(),
         }
     }
+
+    /// Every version of a kind serves the same objects.
+    pub(crate) fn is_same_object(&self, other: &Self) -> bool {
+        self.name == other.name
+            && self.namespace == other.namespace
+            && self.object_type.kind == other.object_type.kind
+            && self.object_type.group() == other.object_type.group()
+    }
 }
 
 impl fmt::Display for ObjectId {

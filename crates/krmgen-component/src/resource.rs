@@ -36,6 +36,7 @@ pub(crate) struct Settings {
     pub category: Category,
     pub read_only: Option<WhenAbsent>,
     pub auxiliary: bool,
+    pub never_pruned: bool,
     pub guards: Vec<Check>,
     pub guard_reads: Vec<CellId>,
     pub mutations: Vec<Declaration>,
@@ -46,6 +47,8 @@ pub(crate) struct Typed<K> {
     pub object: K,
     pub behaviour: Behaviour<K>,
     pub suspension: Suspension<K>,
+    /// Whether a `TaskFailing` is the task's end, and not a failure to start it.
+    pub has_failed: fn(&K) -> bool,
     /// One for each of the settings' `mutations`.
     pub changes: Vec<Change<K>>,
     pub fills: Vec<Fill<K>>,
@@ -62,12 +65,15 @@ impl<K: Object> Resource<K> {
             category,
             read_only: None,
             auxiliary: false,
+            never_pruned: false,
             guards: Vec::new(),
             guard_reads: Vec::new(),
             mutations: Vec::new(),
             fills: Vec::new(),
         };
-        Self { settings, typed: Typed { object, behaviour, suspension, changes: Vec::new(), fills: Vec::new() } }
+        let typed =
+            Typed { object, behaviour, suspension, has_failed: |_| true, changes: Vec::new(), fills: Vec::new() };
+        Self { settings, typed }
     }
 
     /// It is read, and never written, owned or suspended. Only the object's name and namespace matter.
@@ -79,6 +85,12 @@ impl<K: Object> Resource<K> {
     /// Its health is left out of the condition.
     pub fn auxiliary(mut self) -> Self {
         self.settings.auxiliary = true;
+        self
+    }
+
+    /// Once its component no longer declares it, it stays until its owner goes.
+    pub fn never_pruned(mut self) -> Self {
+        self.settings.never_pruned = true;
         self
     }
 

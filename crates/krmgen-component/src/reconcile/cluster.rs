@@ -97,6 +97,34 @@ impl Cluster {
         }
     }
 
+    /// Sets an annotation on this very version of the object, and returns the object. None if it has changed since.
+    pub async fn annotate(
+        &self,
+        id: &ObjectId,
+        version: &Value,
+        name: &str,
+        text: &str,
+    ) -> kube::Result<Option<Value>> {
+        let patch = json!({"metadata": {"resourceVersion": version, "annotations": {name: text}}});
+        let params = PatchParams { field_manager: Some(self.field_manager.clone()), ..PatchParams::default() };
+        match self.send(requests(id).patch(&id.name, &params, &Patch::Merge(patch))).await {
+            Err(error) if has_code(&error, 409) => Ok(None),
+            reply => reply.map(Some),
+        }
+    }
+
+    /// `id` at a version that its CRD still serves. At another, the object would seem to be gone.
+    pub async fn at_served_version(&self, id: &ObjectId) -> Result<ObjectId, Cause> {
+        let crd = self.crd(&id.object_type).await?.unwrap_or_default();
+        let versions = crd["spec"]["versions"].as_array().into_iter().flatten();
+        let served: Vec<_> = versions.filter(|it| it["served"] == true).filter_map(|it| it["name"].as_str()).collect();
+        let mut id = id.clone();
+        if let Some(version) = served.first().filter(|_| !served.contains(&id.object_type.version())) {
+            id.object_type.api_version = format!("{}/{version}", id.object_type.group());
+        }
+        Ok(id)
+    }
+
     /// Trims by the kind's CRD, if it has one. The remedy for a failure may be a newer CRD, so that is read again.
     pub async fn trim(&self, object_type: &ObjectType, object: &mut Value) -> Result<(), Cause> {
         let Some(schema) = self.schema(object_type).await? else { return Ok(()) };
@@ -105,12 +133,19 @@ impl Cluster {
 
     /// None for a kind that has no CRD.
     pub async fn schema(&self, object_type: &ObjectType) -> Result<Option<Arc<Schema>>, Cause> {
+        if let Some(known) = lock(&self.schemas).get(object_type).filter(|known| known.read.elapsed() < SCHEMA_LIFE) {
+            return Ok(known.schema.clone());
+        }
+        let crd = self.crd(object_type).await?;
+        let schema = crd.and_then(|crd| Schema::of(&crd, object_type.version())).map(Arc::new);
+        lock(&self.schemas).insert(object_type.clone(), KnownSchema { read: Instant::now(), schema: schema.clone() });
+        Ok(schema)
+    }
+
+    async fn crd(&self, object_type: &ObjectType) -> Result<Option<Value>, Cause> {
         // The group of a CRD has a dot.
         if !object_type.group().contains('.') {
             return Ok(None);
-        }
-        if let Some(known) = lock(&self.schemas).get(object_type).filter(|known| known.read.elapsed() < SCHEMA_LIFE) {
-            return Ok(known.schema.clone());
         }
         let crds = ObjectType::cluster_scoped(
             "apiextensions.k8s.io/v1",
@@ -118,10 +153,7 @@ impl Cluster {
             "customresourcedefinitions",
         );
         let name = format!("{}.{}", object_type.plural, object_type.group());
-        let crd = self.read(&ObjectId { object_type: crds, namespace: None, name }).await.map_err(Cause::GetCrd)?;
-        let schema = crd.and_then(|crd| Schema::of(&crd, object_type.version())).map(Arc::new);
-        lock(&self.schemas).insert(object_type.clone(), KnownSchema { read: Instant::now(), schema: schema.clone() });
-        Ok(schema)
+        self.read(&ObjectId { object_type: crds, namespace: None, name }).await.map_err(Cause::GetCrd)
     }
 
     fn forget_schema(&self, object_type: &ObjectType) {

@@ -4,10 +4,14 @@ mod applied;
 mod cluster;
 mod condition;
 mod converge;
+mod inventory;
+mod inventory_store;
 mod owner;
 mod pass;
+mod prune;
 mod schema;
 mod suspend;
+mod task;
 
 use std::time::Duration;
 

@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::{Cause, ObjectId};
 
+const OWNER: &str = "owner";
+
 pub struct Owner {
     pub id: ObjectId,
     /// That of the spec which the components were built from.
@@ -21,8 +23,8 @@ impl Owner {
     /// for a dangling one, so such a child has only the annotation, and is not collected.
     pub fn claim(&self, child: &ObjectId, manifest: &mut Value) {
         let metadata = &mut manifest["metadata"];
-        metadata["annotations"][self.annotation()] = self.id.to_string().into();
-        if self.id.namespace.is_some() && self.id.namespace != child.namespace {
+        metadata["annotations"][self.annotation(OWNER)] = self.id.to_string().into();
+        if !self.can_own(child) {
             return;
         }
         let uid = &self.stored["metadata"]["uid"];
@@ -38,7 +40,7 @@ impl Owner {
     pub fn check_holds(&self, object: &Value) -> Result<(), Cause> {
         let metadata = &object["metadata"];
         let controller = references(metadata).find(|reference| reference["controller"] == true);
-        match (controller, metadata["annotations"][self.annotation()].as_str()) {
+        match (controller, metadata["annotations"][self.annotation(OWNER)].as_str()) {
             (Some(controller), _) if controller["uid"] == self.stored["metadata"]["uid"] => Ok(()),
             (Some(controller), _) => {
                 let [kind, name, uid] = ["kind", "name", "uid"].map(|key| controller[key].as_str().unwrap_or_default());
@@ -51,10 +53,21 @@ impl Owner {
         }
     }
 
-    fn annotation(&self) -> String {
+    /// Whether `object` is this owner's to prune. An orphan is not: someone took its reference away in order to keep it.
+    pub fn controls(&self, id: &ObjectId, object: &Value) -> bool {
+        let has_controller = references(&object["metadata"]).any(|reference| reference["controller"] == true);
+        self.check_holds(object).is_ok() && (has_controller || !self.can_own(id))
+    }
+
+    fn can_own(&self, child: &ObjectId) -> bool {
+        self.id.namespace.is_none() || self.id.namespace == child.namespace
+    }
+
+    /// The full name of one of the library's annotations.
+    pub fn annotation(&self, name: &str) -> String {
         match self.id.object_type.group() {
-            "" => "owner".to_owned(),
-            group => format!("{group}/owner"),
+            "" => name.to_owned(),
+            group => format!("{group}/{name}"),
         }
     }
 }

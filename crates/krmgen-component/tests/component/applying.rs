@@ -14,7 +14,7 @@ use krmgen_component::{
 use serde_json::json;
 
 use crate::scaffolded::store;
-use crate::stage::{Stage, component, config_map, deployment, named};
+use crate::stage::{INVENTORY, Stage, component, config_map, deployment, named};
 use crate::store::Store;
 
 const ADDRESS: Cell<String> = Cell::new("address");
@@ -61,7 +61,7 @@ async fn resources_are_applied_in_order_and_a_settled_component_writes_nothing()
     };
     assert_eq!(stage.says(whole()).await, "Creating: Store settled/data is Creating");
     let applied = ["secrets/key", "networkpolicies/shut", "services/web", "configmaps/notes", "stores/data"];
-    let applied = applied.into_iter().chain(["deployments/web", "apps/app/status"]).map(|it| format!("PATCH {it}"));
+    let applied = ["apps/app"].into_iter().chain(applied).chain(["deployments/web", "apps/app/status"]).map(|it| format!("PATCH {it}"));
     assert_eq!(stage.take_writes(), applied.collect::<Vec<_>>());
 
     // The server chose the address in this very pass.
@@ -93,7 +93,7 @@ async fn a_guard_blocks_its_resource_and_those_after_it() {
     };
     let said = stage.says(guarded(Guard::Blocked("not yet".to_owned()))).await;
     assert_eq!(said, "Blocked: ConfigMap guarded/b is blocked: not yet");
-    assert_eq!(stage.take_writes(), ["PATCH configmaps/a", STATUS]);
+    assert_eq!(stage.take_writes(), [INVENTORY, "PATCH configmaps/a", STATUS]);
     assert_eq!(stage.says(guarded(Guard::Open)).await, HEALTHY);
     assert_eq!(stage.take_writes(), ["PATCH configmaps/b", "PATCH configmaps/c", STATUS]);
 }
@@ -124,7 +124,7 @@ async fn a_read_only_resource_is_never_written_and_its_cell_is_cleared_each_pass
     let mut pass = stage.reconciler.pass(&stage.owner).await.unwrap().unwrap();
     let outcome = pass.run(&component).await;
     assert_eq!((outcome.reason, outcome.cells.get(ADDRESS)), (Reason::Blocked, None));
-    assert_eq!(stage.take_writes(), [STATUS, STATUS, "PATCH configmaps/notes", STATUS]);
+    assert_eq!(stage.take_writes(), [INVENTORY, STATUS, STATUS, "PATCH configmaps/notes", STATUS]);
 }
 
 #[tokio::test]
@@ -187,7 +187,7 @@ async fn a_pass_writes_the_status_once_for_all_its_components_and_their_failures
     pass.set_status("address", "here");
     let failure = pass.finish().await.unwrap_err().to_string();
     assert!(failure.starts_with("ConfigMap once/NOT-A-NAME: cannot apply it"), "{failure}");
-    assert_eq!(stage.take_writes(), ["PATCH configmaps/NOT-A-NAME", "PATCH configmaps/fine", STATUS]);
+    assert_eq!(stage.take_writes(), [INVENTORY, "PATCH configmaps/NOT-A-NAME", INVENTORY, "PATCH configmaps/fine", STATUS]);
 
     let status = stage.get(&stage.owner).await.unwrap()["status"].take();
     let reasons: Vec<_> = status["conditions"].as_array().unwrap().iter().map(|c| [&c["type"], &c["reason"]]).collect();
@@ -212,7 +212,7 @@ async fn an_object_that_is_not_the_owners_is_not_taken_over() {
     let first = stage.owner.clone();
     stage.change_owner("rival").await;
     assert!(stage.says(with("ours")).await.contains("it exists and belongs to App app"));
-    assert_eq!(stage.take_writes(), ["PATCH apps/rival/status"]);
+    assert_eq!(stage.take_writes(), ["PATCH apps/rival", "PATCH apps/rival/status"]);
 
     // As `--cascade=orphan` leaves it.
     let orphan = stage.handle(&config_map("taken", "ours")).await;

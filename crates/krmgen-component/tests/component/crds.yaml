@@ -14,6 +14,7 @@ spec:
         openAPIV3Schema:
           type: object
           properties:
+            spec: {type: object, properties: {size: {type: integer}}}
             status:
               type: object
               properties:
@@ -58,3 +59,15 @@ spec:
               type: object
               properties:
                 observedGeneration: {type: integer}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: shelves.vendor.example.com}
+spec:
+  group: vendor.example.com
+  names: {kind: Shelf, plural: shelves}
+  scope: Namespaced
+  versions:
+    - {name: v1beta1, served: false, storage: false, schema: {openAPIV3Schema: {type: object}}}
+    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
+    - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}

@@ -5,15 +5,20 @@ use std::sync::{Arc, Mutex};
 
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::ConfigMap;
-use krmgen_component::{Component, ComponentBuilder, Object, ObjectType, Outcome, Reconciler, Untyped, from_yaml};
+use krmgen_component::{Component, ComponentBuilder, Object, ObjectType, Outcome, Pass, Reconciler, Static, Untyped, from_yaml};
 use krmgen_testkit::Cluster;
-use kube::api::{Patch, PatchParams};
+use kube::api::{ListParams, Patch, PatchParams};
 use kube::client::Body;
 use kube::core::{NamespaceResourceScope, ObjectMeta};
-use kube::{Api, Client};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Api, Client, Config};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
+
+pub const ANNOTATION: &str = "owner.example.com/inventory";
+/// The request that writes it.
+pub const INVENTORY: &str = "PATCH apps/app";
 
 pub fn named(namespace: &str, name: &str) -> ObjectMeta {
     ObjectMeta { name: Some(name.to_owned()), namespace: Some(namespace.to_owned()), ..ObjectMeta::default() }
@@ -58,19 +63,77 @@ impl Stage {
         let cluster = CLUSTER.get_or_init(|| Box::pin(start())).await;
         cluster.apply(&format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: {namespace}}}}}")).await.unwrap();
 
-        let (writes, client) = (Arc::<Mutex<Vec<_>>>::default(), cluster.client().unwrap());
-        let record = writes.clone();
-        let recording = tower::service_fn(move |request: http::Request<Body>| {
-            if request.method() != http::Method::GET {
-                let path = request.uri().path();
-                let target = path.split_once(&format!("/{namespace}/")).map_or(path, |(_, rest)| rest);
-                record.lock().unwrap().push(format!("{} {target}", request.method()));
-            }
-            let client = client.clone();
-            async move { client.send(request).await }
-        });
-        let reconciler = Reconciler::new(Client::new(recording, namespace), "tests");
+        let writes = Arc::default();
+        let reconciler = recording(cluster.client().unwrap(), namespace, &writes);
         Self { namespace, cluster, reconciler, owner: new_owner(cluster, namespace, "app").await, writes }
+    }
+
+    /// Forgets all that the operator holds in memory.
+    pub fn restart(&mut self) {
+        self.reconciler = recording(self.cluster.client().unwrap(), self.namespace, &self.writes);
+    }
+
+    /// Restarts with only these verbs on the owner and on config maps, and those for the status and CRDs.
+    pub async fn restart_with_verbs(&mut self, owner: &[&str], children: &[&str]) {
+        let name = format!("{}-{}-{}", self.namespace, owner.join("-"), children.join("-"));
+        let rule = |group, resource, verbs: &[&str]| json!({"apiGroups": [group], "resources": [resource], "verbs": verbs});
+        let rules = [
+            rule("", "configmaps", children),
+            rule("owner.example.com", "apps", owner),
+            rule("owner.example.com", "apps/status", &["patch"]),
+            rule("owner.example.com", "apps/finalizers", &["update"]),
+            rule("apiextensions.k8s.io", "customresourcedefinitions", &["get"]),
+        ];
+        let version = "rbac.authorization.k8s.io/v1";
+        let role = json!({"apiVersion": version, "kind": "ClusterRole", "metadata": {"name": name}, "rules": rules});
+        let binding = json!({
+            "apiVersion": version, "kind": "ClusterRoleBinding", "metadata": {"name": name},
+            "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": name},
+            "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": "default"}],
+        });
+        let account = self.cluster.account(&name, &[role, binding]).await.unwrap();
+        let kubeconfig = Kubeconfig::read_from(account.kubeconfig()).unwrap();
+        let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.unwrap();
+        config.proxy_url = None;
+        self.reconciler = recording(config.try_into().unwrap(), self.namespace, &self.writes);
+    }
+
+    pub async fn pass(&self) -> Pass<'_> {
+        self.reconciler.pass(&self.owner).await.unwrap().unwrap()
+    }
+
+    /// Runs one pass over all of them.
+    pub async fn run_all(&self, builders: impl IntoIterator<Item = ComponentBuilder>) -> Result<(), String> {
+        let mut pass = self.pass().await;
+        for builder in builders {
+            match builder.build() {
+                Ok(component) => drop(pass.run(&component).await),
+                Err(mistakes) => pass.reject(mistakes),
+            }
+        }
+        pass.finish().await.map(drop).map_err(|error| error.to_string())
+    }
+
+    /// The names of the namespace's config maps.
+    pub async fn maps(&self) -> Vec<String> {
+        let api = Api::<ConfigMap>::namespaced(self.cluster.client().unwrap(), self.namespace);
+        api.list(&ListParams::default()).await.unwrap().into_iter().filter_map(|map| map.metadata.name).collect()
+    }
+
+    /// A component of config maps.
+    pub fn with_maps(&self, condition: &str, names: &[&str]) -> ComponentBuilder {
+        let maps = names.iter().map(|name| ConfigMap::wrap(config_map(self.namespace, name)));
+        maps.fold(Component::builder(condition), ComponentBuilder::resource)
+    }
+
+    pub async fn set_inventory(&self, text: Option<&str>) {
+        let patch = json!({"metadata": {"annotations": {ANNOTATION: text}}});
+        self.handle(&self.owner).await.patch(&patch).await.unwrap();
+    }
+
+    pub async fn inventory(&self) -> Value {
+        let owner = self.get(&self.owner).await.unwrap();
+        serde_json::from_str(owner["metadata"]["annotations"][ANNOTATION].as_str().unwrap()).unwrap()
     }
 
     /// Another owner in the same namespace, for the passes from now on.
@@ -147,6 +210,20 @@ impl Stage {
         let output = kubectl.args(["--type=merge", "-p", &patch]).output().unwrap();
         assert!(output.status.success(), "{output:?}");
     }
+}
+
+fn recording(client: Client, namespace: &'static str, writes: &Arc<Mutex<Vec<String>>>) -> Reconciler {
+    let writes = writes.clone();
+    let recording = tower::service_fn(move |request: http::Request<Body>| {
+        if request.method() != http::Method::GET {
+            let path = request.uri().path();
+            let target = path.split_once(&format!("/{namespace}/")).map_or(path, |(_, rest)| rest);
+            writes.lock().unwrap().push(format!("{} {target}", request.method()));
+        }
+        let client = client.clone();
+        async move { client.send(request).await }
+    });
+    Reconciler::new(Client::new(recording, namespace), "tests")
 }
 
 async fn new_owner(cluster: &Cluster, namespace: &str, name: &str) -> Untyped {

@@ -7,7 +7,7 @@ use krmgen_component::{Containers, Guard, Health, Mutation, Reason, Static, Susp
 use serde_json::{Value, json};
 
 use crate::scaffolded::store::Wrapper;
-use crate::stage::{Stage, component, config_map, deployment, named};
+use crate::stage::{INVENTORY, Stage, component, config_map, deployment, named};
 use crate::store::Store;
 
 const STATUS: &str = "PATCH apps/app/status";
@@ -148,7 +148,7 @@ async fn a_component_that_starts_suspended_creates_nothing() {
         .resource(Wrapper::wrap(Store::new(stage.namespace)))
         .resource(Deployment::wrap(deployment(stage.namespace)));
     assert_eq!(stage.run(all.suspended(true)).await.reason, Reason::Suspended);
-    assert_eq!(stage.take_writes(), [STATUS]);
+    assert_eq!(stage.take_writes(), [INVENTORY, STATUS]);
 }
 
 #[tokio::test]
@@ -158,5 +158,5 @@ async fn an_object_that_is_not_the_owners_is_not_deleted() {
     stage.create(&map).await;
     let resource = ConfigMap::wrap(map).suspension(Suspension::delete_after(|_| {}, |_| true));
     assert_eq!(stage.run(component().suspended(true).resource(resource)).await.reason, Reason::Error);
-    assert_eq!(stage.take_writes(), [STATUS]);
+    assert_eq!(stage.take_writes(), [INVENTORY, STATUS]);
 }

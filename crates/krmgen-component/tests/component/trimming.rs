@@ -4,7 +4,7 @@ use krmgen_component::{Health, Object, Reason, Workload};
 use serde_json::json;
 
 use crate::scaffolded::store::Wrapper;
-use crate::stage::{Stage, component};
+use crate::stage::{INVENTORY, Stage, component};
 use crate::store::Store;
 
 #[tokio::test]
@@ -27,7 +27,7 @@ async fn an_undeclared_field_with_a_value_is_an_error_with_its_path() {
     store.spec.claim.status.insert("phase".to_owned(), "Bound".to_owned());
     let said = stage.says(component().resource(Wrapper::wrap(store))).await;
     assert!(said.starts_with("Error: Store untrimmed/data: its CRD does not declare spec.claim.status;"), "{said}");
-    assert_eq!(stage.take_writes(), ["PATCH apps/app/status"]);
+    assert_eq!(stage.take_writes(), [INVENTORY, "PATCH apps/app/status"]);
 
     let mut pass = stage.reconciler.pass(&stage.owner).await.unwrap().unwrap();
     pass.set_status("adress", "here");
