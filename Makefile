@@ -13,6 +13,7 @@ test:
 	cargo test --workspace
 	$(IN_PROJECTS) cargo test --workspace
 	cd tests/shapes && cargo test --workspace --test kinds -- crash::
+	cd tests/shapes && KRMGEN_CRASH_FIXTURE=labels cargo test --workspace --test kinds -- crash::FarmTractor
 	cd tests/shapes && KRMGEN_TRANSPORT=rest cargo test --workspace --test kinds -- fixtures::
 	cd tests/shapes && KRMGEN_TRANSPORT=rest KRMGEN_CRASH_QUICK=1 cargo test --workspace --test kinds -- crash::
 

@@ -151,7 +151,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// The key of the label that ties a resource with a server-assigned id to the object that created it.
+    /// The key of the label that ties a resource to the object that created it.
     pub const MARKER: &str = "krmgen-object";
 }
 

@@ -13,7 +13,7 @@ pub enum Moment {
     After,
 }
 
-/// Sees each valid call twice, as it arrived. The call goes on when the future ends.
+/// Sees each valid call twice, as it arrived. The call goes on when the future ends, even if its client has gone.
 pub trait Gate: Send + Sync {
     fn pass<'a>(&'a self, call: &'a Call, moment: Moment) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
 }

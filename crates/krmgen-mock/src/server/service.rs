@@ -102,6 +102,22 @@ impl Service {
             Ok(work) => work,
             Err(refusal) => return Answer { outcome: self.record(call, Err(refusal)), http_reply: None },
         };
+        // In a task of its own: a service carries on when its client gives up.
+        let served = tokio::spawn(self.serve(call, work)).await;
+        let (answer, failure) = served.unwrap_or_else(|error| {
+            (Answer { outcome: Err(Status::internal(error.to_string())), http_reply: None }, Fault::default())
+        });
+        if failure.drop_connection {
+            hang_up.notify_one();
+        }
+        if failure.drop_connection || failure.hang {
+            std::future::pending::<()>().await;
+        }
+        answer
+    }
+
+    /// Also returns the fault that fails the call, or else one that does nothing.
+    async fn serve(self: Arc<Self>, mut call: Call, work: Work) -> (Answer, Fault) {
         let gate = self.gate().clone().map(|gate| (gate, call.clone()));
         if let Some((gate, call)) = &gate {
             gate.pass(call, Moment::Before).await;
@@ -113,26 +129,14 @@ impl Service {
             delays.filter_map(|fault| fault.delay).reduce(Duration::saturating_add)
         };
         let (before, after) = (delay(false), delay(true));
-        let failure = faults.iter().find(|fault| fault.fails_call()).cloned().unwrap_or_default();
-        let http_reply = faults.first(|fault| fault.http_reply.clone());
-
-        // In a task of its own: a service carries on when its client gives up.
-        let outcome = tokio::spawn(async move {
-            pause(before).await;
-            self.carry_out(call, work, &faults)
-        });
-        let outcome = outcome.await.unwrap_or_else(|error| Err(Status::internal(error.to_string())));
+        pause(before).await;
+        let outcome = self.carry_out(call, work, &faults);
         pause(after).await;
         if let Some((gate, call)) = &gate {
             gate.pass(call, Moment::After).await;
         }
-        if failure.drop_connection {
-            hang_up.notify_one();
-        }
-        if failure.drop_connection || failure.hang {
-            std::future::pending::<()>().await;
-        }
-        Answer { outcome, http_reply }
+        let failure = faults.iter().find(|fault| fault.fails_call()).cloned().unwrap_or_default();
+        (Answer { outcome, http_reply: faults.first(|fault| fault.http_reply.clone()) }, failure)
     }
 
     /// Notes in `call` all that can be learnt of it, even if it is then refused.

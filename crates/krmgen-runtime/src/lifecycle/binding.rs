@@ -128,8 +128,10 @@ impl Binding {
 
     /// The resource that the object holds against other objects, in each spelling.
     pub fn claims(&self) -> impl Iterator<Item = &Name> {
-        let alias = if let Self::Bound(bound) = self { bound.alias.as_ref() } else { None };
-        self.name().filter(|_| !matches!(self, Self::Observing { .. })).into_iter().chain(alias)
+        // What a restored object held must not go to another before its own pass.
+        let held = if let Self::Restored(binding) = self { binding } else { self };
+        let alias = if let Self::Bound(bound) = held { bound.alias.as_ref() } else { None };
+        held.name().filter(|_| !matches!(held, Self::Observing { .. })).into_iter().chain(alias)
     }
 
     /// Whether the object must not go before its resource has been dealt with.

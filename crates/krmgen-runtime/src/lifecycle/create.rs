@@ -58,15 +58,14 @@ fn is_old(at: Situation<'_>, creating: &Creating) -> bool {
 }
 
 fn shows_by(at: Situation<'_>, creating: &Creating) -> Duration {
-    let has_succeeded = matches!(creating.stage, Stage::Succeeded { .. }) && !creating.resent;
-    creating.lands_by + if has_succeeded { at.kind.read_lag } else { at.kind.start_lag }
+    let has_ended = matches!(creating.stage, Stage::Succeeded { .. } | Stage::Ended) && !creating.resent;
+    creating.lands_by + if has_ended { at.kind.read_lag } else { at.kind.start_lag }
 }
 
 /// Passes once a resource that reads do not show is not on its way either.
 pub fn wait_for_it(at: Situation<'_>, creating: &Creating) -> Known<()> {
     match creating.stage {
         Stage::Running(_) if at.seen.poll == Some(Poll::Denied) && !is_old(at, creating) => Err(Step::Fail),
-        Stage::Ended if !creating.resent => Ok(()),
         _ if at.now.steady < shows_by(at, creating) => Err(Step::Wait(Wait::Create)),
         _ => Ok(()),
     }
@@ -82,7 +81,9 @@ pub fn arrived(at: Situation<'_>, creating: &Creating, name: &Name, found: Optio
         None if at.kind.has_marker && found.is_some() => return Binding::Unbound,
         None => Origin::Created,
     };
-    let stray = creating.resent.then(|| shows_by(at, creating));
+    // What was found may be the resource from before, and not the work of the create.
+    let is_unaccounted = creating.resent || (creating.stage == Stage::Sent && creating.earlier.is_some());
+    let stray = is_unaccounted.then(|| shows_by(at, creating));
     Binding::Bound(Bound { stray, ..Bound::new(name, origin) })
 }
 
@@ -95,7 +96,8 @@ pub fn named(at: Situation<'_>, creating: &Creating, name: &Name, target: &Targe
     let fits = target.fits(name);
     match &creating.stage {
         Stage::Succeeded { made: Some(made) } => return Ok(Step::Become(Binding::Misnamed { made: made.clone() })),
-        Stage::Sent if fits && !at.kind.assigns_ids => {}
+        // Under our own name, a second create can only fail.
+        Stage::Sent | Stage::Ended if fits && !at.kind.assigns_ids => {}
         _ => wait_for_it(at, creating)?,
     }
     let has_existed = matches!(creating.stage, Stage::Succeeded { .. }) || creating.earlier.is_some();
@@ -126,7 +128,7 @@ pub fn recover(at: Situation<'_>, creating: &Creating, target: Option<&Target>) 
     let same_place = target.is_some_and(|target| target.name.is_none() && target.parent.as_ref() == parent);
     match found.best() {
         [only] if key_holds || !found.marked.is_empty() => return Err(become_named(only)),
-        [] if creating.stage == Stage::Ended => return Ok(()),
+        [] if creating.stage == Stage::Ended => return wait_for_it(at, creating),
         _ if same_place && can_replay(at, creating) => {
             let may_send = at.read(None)?.need == Need::Create;
             return Err(if may_send { replay(at, creating) } else { Step::Block(Obstacle::Plan) });

@@ -31,7 +31,7 @@ pub struct Traits {
     pub deletes_by_reset: bool,
     /// How long a call with no answer may go on in the service.
     pub call_timeout: Duration,
-    /// How long reads may miss a resource after its create has succeeded.
+    /// How long reads may miss a resource after its create has ended.
     pub read_lag: Duration,
     /// How long reads may miss a resource after its create has begun.
     pub start_lag: Duration,
@@ -186,6 +186,8 @@ impl Seen {
     pub fn saw(&mut self, read: Read) {
         self.absences = if read.resource.is_none() { self.absences.saturating_add(1) } else { 0 };
         self.read = Some(read);
+        // An object may have arrived during the read, so a Delete asks again.
+        self.holders = None;
     }
 
     /// Forgets what the service has said, to try again after a failure.

@@ -10,7 +10,7 @@ use super::pairing::{Hints, distinct, hints, pair};
 use super::place::{Place, matches_any};
 use super::rotation::has_moved_on;
 use super::spec_path::Unmanaged;
-use super::spelling::Leeway;
+use super::spelling::{Leeway, Spelling};
 use super::want::{Want, Wants};
 use super::{History, Links};
 use crate::message::{is_opaque, key_text, other_arms, to_json};
@@ -48,6 +48,11 @@ pub struct Differ<'a> {
 }
 
 impl Differ<'_> {
+    pub fn same_leaf(&self, wanted: &Value, actual: &Value, place: &Place<'_>) -> bool {
+        let (scope, inherited) = (self.defaults.location.scope(), self.history.inherited);
+        Spelling { links: self.links, leeway: self.leeway, scope, inherited }.same_leaf(wanted, actual, place)
+    }
+
     pub fn message<'p>(&self, wants: &Wants, actual: &DynamicMessage, place: &Place<'p>, found: &mut Findings<'p>) {
         for (field, want) in wants {
             self.field(field, want, actual, place, found);

@@ -1,9 +1,9 @@
 //! Whether a value in the resource means the one in the spec.
 
 use krmgen_definition::Container;
+use krmgen_kind::ResourceName;
 use prost_reflect::Value;
 
-use super::diff::Differ;
 use super::place::{Place, matches_any};
 use super::{Links, container_of};
 use crate::message::to_json;
@@ -18,7 +18,17 @@ pub enum Leeway {
     Spelling,
 }
 
-impl Differ<'_> {
+/// What it takes to tell two spellings of a value from two values.
+pub struct Spelling<'a> {
+    pub links: &'a Links,
+    pub leeway: Leeway,
+    /// The name of the resource, or of its parent.
+    pub scope: Option<&'a ResourceName>,
+    /// Whether another controller left the object Ready.
+    pub inherited: bool,
+}
+
+impl Spelling<'_> {
     pub fn same_leaf(&self, wanted: &Value, actual: &Value, place: &Place<'_>) -> bool {
         let same = match (wanted, actual) {
             (Value::String(wanted), Value::String(actual)) => self.same_string(wanted, actual, place),
@@ -46,8 +56,8 @@ impl Differ<'_> {
         // A project alone has no rest of the name to bear out the guess.
         let alone =
             wanted.strip_prefix(projects).and_then(|rest| rest.strip_prefix('/')).filter(|id| !id.contains('/'));
-        let own = self.defaults.location.scope().and_then(|scope| scope.get(container_of(scope.pattern())?.1));
-        let is_likely = alone.is_none() || alone == own || self.leeway == Leeway::Spelling || self.history.inherited;
+        let own = self.scope.and_then(|scope| scope.get(container_of(scope.pattern())?.1));
+        let is_likely = alone.is_none() || alone == own || self.leeway == Leeway::Spelling || self.inherited;
         is_likely && self.links.may_be_same(&wanted, &actual)
     }
 }

@@ -9,7 +9,7 @@ use super::store::intent_digest;
 use crate::catalog::LoadedKind;
 use crate::inquiry::ReconcileError;
 use crate::k8s::{ClusterError, KeyParts, Object, ObjectKey, slim};
-use crate::lifecycle::{Ledger, Record, Room};
+use crate::lifecycle::{Binding, Ledger, Record, Room};
 use crate::plan::{FINALIZER, RECORD_ANNOTATION};
 
 /// The finalizer of Config Connector's deletion defender, whose job falls to us when it is gone.
@@ -50,7 +50,13 @@ impl<'a> Writer<'a> {
             return Err(ReconcileError::Superseded);
         }
         let room = Room { for_record: false, for_name: self.latest().external_ref().is_some() };
-        self.store(ledger, room, true, true).await
+        let version = self.latest().resource_version().to_owned();
+        self.store(ledger, room, true, true).await?;
+        // A replay stores nothing new, and a stale cache may show an intent that has been given up since.
+        if matches!(ledger.binding, Binding::Creating(_)) && self.latest().resource_version() == version {
+            self.patch(json!({"resourceVersion": version})).await?;
+        }
+        Ok(())
     }
 
     /// Stores the record if it has changed. What only this process knows is stored whatever has happened to the object.

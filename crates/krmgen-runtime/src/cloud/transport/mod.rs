@@ -2,8 +2,10 @@
 
 mod args;
 mod budget;
+mod connection;
 mod credentials;
 mod details;
+mod error;
 mod grpc;
 mod host;
 pub(crate) mod rest;
@@ -12,16 +14,17 @@ mod status;
 #[cfg(test)]
 pub(crate) mod testing;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use args::{ConnectionArgs, CredentialSource};
 pub(crate) use budget::Urgency;
 use budget::{Account, Budget};
+use connection::Trust;
 use credentials::Credentials;
 pub(crate) use details::call_error;
+pub use error::Error;
 use grpc::GrpcClient;
 use http::HeaderValue;
 use krmgen_definition::{Container, Definition, Endpoint, Transport};
@@ -35,45 +38,7 @@ pub use service::Caller;
 use crate::fence::LeaderFence;
 use crate::policy::Tenant;
 
-const USER_AGENT: &str = concat!("krmgen/", env!("CARGO_PKG_VERSION"));
 const DEFAULT_CALL_TIMEOUT: Duration = Duration::from_mins(1);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
-/// Pings go out only during a call, and find a connection that died silently.
-const KEEP_ALIVE: Duration = Duration::from_secs(30);
-/// A page of large resources can exceed gRPC's usual 4 MiB.
-const MAX_REPLY_BYTES: usize = 64 << 20;
-/// An error travels in headers, and one over the limit would cut the connection that all calls share.
-const MAX_HEADER_BYTES: u32 = 16 << 20;
-
-/// Settings or a name with which no call can be made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    #[error("--endpoint must be https://HOST[:PORT] or http://HOST[:PORT], with no user, path or query")]
-    EndpointUrl,
-    #[error("the service has no host: pass --endpoint, or set its endpoint in service.yaml")]
-    NoHost,
-    #[error("the service's host {host:?} is not HOST or HOST:PORT: correct it in service.yaml")]
-    Host { host: String },
-    #[error(
-        "the {variable} {value:?} cannot be part of a host name: it must be 1 to 63 letters, digits and inner hyphens"
-    )]
-    HostLabel { variable: String, value: String },
-    #[error("credentials never go to a plain-text endpoint: use an https:// endpoint, or --credentials none")]
-    PlainTextCredentials,
-    #[error("--ca-file has no effect on a plain-text endpoint: use an https:// endpoint, or drop --ca-file")]
-    PlainTextCaFile,
-    #[error("impersonating a service account needs --credentials google and an https:// endpoint")]
-    ImpersonationWithoutGoogle,
-    #[error("--quota-project {project:?} is not a project id or number")]
-    QuotaProject { project: String },
-    #[error("cannot read --ca-file {}: {cause}", path.display())]
-    ReadCaFile { path: PathBuf, cause: io::Error },
-    #[error("--ca-file {} holds no PEM certificate", path.display())]
-    NoCertificate { path: PathBuf },
-    #[error("{0}")]
-    Confined(String),
-}
 
 /// The connections to all services. Clones share them.
 #[derive(Clone)]
@@ -96,13 +61,6 @@ struct Shared {
     timeout: Duration,
     grpc: GrpcClient,
     rest: RestClient,
-}
-
-/// Whose certificates are accepted.
-enum Trust {
-    System,
-    /// Those signed by the authorities in this PEM text.
-    Only(Vec<u8>),
 }
 
 impl Clients {

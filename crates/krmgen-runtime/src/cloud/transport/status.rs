@@ -6,7 +6,7 @@ use std::fmt;
 use http::Uri;
 use krmgen_kind::call::{CallError, Code};
 
-use super::MAX_REPLY_BYTES;
+use super::connection::MAX_REPLY_BYTES;
 
 /// Marks the error of a step that comes before the request is sent.
 pub(super) fn unsent(mut error: CallError) -> CallError {

@@ -1,14 +1,14 @@
 use prost::Message;
 use serde_json::json;
 
-use super::fixture::{Case, NAME};
+use super::fixture::{Case, NAME, MARKER};
 use crate::plan::Action;
 
 #[test]
 fn a_create_holds_only_the_spec_and_the_labels() {
     let mut case = Case::new(json!({"displayName": "One", "tuning": {"threads": 2}}));
     case.object.0["metadata"]["labels"] = json!({"team": "a", "app.kubernetes.io/name": "Dropped"});
-    let labels = json!({"managed-by": "us", "team": "a"});
+    let labels = json!({"krmgen-object": MARKER, "managed-by": "us", "team": "a"});
     assert_eq!(case.body(), json!({"displayName": "One", "tuning": {"threads": 2}, "labels": labels}));
 }
 

@@ -16,6 +16,8 @@ use crate::k8s::Object;
 use crate::message::{self, element_kind, is_opaque, message_to_json};
 use crate::plan::{Action, Applied, Blocked, Checked, Desired, History, Observed, Plan, Update, plan, revision};
 
+/// That of the object of every case.
+pub const MARKER: &str = "d9861cc3ff7ec30c56e17d1e5227e888";
 pub const NAME: &str = "projects/demo/locations/north/widgets/one";
 
 static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {

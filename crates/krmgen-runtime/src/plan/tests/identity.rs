@@ -33,8 +33,6 @@ fn a_resource_never_moves() {
     case.others = namespace(&json!({"example.com/project-id": "other"}));
     assert!(case.mask().is_empty(), "a namespace's annotation only sets the default of new resources");
     assert!(case.set_spec(json!({"location": "south"})).blocked().contains("a resource cannot move"));
-    case.set_spec(json!({})).object.0["status"] = json!({"externalRef": "folders/7/widgets/one"});
-    assert!(case.blocked().contains("the sync record names"));
 }
 
 #[test]

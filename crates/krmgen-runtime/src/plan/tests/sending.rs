@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use krmgen_definition::Input;
 use serde_json::{Value, json};
 
-use super::fixture::Case;
+use super::fixture::{Case, MARKER};
 use crate::message::message_to_json;
 use crate::plan::Action;
 
@@ -105,7 +105,7 @@ fn a_field_that_create_does_not_take_follows_in_an_update() {
     let mut case = Case::new(json!({"size": 1, "env": {"A": "1"}, "password": {"value": "hunter22"}}))
         .rule("env", json!({"sentAfterCreate": true}))
         .rule("password", json!({"sentAfterCreate": true, "unreadable": true, "secret": true}));
-    assert_eq!(case.body(), json!({"size": 1, "labels": {"managed-by": "us"}}));
+    assert_eq!(case.body(), json!({"size": 1, "labels": {"krmgen-object": MARKER, "managed-by": "us"}}));
     assert_eq!(case.converge(), [["env", "password"]]);
 }
 

@@ -16,6 +16,7 @@ use crate::suite::{Failure, goldens};
 pub(super) const PATIENCE: Duration = Duration::from_mins(3);
 /// The object is read when the manager writes to it, and otherwise this often.
 const GLANCE: Duration = Duration::from_secs(5);
+const MERGE: &str = "application/merge-patch+json";
 /// In the condition of an object whose resource, if it has one, cannot be found.
 const BLOCKED: &str = "the id that the service assigned is not known";
 
@@ -47,11 +48,13 @@ pub(super) struct Life<'a> {
     phase: Phase,
     /// The resources of the dependencies.
     given: Vec<String>,
+    /// The generations that a restore has taken from the object.
+    lost_generations: i64,
 }
 
 impl<'a> Life<'a> {
     pub fn new(wave: &'a Wave<'a>, track: &'a Arc<Track>, manifests: &'a Manifests) -> Self {
-        Self { wave, track, manifests, phase: Phase::Create, given: wave.mock.names() }
+        Self { wave, track, manifests, phase: Phase::Create, given: wave.mock.names(), lost_generations: 0 }
     }
 
     pub async fn run(mut self) -> Result<Ending, Failure> {
@@ -101,7 +104,8 @@ impl<'a> Life<'a> {
             let (before, object) = (self.track.progress(), self.get().await?);
             let is_settled = object.as_ref().is_none_or(|object| {
                 let is_current = object["status"]["observedGeneration"] == object["metadata"]["generation"];
-                is_current && (is_blocked(object) || (self.phase != Phase::Delete && ready(object)["status"] == "True"))
+                let is_ready = self.phase != Phase::Delete && ready(object)["status"] == "True";
+                is_current && (is_blocked(object) || (is_ready && self.has_relabelled(object)))
             });
             if is_settled && before == self.track.progress() && matches!(before, Progress::Ahead | Progress::Over) {
                 return Ok(object);
@@ -113,6 +117,28 @@ impl<'a> Life<'a> {
         }
     }
 
+    /// An edit of labels alone raises no generation, so the resource and `lastChange` have to show that it is done.
+    fn has_relabelled(&self, object: &Value) -> bool {
+        let labels = self.wave.exploration.new_labels(self.manifests);
+        let Some((field, labels)) = labels.filter(|_| self.phase == Phase::Update) else { return true };
+        let has_all = |resource: &Value| labels.iter().all(|(key, value)| resource[&field][key] == *value);
+        // A crash can lose `lastChange`, and after the upset no step is counted any more.
+        let is_told = object["status"]["lastChange"]["action"] == "update" || self.track.progress() == Progress::Over;
+        is_told && self.resources().iter().all(has_all)
+    }
+
+    /// The manager is held, so it has no part in this.
+    async fn restore(&mut self) -> Result<(), Failure> {
+        let Some(mut backup) = self.get().await? else { return Ok(()) };
+        let path = &self.track.path;
+        self.wave.send(Method::PATCH, path, Some((MERGE, &json!({"metadata": {"finalizers": null}})))).await?;
+        self.wave.send(Method::DELETE, path, None).await?;
+        self.lost_generations = backup["metadata"]["generation"].as_i64().unwrap_or(1) - 1;
+        backup["metadata"]["resourceVersion"].take();
+        let collection = path.rsplit_once('/').map_or("", |(collection, _)| collection);
+        self.wave.send(Method::POST, collection, Some(("application/json", &backup))).await.map(drop)
+    }
+
     async fn play_upset(&mut self) -> Result<(), Failure> {
         let Some(upset) = self.track.upset() else { return Ok(()) };
         if let Some(meddling) = upset.meddling() {
@@ -121,6 +147,9 @@ impl<'a> Life<'a> {
         if !upset.kills() {
             self.track.advance(Progress::Over);
             return Ok(());
+        }
+        if upset == Upset::Restore {
+            self.restore().await?;
         }
         self.track.advance(Progress::Parked);
         self.track.until(|state| state.progress == Progress::Over).await;
@@ -131,7 +160,7 @@ impl<'a> Life<'a> {
         if matches!(upset, Upset::Stale(_)) {
             // A cache catches up in the end. This makes the watch send the object as it is.
             let touch = json!({"metadata": {"annotations": {"caught-up": "true"}}});
-            self.wave.send(Method::PATCH, &self.track.path, Some(("application/merge-patch+json", &touch))).await?;
+            self.wave.send(Method::PATCH, &self.track.path, Some((MERGE, &touch))).await?;
         }
         Ok(())
     }
@@ -152,6 +181,11 @@ impl<'a> Life<'a> {
         // Like an event, it is not told again after a crash between the write and the status.
         let mut object = object.cloned();
         object.as_mut().and_then(|object| object.get_mut("status")?.as_object_mut()?.remove("lastChange"));
+        for pointer in ["/metadata/generation", "/status/observedGeneration"] {
+            if let Some(generation) = object.as_mut().and_then(|object| object.pointer_mut(pointer)) {
+                *generation = generation.as_i64().map(|number| number + self.lost_generations).into();
+            }
+        }
         Ok(Snapshot {
             phase: self.phase,
             resources: self.resources().iter().map(Value::to_string).map(hide).collect(),

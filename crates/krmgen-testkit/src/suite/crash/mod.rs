@@ -6,10 +6,12 @@ mod proxy;
 mod track;
 mod wave;
 
+use heck::ToLowerCamelCase;
 use krmgen_definition::{Definition, IdSource, Input, Labels};
 use krmgen_mock::{Api, Moment};
 use life::{Ending, Snapshot};
 use points::{Effect, Meddling, Phase, Point, Upset};
+use serde_json::{Map, Value};
 use track::Progress;
 use wave::Run;
 
@@ -89,16 +91,29 @@ impl<'a> Exploration<'a> {
         let (fixtures, wanted) = (Fixture::all_of(kind), &stage.settings.crash.fixture);
         let fixture = fixtures.iter().find(|fixture| fixture.name == *wanted).or(fixtures.first());
         let fixture = fixture.ok_or_else(|| Failure::Check("the kind has no fixture; run `krmgen fixtures`".into()))?;
-        let mut manifests = fixture.read(kind)?;
-        // Only a new generation shows when the manager is done with an edit.
-        manifests.update.take_if(|update| update["spec"] == manifests.create["spec"]);
+        let manifests = fixture.read(kind)?;
         let mut kinds: Vec<_> = manifests.iter().filter_map(|manifest| stage.kind_of(manifest)).collect();
         kinds.sort_by_key(|kind| &kind.path);
         kinds.dedup_by_key(|kind| &kind.path);
         for kind in &kinds {
             stage.install(kind).await?;
         }
-        Ok(Self { stage, definition: kind.definition()?, manifests, apis: stage::apis(kinds)?, stripped: None })
+        let mut it = Self { stage, definition: kind.definition()?, manifests, apis: stage::apis(kinds)?, stripped: None };
+        // Any other edit of metadata reaches no resource, and nothing shows when the manager has seen it.
+        let relabels = it.new_labels(&it.manifests).is_some();
+        it.manifests.update.take_if(|update| update["spec"] == it.manifests.create["spec"] && !relabels);
+        Ok(it)
+    }
+
+    /// If the update changes only labels: the resource's field for them, and each one's new value or null.
+    fn new_labels(&self, manifests: &Manifests) -> Option<(String, Map<String, Value>)> {
+        let update = manifests.update.as_ref().filter(|update| update["spec"] == manifests.create["spec"])?;
+        let [old, new] = [&manifests.create, update].map(|manifest| &manifest["metadata"]["labels"]);
+        let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+        let changed = keys.filter(|key| !key.contains('/') && old[key] != new[key]);
+        let labels: Map<_, _> = changed.map(|key| (key.clone(), new[key].clone())).collect();
+        let field = self.definition.labels.as_ref()?.field.to_lower_camel_case();
+        (!labels.is_empty()).then_some((field, labels))
     }
 
     async fn clean(&self) -> Result<Clean, Failure> {
@@ -121,7 +136,8 @@ impl<'a> Exploration<'a> {
         }
         // How many reads there are can depend on timing.
         if run.track.progress() == Progress::Ahead && point.step.effect != Effect::CloudRead {
-            return Err("the step never came".into());
+            let steps: Vec<_> = run.track.state.borrow().steps.iter().map(ToString::to_string).collect();
+            return Err(format!("the step never came, among {}", steps.join(", ")));
         }
         for (index, snapshot) in ending.snapshots.iter().enumerate() {
             let expected = clean.ending.snapshots.iter().find(|expected| expected.phase == snapshot.phase);

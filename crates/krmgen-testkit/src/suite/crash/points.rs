@@ -51,11 +51,15 @@ pub(super) enum Upset {
     Stale(Lag),
     Meddle(Meddling),
     CrashAndMeddle(Meddling),
+    /// A crash during the write, which takes effect only after the restarted manager's first call.
+    LateLanding,
+    /// A crash after the write, and then the object comes back from a backup: with a new UID, and no status.
+    Restore,
 }
 
 impl Upset {
     pub fn kills(self) -> bool {
-        matches!(self, Self::Crash(_) | Self::Stale(_) | Self::CrashAndMeddle(_))
+        !matches!(self, Self::Conflict | Self::Meddle(_))
     }
 
     pub fn meddling(self) -> Option<Meddling> {
@@ -77,6 +81,8 @@ impl Point {
         for (index, step) in steps.iter().enumerate() {
             let mut upsets = vec![Upset::Crash(Moment::Before), Upset::Crash(Moment::After)];
             let next = steps.get(index + 1);
+            upsets.extend((step.effect == Effect::CloudWrite).then_some(Upset::LateLanding));
+            upsets.extend((step.effect != Effect::CloudRead && step.phase != Phase::Delete).then_some(Upset::Restore));
             match step.effect {
                 Effect::CloudWrite if step.phase != Phase::Delete => {
                     let edit = (has_update && step.phase == Phase::Create).then_some(Meddling::Edit);
@@ -117,8 +123,16 @@ impl fmt::Display for Point {
             Upset::Meddle(Meddling::Delete) => "a delete during",
             Upset::CrashAndMeddle(Meddling::Edit) => "a crash and an edit during",
             Upset::CrashAndMeddle(Meddling::Delete) => "a crash and a delete during",
+            Upset::LateLanding => "a crash during, and a late landing of,",
+            Upset::Restore => "a crash and a restore after",
         };
-        let Step { phase, name, number, .. } = &self.step;
-        write!(f, "{upset} {name} #{number} of the {}", format!("{phase:?}").to_lowercase())
+        write!(f, "{upset} {}", self.step)
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { phase, name, number, .. } = self;
+        write!(f, "{name} #{number} of the {}", format!("{phase:?}").to_lowercase())
     }
 }

@@ -16,7 +16,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use kube::Client;
 use kube::client::Body;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -39,7 +39,7 @@ pub(super) struct Rules {
     pub wave: String,
     /// The CRDs that the manager may see, by name.
     pub crds: Vec<String>,
-    /// An annotation that is taken out of every write.
+    /// The annotation of the record, if that is to be taken out of every write.
     pub stripped: Option<String>,
 }
 
@@ -116,6 +116,7 @@ impl Rules {
             if let Some(key) = &self.stripped {
                 let mut sent: Value = serde_json::from_slice(&body)?;
                 sent.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut).map(|all| all.remove(key));
+                sent.get_mut("status").and_then(Value::as_object_mut).map(forget_create);
                 body = sent.to_string().into();
             }
         }
@@ -150,6 +151,12 @@ impl Rules {
         }
         list
     }
+}
+
+/// Status also tells of a create that has had no reply.
+fn forget_create(status: &mut Map<String, Value>) {
+    status.remove("syncRecord");
+    status.remove("conditions");
 }
 
 /// The version to show, from the restart until the manager has acted on it.

@@ -26,6 +26,15 @@ pub(super) enum Progress {
     Over,
 }
 
+/// How far a write has come that outlives its manager.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Landing {
+    #[default]
+    Ahead,
+    Begun,
+    Over,
+}
+
 #[derive(Default)]
 pub(super) struct State {
     /// None while the dependencies are made.
@@ -39,6 +48,7 @@ pub(super) struct State {
     /// Whether there was a call that could not be told from another object's.
     pub anonymous: bool,
     pub ended: bool,
+    landing: Landing,
 }
 
 pub(super) struct Track {
@@ -80,13 +90,15 @@ impl Track {
             state.steps.push(step);
             state.progress = match upset {
                 None => return state.progress == Progress::Over && !std::mem::replace(&mut state.resumed, true),
-                Some(Upset::Crash(Moment::Before)) => Progress::Held,
+                Some(Upset::Crash(Moment::Before) | Upset::LateLanding) => Progress::Held,
                 Some(Upset::Conflict) => Progress::Over,
                 Some(_) => Progress::Begun,
             };
             true
         });
-        if matches!(self.progress(), Progress::Held | Progress::Parked) {
+        if upset == Some(Upset::LateLanding) {
+            self.until(|state| state.landing == Landing::Begun).await;
+        } else if matches!(self.progress(), Progress::Held | Progress::Parked) {
             self.hold().await;
         }
         upset
@@ -98,6 +110,17 @@ impl Track {
             self.advance(Progress::Held);
             self.hold().await;
         }
+    }
+
+    /// The reply to the restarted manager's first call waits until the late write has made it stale.
+    async fn let_land(&self) {
+        if self.upset() != Some(Upset::LateLanding) || self.progress() != Progress::Over {
+            return;
+        }
+        self.state.send_modify(|state| {
+            state.landing = if state.landing == Landing::Ahead { Landing::Begun } else { Landing::Over };
+        });
+        self.until(|state| state.landing == Landing::Over).await;
     }
 
     async fn hold(&self) {
@@ -124,6 +147,7 @@ impl Gate for Tracks {
             let name = call.name.as_deref().unwrap_or_default();
             let Some(track) = self.of_resource(name) else { return };
             if moment == Moment::After {
+                track.let_land().await;
                 return track.after().await;
             }
             if !track.placeholders.are_in(name) {

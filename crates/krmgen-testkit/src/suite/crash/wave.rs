@@ -23,12 +23,14 @@ use crate::suite::Failure;
 use crate::suite::fixture::Manifests;
 use crate::suite::placeholders::Placeholders;
 use crate::wait::INTERVAL;
-use crate::{Error, Manager};
+use crate::{Error, Manager, ManagerCommand};
 
 pub(super) const APPLY: &str = "application/apply-patch+yaml";
 
-/// Few waves are on their way to the kill at once, so that it comes before a request that is held times out.
+/// Few waves are on their way to the kill at once, so that it comes before a held write to an object times out.
 static TURNS: Semaphore = Semaphore::const_new(4);
+/// A restarted manager waits this long for a write of the last one. Those are let go at its first call.
+const CALL_TIMEOUT_AFTER_CRASH: &str = "10s";
 static WAVES: AtomicU32 = AtomicU32::new(0);
 
 /// What became of one copy.
@@ -40,7 +42,7 @@ pub(super) struct Run {
 }
 
 pub(super) struct Wave<'a> {
-    exploration: &'a Exploration<'a>,
+    pub exploration: &'a Exploration<'a>,
     client: Client,
     pub mock: Mock,
     pub tracks: Arc<Tracks>,
@@ -74,12 +76,13 @@ pub(super) async fn run(exploration: &Exploration<'_>, points: Vec<Option<Point>
     let proxy = Proxy::start(cluster, rules).await?;
     // An object that is held keeps a worker.
     let workers = (2 * copies.len() + 8).to_string();
-    let mut manager = Manager::command(&exploration.stage.binary, cluster, &mock.url())
+    let command = Manager::command(&exploration.stage.binary, cluster, &mock.url())
         .args(["--resync", "0", "--take-over", "all", "--workers", &workers])
         .args(exploration.stage.settings.transport_args())
         .env("KUBECONFIG", &proxy.kubeconfig)
-        .env("RUST_LOG", "warn")
-        .start()?;
+        .env("RUST_LOG", "warn");
+    // A call that is held must not time out, however busy the machine is.
+    let mut manager = command.clone().args(["--call-timeout", "1h"]).start()?;
 
     let wave = Wave { exploration, client: cluster.client()?, mock, tracks, placeholders };
     if shares && let Some(first) = copies.first() {
@@ -97,7 +100,7 @@ pub(super) async fn run(exploration: &Exploration<'_>, points: Vec<Option<Point>
         Ok::<_, Failure>(Run { track: Arc::clone(track), ending, deleted: wave.has_deleted(track) })
     }));
     let crash = async {
-        let crashed = wave.crash(&mut manager).await;
+        let crashed = wave.crash(&mut manager, command).await;
         drop(turn);
         crashed
     };
@@ -108,7 +111,7 @@ pub(super) async fn run(exploration: &Exploration<'_>, points: Vec<Option<Point>
 
 impl Wave<'_> {
     /// Kills and restarts the manager, once each copy that needs no crash has ended and each of the others is held.
-    async fn crash(&self, manager: &mut Manager) -> Result<(), Failure> {
+    async fn crash(&self, manager: &mut Manager, command: ManagerCommand) -> Result<(), Failure> {
         for track in &self.tracks.0 {
             track.until(|state| state.ended || state.progress == Progress::Parked).await;
         }
@@ -117,7 +120,7 @@ impl Wave<'_> {
             manager.kill().await?;
             let parked = self.tracks.0.iter().filter(|track| track.progress() == Progress::Parked);
             parked.for_each(|track| track.advance(Progress::Over));
-            manager.restart().await?;
+            *manager = command.args(["--call-timeout", CALL_TIMEOUT_AFTER_CRASH]).start()?;
         }
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Edits and deletes, with failing calls, a manager that is killed again and again, and a restart of the API server.
+//! Edits, deletes and restores, with calls that fail or land late, a manager that is killed again and again, and a restart
+//! of the API server.
 //!
 //! `dev/tasks/soak` runs it at full size.
 
@@ -14,9 +15,10 @@ use serde_json::{Value, json};
 use shapes_manager::KINDS;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
+use tokio::sync::Mutex;
 use tokio::time::{interval, sleep};
 
-use crate::scene::{farm_api, farm_crds, manifest};
+use crate::scene::{MANAGER, farm_api, farm_crds, manifest};
 
 /// Named by the client, at once or in an operation, and named by the service, with a marker or a request id. Each has
 /// a field that tells which object and which edit a resource comes from.
@@ -24,6 +26,10 @@ const SHAPES: [(&str, &str); 4] =
     [("Tractor", "colour"), ("Barn", "displayName"), ("Animal", "earTag"), ("Visit", "visitor")];
 const PROJECTS: u64 = 47;
 const ROUND: Duration = Duration::from_secs(1);
+/// A slow write lands within the call timeout, and often after its manager has been killed.
+const SLOW_WRITE: Duration = Duration::from_secs(4);
+/// A late update can undo a newer one, which only a resync puts right.
+const FLAGS: [&str; 4] = ["--call-timeout", "10s", "--resync", "15s"];
 const PATIENCE: Duration = Duration::from_mins(5);
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -34,21 +40,42 @@ fn setting(name: &str, default: u64) -> u64 {
 struct Item {
     number: u64,
     edits: u64,
+    /// Edits of its labels alone.
+    relabels: u64,
 }
 
 impl Item {
+    fn new(number: u64) -> Self {
+        Self { number, edits: 0, relabels: 0 }
+    }
+
+    fn shape(self) -> (&'static str, &'static str) {
+        SHAPES[usize::try_from(self.number).unwrap() % SHAPES.len()]
+    }
+
+    fn has_labels(self) -> bool {
+        ["Tractor", "Animal"].contains(&self.shape().0)
+    }
+
+    /// What its resource must hold in the end.
+    fn expected(self) -> (String, Value) {
+        (self.tag(), json!(self.has_labels().then(|| self.relabels.to_string())))
+    }
+
     fn tag(self) -> String {
         format!("item-{}-{}", self.number, self.edits)
     }
 
     fn manifest(self) -> Value {
-        let (kind, field) = SHAPES[usize::try_from(self.number).unwrap() % SHAPES.len()];
+        let (kind, field) = self.shape();
         let project = format!("projects/p{}", self.number % PROJECTS);
         let mut spec = json!({field: self.tag(), "projectRef": {"external": project}});
         if kind == "Barn" {
             spec["location"] = "north".into();
         }
-        manifest(kind, &format!("item-{}", self.number), spec)
+        let mut manifest = manifest(kind, &format!("item-{}", self.number), spec);
+        manifest["metadata"]["labels"] = json!({"round": self.relabels.to_string()});
+        manifest
     }
 }
 
@@ -64,6 +91,7 @@ struct User {
     luck: u64,
     edits: u64,
     deletes: u64,
+    restores: usize,
 }
 
 impl User {
@@ -86,11 +114,9 @@ impl User {
         }
     }
 
-    async fn send(&self, verb: &[&str], items: &[Item]) {
+    async fn send(&self, verb: &[&str], items: &[Item]) -> Vec<u8> {
         let input: String = items.iter().map(|item| item.manifest().to_string()).collect();
-        if !items.is_empty() {
-            self.kubectl(&[verb, &["-f", "-"]].concat(), &input).await;
-        }
+        if items.is_empty() { Vec::new() } else { self.kubectl(&[verb, &["-f", "-"]].concat(), &input).await }
     }
 
     async fn apply(&self, items: &[Item]) {
@@ -107,18 +133,40 @@ impl User {
         let (mut applied, mut deleted) = (Vec::new(), Vec::new());
         for _ in 0..(self.items.len() / 100).max(6) {
             let slot = self.draw(self.items.len());
-            if self.draw(3) == 0 {
-                let new = Item { number: self.items.len() as u64 + self.deletes, edits: 0 };
-                deleted.push(std::mem::replace(&mut self.items[slot], new));
-                self.deletes += 1;
-            } else {
-                self.items[slot].edits += 1;
-                self.edits += 1;
+            match self.draw(4) {
+                0 => {
+                    let new = Item::new(self.items.len() as u64 + self.deletes);
+                    deleted.push(std::mem::replace(&mut self.items[slot], new));
+                    self.deletes += 1;
+                }
+                draw => {
+                    let item = &mut self.items[slot];
+                    *(if draw == 1 && item.has_labels() { &mut item.relabels } else { &mut item.edits }) += 1;
+                    self.edits += 1;
+                }
             }
             applied.push(self.items[slot]);
         }
         self.apply(&applied).await;
         self.send(&["delete", "--wait=false", "--ignore-not-found"], &deleted).await;
+    }
+
+    /// Brings the newest objects and some others back under new UIDs and with no status. No manager may be running.
+    async fn restore(&mut self) {
+        let mut items = self.items.clone();
+        items.sort_by_key(|item| item.number);
+        items.rotate_right(2);
+        let others = 2 + self.draw(items.len() - 6);
+        let items = [&items[..2], &items[others..others + 4]].concat();
+        let backup = self.send(&["get", "-o", "json", "--show-managed-fields"], &items).await;
+        let mut backup: Value = serde_json::from_slice(&backup).unwrap();
+        self.send(&["patch", "--type=merge", "-p", r#"{"metadata": {"finalizers": null}}"#], &items).await;
+        self.send(&["delete", "--ignore-not-found"], &items).await;
+        for object in backup["items"].as_array_mut().unwrap() {
+            object["metadata"]["resourceVersion"].take();
+        }
+        self.kubectl(&["create", "--validate=false", "-f", "-"], &backup.to_string()).await;
+        self.restores += items.len();
     }
 
     /// Waits until every object is Ready and none is being deleted. Returns the tag of each by its resource's name.
@@ -153,22 +201,25 @@ async fn a_soak_ends_with_no_duplicate_no_orphan_and_no_stuck_finalizer() {
     cluster.install_crds(&farm_crds()).await.unwrap();
     // A tenth of the calls fail with no effect, and a ninth of the rest fail after it.
     let failing = Fault { code: Some(Code::Unavailable), probability: Some(0.1), ..Fault::default() };
-    let faults = vec![failing.clone(), Fault { after_commit: true, probability: Some(1.0 / 9.0), ..failing }];
+    let slow = |method| Fault { delay: Some(SLOW_WRITE), probability: Some(0.05), ..Fault::on(method) };
+    let mut faults = ["Create*", "Update*", "Delete*"].map(slow).to_vec();
+    faults.extend([failing.clone(), Fault { after_commit: true, probability: Some(1.0 / 9.0), ..failing }]);
     let options = Options { faults: Faults { seed, faults }, ..Options::default() };
     let cloud = Mock::start(vec![farm_api(KINDS[0].descriptors())], options).await.unwrap();
 
     let (kubectl, kubeconfig) = (cluster.kubectl_path().to_owned(), cluster.kubeconfig().to_owned());
-    let (cache, items) = (tempfile::tempdir().unwrap(), (0..objects).map(|number| Item { number, edits: 0 }).collect());
-    let mut user = User { kubectl, kubeconfig, cache, items, luck: seed, edits: 0, deletes: 0 };
+    let (cache, items) = (tempfile::tempdir().unwrap(), (0..objects).map(Item::new).collect());
+    let user = User { kubectl, kubeconfig, cache, items, luck: seed, edits: 0, deletes: 0, restores: 0 };
     user.apply(&user.items).await;
+    let user = Mutex::new(user);
 
-    let mut manager = Manager::start(env!("CARGO_BIN_EXE_scenario-manager"), &cluster, &cloud.url()).unwrap();
+    let mut manager = Manager::command(MANAGER, &cluster, &cloud.url()).args(FLAGS).start().unwrap();
     let (lives, kills) = (length.as_secs().div_ceil(life.as_secs()), Cell::new(0));
     let churn = async {
         let mut rounds = interval(ROUND);
         while kills.get() < lives {
             rounds.tick().await;
-            user.churn().await;
+            user.lock().await.churn().await;
         }
     };
     let havoc = async {
@@ -181,6 +232,8 @@ async fn a_soak_ends_with_no_duplicate_no_orphan_and_no_stuck_finalizer() {
             }
             ends.await;
             manager.ensure_running().unwrap();
+            manager.kill().await.unwrap();
+            user.lock().await.restore().await;
             manager.restart().await.unwrap();
             kills.set(number + 1);
         }
@@ -191,21 +244,26 @@ async fn a_soak_ends_with_no_duplicate_no_orphan_and_no_stuck_finalizer() {
     assert!(failed > 0, "no call failed, of {}", calls.len());
     cloud.set_faults([]).unwrap();
 
+    let user = user.into_inner();
     let survivors = user.survivors().await;
-    let resources: BTreeMap<_, _> =
-        cloud.names().into_iter().map(|name| (name.clone(), tag_in(&cloud.resource(&name).unwrap()))).collect();
-    let strays: Vec<_> = resources.iter().filter(|(name, tag)| survivors.get(*name) != Some(tag)).collect();
-    assert!(strays.is_empty(), "duplicates, orphans or stale resources: {strays:?}");
-    let mut tags = [resources.into_values().collect::<Vec<_>>(), user.items.iter().map(|item| item.tag()).collect()];
-    for tags in &mut tags {
-        tags.sort();
+    let mut expected: Vec<_> = user.items.iter().map(|item| item.expected()).collect();
+    expected.sort_by(|a, b| a.0.cmp(&b.0));
+    let found = || {
+        let resources = cloud.names().into_iter().filter_map(|name| cloud.resource(&name));
+        let mut found: Vec<_> = resources.map(|it| (tag_in(&it), it["labels"]["round"].clone())).collect();
+        found.sort_by(|a, b| a.0.cmp(&b.0));
+        found
+    };
+    while found() != expected {
+        let strays: Vec<_> = found().into_iter().filter(|resource| !expected.contains(resource)).collect();
+        assert!(calm.elapsed() < PATIENCE, "{} resources for {objects} objects; stale: {strays:?}", found().len());
+        sleep(ROUND).await;
     }
-    assert_eq!(tags[0], tags[1]);
+    let named = cloud.names().into_iter().map(|name| (name.clone(), tag_in(&cloud.resource(&name).unwrap())));
+    assert_eq!(survivors, named.collect());
+    let (User { edits, deletes, restores, .. }, all, later) = (user, calls.len(), calm.elapsed());
     println!(
-        "{objects} objects, {} edits, {} deletes, {lives} kills, {failed} of {} calls failed; settled {:.0?} later",
-        user.edits,
-        user.deletes,
-        calls.len(),
-        calm.elapsed()
+        "{objects} objects, {edits} edits, {deletes} deletes, {restores} restores, {lives} kills, {failed} of {all} calls \
+         failed or were slow; settled {later:.0?} later"
     );
 }

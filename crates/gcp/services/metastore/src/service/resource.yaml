@@ -6,3 +6,4 @@ fields:
   hive_metastore_config.kerberos_config.keytab.cloud_secret: {name: secretRef, ref: {kind: SecretManagerSecret}}
   labels: {}
   maintenance_window.hour_of_day: {moveTo: maintenanceWindow.hourOfDay.value}
+  Secret.cloud_secret: {secret: false}

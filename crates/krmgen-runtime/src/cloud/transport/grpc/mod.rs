@@ -23,7 +23,8 @@ use tonic_types::pb;
 use self::codec::RawCodec;
 use super::details::call_error;
 use super::status::{too_large, unreachable};
-use super::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_HEADER_BYTES, MAX_REPLY_BYTES, Trust, USER_AGENT, host};
+use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_HEADER_BYTES, MAX_REPLY_BYTES, Trust, USER_AGENT};
+use super::host;
 use crate::lock;
 
 /// How tonic begins its own error for a reply over the limit.

@@ -45,6 +45,10 @@ impl Cloud {
         self.things.iter().filter(move |(_, thing)| thing.maker == Some(maker) && !thing.is_tombstone)
     }
 
+    pub fn knows_request(&self, id: &str) -> bool {
+        self.replies.contains_key(id) || self.in_flight.iter().any(|(call, _)| call.request_id.as_deref() == Some(id))
+    }
+
     pub fn execute(&mut self, setting: &Setting, mut call: Call, lags: bool) -> Outcome {
         let request_id = call.request_id.take().filter(|_| setting.kind.has_request_id);
         if let Some(reply) = request_id.as_ref().and_then(|id| self.replies.get(id)) {

@@ -53,7 +53,7 @@ impl Model for Setting {
             cloud.things.insert(NAME.into(), Thing { maker: None, value: 0, is_tombstone: false, lags: false });
         }
         let slots = vec![Slot::default(); if self.company == Company::Rival { 2 } else { 1 }];
-        vec![World { cloud, slots, faults_left: self.faults, requests: 0, deleted_under_rival: false }]
+        vec![World { cloud, slots, faults_left: self.faults, deleted_under_rival: false }]
     }
 
     fn actions(&self, world: &World, events: &mut Vec<Event>) {
@@ -88,11 +88,7 @@ impl Model for Setting {
     fn next_state(&self, world: &World, event: Event) -> Option<World> {
         let mut world = world.clone();
         happen(self, &mut world, event);
-        let is_past_help = match event {
-            Event::Fault(Fault::Restore) => is_create_forgotten(&world, self.kind.assigns_ids),
-            Event::Fault(_) => !self.kind.assigns_ids && is_create_forgotten(&world, false),
-            _ => false,
-        };
+        let is_past_help = matches!(event, Event::Fault(_)) && is_create_forgotten(self, &world);
         (!is_past_help).then_some(world)
     }
 
@@ -111,14 +107,17 @@ impl Model for Setting {
     }
 }
 
-/// Whether no copy of the record is left to tell of a create that may yet land, or that has made a resource which only
-/// the record can name. No controller can put that right.
-fn is_create_forgotten(world: &World, is_named_by_record: bool) -> bool {
-    let Slot { object: Some(object), memory, pass: None, .. } = &world.slots[0] else { return false };
-    let copies = [object.stored.annotation.as_ref(), object.stored.in_status.as_ref(), memory.as_ref().map(|it| &it.record)];
+/// Whether nothing is left to tell of a create that reads do not show yet, or of an id that only the object knew. No
+/// controller can put that right.
+fn is_create_forgotten(setting: &Setting, world: &World) -> bool {
+    let Slot { object: Some(Object { stored, .. }), memory, pass: None, .. } = &world.slots[0] else { return false };
+    let copies = [stored.annotation.as_ref(), stored.in_status.as_ref(), memory.as_ref().map(|it| &it.record)];
     let tells = |record: &Record| record.creating.is_some() || record.stray;
     let may_land = world.cloud.in_flight.iter().any(|(call, _)| call.verb == Verb::Create);
-    (may_land && !copies.into_iter().flatten().any(tells)) || (is_named_by_record && copies.iter().all(Option::is_none))
+    let is_blank = copies.iter().all(Option::is_none) && stored.shown.name.is_none() && !stored.shown.is_creating;
+    let is_hidden = |(_, thing): (_, &Thing)| thing.lags || (setting.kind.assigns_ids && !stored.shown.was_ready);
+    (may_land && !copies.into_iter().flatten().any(tells) && !stored.shown.is_creating)
+        || (is_blank && world.cloud.made_by(0).any(is_hidden))
 }
 
 fn happen(setting: &Setting, world: &mut World, event: Event) {

@@ -4,7 +4,7 @@
 use super::cloud::Call;
 use super::object::{Object, Verdict};
 use super::setting::{Flaw, NAME, Setting};
-use super::world::{Pass, Phase, World};
+use super::world::{Pass, Phase, Slot, World};
 use crate::lifecycle::tests::kinds::NOW;
 use crate::lifecycle::{
     Binding, Candidates, Consent, Ending, Fate, Goal, Ledger, Name, Need, Obstacle, Outcome, Poll, Question, Read,
@@ -107,16 +107,20 @@ impl Manager<'_> {
     }
 
     fn begin(&mut self, pass: &mut Pass, write: Write) -> Phase {
-        let (requests, is_used) = (&mut self.world.requests, self.setting.kind.has_request_id);
-        before(&mut pass.ledger.binding, &mut pass.seen, &write, || {
-            *requests += u8::from(is_used);
-            requests.to_string()
-        });
+        before(&mut pass.ledger.binding, &mut pass.seen, &write, || self.unused_request_id());
         if write.verb() != Verb::Delete {
             return Phase::Commit(write);
         }
         self.world.deleted_under_rival |= !self.rivals().is_empty();
         Phase::Send(write)
+    }
+
+    /// The lowest, so that states recur.
+    fn unused_request_id(&mut self) -> String {
+        let records = self.world.slots.iter_mut().flat_map(Slot::records);
+        let stored: Vec<_> = records.filter_map(|record| record.creating.as_ref()?.request_id.clone()).collect();
+        let is_unused = |id: &String| !stored.contains(id) && !self.world.cloud.knows_request(id);
+        (0..u8::MAX).map(|id| id.to_string()).find(|id| !self.setting.kind.has_request_id || is_unused(id)).unwrap()
     }
 
     fn rivals(&self) -> Vec<String> {
@@ -199,7 +203,7 @@ impl Manager<'_> {
                 self.answer(&mut pass, question, mishap);
                 Some(Phase::Decide)
             }
-            Phase::Commit(write) if self.store(&mut pass, Room { for_record: false, for_name: shows_name }, true) => {
+            Phase::Commit(write) if self.commit(&mut pass, shows_name) => {
                 Some(if pass.ledger.binding.is_name_unknown() { Phase::Announce(write) } else { Phase::Send(write) })
             }
             Phase::Commit(_) => {
@@ -234,6 +238,7 @@ impl Manager<'_> {
         }
         let slot = &mut self.world.slots[self.index];
         slot.memory = pass.ledger.close().filter(|_| slot.object.is_some());
+        slot.renumber();
         None
     }
 
@@ -258,6 +263,11 @@ impl Manager<'_> {
         if was_unnamed && pass.ledger.binding.name().is_some() { Phase::SaveName } else { Phase::Decide }
     }
 
+    fn commit(&mut self, pass: &mut Pass, shows_name: bool) -> bool {
+        self.store(pass, Room { for_record: false, for_name: shows_name }, true)
+            && (!matches!(pass.ledger.binding, Binding::Creating(_)) || self.write(pass, true, |_, _| {}))
+    }
+
     /// False if the API server refuses, because the object is not as the pass has seen it.
     fn store(&mut self, pass: &mut Pass, room: Room, if_unchanged: bool) -> bool {
         let record = pass.ledger.for_annotation(room);
@@ -275,7 +285,8 @@ impl Manager<'_> {
 
     fn report(&mut self, pass: &mut Pass, has_read: bool, verdict: Verdict) -> bool {
         let (setting, generation) = (self.setting, pass.goal.generation + i64::from(pass.goal.wish != Wish::Manage));
-        self.write(pass, false, |object, ledger| object.report(setting, ledger, (generation, has_read), verdict))
+        let view = pass.view.clone();
+        self.write(pass, false, |object, ledger| object.report(setting, ledger, (&view, generation, has_read), verdict))
     }
 
     fn write(&mut self, pass: &mut Pass, if_unchanged: bool, change: impl FnOnce(&mut Object, &mut Ledger)) -> bool {

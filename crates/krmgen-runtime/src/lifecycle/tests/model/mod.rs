@@ -19,6 +19,8 @@ use super::kinds::{
 };
 use crate::lifecycle::{Room, Traits};
 
+/// A model that has no end would otherwise use up the machine's memory.
+const MOST_STATES: usize = 5_000_000;
 const OUR_CRD: Room = Room { for_record: true, for_name: true };
 
 fn setting(kind: Traits) -> Setting {
@@ -28,9 +30,10 @@ fn setting(kind: Traits) -> Setting {
 
 /// Each property that fails, with the shortest history that shows it.
 fn violations(setting: Setting) -> Vec<(&'static str, String)> {
-    let checker = setting.checker().finish_when(HasDiscoveries::Any).spawn_bfs().join();
+    let checker = setting.checker().finish_when(HasDiscoveries::Any).target_state_count(MOST_STATES).spawn_bfs().join();
+    assert!(checker.state_count() < MOST_STATES, "the check was cut short; does some counter rise without end?");
     println!("{}: {} states", std::thread::current().name().unwrap_or_default(), checker.unique_state_count());
-    let trace = |path: stateright::Path<_, _>| {
+    let trace = |path: stateright::Path<world::World, _>| {
         let last = format!("and then {:?}", path.last_state());
         path.into_actions().iter().map(|event| format!("  {event:?}\n")).chain([last]).collect()
     };

@@ -34,9 +34,9 @@ impl Object {
     }
 
     /// The status that the renderer gives for a pass over `generation` that has or has not read its own resource.
-    pub fn report(&mut self, setting: &Setting, ledger: &mut Ledger, (generation, has_read): (i64, bool), verdict: Verdict) {
+    pub fn report(&mut self, setting: &Setting, ledger: &mut Ledger, (view, generation, has_read): (&Self, i64, bool), verdict: Verdict) {
         let Room { for_record, for_name } = setting.room;
-        let (binding, before) = (ledger.binding.clone(), self.stored.shown.clone());
+        let (binding, before) = (ledger.binding.clone(), view.stored.shown.clone());
         let is_first_create = matches!(&binding, Binding::Creating(creating) if creating.earlier.is_none());
         let name = before.name.or(binding.name().filter(|_| has_read).cloned()).filter(|_| for_name && !is_first_create);
         self.stored.shown = Shown {

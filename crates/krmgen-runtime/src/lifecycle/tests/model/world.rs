@@ -1,15 +1,16 @@
 //! One state of the model: the service, the objects, and the manager's pass over each.
 
+use std::collections::BTreeSet;
+
 use super::cloud::Cloud;
 use super::object::{Object, Verdict};
-use crate::lifecycle::{Fate, Goal, Ledger, Remembered, Seen, Write};
+use crate::lifecycle::{Fate, Goal, Ledger, Record, Remembered, Seen, Write};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct World {
     pub cloud: Cloud,
     pub slots: Vec<Slot>,
     pub faults_left: u8,
-    pub requests: u8,
     /// Whether a Delete was sent while another object named the resource.
     pub deleted_under_rival: bool,
 }
@@ -29,6 +30,21 @@ pub struct Slot {
     pub was_applied: bool,
     /// Whether `kubectl replace` has dropped the finalizer, and it is not back yet.
     pub is_unprotected: bool,
+}
+
+impl Slot {
+    /// Every copy of the record, outside a pass.
+    pub fn records(&mut self) -> impl Iterator<Item = &mut Record> {
+        let objects = [&mut self.object, &mut self.earlier, &mut self.stale].into_iter().flatten();
+        let stored = objects.flat_map(|object| [&mut object.stored.annotation, &mut object.stored.in_status]).flatten();
+        stored.chain(self.memory.as_mut().map(|memory| &mut memory.record))
+    }
+
+    /// Only the order of sequence numbers counts. Without this, each retry would be a new state.
+    pub fn renumber(&mut self) {
+        let used: BTreeSet<_> = self.records().map(|record| record.sequence).collect();
+        self.records().for_each(|record| record.sequence = used.range(..=record.sequence).count() as u64);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
