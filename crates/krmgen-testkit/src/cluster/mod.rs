@@ -20,6 +20,8 @@ use serde_json::Value;
 use crate::Error;
 use crate::process::Process;
 
+const BACKUP: &str = "etcd-backup";
+
 /// A Kubernetes control plane with no nodes. It ends when this is dropped, or when this process does.
 ///
 /// It belongs to no async runtime, so the tests of one binary can share it through a static.
@@ -62,6 +64,24 @@ impl Cluster {
         self.api_server =
             servers::retrying_ports(|| servers::api_server(&self.programs, &self.access, &self.etcd)).await?;
         Ok(())
+    }
+
+    /// Keeps a copy of all that etcd holds, for [`Self::restore`]. The API server is down meanwhile.
+    pub async fn back_up(&mut self) -> Result<(), Error> {
+        self.copy_data(servers::DATA, BACKUP).await
+    }
+
+    /// Sets etcd back to the last [`Self::back_up`], resource versions included.
+    pub async fn restore(&mut self) -> Result<(), Error> {
+        self.copy_data(BACKUP, servers::DATA).await
+    }
+
+    async fn copy_data(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        self.api_server.end_with("KILL").await?;
+        self.etcd.stop().await?;
+        self.access.folder.copy(from, to)?;
+        self.etcd = servers::retrying_ports(|| servers::Etcd::start(&self.programs, &self.access.folder)).await?;
+        self.restart_api_server().await
     }
 
     /// An administrator's kubeconfig. It names no other file, so it can be copied.

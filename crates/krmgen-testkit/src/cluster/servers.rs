@@ -14,6 +14,8 @@ use crate::error::Doing;
 use crate::process::{Folder, Launch, Process};
 use crate::wait::Wait;
 
+/// The name of etcd's folder.
+pub(super) const DATA: &str = "etcd";
 const PORT_ATTEMPTS: usize = 5;
 /// Whoever won a race for the port may never answer.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -43,7 +45,7 @@ impl Etcd {
     pub(super) async fn start(programs: &Programs, folder: &Folder) -> Result<Self, Error> {
         let url = format!("http://127.0.0.1:{}", free_port()?);
         let mut process = Launch::new(programs.path(ETCD))
-            .flag("--data-dir", folder.join("etcd"))
+            .flag("--data-dir", folder.join(DATA))
             .flag("--listen-client-urls", &url)
             .flag("--advertise-client-urls", &url)
             .flag("--listen-peer-urls", "http://127.0.0.1:0")
@@ -54,6 +56,10 @@ impl Etcd {
         // An answer on the port could be another etcd's.
         process.wait_for_log("ready to serve client requests").await?;
         Ok(Self { process, url })
+    }
+
+    pub(super) async fn stop(&mut self) -> Result<(), Error> {
+        self.process.end_with("TERM").await.map(drop)
     }
 }
 

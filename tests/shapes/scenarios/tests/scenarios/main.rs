@@ -1,6 +1,12 @@
 //! Each test has a namespace, a mock and a manager of its own, so that it sees every call and no other test's.
 
 mod admission;
+mod adoption;
+mod holders;
+mod limits;
+mod prediction;
+mod released;
+mod restores;
 mod annotations;
 mod api;
 mod brownfield;

@@ -3,6 +3,7 @@
 mod api;
 mod crowd;
 mod floor;
+mod lists;
 mod table;
 mod usage;
 
@@ -25,7 +26,7 @@ struct Args {
     #[arg(long, default_value_t = 3)]
     runs: usize,
     /// The measurements to take
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "synchronous,long-running,shards,idle")]
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "synchronous,long-running,shards,lists,idle")]
     parts: Vec<Part>,
 }
 
@@ -34,6 +35,7 @@ enum Part {
     Synchronous,
     LongRunning,
     Shards,
+    Lists,
     Idle,
 }
 
@@ -54,6 +56,7 @@ async fn main() -> Result {
                     }
                 }
                 Part::Shards => shards(&mut table, &topics, args.sizes.iter().copied().min().unwrap_or(0)).await?,
+                Part::Lists => lists::measure(&mut table).await?,
                 Part::Idle => idle(&mut table).await?,
             }
         }

@@ -1,5 +1,6 @@
 //! What the scenarios are played on.
 
+mod backup;
 mod calls;
 mod command;
 mod endpoint;

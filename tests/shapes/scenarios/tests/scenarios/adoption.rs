@@ -1,0 +1,72 @@
+//! A resource that the object did not make is not changed or deleted without consent.
+
+use krmgen_mock::{Options, Switches};
+use serde_json::json;
+
+use crate::scene::{Calls, Scene, Setup, TRACTOR, Waits, condition, manifest};
+
+#[tokio::test]
+async fn what_matches_is_adopted_and_is_kept_at_deletion_unless_delete_is_stated() {
+    let mut scene = Scene::start().await;
+    scene.cloud.put("FarmTractor", TRACTOR, json!({"seats": 2})).unwrap();
+    let tractor = scene.apply("Tractor", "red", json!({"seats": 2})).await;
+    assert_eq!(condition(&tractor.ready().await, "Adopted")["status"], "True");
+    tractor.events_until("Adopted").await;
+    scene.manager.kill().await.unwrap();
+    scene.restore(&tractor).await;
+    scene.manager.restart().await.unwrap();
+    tractor.change(json!({"seats": 3})).await;
+    tractor.remove().await;
+    tractor.events_until("ResourceKept").await;
+    scene.cloud.saw_writes(&["UpdateTractor labels,seats"]).await;
+
+    scene.namespace.annotate("deletion-policy", Some("delete")).await;
+    scene.given("Tractor", "red", json!({"seats": 3})).await.remove().await;
+    scene.cloud.saw_writes(&["DeleteTractor"]).await;
+}
+
+#[tokio::test]
+async fn what_would_change_waits_for_consent_and_is_never_deleted_meanwhile() {
+    let scene = Setup::default().with_args(&["--deletion-policy", "delete"]).start().await;
+    scene.cloud.put("FarmTractor", TRACTOR, json!({"seats": 9})).unwrap();
+    let tractor = scene.apply("Tractor", "red", json!({"seats": 2})).await;
+    let message = tractor.not_ready("ManagementConflict").await;
+    assert!(message.contains("would change spec.seats") && message.contains("adoption-policy to `adopt`"), "{message}");
+    tractor.remove().await;
+    scene.cloud.saw_writes(&[]).await;
+
+    let tractor = scene.apply("Tractor", "red", json!({"seats": 2})).await;
+    tractor.not_ready("ManagementConflict").await;
+    scene.namespace.annotate("adoption-policy", Some("adopt")).await;
+    tractor.ready().await;
+    scene.cloud.saw_writes(&["UpdateTractor labels,seats"]).await;
+}
+
+#[tokio::test]
+async fn after_a_rebuild_from_git_the_marker_shows_that_the_object_made_it() {
+    let mut scene = Scene::start().await;
+    let tractor = scene.given("Tractor", "red", json!({"seats": 2})).await;
+    scene.manager.kill().await.unwrap();
+    scene.kubectl(&["replace"], &manifest("Tractor", "red", json!({}))).await;
+    tractor.remove().await;
+    scene.manager.restart().await.unwrap();
+    let tractor = scene.apply("Tractor", "red", json!({"seats": 3})).await;
+    tractor.ready().await;
+    tractor.remove().await;
+    scene.cloud.saw_writes(&["UpdateTractor seats", "DeleteTractor"]).await;
+}
+
+#[tokio::test]
+async fn a_projects_id_and_its_number_name_one_resource_with_one_owner() {
+    let mock = Options { switches: Switches { project_numbers: true, ..Switches::default() }, ..Options::default() };
+    let scene = Setup { mock, ..Setup::default() }.with_args(&["--adoption-policy", "adopt"]).start().await;
+    let owner = scene.given("Tractor", "red", json!({"seats": 2})).await.ready().await;
+    let record = owner["status"]["syncRecord"].as_str().unwrap();
+    let alias = serde_json::from_str::<serde_json::Value>(record).unwrap()["alias"].take();
+    let number = alias.as_str().unwrap().split('/').nth(1).unwrap();
+    let spec = json!({"resourceID": "red", "projectRef": {"external": number}, "seats": 5});
+    let rival = scene.apply("Tractor", "by-number", spec).await;
+    assert!(rival.not_ready("ManagementConflict").await.contains("is managed by FarmTractor"));
+    rival.remove().await;
+    scene.cloud.saw_writes(&[]).await;
+}
