@@ -127,13 +127,15 @@ fn creating(record: &Record, intent: &Intent, timing: Timing<'_>) -> Binding {
         (_, Some(IntentOutcome::Ended), _) => Stage::Ended,
         _ => Stage::Sent,
     };
+    // Version 1 sent no marker with an id of the client's, so a resource without one may still be its work.
+    let is_unmarked = record.object.is_none() && record.name.is_some() && stage == Stage::Sent;
     Binding::Creating(Creating {
         name: record.name.clone(),
         parent: intent.parent.clone(),
         request_id: intent.request_id.clone(),
         generation: intent.generation,
         since: intent.first_sent(timing.now.wall),
-        earlier: intent.again.then_some(origin(record.adopted)),
+        earlier: (intent.again || is_unmarked).then_some(origin(record.adopted)),
         resent: record.stray,
         lands_by: timing.lands_by(record.stray || stage == Stage::Sent),
         stage,

@@ -18,7 +18,7 @@ async fn what_matches_is_adopted_and_is_kept_at_deletion_unless_delete_is_stated
     tractor.change(json!({"seats": 3})).await;
     tractor.remove().await;
     tractor.events_until("ResourceKept").await;
-    scene.cloud.saw_writes(&["UpdateTractor labels,seats"]).await;
+    scene.cloud.saw_writes(&["UpdateTractor seats,labels"]).await;
 
     scene.namespace.annotate("deletion-policy", Some("delete")).await;
     scene.given("Tractor", "red", json!({"seats": 3})).await.remove().await;
@@ -39,7 +39,7 @@ async fn what_would_change_waits_for_consent_and_is_never_deleted_meanwhile() {
     tractor.not_ready("ManagementConflict").await;
     scene.namespace.annotate("adoption-policy", Some("adopt")).await;
     tractor.ready().await;
-    scene.cloud.saw_writes(&["UpdateTractor labels,seats"]).await;
+    scene.cloud.saw_writes(&["UpdateTractor seats,labels"]).await;
 }
 
 #[tokio::test]

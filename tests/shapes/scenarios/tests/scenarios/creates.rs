@@ -87,7 +87,7 @@ async fn a_lost_create_is_found_by_its_marker_even_when_the_spec_has_gone_bad() 
 
 #[tokio::test]
 async fn an_object_with_a_lost_create_is_released_once_its_parent_is_gone_and_not_on_a_failed_list() {
-    let mut scene = Scene::start().await;
+    let mut scene = Setup::impatient().start().await;
     let cow = apply_unanswered(&scene, "Animal", json!({"earTag": "T1"})).await;
     scene.manager.kill().await.unwrap();
     let lists = |code| [Fault { code: Some(code), ..Fault::on("ListAnimals") }];
@@ -139,7 +139,7 @@ async fn a_service_that_ignores_the_given_id_gets_one_create_and_the_resource_is
         scene.manager.kill().await.unwrap();
         object.annotate("sync-record", None).await;
         scene.manager.restart().await.unwrap();
-        scene.cloud.reads(2).await;
+        object.wait_for("its record", |object| !object["metadata"]["annotations"].is_null()).await.unwrap();
         if adopts {
             assert_eq!(name_of(&object.change(json!({"resourceID": id_of(&names[0])})).await), names[0]);
         }

@@ -75,13 +75,10 @@ async fn a_parent_and_its_child_are_deleted_in_either_order_and_leave_nothing() 
         let stall = scene.given("Stall", "one", json!({"barnRef": {"name": "big"}})).await;
         if parent_first {
             barn.delete().await.unwrap();
-            assert!(barn.not_ready("DeleteFailed").await.contains("FAILED_PRECONDITION"));
+            assert!(barn.not_ready("Deleting").await.contains("FarmStall"));
             stall.remove().await;
-            barn.annotate("force-destroy", Some("true")).await;
         } else {
             stall.remove().await;
-            // The stall's tombstone counts as content.
-            barn.annotate("force-destroy", Some("true")).await;
             barn.delete().await.unwrap();
         }
         barn.wait_until_gone().await.unwrap();

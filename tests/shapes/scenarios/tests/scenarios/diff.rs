@@ -85,6 +85,7 @@ async fn adopting_with_a_matching_or_minimal_spec_sends_no_write() {
 #[tokio::test]
 async fn editing_one_field_keeps_its_siblings_also_in_keyed_lists_and_beside_service_keys() {
     let scene = Scene::start().await;
+    scene.consent().await;
     let existing = json!({
         "colour": "red",
         "engine": {"power": 90, "cylinders": 4},

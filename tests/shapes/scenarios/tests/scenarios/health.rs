@@ -33,11 +33,21 @@ async fn one_that_is_converging_is_polled_well_before_its_resync_and_is_down_aft
     let well = scene.apply("Well", "deep", json!({})).await;
     let object = with_health(&well, "Down").await;
     assert_eq!(condition(&object, "Healthy")["message"], "The service reports CREATING");
-    assert_eq!(condition(&object, "Ready")["status"], "True", "Ready keeps its meaning");
+    assert!(well.not_ready("Updating").await.starts_with("The resource is still being created"));
     scene.cloud.edit(WELL, |well| *well = json!({"state": "READY", "reconciling": true})).unwrap();
     with_health(&well, "Degraded").await;
     scene.cloud.edit(WELL, |well| well["reconciling"] = false.into()).unwrap();
-    with_health(&well, "Healthy").await;
+    assert_eq!(condition(&with_health(&well, "Healthy").await, "Ready")["status"], "True");
+}
+
+#[tokio::test]
+async fn a_resource_that_has_failed_is_not_ready_until_it_works_again() {
+    let scene = Setup::resyncing().start().await;
+    let well = scene.given("Well", "deep", json!({})).await;
+    scene.cloud.edit(WELL, |well| well["state"] = "FAILED".into()).unwrap();
+    assert_eq!(well.not_ready("ResourceFailed").await, "The resource has failed. The service reports FAILED");
+    scene.cloud.edit(WELL, |well| well["state"] = "READY".into()).unwrap();
+    well.ready().await;
 }
 
 #[tokio::test]
@@ -70,6 +80,6 @@ async fn a_task_is_never_run_again() {
             assert_eq!(condition(&harvest.ready().await, "Healthy")["reason"], reason);
         }
         harvest.remove().await;
-        scene.cloud.saw_writes(&[]).await;
+        scene.cloud.saw_writes(&["DeleteHarvest NOT_FOUND"]).await;
     }
 }

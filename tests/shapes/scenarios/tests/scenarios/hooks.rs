@@ -56,6 +56,7 @@ async fn classify_turns_an_error_into_an_absence() {
 #[tokio::test]
 async fn fields_newer_than_the_protos_survive_an_update_with_hooks_or_without() {
     let scene = Setup { api: Some(newer_api()), ..Setup::default() }.start().await;
+    scene.consent().await;
     let existing = json!({"supplier": "Mill (verified)", "ration": {"grams": 1, "novelty": "in"}, "novelty": "top"});
     scene.cloud.put("FarmFeed", FEED, existing).unwrap();
     scene.apply("Feed", "oats", json!({"ration": {"grams": 2}})).await.ready().await;

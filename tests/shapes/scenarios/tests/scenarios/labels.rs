@@ -22,7 +22,7 @@ async fn a_label_that_the_service_would_refuse_is_named_before_any_call() {
 
     scene.apply_manifest(labelled(json!({"team": "a", "app.kubernetes.io/name": "Dropped"}))).await.ready().await;
     let calls = scene.cloud.saw(&["GetTractor NOT_FOUND", "CreateTractor", "GetTractor"]).await;
-    assert_eq!(calls[1].request["tractor"]["labels"], json!({"team": "a", "managed-by-example": "true"}));
+    assert_eq!(calls[1].request["tractor"]["labels"], json!({"team": "a", "krmgen-object": scene.marker("red"), "managed-by-example": "true"}));
 }
 
 #[tokio::test]
@@ -39,13 +39,14 @@ async fn labels_of_the_service_and_of_others_survive_and_cause_no_loop() {
     scene.cloud.saw_writes(&["UpdateTractor labels"]).await;
     scene.cloud.reads(5).await;
     scene.cloud.saw_writes(&[]).await;
-    let expected = json!({"team": "b", "farm-zone": "7", "by": "x", "managed-by-example": "true"});
+    let expected = json!({"team": "b", "farm-zone": "7", "by": "x", "krmgen-object": scene.marker("red"), "managed-by-example": "true"});
     assert_eq!(scene.cloud.resource(TRACTOR).unwrap()["labels"], expected);
 }
 
 #[tokio::test]
 async fn labels_in_the_spec_replace_the_metadatas_and_are_managed_whole_bar_the_services() {
     let scene = Scene::start().await;
+    scene.consent().await;
     let name = "projects/acme/animals/1";
     scene.cloud.put("FarmAnimal", name, json!({"earTag": "T1", "labels": {"farm-zone": "7", "by": "x"}})).unwrap();
     let mut cow = manifest("Animal", "daisy", json!({"earTag": "T1", "resourceID": "1", "labels": {"herd": "a"}}));

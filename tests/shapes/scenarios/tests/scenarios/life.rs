@@ -13,7 +13,8 @@ async fn a_resource_is_created_edited_by_mask_and_deleted_with_events_that_name_
     assert_eq!(created["status"]["externalRef"], TRACTOR);
     assert_eq!(created["metadata"]["finalizers"], json!(["example.com/finalizer"]));
     let calls = scene.cloud.saw(&["GetTractor NOT_FOUND", "CreateTractor", "GetTractor"]).await;
-    let body = json!({"colour": "red", "seats": 2, "engine": {"power": 90}, "labels": {"managed-by-example": "true"}});
+    let labels = json!({"krmgen-object": scene.marker("red"), "managed-by-example": "true"});
+    let body = json!({"colour": "red", "seats": 2, "engine": {"power": 90}, "labels": labels});
     assert_eq!(calls[1].request, json!({"parent": "projects/acme", "tractorId": "red", "tractor": body}));
 
     tractor.change(json!({"colour": "green", "engine": {"power": 120}})).await;
@@ -93,7 +94,7 @@ async fn deleting_what_is_already_gone_succeeds() {
     let tractor = scene.given("Tractor", "red", json!({})).await;
     scene.cloud.remove(TRACTOR).unwrap();
     tractor.remove().await;
-    scene.cloud.saw(&["GetTractor NOT_FOUND"]).await;
+    scene.cloud.saw(&["GetTractor NOT_FOUND", "DeleteTractor NOT_FOUND"]).await;
 
     // It can also go between the read and the delete.
     let tractor = scene.given("Tractor", "red", json!({})).await;

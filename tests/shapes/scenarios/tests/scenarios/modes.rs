@@ -53,6 +53,7 @@ async fn deleting_an_object_that_is_now_observed_keeps_its_resource() {
 #[tokio::test]
 async fn observing_gives_no_claim_and_no_way_round_the_adoption_policy() {
     let scene = Scene::start().await;
+    scene.consent().await;
     scene.cloud.put("FarmTractor", TRACTOR, json!({"seats": 2})).unwrap();
     let onlooker = scene.apply_annotated("Tractor", "early", observed(), json!({"resourceID": "red"})).await;
     onlooker.ready().await;
@@ -68,7 +69,7 @@ async fn observing_gives_no_claim_and_no_way_round_the_adoption_policy() {
     onlooker.wait_for("a refusal to adopt", is_refused).await.unwrap();
 
     onlooker.annotate("adoption-policy", None).await;
-    assert_eq!(onlooker.ready().await["status"]["conditions"].as_array().unwrap().len(), 1);
+    assert_eq!(condition(&onlooker.ready().await, "Adopted")["status"], "True");
     onlooker.remove().await;
     scene.cloud.saw_writes(&["UpdateTractor seats", "DeleteTractor"]).await;
 }

@@ -61,6 +61,7 @@ async fn of_many_objects_that_arrive_at_once_one_creates_and_the_rest_conflict()
 #[tokio::test]
 async fn the_second_object_takes_over_what_the_first_abandons() {
     let scene = Scene::start().await;
+    scene.consent().await;
     let first = scene.given("Tractor", "red", json!({"seats": 2})).await;
     let second = scene.apply("Tractor", "heir", naming_red(5)).await;
     second.not_ready("ManagementConflict").await;

@@ -51,6 +51,7 @@ fn observed(resources: &[(&str, Value)]) -> Value {
 #[tokio::test]
 async fn a_plan_only_reads_and_a_real_apply_sends_exactly_its_writes() {
     let scene = Scene::start().await;
+    scene.consent().await;
     let (manifests, resources) = four_tractors();
     for (name, resource) in resources {
         scene.cloud.put("FarmTractor", name, resource).unwrap();
@@ -68,6 +69,8 @@ async fn a_plan_only_reads_and_a_real_apply_sends_exactly_its_writes() {
     let (writes, mut changes) =
         (scene.cloud.saw_writes(&["CreateTractor", "UpdateTractor engine"]).await, output.changes());
     assert_eq!(std::mem::replace(&mut changes[0]["body"]["ignitionCode"], "1234".into()), "<redacted>");
+    // The plan was made for another namespace.
+    changes[0]["body"]["labels"]["krmgen-object"] = scene.marker("new").into();
     assert_eq!(changes[0]["body"], writes[0].request["tractor"]);
     assert_eq!((&changes[1]["body"], &changes[1]["fields"]), (&writes[1].request["tractor"], &json!(["engine"])));
 }
@@ -117,6 +120,7 @@ async fn the_text_form_is_a_diff_by_field_with_a_summary() {
     let output = plan_observed(&[&manifests[..], &[other]].concat(), &observed(&resources), "text").await;
     let expected = r#"+ create FarmTractor acme/new (projects/acme/tractors/new)
 +   ignitionCode: "<redacted>"
++   labels.krmgen-object: "6e5eba41c0051687a99cad2d1db63360"
 +   labels.managed-by-example: "true"
 +   seats: 2
 
@@ -173,8 +177,8 @@ async fn kinds_lists_what_is_built_in() {
     let names = run_manager(&[], &["kinds", "-o", "name"]).await;
     assert_eq!(
         names.stdout,
-        "FarmAnimal\nFarmBarn\nFarmBreed\nFarmEgg\nFarmFeed\nFarmHarvest\nFarmPasture\nFarmPlot\nFarmSettings\n\
-         FarmSilo\nFarmStall\nFarmTractor\nFarmVisit\nFarmWell\n"
+        "FarmAnimal\nFarmBarn\nFarmBreed\nFarmEgg\nFarmFeed\nFarmHarvest\nFarmHedge\nFarmMeter\nFarmPasture\n\
+         FarmPlot\nFarmSettings\nFarmSign\nFarmSilo\nFarmStall\nFarmTractor\nFarmVisit\nFarmWell\n"
     );
     let table = run_manager(&[], &["kinds"]).await.stdout;
     assert!(table.starts_with("KIND          APIVERSION\nFarmAnimal    farm.example.com/v1alpha1\n"), "{table}");

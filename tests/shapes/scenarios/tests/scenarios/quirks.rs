@@ -27,6 +27,7 @@ async fn the_etag_of_the_last_read_is_sent_and_a_conflict_reads_again() {
 #[tokio::test]
 async fn a_field_goes_to_its_own_method_and_the_rest_one_leaf_at_a_time_in_camel_case() {
     let scene = Scene::start().await;
+    scene.consent().await;
     scene.cloud.put("FarmBarn", BARN, json!({"timber": "oak"})).unwrap();
     let roof = json!({"pitchDegrees": 30, "solarPanels": true});
     let spec = json!({"location": "north", "displayName": "Big", "floorArea": 200, "roof": roof, "timber": "oak"});
@@ -95,6 +96,7 @@ async fn an_operation_is_polled_by_the_services_own_method() {
 #[tokio::test]
 async fn force_is_sent_only_when_the_annotation_or_the_spec_asks() {
     let scene = Scene::start().await;
+    scene.consent().await;
     let stall = format!("{BARN}/stalls/one");
     for by_spec in [false, true] {
         scene.cloud.put("FarmBarn", BARN, json!({})).unwrap();

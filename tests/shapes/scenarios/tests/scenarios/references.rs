@@ -32,7 +32,7 @@ async fn references_resolve_by_name_and_external_in_lists_by_choice_and_in_other
         "destination": "projects/acme/pastures/low",
         "homePasture": "low",
         "spare": "projects/acme/tractors/blue",
-        "labels": {"managed-by-example": "true"},
+        "labels": {"krmgen-object": scene.marker("red"), "managed-by-example": "true"},
     });
     assert_eq!(scene.cloud.saw_writes(&["CreateTractor"]).await[0].request["tractor"], expected);
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::scene::{Calls, MANAGER, Scene, TRACTOR, Waits};
 
-const UID: &str = "${uid}";
+const RECORD: &str = "example.com/sync-record";
 
 fn start(scene: &Scene, binary: &str, args: &[&str]) -> Manager {
     let command = Manager::command(binary, scene.cluster, &scene.cloud.url());
@@ -36,12 +36,16 @@ async fn upgrade(scene: &mut Scene, object: &Object, state: &str) -> Value {
     let path = format!("{}/tests/scenarios/released/{state}.json", env!("CARGO_MANIFEST_DIR"));
     let mut now = object.get().await.unwrap().unwrap();
     let (metadata, status) = (now["metadata"].take(), now["status"].take());
-    let uid = metadata["uid"].as_str().unwrap();
+    let record: Value = serde_json::from_str(metadata["annotations"][RECORD].as_str().unwrap()).unwrap();
+    let own = [("${uid}", &metadata["uid"]), ("${requestId}", &record["creating"]["requestId"])];
+    let own = own.into_iter().filter_map(|(placeholder, value)| Some((placeholder, value.as_str()?)));
     if released_manager().is_some() {
         let metadata = json!({"annotations": metadata["annotations"], "finalizers": metadata["finalizers"]});
-        fs::write(&path, format!("{:#}\n", json!({"metadata": metadata, "status": status})).replace(uid, UID)).unwrap();
+        let text = format!("{:#}\n", json!({"metadata": metadata, "status": status}));
+        fs::write(&path, own.fold(text, |text, (placeholder, value)| text.replace(value, placeholder))).unwrap();
     } else {
-        let stored: Value = serde_json::from_str(&fs::read_to_string(&path).unwrap().replace(UID, uid)).unwrap();
+        let text = own.fold(fs::read_to_string(&path).unwrap(), |text, (placeholder, value)| text.replace(placeholder, value));
+        let stored: Value = serde_json::from_str(&text).unwrap();
         object.patch(&json!({"metadata": stored["metadata"]})).await.unwrap();
         (now["metadata"], now["status"]) = (json!({"name": object.name()}), stored["status"].clone());
         let fields = metadata["managedFields"].as_array().unwrap();
@@ -51,7 +55,7 @@ async fn upgrade(scene: &mut Scene, object: &Object, state: &str) -> Value {
         scene.kubectl(&["apply", "--server-side", "--force-conflicts", "--subresource=status", &writer], &now).await;
     }
     let object = object.get().await.unwrap().unwrap();
-    assert!(object["metadata"]["annotations"]["example.com/sync-record"].to_string().contains(r#"\"version\":1"#));
+    assert!(object["metadata"]["annotations"][RECORD].to_string().contains(r#"\"version\":1"#));
     assert_eq!(object["status"]["syncRecord"], Value::Null);
     scene.cloud.set_faults([]).unwrap();
     scene.cloud.take_calls();
@@ -72,18 +76,26 @@ async fn a_settled_object_gets_no_write_and_still_owns_its_resource_and_its_fiel
 }
 
 #[tokio::test]
-async fn a_create_with_no_reply_is_not_sent_again_whoever_names_the_resource() {
+async fn a_create_with_no_reply_gives_one_resource_whoever_names_it() {
     for (kind, spec, state) in
-        [("Feed", json!({}), "mid-create"), ("Animal", json!({"earTag": "T1"}), "mid-create-with-server-id")]
+        [("Tractor", json!({}), "mid-create"), ("Visit", json!({"visitor": "vet"}), "mid-create-with-server-id")]
     {
         let mut scene = before_the_upgrade().await;
         scene.cloud.set_faults([Fault { hang: true, after_commit: true, ..Fault::once("Create*") }]).unwrap();
         let object = scene.apply(kind, "one", spec).await;
         scene.cloud.wait_for(|calls| calls.iter().any(|call| call.write)).await.unwrap();
+        if kind == "Tractor" {
+            // That release marked only what the service names.
+            let unmark = |tractor: &mut Value| tractor["labels"] = json!({"managed-by-example": "true"});
+            scene.cloud.edit("projects/acme/tractors/one", unmark).unwrap();
+        }
         upgrade(&mut scene, &object, state).await;
-        object.ready().await;
+        let name = object.ready().await["status"]["externalRef"].take();
+        assert_eq!(json!(scene.cloud.names()), json!([name]));
+        // Only a replay under its request id can tell which visit was made.
+        scene.cloud.saw_writes(if kind == "Visit" { &["CreateVisit"] } else { &[] }).await;
         object.remove().await;
-        scene.cloud.saw_writes(&[&format!("Delete{kind}")]).await;
+        assert_eq!(scene.cloud.names(), [""; 0]);
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::scene::{Calls, Scene, Setup, TRACTOR, Waits, fail_once, manifest};
 
 async fn over(transport: &str) -> Scene {
-    Setup::default().with_args(&["--transport", transport]).start().await
+    Setup::impatient().with_args(&["--transport", transport]).start().await
 }
 
 #[tokio::test]
@@ -100,7 +100,8 @@ async fn a_life_passes_on_reads_alone_when_every_poll_is_denied() {
     barn.ready().await;
     barn.change(json!({"displayName": "Big"})).await;
     barn.remove().await;
-    scene.cloud.saw_writes(&["CreateBarn", "UpdateBarn displayName", "DeleteBarn"]).await;
+    // With no poll, only a second Delete can show that the first has ended.
+    scene.cloud.saw_writes(&["CreateBarn", "UpdateBarn displayName", "DeleteBarn", "DeleteBarn NOT_FOUND"]).await;
     let events = barn.events_until("Deleted").await;
     let told = "cannot be polled, so the resource is read: PERMISSION_DENIED";
     assert!(events.iter().any(|event| event.contains(told)), "{events:?}");

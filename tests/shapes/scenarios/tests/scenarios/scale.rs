@@ -97,6 +97,16 @@ async fn absence_from_a_list_proves_nothing_and_a_list_that_is_denied_gives_way_
 }
 
 #[tokio::test]
+async fn an_empty_value_is_checked_by_a_get_now_and_then_since_a_list_may_hide_its_field() {
+    let (scene, plots) = settled(&["--resync", "300ms"]).await;
+    plots[0].change(json!({"crop": ""})).await;
+    scene.cloud.take_calls();
+    let mut gets = others(&rounds(&scene.cloud, 8).await);
+    gets.dedup();
+    assert_eq!(gets, [format!("GetPlot {}", plot(0))]);
+}
+
+#[tokio::test]
 async fn after_a_restart_settled_objects_wait_and_edited_ones_do_not() {
     let (mut scene, plots) = settled(&["--resync", "100000h"]).await;
     scene.manager.wait_for_log("watching FarmPlot").await.unwrap();
@@ -125,10 +135,12 @@ async fn after_a_restart_settled_objects_wait_and_edited_ones_do_not() {
 }
 
 #[tokio::test]
-async fn a_synchronous_create_takes_two_writes_to_the_object_and_three_where_it_has_more_to_remember() {
+async fn a_create_takes_two_writes_to_the_object_and_more_only_where_it_has_more_to_remember() {
     let scene = Scene::start().await;
     let unreadable = json!({"ignitionCode": {"value": "a"}});
-    for (kind, spec, expected) in [("Plot", json!({}), 2), ("Egg", json!({}), 3), ("Tractor", unreadable, 3)] {
+    let barn = ("Barn", json!({"location": "north"}), 3);
+    // The service names an egg, so both copies of the record tell of its create, before the call and after it.
+    for (kind, spec, expected) in [("Plot", json!({}), 2), barn, ("Tractor", unreadable, 3), ("Egg", json!({}), 4)] {
         let (plural, namespace) = (format!("farm{}s", kind.to_lowercase()), scene.namespace.name());
         let version = scene.namespace.get().await.unwrap().unwrap()["metadata"]["resourceVersion"].take();
         let object = scene.given(kind, "one", spec).await;

@@ -43,6 +43,15 @@ async fn a_secret_comes_from_a_value_a_plain_string_a_key_or_a_basic_auth_secret
 }
 
 #[tokio::test]
+async fn a_secret_of_another_namespace_is_refused_unread() {
+    let scene = Scene::start().await;
+    let spec = json!({"radio": {"secretRef": {"name": "login", "namespace": "default"}}});
+    let message = scene.apply("Tractor", "red", spec).await.not_ready("DependencyInvalid").await;
+    assert!(message.starts_with("Secret default/login is in a namespace that this one may not refer to"), "{message}");
+    scene.cloud.saw(&[]).await;
+}
+
+#[tokio::test]
 async fn changing_the_secret_causes_exactly_one_update_and_resyncs_and_restarts_none() {
     let mut scene = Setup::resyncing().start().await;
     let tractor = scene.apply("Tractor", "red", from_secret()).await;
@@ -116,6 +125,7 @@ async fn a_canary_secret_shows_in_no_status_annotation_event_log_plan_or_echoed_
 #[tokio::test]
 async fn an_unreadable_field_is_sent_once_on_adoption_and_once_after_an_outside_edit() {
     let scene = Setup::resyncing().start().await;
+    scene.consent().await;
     scene.cloud.put("FarmTractor", TRACTOR, json!({"ignitionCode": "theirs"})).unwrap();
     scene.apply_manifest(secret("keys", json!({"code": "ours"}))).await;
     scene.apply("Tractor", "red", from_secret()).await.ready().await;

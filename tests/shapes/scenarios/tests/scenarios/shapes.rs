@@ -105,6 +105,7 @@ async fn the_parent_in_the_spec_picks_among_several_patterns() {
 #[tokio::test]
 async fn an_update_with_no_mask_sends_the_whole_resource() {
     let scene = Scene::start().await;
+    scene.consent().await;
     scene.cloud.put("FarmPasture", PASTURE, json!({"grass": "rye", "hectares": 4})).unwrap();
     scene.apply("Pasture", "low", json!({"hectares": 5})).await.ready().await;
     let calls = scene.cloud.saw(&["GetPasture", "UpdatePasture", "GetPasture"]).await;

@@ -120,7 +120,7 @@ impl User {
     }
 
     async fn apply(&self, items: &[Item]) {
-        self.send(&["apply", "--server-side", "--validate=false"], items).await;
+        self.send(&["apply", "--server-side", "--force-conflicts", "--validate=false"], items).await;
     }
 
     fn draw(&mut self, below: usize) -> usize {

@@ -57,6 +57,7 @@ fn stored(scene: &Scene, name: &str) -> serde_json::Value {
 #[tokio::test]
 async fn a_put_keeps_fields_and_enum_names_newer_than_the_protos_and_can_clear_a_list() {
     let scene = over_http(Some(newer_api())).await;
+    scene.consent().await;
     let existing =
         json!({"material": "NOVEL", "lines": ["Eggs"], "post": {"height": 1, "novelty": "in"}, "novelty": "top"});
     scene.cloud.put("FarmSign", SIGN, existing).unwrap();
@@ -76,6 +77,7 @@ async fn a_put_keeps_fields_and_enum_names_newer_than_the_protos_and_can_clear_a
 #[tokio::test]
 async fn a_merge_patch_keeps_fields_and_enum_names_newer_than_the_protos() {
     let scene = over_http(Some(newer_api())).await;
+    scene.consent().await;
     let existing = json!({"shrub": "NOVEL", "trim": {"height": 1, "novelty": "in"}, "novelty": "top"});
     scene.cloud.put("FarmHedge", HEDGE, existing).unwrap();
     scene.apply("Hedge", "long", json!({"zone": "east", "trim": {"height": 2}})).await.ready().await;

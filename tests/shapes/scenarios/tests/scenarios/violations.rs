@@ -8,6 +8,7 @@ use crate::scene::{BARN, Scene, Waits, manifest};
 /// `method` refuses the first of each pair, and the Ready condition must name the second.
 async fn assert_named(method: &str, manifest: Value, pairs: &[(&str, &str)]) {
     let scene = Scene::start().await;
+    scene.consent().await;
     scene.cloud.put("FarmBarn", BARN, json!({})).unwrap();
     let violations = pairs.iter().map(|(field, _)| ((*field).to_owned(), format!("<{field}>"))).collect();
     let refusal = Fault { code: Some(Code::InvalidArgument), message: Some("no".into()), ..Fault::on(method) };

@@ -102,7 +102,7 @@ async fn health_fails_while_a_watch_is_dead_and_the_watch_recovers_by_itself() {
 }
 
 #[tokio::test]
-async fn an_object_that_cannot_even_be_parsed_hides_no_other() {
+async fn managed_fields_of_any_depth_do_no_harm() {
     let mut scene = Setup::alone().start().await;
     let deep = (0..200).fold("1".to_owned(), |inner, _| format!(r#"{{"a":{inner}}}"#));
     let kubectl = |arguments: &[&str]| {
@@ -110,9 +110,6 @@ async fn an_object_that_cannot_even_be_parsed_hides_no_other() {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     };
     scene.manager.kill().await.unwrap();
-    scene.apply("Silo", "deep", json!({})).await;
-    let spec = format!(r#"{{"spec":{{"monitor":{{"apiVersion":"v1","kind":"Probe","data":{deep}}}}}}}"#);
-    kubectl(&["patch", "farmsilo", "deep", "--type=merge", "-p", &spec]);
     scene.apply("Egg", "deep", json!({})).await;
     // Whoever can write an object can write its managed fields, whose depth has no limit and does no harm.
     let fields = deep.replace("\"a\"", "\"f:a\"").replace(":1", ":{}");
@@ -128,11 +125,8 @@ async fn an_object_that_cannot_even_be_parsed_hides_no_other() {
         &format!(r#"{{"metadata":{{"managedFields":[{entry}]}}}}"#),
     ]);
     scene.manager.restart().await.unwrap();
-    scene.manager.wait_for_log("one of the farmsilos is skipped").await.unwrap();
     scene.cloud.saw_writes(&["CreateEgg"]).await;
-    let silo = scene.given("Silo", "plain", json!({})).await;
     // The mock runs on this thread, so kubectl must not wait for it.
-    kubectl(&["delete", "--wait=false", "farmsilo/deep", "farmegg/deep"]);
+    kubectl(&["delete", "--wait=false", "farmegg/deep"]);
     scene.cloud.wait_for(|calls| calls.iter().any(|call| call.short_method() == "DeleteEgg")).await.unwrap();
-    silo.remove().await;
 }

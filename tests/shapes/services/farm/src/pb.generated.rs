@@ -705,6 +705,7 @@ pub enum WellState {
     Repairing = 3,
     Dry = 4,
     Muddy = 5,
+    Failed = 6,
 }
 
 impl WellState {
@@ -720,6 +721,7 @@ impl WellState {
             Self::Repairing => "REPAIRING",
             Self::Dry => "DRY",
             Self::Muddy => "MUDDY",
+            Self::Failed => "FAILED",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -731,6 +733,7 @@ impl WellState {
             "REPAIRING" => Some(Self::Repairing),
             "DRY" => Some(Self::Dry),
             "MUDDY" => Some(Self::Muddy),
+            "FAILED" => Some(Self::Failed),
             _ => None,
         }
     }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use krmgen_mock::{Api, Mock, Options};
 use krmgen_testkit::{Account, Cluster, Error, Manager, Object};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use shapes_manager::KINDS;
 use tokio::sync::{Mutex, MutexGuard, OnceCell};
 
@@ -30,6 +31,11 @@ impl Setup {
     /// With resyncs one after another. Otherwise none falls within a test.
     pub fn resyncing() -> Self {
         Self::default().with_args(&["--resync", "20ms"])
+    }
+
+    /// With a short wait for a create that has had no answer.
+    pub fn impatient() -> Self {
+        Self::default().with_args(&["--call-timeout", "10s"])
     }
 
     pub fn alone() -> Self {
@@ -82,6 +88,18 @@ impl Scene {
     /// On CRDs with no CEL rules, where it falls to the controller to block an edit.
     pub async fn without_rules() -> Self {
         Setup { without_rules: true, ..Setup::default() }.start().await
+    }
+
+    /// Lets the namespace's objects change and delete resources that they did not create.
+    pub async fn consent(&self) {
+        self.namespace.annotate("adoption-policy", Some("adopt")).await;
+        self.namespace.annotate("deletion-policy", Some("delete")).await;
+    }
+
+    /// The marker label of the object with this name.
+    pub fn marker(&self, name: &str) -> String {
+        let digest = Sha256::digest(format!("{}/{name}", self.namespace.name()));
+        format!("{:032x}", u128::from_be_bytes(digest[..16].try_into().unwrap()))
     }
 
     /// Applies the manifest in the scene's namespace.

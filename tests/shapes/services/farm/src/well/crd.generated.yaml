@@ -123,7 +123,7 @@ spec:
                   reconciling:
                     type: boolean
                   state:
-                    description: "One of: CREATING, READY, REPAIRING, DRY, MUDDY."
+                    description: "One of: CREATING, READY, REPAIRING, DRY, MUDDY, FAILED."
                     type: string
                   taps:
                     items:
