@@ -17,8 +17,8 @@ pub(super) const PATIENCE: Duration = Duration::from_mins(3);
 /// The object is read when the manager writes to it, and otherwise this often.
 const GLANCE: Duration = Duration::from_secs(5);
 const MERGE: &str = "application/merge-patch+json";
-/// In the condition of an object whose resource, if it has one, cannot be found.
-const BLOCKED: &str = "the id that the service assigned is not known";
+/// In the condition of an object whose resource, if it has one, cannot be found, and of a task that may have run.
+const BLOCKED: [&str; 2] = ["the id that the service assigned is not known", "is gone, and may have finished"];
 
 /// A marker follows from the object's name, which differs from run to run.
 static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new("\"[0-9a-f]{32}\"").expect("the pattern is valid"));
@@ -129,14 +129,14 @@ impl<'a> Life<'a> {
 
     /// The manager is held, so it has no part in this.
     async fn restore(&mut self) -> Result<(), Failure> {
-        let Some(mut backup) = self.get().await? else { return Ok(()) };
+        let Some(Value::Object(backup)) = self.get().await?.map(|mut it| it["metadata"].take()) else { return Ok(()) };
         let path = &self.track.path;
         self.wave.send(Method::PATCH, path, Some((MERGE, &json!({"metadata": {"finalizers": null}})))).await?;
         self.wave.send(Method::DELETE, path, None).await?;
-        self.lost_generations = backup["metadata"]["generation"].as_i64().unwrap_or(1) - 1;
-        backup["metadata"]["resourceVersion"].take();
-        let collection = path.rsplit_once('/').map_or("", |(collection, _)| collection);
-        self.wave.send(Method::POST, collection, Some(("application/json", &backup))).await.map(drop)
+        self.enter(self.phase).await?;
+        self.lost_generations = backup.get("generation").and_then(Value::as_i64).unwrap_or(1) - 1;
+        let kept = json!({"annotations": backup.get("annotations"), "finalizers": backup.get("finalizers")});
+        self.wave.send(Method::PATCH, path, Some((MERGE, &json!({"metadata": kept})))).await.map(drop)
     }
 
     async fn play_upset(&mut self) -> Result<(), Failure> {
@@ -200,5 +200,5 @@ pub(super) fn ready(object: &Value) -> &Value {
 }
 
 fn is_blocked(object: &Value) -> bool {
-    ready(object)["message"].as_str().is_some_and(|message| message.contains(BLOCKED))
+    ready(object)["message"].as_str().is_some_and(|message| BLOCKED.iter().any(|words| message.contains(words)))
 }

@@ -8,6 +8,7 @@ mod wave;
 
 use heck::ToLowerCamelCase;
 use krmgen_definition::{Definition, IdSource, Input, Labels};
+use krmgen_kind::health::Category;
 use krmgen_mock::{Api, Moment};
 use life::{Ending, Snapshot};
 use points::{Effect, Meddling, Phase, Point, Upset};
@@ -158,9 +159,14 @@ impl<'a> Exploration<'a> {
         Ok(())
     }
 
-    /// Whether there is no way to find the resource of a create whose reply is lost.
+    /// Whether there is no way to find the resource of a create whose reply is lost, or to tell that a task has not run.
     fn may_block(&self, clean: &Clean, point: &Point) -> bool {
-        let Definition { identity, methods, .. } = &self.definition;
+        let Definition { identity, methods, health, .. } = &self.definition;
+        // A backup that has only the intent does not say whether the create was sent.
+        let is_task = health.as_ref().is_some_and(|health| health.category == Category::Task);
+        if is_task && point.upset == Upset::Restore && clean.points.iter().take_while(|it| *it != point).all(is_before_create) {
+            return true;
+        }
         let mut resources = clean.ending.snapshots.iter().flat_map(|snapshot| &snapshot.resources);
         let has_key = !identity.unique_key.is_empty() && point.upset.meddling() != Some(Meddling::Edit);
         identity.id == IdSource::Server
@@ -169,6 +175,10 @@ impl<'a> Exploration<'a> {
             && !resources.any(|resource| resource.contains(Labels::MARKER))
             && !(has_key && methods.list.is_some())
     }
+}
+
+fn is_before_create(point: &Point) -> bool {
+    point.step.effect != Effect::CloudWrite
 }
 
 fn describe(snapshot: &Snapshot) -> String {

@@ -156,7 +156,9 @@ impl Rules {
 /// Status also tells of a create that has had no reply.
 fn forget_create(status: &mut Map<String, Value>) {
     status.remove("syncRecord");
-    status.remove("conditions");
+    if let Some(Value::Array(conditions)) = status.get_mut("conditions") {
+        conditions.retain(|condition| condition["status"] == "True");
+    }
 }
 
 /// The version to show, from the restart until the manager has acted on it.

@@ -43,15 +43,15 @@ impl Case {
 
     /// What happens while a manager runs.
     async fn live(&mut self, scene: &Scene) {
-        let past = self.rng.u8(..6);
-        if past >= 2 {
+        let past = self.rng.u8(..7);
+        if past >= 3 {
             let object = scene.apply_manifest(self.manifest.clone()).await;
             object.ready().await;
-            if past == 2 {
+            if past == 3 {
                 object.remove().await;
             }
-            self.object = (past != 2).then_some(object);
-        } else if past == 1 {
+            self.object = (past != 3).then_some(object);
+        } else if past >= 1 {
             let (kind, collection, field) = self.shape;
             let name = format!("{}/{collection}/{}", self.project, self.manifest["metadata"]["name"].as_str().unwrap());
             scene.cloud.put(&format!("Farm{kind}"), &name, json!({field: "old"})).unwrap();
