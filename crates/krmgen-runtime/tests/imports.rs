@@ -21,7 +21,8 @@ struct File {
 fn read(folder: &Path, module: &Module, files: &mut BTreeMap<Module, File>) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let stem = path.file_stem().unwrap().to_str().unwrap();
-        let inner = if ["mod", "lib"].contains(&stem) { module.clone() } else { [&module[..], &[stem.to_owned()]].concat() };
+        let inner =
+            if ["mod", "lib"].contains(&stem) { module.clone() } else { [&module[..], &[stem.to_owned()]].concat() };
         if path.is_dir() && stem != "tests" {
             read(&path, &inner, files);
         } else if path.extension().is_some_and(|extension| extension == "rs") {
@@ -42,7 +43,9 @@ fn parse(text: &str, module: &Module) -> File {
         }
     }
     let inline = Regex::new(r"\b(crate|super)(::\w+)+").unwrap();
-    let code = text.lines().filter(|line| !line.starts_with("use ") && !line.starts_with("pub use ") && !line.trim().starts_with("//"));
+    let code = text
+        .lines()
+        .filter(|line| !line.starts_with("use ") && !line.starts_with("pub use ") && !line.trim().starts_with("//"));
     for found in code.flat_map(|line| inline.find_iter(line)) {
         file.imports.push(absolute(&found.as_str().split("::").map(str::to_owned).collect::<Vec<_>>(), module));
     }
@@ -69,7 +72,9 @@ fn absolute(path: &[String], module: &Module) -> Module {
     match path[0].as_str() {
         "crate" => path[1..].to_vec(),
         "self" => [module, &path[1..]].concat(),
-        "super" if path.get(1).is_some_and(|next| next == "super") => absolute(&path[1..], &module[..module.len() - 1].to_vec()),
+        "super" if path.get(1).is_some_and(|next| next == "super") => {
+            absolute(&path[1..], &module[..module.len() - 1].to_vec())
+        }
         "super" => [&module[..module.len() - 1], &path[1..]].concat(),
         _ => [module, path].concat(),
     }
@@ -98,7 +103,9 @@ fn circles(files: &BTreeMap<Module, File>) -> BTreeMap<String, BTreeSet<String>>
         }
         visited.contains(to)
     };
-    let back = |(file, imported): (&String, &BTreeSet<String>)| (file.clone(), imported.iter().filter(|other| leads(other, file)).cloned().collect());
+    let back = |(file, imported): (&String, &BTreeSet<String>)| {
+        (file.clone(), imported.iter().filter(|other| leads(other, file)).cloned().collect())
+    };
     graph.iter().map(back).filter(|(_, imported): &(_, BTreeSet<_>)| !imported.is_empty()).collect()
 }
 
@@ -111,7 +118,12 @@ fn no_files_import_each_other_in_a_circle() {
 
 #[test]
 fn a_circle_is_found_through_what_a_module_passes_on() {
-    let texts = [("", "pub use a::A; pub use b::B;"), ("a", "use super::B;"), ("b", "fn f() {\ncrate::A;\n}"), ("c", "use crate::A;")];
+    let texts = [
+        ("", "pub use a::A; pub use b::B;"),
+        ("a", "use super::B;"),
+        ("b", "fn f() {\ncrate::A;\n}"),
+        ("c", "use crate::A;"),
+    ];
     let module = |name: &str| Module::from_iter((!name.is_empty()).then(|| name.to_owned()));
     let files = texts.map(|(name, text)| (module(name), parse(text, &module(name))));
     assert_eq!(circles(&files.into()).into_keys().collect::<Vec<_>>(), ["a", "b"]);

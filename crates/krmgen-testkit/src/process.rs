@@ -86,7 +86,8 @@ impl Folder {
     /// Replaces one of its subfolders with a copy of another.
     pub(crate) fn copy(&self, from: &str, to: &str) -> Result<(), Error> {
         let status = shell(r#"rm -rf "$2" && cp -Rp "$1" "$2""#).args([self.join(from), self.join(to)]).status();
-        let is_copied = |status: ExitStatus| status.success().then_some(()).ok_or(std::io::Error::other(status.to_string()));
+        let is_copied =
+            |status: ExitStatus| status.success().then_some(()).ok_or(std::io::Error::other(status.to_string()));
         status.and_then(is_copied).doing(format!("copy {from} to {to}"))
     }
 

@@ -79,7 +79,7 @@ async fn a_secondary_instance_waits_to_go_with_its_cluster() {
     let cluster = "projects/default/locations/north/clusters/main";
     let name = format!("{cluster}/instances/standby");
     stage.cloud.put("AlloyDBInstance", &name, json!({"instanceType": "SECONDARY"})).unwrap();
-    let _manager = stage.manager().unwrap().start().unwrap();
+    let _manager = stage.manager().unwrap().args(["--deletion-policy", "delete"]).start().unwrap();
     let instance = given(&stage, &kind, "standby", json!({"clusterRef": {"external": cluster}})).await;
     instance.delete().await.unwrap();
     let says_why = |object: &Value| {
@@ -88,5 +88,5 @@ async fn a_secondary_instance_waits_to_go_with_its_cluster() {
     instance.wait_for("the reason", says_why).await.unwrap();
     stage.cloud.remove(&name).unwrap();
     instance.wait_until_gone().await.unwrap();
-    assert!(writes(&stage).is_empty());
+    assert!(stage.cloud.calls().iter().all(|call| !call.write || call.code == krmgen_mock::Code::NotFound));
 }

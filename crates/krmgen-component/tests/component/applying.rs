@@ -61,7 +61,11 @@ async fn resources_are_applied_in_order_and_a_settled_component_writes_nothing()
     };
     assert_eq!(stage.says(whole()).await, "Creating: Store settled/data is Creating");
     let applied = ["secrets/key", "networkpolicies/shut", "services/web", "configmaps/notes", "stores/data"];
-    let applied = ["apps/app"].into_iter().chain(applied).chain(["deployments/web", "apps/app/status"]).map(|it| format!("PATCH {it}"));
+    let applied = ["apps/app"]
+        .into_iter()
+        .chain(applied)
+        .chain(["deployments/web", "apps/app/status"])
+        .map(|it| format!("PATCH {it}"));
     assert_eq!(stage.take_writes(), applied.collect::<Vec<_>>());
 
     // The server chose the address in this very pass.
@@ -187,7 +191,10 @@ async fn a_pass_writes_the_status_once_for_all_its_components_and_their_failures
     pass.set_status("address", "here");
     let failure = pass.finish().await.unwrap_err().to_string();
     assert!(failure.starts_with("ConfigMap once/NOT-A-NAME: cannot apply it"), "{failure}");
-    assert_eq!(stage.take_writes(), [INVENTORY, "PATCH configmaps/NOT-A-NAME", INVENTORY, "PATCH configmaps/fine", STATUS]);
+    assert_eq!(
+        stage.take_writes(),
+        [INVENTORY, "PATCH configmaps/NOT-A-NAME", INVENTORY, "PATCH configmaps/fine", STATUS]
+    );
 
     let status = stage.get(&stage.owner).await.unwrap()["status"].take();
     let reasons: Vec<_> = status["conditions"].as_array().unwrap().iter().map(|c| [&c["type"], &c["reason"]]).collect();

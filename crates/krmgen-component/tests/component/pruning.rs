@@ -23,7 +23,8 @@ async fn dropped_children_go_last_first_after_a_restart_even_of_a_kind_that_is_n
     stage.take_writes();
 
     stage.run(stage.with_maps("Ready", &["a"])).await;
-    let writes = ["PATCH configmaps/a", "DELETE stores/data", "DELETE configmaps/b", INVENTORY, "PATCH apps/app/status"];
+    let writes =
+        ["PATCH configmaps/a", "DELETE stores/data", "DELETE configmaps/b", INVENTORY, "PATCH apps/app/status"];
     assert_eq!(stage.take_writes(), writes);
     assert_eq!(stage.maps().await, ["a"]);
     assert_eq!(stage.get(&store).await, None);
@@ -86,7 +87,8 @@ async fn nothing_is_pruned_while_another_component_has_not_said_what_it_declares
     let first = || stage.with_maps("First", &["a"]);
 
     stage.run_all([first()]).await.unwrap();
-    let waiting = "Every resource has converged; ConfigMap silent/b is not pruned until a pass also runs or skips Second";
+    let waiting =
+        "Every resource has converged; ConfigMap silent/b is not pruned until a pass also runs or skips Second";
     assert_eq!(stage.condition().await["message"], waiting);
     let with_rejected = [first(), stage.with_maps("Second", &["z"]), stage.with_maps("New", &["b", ""])];
     stage.run_all(with_rejected).await.unwrap_err();
@@ -104,7 +106,9 @@ async fn what_is_read_only_or_never_pruned_stays() {
     let stage = Stage::new("spared").await;
     let map = |name| ConfigMap::wrap(config_map(stage.namespace, name));
     let read = |name| map(name).read_only(WhenAbsent::Block);
-    stage.run(stage.with_maps("Ready", &["dropped", "read", "read-by-other"]).resource(map("kept").never_pruned())).await;
+    stage
+        .run(stage.with_maps("Ready", &["dropped", "read", "read-by-other"]).resource(map("kept").never_pruned()))
+        .await;
     let other = stage.with_maps("Other", &[]).resource(read("read-by-other"));
     stage.run_all([component().resource(read("read")), other]).await.unwrap();
     stage.run_all([component(), stage.with_maps("Other", &[])]).await.unwrap();
@@ -163,7 +167,10 @@ async fn a_child_with_a_finalizer_is_deleted_once_and_reported_until_it_is_gone(
         stage.run_all([component()]).await.unwrap();
     }
     assert_eq!(stage.take_writes(), ["DELETE configmaps/a", "PATCH apps/app/status"]);
-    assert_eq!(stage.condition().await["message"], "Every resource has converged; ConfigMap finalized/a is being pruned");
+    assert_eq!(
+        stage.condition().await["message"],
+        "Every resource has converged; ConfigMap finalized/a is being pruned"
+    );
     child.patch(&json!({"metadata": {"finalizers": null}})).await.unwrap();
     assert_eq!(stage.says(component()).await, "Healthy: Every resource has converged");
 }
@@ -172,7 +179,8 @@ async fn a_child_with_a_finalizer_is_deleted_once_and_reported_until_it_is_gone(
 async fn a_cluster_scoped_child_is_pruned_by_its_annotation() {
     let stage = Stage::new("unscoped").await;
     let [ours, given] = ["unscoped-ours", "unscoped-given"].map(|name| {
-        let mut role = Untyped::new(ObjectType::cluster_scoped("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles"));
+        let mut role =
+            Untyped::new(ObjectType::cluster_scoped("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles"));
         role.metadata.name = Some(name.to_owned());
         role
     });
@@ -188,7 +196,8 @@ async fn a_cluster_scoped_child_is_pruned_by_its_annotation() {
 async fn another_version_is_the_same_child_and_one_that_is_no_longer_served_hides_nothing() {
     let stage = Stage::new("versions").await;
     let shelf = |version: &str, name| {
-        let mut shelf = Untyped::new(ObjectType::namespaced(&format!("vendor.example.com/{version}"), "Shelf", "shelves"));
+        let mut shelf =
+            Untyped::new(ObjectType::namespaced(&format!("vendor.example.com/{version}"), "Shelf", "shelves"));
         shelf.metadata = named(stage.namespace, name);
         shelf
     };

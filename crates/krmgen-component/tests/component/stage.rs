@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::ConfigMap;
-use krmgen_component::{Component, ComponentBuilder, Object, ObjectType, Outcome, Pass, Reconciler, Static, Untyped, from_yaml};
+use krmgen_component::{
+    Component, ComponentBuilder, Object, ObjectType, Outcome, Pass, Reconciler, Static, Untyped, from_yaml,
+};
 use krmgen_testkit::Cluster;
 use kube::api::{ListParams, Patch, PatchParams};
 use kube::client::Body;
-use kube::core::{NamespaceResourceScope, ObjectMeta};
 use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::core::{NamespaceResourceScope, ObjectMeta};
 use kube::{Api, Client, Config};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -76,7 +78,8 @@ impl Stage {
     /// Restarts with only these verbs on the owner and on config maps, and those for the status and CRDs.
     pub async fn restart_with_verbs(&mut self, owner: &[&str], children: &[&str]) {
         let name = format!("{}-{}-{}", self.namespace, owner.join("-"), children.join("-"));
-        let rule = |group, resource, verbs: &[&str]| json!({"apiGroups": [group], "resources": [resource], "verbs": verbs});
+        let rule =
+            |group, resource, verbs: &[&str]| json!({"apiGroups": [group], "resources": [resource], "verbs": verbs});
         let rules = [
             rule("", "configmaps", children),
             rule("owner.example.com", "apps", owner),
@@ -149,7 +152,7 @@ impl Stage {
         assert_eq!(failure.as_ref(), (outcome.reason == krmgen_component::Reason::Error).then_some(&outcome.message));
         let condition = self.condition().await;
         assert_eq!(condition["reason"], outcome.reason.to_string());
-        assert_eq!(condition["message"], outcome.message);
+        assert_eq!(condition["message"], outcome.message[..outcome.message.floor_char_boundary(4096)]);
         assert_eq!(condition["status"] == "True", outcome.reason.is_converged());
         outcome
     }

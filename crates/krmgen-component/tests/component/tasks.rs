@@ -15,7 +15,8 @@ const COMPLETED: &str = "Completed: Every resource has converged";
 const TIME: &str = "2020-01-01T00:00:00Z";
 
 fn job(stage: &Stage, image: &str) -> Job {
-    let yaml = format!("spec: {{template: {{spec: {{restartPolicy: Never, containers: [{{name: a, image: {image}}}]}}}}}}");
+    let yaml =
+        format!("spec: {{template: {{spec: {{restartPolicy: Never, containers: [{{name: a, image: {image}}}]}}}}}}");
     Job { metadata: named(stage.namespace, NAME), ..from_yaml(&yaml).unwrap() }
 }
 
@@ -116,7 +117,9 @@ async fn a_gone_job_still_fills_its_cells() {
         let note = Mutation::<ConfigMap>::reading("result", RESULT, |edit, result| {
             edit.object().data = Some([("result".to_owned(), result)].into());
         });
-        component().resource(Job::wrap(job.clone()).fills(RESULT, result)).resource(ConfigMap::wrap(notes.clone()).mutation(note))
+        component()
+            .resource(Job::wrap(job.clone()).fills(RESULT, result))
+            .resource(ConfigMap::wrap(notes.clone()).mutation(note))
     };
     run_to_end(&stage, both).await;
     let result = format!("{} 1", jobs(&stage).get(NAME).await.unwrap().metadata.uid.unwrap());

@@ -109,6 +109,11 @@ impl<'a> Inquiry<'a> {
         self.mistakes.plan.as_ref()
     }
 
+    /// The name of the resource that was last read, if the service spells its project differently.
+    pub fn alias(&self) -> Option<Name> {
+        self.reads().describe(&self.observed)?.alias
+    }
+
     /// The name in the binding, or else the parent under which its create was sent.
     pub fn scope(&self) -> Option<ResourceName> {
         match &self.ledger.binding {

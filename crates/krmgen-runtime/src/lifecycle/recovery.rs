@@ -128,7 +128,8 @@ fn creating(record: &Record, intent: &Intent, timing: Timing<'_>) -> Binding {
         _ => Stage::Sent,
     };
     // Version 1 sent no marker with an id of the client's, so a resource without one may still be its work.
-    let is_unmarked = timing.kind.has_marker && record.object.is_none() && record.name.is_some() && stage == Stage::Sent;
+    let is_unmarked =
+        timing.kind.has_marker && record.object.is_none() && record.name.is_some() && stage == Stage::Sent;
     Binding::Creating(Creating {
         name: record.name.clone(),
         parent: intent.parent.clone(),

@@ -8,7 +8,7 @@ use prost_reflect::{DynamicMessage, Value};
 use serde_json::Value as Json;
 
 use super::diff::{Differ, Findings, Mismatch};
-use super::elements::any_holds;
+use super::elements::{any_holds, is_given_by_all};
 use super::exclusion::Exclusions;
 use super::labels::{LabelMap, WantedLabels, read_labels, write_labels};
 use super::place::Place;
@@ -257,7 +257,7 @@ impl<'a> Comparison<'a> {
             Removal::Gone => false,
             // A list or a map is wanted whole, so a field inside it counts until every element gives it again.
             Removal::Wanted => {
-                let is_given = want::at(self.wants, path).is_some() || inner.get(path).is_some_and(BTreeSet::is_empty);
+                let is_given = want::at(self.wants, path).is_some() || inner.get(path).is_some_and(is_given_by_all);
                 !is_given && any_holds(self.actual, path)
             }
         };

@@ -1,6 +1,6 @@
 //! Resolves a checked spec against what it depends on, and maps it to the resource message, once.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use krmgen_definition::Container;
@@ -52,6 +52,12 @@ impl Desired {
     /// Whether the spec asks for `false`, `0`, `""`, `[]` or `{}`, which a read that hides the field seems to confirm.
     pub fn has_blanks(&self) -> bool {
         self.given.has_blanks()
+    }
+
+    /// Whether a metadata label that was applied is gone. That leaves no trace in an object's generation or its times.
+    pub fn has_lost_a_label(&self, applied: &BTreeSet<String>) -> bool {
+        let from_metadata = self.labels.as_ref().filter(|wanted| wanted.spec_path.is_none());
+        from_metadata.is_some_and(|wanted| !applied.iter().all(|key| wanted.labels.contains_key(key)))
     }
 
     /// The path in the object of the value at `place`.

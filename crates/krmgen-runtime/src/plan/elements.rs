@@ -12,9 +12,11 @@ use super::spec_path::Unmanaged;
 use super::want::{Want, Wants};
 use crate::message::{self, key_text, other_arms};
 
-/// The record lists up to this many elements for a field. More get one digest, which stands for any of them.
-const LISTED: usize = 32;
-const ANY: char = '#';
+/// The record lists up to this many elements for a field. Of more it keeps only the number, after `SOME`.
+const LISTED: usize = 256;
+const SOME: char = '#';
+/// Stands beside the elements if they are all that there are.
+const ALL: &str = "*";
 
 /// Which elements give each field.
 pub fn given_in_elements(wants: &mut Wants, root: &Place<'_>) -> Inner {
@@ -22,18 +24,34 @@ pub fn given_in_elements(wants: &mut Wants, root: &Place<'_>) -> Inner {
     for_each_element(wants, root, "", &mut |wants, place, id| {
         *counts.entry(place.path.clone()).or_default() += 1;
         for (field, _) in wants.iter() {
-            givers.entry((place.path.clone(), field.name().to_owned())).or_default().push(id.to_owned());
+            let key = (place.path.clone(), field.name().to_owned(), must_stay(&place.field(field)));
+            givers.entry(key).or_default().push(id.to_owned());
         }
     });
-    let entry = |((holder, field), ids): ((String, String), Vec<String>)| {
+    let entry = |((holder, field, stays), ids): ((String, String, bool), Vec<String>)| {
+        let is_all = ids.len() == counts[&holder];
+        // Clearing a field in a new element does no harm, but saying that it keeps its value would be wrong.
         let listed = match ids.len() {
-            all if all == counts[&holder] => BTreeSet::new(),
-            ..=LISTED => ids.iter().map(|id| short(id)).collect(),
-            _ => [format!("{ANY}{}", short(&ids.concat()))].into(),
+            ..=LISTED if stays || !is_all => ids.iter().map(|id| short(id)).chain(is_all.then(|| ALL.into())).collect(),
+            _ if is_all => BTreeSet::new(),
+            count => [format!("{SOME}{count}")].into(),
         };
         (message::join(&holder, &field), listed)
     };
     givers.into_iter().map(entry).collect()
+}
+
+pub fn is_given_by_all(givers: &BTreeSet<String>) -> bool {
+    givers.is_empty() || givers.contains(ALL)
+}
+
+fn must_stay(place: &Place<'_>) -> bool {
+    place.immutable || place.rules.required || place.rules.keep_on_remove == Some(true)
+}
+
+/// How many elements give a field, if they are too many to list.
+fn unlisted(givers: &BTreeSet<String>) -> Option<usize> {
+    givers.first()?.strip_prefix(SOME)?.parse().ok()
 }
 
 /// Wants each field cleared that its element gave `before` and gives no longer. Returns those that have to stay.
@@ -54,7 +72,9 @@ pub fn want_removals<'a>(
             let Some(givers) = before.get(&place.path).filter(|givers| now.get(&place.path) != Some(givers)) else {
                 continue;
             };
-            let gave = givers.first().is_none_or(|first| first.starts_with(ANY)) || givers.contains(&short(id));
+            // Some element has lost the field, and nothing says which. None is cleared on a guess.
+            let is_in_doubt = unlisted(givers) > now.get(&place.path).and_then(unlisted);
+            let gave = givers.is_empty() || givers.contains(&short(id)) || is_in_doubt;
             let is_settled = wants.iter().any(|(wanted, _)| *wanted == field || arms.contains(wanted));
             if !gave
                 || is_settled
@@ -63,7 +83,7 @@ pub fn want_removals<'a>(
                 || unmanaged.covers(&place.path)
             {
                 continue;
-            } else if place.immutable || place.rules.required || place.rules.keep_on_remove == Some(true) {
+            } else if is_in_doubt || must_stay(&place) {
                 staying.insert(place.path.clone(), place);
             } else {
                 wants.push((field.clone(), cleared(&field)));

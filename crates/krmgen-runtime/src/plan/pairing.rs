@@ -17,15 +17,18 @@ pub fn hints(value: &Value) -> Hints {
     let mut hints = Vec::new();
     add_hints(value, 0, &mut hints);
     hints.sort_unstable();
+    // Each leaf may be common, and only all of them together rare.
+    hints.push(hash(0, &hints));
     hints
 }
 
+fn hash(place: u64, part: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (place, part).hash(&mut hasher);
+    hasher.finish()
+}
+
 fn add_hints(value: &Value, place: u64, hints: &mut Hints) {
-    fn hash(place: u64, part: impl Hash) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        (place, part).hash(&mut hasher);
-        hasher.finish()
-    }
     match value {
         Value::Message(message) => {
             message.fields().for_each(|(field, value)| add_hints(value, hash(place, field.number()), hints));
@@ -153,6 +156,15 @@ mod tests {
         assert_eq!(comparisons(|_| "same".into(), |_| "same".into(), 20_000), 20_000);
         assert_eq!(comparisons(|at| format!("{at}/same"), |at| format!("{at}/same"), 20_000), 20_000);
         assert_eq!(comparisons(|at| format!("acme/{at}"), |at| format!("123/{at}"), 20_000), 20_000);
+    }
+
+    #[test]
+    fn elements_that_differ_only_in_how_they_combine_common_values_are_all_paired() {
+        let element =
+            |at: usize| Value::List([at % 20, 20 + at / 20 % 20, 40 + at / 400].map(|it| Value::U64(it as u64)).into());
+        let wanted: Vec<_> = (0..8000).map(|at| hints(&element(at))).collect();
+        let actual: Vec<_> = wanted.iter().rev().cloned().collect();
+        assert!(pair(&wanted, &actual, |row, column| row + column == 7999).iter().all(Option::is_some));
     }
 
     #[test]

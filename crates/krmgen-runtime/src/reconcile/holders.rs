@@ -46,11 +46,14 @@ impl Holders {
         }
     }
 
-    /// Takes in where the spec of an object that has no resource yet would put one.
-    pub fn located(&self, key: &ObjectKey, wanted: Option<Resource>) {
-        let ties = lock(&self.state).ties.get(key).cloned();
-        if let Some(ties) = ties {
-            self.replace(key, Some(Ties { resources: Some(wanted.into_iter().collect()), ..ties }));
+    /// Takes in where the spec of an object that has no resource yet would put one, in each spelling that is known.
+    /// With None, only its name's own referents can tell.
+    pub fn located(&self, key: &ObjectKey, wanted: Option<Vec<Resource>>) {
+        let Some(ties) = lock(&self.state).ties.get(key).cloned() else { return };
+        // A spelling that a read has shown stays for as long as the name does.
+        let is_known = wanted.as_ref().zip(ties.resources.as_ref());
+        if !is_known.is_some_and(|(new, old)| !new.is_empty() && old.starts_with(new)) {
+            self.replace(key, Some(Ties { resources: wanted, ..ties }));
         }
     }
 

@@ -25,8 +25,8 @@ pub async fn publish(shared: &Shared, key: &ObjectKey, inquiry: &mut Inquiry<'_>
     let (Some(actual), Some(desired)) = (own_resource(inquiry, Some(mode)), &inquiry.desired) else { return Ok(()) };
     let (kind, cluster) = (inquiry.kind, &shared.cluster);
     let owner = Owner { key, uid: inquiry.object.uid(), annotation: kind.qualified(OWNER_ANNOTATION) };
-    let resource = inquiry.observed.name.as_ref().map(|name| Resource::new(kind, name.as_str()));
-    let is_anothers = resource.is_some_and(|resource| shared.claims.other_owner(key, &resource).is_some());
+    let mut names = inquiry.observed.name.iter().map(ToString::to_string).chain(inquiry.alias());
+    let is_anothers = names.any(|name| shared.claims.other_owner(key, &Resource::new(kind, &name)).is_some());
     let mut wanted = BTreeSet::new();
     for output in outputs(kind, inquiry.object, actual, &desired.secrets)? {
         if output.target.api.kind == "Secret" && is_anothers {

@@ -25,7 +25,7 @@ use crate::cloud::{Failure, Progress};
 use crate::inquiry::{Backend, Inquiry, ReconcileError, STATUS_RECORD, Turn};
 use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
 use crate::lifecycle::{Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
-use crate::plan::{Blocked, Difference, Mode, Reason};
+use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs};
 use crate::policy::{ModeSetting, Resource, check_namespace};
 use crate::telemetry::metrics;
 
@@ -158,10 +158,7 @@ impl<'a> Pass<'a> {
         }
         check_namespace(kind, self.around.namespace.as_deref())?;
         self.inquiry.resolve(&mut self.around).await?;
-        if self.inquiry.ledger.binding.name().is_none() && self.shared.store.is_untied(self.around.key) {
-            let wanted = self.inquiry.desired.as_ref().and_then(|desired| desired.location.name.as_ref());
-            self.shared.holders.located(self.around.key, wanted.map(|name| Resource::new(kind, name.as_str())));
-        }
+        self.note_wanted();
         let is_new = self.memory.is_new();
         self.note_edit();
         if !self.schedule.is_due(self.memory, &self.inquiry, mode, is_new) {
@@ -170,10 +167,15 @@ impl<'a> Pass<'a> {
         if self.inquiry.desired.is_some() || self.inquiry.ledger.binding.operation().is_some() {
             self.take_turn()?;
         }
-        let ending = match self.converge().await? {
+        let converged = self.converge().await;
+        self.note_wanted();
+        let ending = match converged? {
             Ok(ending) => ending,
             Err(wait) => return Ok(Outcome::Waiting(wait)),
         };
+        if mode == Mode::Observe && has_outputs(kind, object) {
+            self.around.require_listed(|other| other.service() == kind.service())?;
+        }
         outputs::publish(self.shared, self.around.key, &mut self.inquiry, mode).await?;
         Ok(match (ending, findings::drift(&self.inquiry, self.writer.has_finalizer())) {
             (Ending::Synced { duplicates }, _) if !duplicates.is_empty() => Outcome::Duplicated(duplicates),
@@ -184,6 +186,18 @@ impl<'a> Pass<'a> {
             }
             _ => Outcome::UpToDate,
         })
+    }
+
+    /// An object with no resource yet still holds up the deletion of the one that it names.
+    fn note_wanted(&self) {
+        let Neighbours { kind, key, .. } = self.around;
+        if self.inquiry.ledger.binding.name().is_none() && self.shared.store.is_untied(key) {
+            let wanted = self.inquiry.desired.as_ref().map(|desired| {
+                let names = desired.location.name.iter().map(ToString::to_string).chain(self.inquiry.alias());
+                names.map(|name| Resource::new(kind, &name)).collect()
+            });
+            self.shared.holders.located(key, wanted);
+        }
     }
 
     fn note_edit(&mut self) {

@@ -75,7 +75,10 @@ impl Schedule<'_> {
         let Some(desired) = inquiry.desired.as_ref().filter(|_| self.is_at_rest(inquiry, mode)) else { return true };
         let is_off = interval == Some(Duration::ZERO);
         // A Secret or a label may have changed while no manager ran, and only a pass can tell.
-        let is_untouched = is_new && self.priority == Priority::Resync && !desired.secrets.come_from_objects();
+        let is_untouched = is_new
+            && self.priority == Priority::Resync
+            && !desired.secrets.come_from_objects()
+            && !desired.has_lost_a_label(&inquiry.ledger.contents.applied.labels);
         match last {
             Some(last) if last.interval == interval && !last.is_over() => memory.settled = Some(last),
             Some(_) if is_off => self.settle(memory, inquiry, (Some(mode), Pace::Usual), 0.0),

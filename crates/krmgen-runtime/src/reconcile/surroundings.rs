@@ -81,7 +81,7 @@ impl Surroundings for Neighbours<'_> {
                 && let Some(object) = self.shared.store.get_of_any_shard(&key)
             {
                 let name = locate(self.shared, &kind, &object, 0).await?;
-                self.shared.holders.located(&key, name.map(|name| Resource::new(&kind, &name)));
+                self.shared.holders.located(&key, Some(name.iter().map(|name| Resource::new(&kind, name)).collect()));
             }
         }
         let resources: Vec<_> = names.iter().map(|name| Resource::new(self.kind, name)).collect();
@@ -91,7 +91,7 @@ impl Surroundings for Neighbours<'_> {
 
 impl Neighbours<'_> {
     /// Fails while the objects of a kind that `matters` are not known.
-    fn require_listed(&self, matters: impl Fn(&LoadedKind) -> bool) -> Result<(), ReconcileError> {
+    pub fn require_listed(&self, matters: impl Fn(&LoadedKind) -> bool) -> Result<(), ReconcileError> {
         let unlisted = lock(&self.shared.unlisted).clone();
         match unlisted.iter().find(|(api, _)| self.shared.kind(api).is_some_and(|kind| matters(&kind))) {
             None => Ok(()),

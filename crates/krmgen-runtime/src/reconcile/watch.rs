@@ -118,7 +118,7 @@ async fn follow_kind(shared: Arc<Shared>, api: Arc<ApiType>, health: WatchHealth
                 first = None;
             }
             Event::Broken(Outage::Lasting) => {
-                lock(&shared.unlisted).entry(Arc::clone(&api)).and_modify(|why| *why = Unlisted::Failing);
+                lock(&shared.unlisted).insert(Arc::clone(&api), Unlisted::Failing);
                 first = None;
             }
             Event::Live | Event::Broken(Outage::Passing) => {}

@@ -17,4 +17,3 @@ pub enum Trust {
     /// Those signed by the authorities in this PEM text.
     Only(Vec<u8>),
 }
-

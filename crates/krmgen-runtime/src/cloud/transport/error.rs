@@ -32,4 +32,3 @@ pub enum Error {
     #[error("{0}")]
     Confined(String),
 }
-

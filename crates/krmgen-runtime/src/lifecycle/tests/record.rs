@@ -18,7 +18,13 @@ fn record(mut members: Value) -> Record {
 }
 
 fn stored(annotation: Value) -> Stored {
-    Stored { uid: "u".into(), object: "one".into(), generation: 1, annotation: Some(record(annotation)), ..Stored::default() }
+    Stored {
+        uid: "u".into(),
+        object: "one".into(),
+        generation: 1,
+        annotation: Some(record(annotation)),
+        ..Stored::default()
+    }
 }
 
 fn open(stored: Stored) -> Ledger {

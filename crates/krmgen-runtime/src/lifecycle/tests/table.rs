@@ -163,7 +163,8 @@ fn check<const N: usize>(rows: [(Case, &str); N]) {
 fn what_exists_is_adopted_if_it_matches_and_otherwise_waits_for_consent() {
     let (created, adopted) = (Some(Origin::Created), Some(Origin::Adopted));
     let with = |consent, need| Case { consent, ..unbound(CLIENT_ID).finding(need) };
-    let left = |generation| Inherited { name: None, generation, origin: Origin::Created, from_another_controller: true };
+    let left =
+        |generation| Inherited { name: None, generation, origin: Origin::Created, from_another_controller: true };
     let tombstone = Some(Resource { is_tombstone: true, ..Resource::default() });
     let (consent, never) = (blocked(Obstacle::NeedsConsent(NAME.into())), blocked(Obstacle::NeverAdopt(NAME.into())));
     for (index, (case, step, origin)) in [
@@ -226,7 +227,10 @@ fn a_create_that_lands_after_it_was_given_up_on_is_reported() {
     let twice = resent.finding(Need::Nothing).later(100).listing(&["things/late", NAME], &[]);
     check([
         (twice.clone(), r#"Done(Synced { duplicates: ["things/late"] })"#),
-        (twice.deleted().sending(Outcome::Succeeded(None)), r#"Done(Released(Deleted { duplicates: ["things/late"] }))"#),
+        (
+            twice.deleted().sending(Outcome::Succeeded(None)),
+            r#"Done(Released(Deleted { duplicates: ["things/late"] }))"#,
+        ),
     ]);
 }
 
@@ -254,7 +258,10 @@ fn a_resource_that_another_object_holds_under_either_spelling_is_left_alone() {
     check([
         (Case { owner: Some((NAME, "other")), ..unbound(CLIENT_ID) }, &owned(NAME)),
         (Case { owner: Some(("things/1", "other")), found: found.clone(), ..unbound(CLIENT_ID) }, &owned("things/1")),
-        (Case { owner: Some(("things/1", "other")), found, ..own() }.deleted(), &kept(Kept::Owned(Some("other".into())))),
+        (
+            Case { owner: Some(("things/1", "other")), found, ..own() }.deleted(),
+            &kept(Kept::Owned(Some("other".into()))),
+        ),
     ]);
 }
 

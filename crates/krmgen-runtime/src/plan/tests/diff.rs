@@ -1,7 +1,7 @@
 use prost::Message;
 use serde_json::json;
 
-use super::fixture::{Case, NAME, MARKER};
+use super::fixture::{Case, MARKER, NAME};
 use crate::plan::Action;
 
 #[test]

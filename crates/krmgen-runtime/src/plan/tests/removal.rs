@@ -27,7 +27,9 @@ fn immutable_required_unmanaged_and_kept_fields_stay_and_are_named_until_they_ar
     case.kind.definition.rules.0.get_mut("tags").unwrap().keep_on_remove = Some(true);
     let plan = case.set_spec(json!({})).annotate("unmanaged", "spec.size").plan().unwrap();
     assert!(matches!(plan.action, Action::Nothing));
-    let told = |case: &Case| case.plan().unwrap().unsent.iter().map(|it| it.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>();
+    let told = |case: &Case| {
+        case.plan().unwrap().unsent.iter().map(|it| it.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
     case.converge();
     assert_eq!(told(&case), ["spec.displayName", "spec.tags", "spec.zone"]);
     case.set_spec(json!({"displayName": "One"})).annotate("unmanaged", "spec.size,spec.zone").converge();
@@ -59,7 +61,34 @@ fn a_field_of_an_element_that_cannot_be_reset_is_named() {
     let case = Case::created(json!({"ports": [{"id": "a", "protocol": "tcp"}]}));
     let mut case = case.rule("ports.protocol", json!({"immutable": true}));
     assert!(case.set_spec(json!({"ports": [{"id": "a"}]})).converge().is_empty());
-    assert_eq!(case.plan().unwrap().unsent, ["spec.ports.protocol was removed, and keeps its value: it cannot be reset"]);
+    assert_eq!(
+        case.plan().unwrap().unsent,
+        ["spec.ports.protocol was removed, and keeps its value: it cannot be reset"]
+    );
+}
+
+#[test]
+fn a_new_element_that_never_gave_a_field_has_not_lost_it() {
+    let mut case = Case::new(json!({"ports": [{"id": "a", "protocol": "tcp"}]}))
+        .rule("ports.protocol", json!({"immutable": true}));
+    case.converge();
+    case.set_spec(json!({"ports": [{"id": "a", "protocol": "tcp"}, {"id": "b"}]})).converge();
+    assert_eq!(case.plan().unwrap().unsent, [""; 0]);
+}
+
+#[test]
+fn among_too_many_elements_to_list_a_removal_is_named_and_no_other_element_is_cleared() {
+    let ports = |givers: usize, last: Value| {
+        let port = |at: usize| json!({"id": format!("p{at}"), "protocol": (at < givers).then_some("tcp")});
+        (0..400).map(port).chain([last]).collect::<Value>()
+    };
+    let mut case = Case::created(json!({"ports": ports(300, json!({"id": "x"}))}));
+    case.edit_outside("ports", ports(300, json!({"id": "x", "protocol": "theirs"})));
+    case.set_spec(json!({"ports": ports(301, json!({"id": "x"}))})).converge();
+    assert_eq!(case.plan().unwrap().unsent, [""; 0]);
+    case.set_spec(json!({"ports": ports(299, json!({"id": "x"}))})).converge();
+    assert_eq!(case.plan().unwrap().unsent.len(), 1);
+    assert_eq!(case.actual()["ports"][400]["protocol"], "theirs");
 }
 
 #[test]

@@ -99,7 +99,8 @@ impl<'a> Exploration<'a> {
         for kind in &kinds {
             stage.install(kind).await?;
         }
-        let mut it = Self { stage, definition: kind.definition()?, manifests, apis: stage::apis(kinds)?, stripped: None };
+        let mut it =
+            Self { stage, definition: kind.definition()?, manifests, apis: stage::apis(kinds)?, stripped: None };
         // Any other edit of metadata reaches no resource, and nothing shows when the manager has seen it.
         let relabels = it.new_labels(&it.manifests).is_some();
         it.manifests.update.take_if(|update| update["spec"] == it.manifests.create["spec"] && !relabels);
@@ -164,7 +165,10 @@ impl<'a> Exploration<'a> {
         let Definition { identity, methods, health, .. } = &self.definition;
         // A backup that has only the intent does not say whether the create was sent.
         let is_task = health.as_ref().is_some_and(|health| health.category == Category::Task);
-        if is_task && point.upset == Upset::Restore && clean.points.iter().take_while(|it| *it != point).all(is_before_create) {
+        if is_task
+            && point.upset == Upset::Restore
+            && clean.points.iter().take_while(|it| *it != point).all(is_before_create)
+        {
             return true;
         }
         let mut resources = clean.ending.snapshots.iter().flat_map(|snapshot| &snapshot.resources);

@@ -68,5 +68,11 @@ async fn a_projects_id_and_its_number_name_one_resource_with_one_owner() {
     let rival = scene.apply("Tractor", "by-number", spec).await;
     assert!(rival.not_ready("ManagementConflict").await.contains("is managed by FarmTractor"));
     rival.remove().await;
+
+    // An owner that goes by the number never learns the id, so its rival has to know both.
+    let owner = scene.given("Tractor", "blue", json!({"projectRef": {"external": number}})).await;
+    scene.apply("Tractor", "by-id", json!({"resourceID": "blue"})).await.not_ready("ManagementConflict").await;
+    owner.delete().await.unwrap();
+    assert!(owner.not_ready("Deleting").await.contains("/by-id"));
     scene.cloud.saw_writes(&[]).await;
 }

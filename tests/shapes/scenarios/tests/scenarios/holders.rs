@@ -20,6 +20,18 @@ async fn an_object_that_is_moved_never_takes_the_resource_from_under_its_heir() 
 }
 
 #[tokio::test]
+async fn an_object_that_still_waits_for_a_referent_holds_the_resource_that_it_names() {
+    let scene = Scene::start().await;
+    let old = scene.given("Tractor", "red", json!({})).await;
+    let heir = scene.apply("Tractor", "heir", json!({"resourceID": "red", "barnRef": {"name": "missing"}})).await;
+    heir.not_ready("DependencyNotFound").await;
+    old.delete().await.unwrap();
+    assert!(old.not_ready("Deleting").await.contains("/heir"));
+    heir.remove().await;
+    old.wait_until_gone().await.unwrap();
+}
+
+#[tokio::test]
 async fn a_child_holds_its_parent_even_if_it_names_it_only_by_its_resource_and_force_goes_ahead() {
     let scene = Scene::start().await;
     let barn = scene.given("Barn", "big", json!({"location": "north"})).await;

@@ -22,7 +22,10 @@ async fn a_label_that_the_service_would_refuse_is_named_before_any_call() {
 
     scene.apply_manifest(labelled(json!({"team": "a", "app.kubernetes.io/name": "Dropped"}))).await.ready().await;
     let calls = scene.cloud.saw(&["GetTractor NOT_FOUND", "CreateTractor", "GetTractor"]).await;
-    assert_eq!(calls[1].request["tractor"]["labels"], json!({"team": "a", "krmgen-object": scene.marker("red"), "managed-by-example": "true"}));
+    assert_eq!(
+        calls[1].request["tractor"]["labels"],
+        json!({"team": "a", "krmgen-object": scene.marker("red"), "managed-by-example": "true"})
+    );
 }
 
 #[tokio::test]
@@ -41,6 +44,17 @@ async fn labels_of_the_service_and_of_others_survive_and_cause_no_loop() {
     scene.cloud.saw_writes(&[]).await;
     let expected = json!({"team": "b", "farm-zone": "7", "by": "x", "krmgen-object": scene.marker("red"), "managed-by-example": "true"});
     assert_eq!(scene.cloud.resource(TRACTOR).unwrap()["labels"], expected);
+}
+
+#[tokio::test]
+async fn a_label_that_is_removed_while_no_manager_runs_is_removed_at_the_next_start() {
+    let mut scene = Scene::start().await;
+    let tractor = scene.apply_manifest(labelled(json!({"team": "a", "tier": "gold"}))).await;
+    tractor.ready().await;
+    scene.manager.stop().await.unwrap();
+    tractor.patch(&json!({"metadata": {"labels": {"tier": null}}})).await.unwrap();
+    scene.manager.restart().await.unwrap();
+    scene.cloud.saw_writes(&["CreateTractor", "UpdateTractor labels"]).await;
 }
 
 #[tokio::test]

@@ -53,14 +53,20 @@ async fn fields_that_status_has_no_room_for_are_left_out_and_a_condition_says_so
     let scene = Scene::start().await;
     scene.cloud.put("FarmWell", WELL, json!({"state": "READY", "taps": [{"ipAddress": "1".repeat(2 << 20)}]})).unwrap();
     let object = scene.apply("Well", "deep", json!({})).await.ready().await;
-    assert_eq!([&condition(&object, "Reported")["status"], &object["status"]["observedState"]], [&json!("False"), &Value::Null]);
+    assert_eq!(
+        [&condition(&object, "Reported")["status"], &object["status"]["observedState"]],
+        [&json!("False"), &Value::Null]
+    );
 }
 
 #[tokio::test]
 async fn an_update_whose_operation_fails_keeps_its_error_in_view_while_it_is_tried_again() {
     let scene = Scene::start().await;
     let barn = scene.given("Barn", "big", json!({"location": "north"})).await;
-    scene.cloud.set_faults([Fault { operation_code: Some(Code::FailedPrecondition), ..Fault::once("UpdateBarn") }]).unwrap();
+    scene
+        .cloud
+        .set_faults([Fault { operation_code: Some(Code::FailedPrecondition), ..Fault::once("UpdateBarn") }])
+        .unwrap();
     barn.edit(json!({"displayName": "Big"})).await;
     let error = barn.not_ready("UpdateFailed").await;
     scene.cloud.hold_operations();

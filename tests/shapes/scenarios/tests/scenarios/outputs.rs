@@ -1,5 +1,6 @@
 //! Publishing fields of a resource for workloads to read.
 
+use krmgen_mock::{Options, Switches};
 use krmgen_testkit::Object;
 use serde_json::{Value, json};
 
@@ -54,6 +55,18 @@ async fn observing_gives_no_way_to_the_secrets_of_another_objects_resource() {
     let onlooker = scene.apply_annotated("Well", "nosy", annotations, json!({"resourceID": "deep"})).await;
     assert!(onlooker.not_ready("OutputFailed").await.starts_with("another object manages the resource"));
     assert_eq!(target(&scene, "Secret").await.get().await.unwrap(), None);
+}
+
+#[tokio::test]
+async fn nor_does_observing_it_under_another_spelling_of_its_project() {
+    let mock = Options { switches: Switches { project_numbers: true, ..Switches::default() }, ..Options::default() };
+    let scene = Setup { mock, ..Setup::default() }.start().await;
+    let record = scene.given("Well", "other", json!({})).await.ready().await["status"]["syncRecord"].take();
+    let alias = serde_json::from_str::<Value>(record.as_str().unwrap()).unwrap()["alias"].take();
+    scene.given("Well", "deep", json!({"projectRef": {"external": alias.as_str().unwrap().split('/').nth(1)}})).await;
+    let annotations = json!({"example.com/mode": "observe", "example.com/output-secret": "tap", "example.com/output-secret-keys": "name"});
+    let onlooker = scene.apply_annotated("Well", "nosy", annotations, json!({"resourceID": "deep"})).await;
+    assert!(onlooker.not_ready("OutputFailed").await.starts_with("another object manages the resource"));
 }
 
 #[tokio::test]

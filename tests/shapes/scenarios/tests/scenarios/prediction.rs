@@ -68,7 +68,8 @@ impl Case {
             }
         }
         self.manifest["spec"][self.shape.2] = self.rng.choice(["old", "new"]).into();
-        if let Some(policy) = self.rng.choice([None, None, None, Some("adopt"), Some("never"), Some("adpot")]).unwrap() {
+        if let Some(policy) = self.rng.choice([None, None, None, Some("adopt"), Some("never"), Some("adpot")]).unwrap()
+        {
             self.manifest["metadata"]["annotations"] = json!({"example.com/adoption-policy": policy});
         }
         match (&self.object, self.rng.u8(..4)) {

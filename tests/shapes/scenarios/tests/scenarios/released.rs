@@ -44,7 +44,8 @@ async fn upgrade(scene: &mut Scene, object: &Object, state: &str) -> Value {
         let text = format!("{:#}\n", json!({"metadata": metadata, "status": status}));
         fs::write(&path, own.fold(text, |text, (placeholder, value)| text.replace(value, placeholder))).unwrap();
     } else {
-        let text = own.fold(fs::read_to_string(&path).unwrap(), |text, (placeholder, value)| text.replace(placeholder, value));
+        let text =
+            own.fold(fs::read_to_string(&path).unwrap(), |text, (placeholder, value)| text.replace(placeholder, value));
         let stored: Value = serde_json::from_str(&text).unwrap();
         object.patch(&json!({"metadata": stored["metadata"]})).await.unwrap();
         (now["metadata"], now["status"]) = (json!({"name": object.name()}), stored["status"].clone());
@@ -110,13 +111,21 @@ async fn the_operation_of_a_create_an_update_or_a_delete_is_followed_to_its_end(
         if state != "mid-create-operation" {
             barn.ready().await;
             scene.cloud.hold_operations();
-            if state == "mid-delete" { barn.delete().await.unwrap() } else { barn.edit(json!({"displayName": "Big"})).await }
+            if state == "mid-delete" {
+                barn.delete().await.unwrap()
+            } else {
+                barn.edit(json!({"displayName": "Big"})).await
+            }
         }
         barn.not_ready(if state == "mid-delete" { "Deleting" } else { "Updating" }).await;
         upgrade(&mut scene, &barn, state).await;
         scene.cloud.reads(1).await;
         scene.cloud.release_operations();
-        if state == "mid-delete" { barn.wait_until_gone().await.unwrap() } else { drop(barn.ready().await) }
+        if state == "mid-delete" {
+            barn.wait_until_gone().await.unwrap()
+        } else {
+            drop(barn.ready().await)
+        }
         scene.cloud.saw_writes(&[]).await;
     }
 }

@@ -68,7 +68,8 @@ async fn outputs_go_on_after_a_restore_and_one_that_is_renamed_is_deleted() {
     let well = scene.apply_annotated("Well", "deep", annotations, json!({})).await;
     well.ready().await;
     let metadata = json!({"name": "old", "namespace": scene.namespace.name()});
-    let old = scene.cluster.object(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})).await.unwrap();
+    let old =
+        scene.cluster.object(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})).await.unwrap();
     scene.manager.kill().await.unwrap();
     scene.restore(&well).await;
     old.patch(&json!({"metadata": {"ownerReferences": null}})).await.unwrap();

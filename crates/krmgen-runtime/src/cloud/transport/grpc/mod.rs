@@ -21,10 +21,10 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic_types::pb;
 
 use self::codec::RawCodec;
-use super::details::call_error;
-use super::status::{too_large, unreachable};
 use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_HEADER_BYTES, MAX_REPLY_BYTES, Trust, USER_AGENT};
+use super::details::call_error;
 use super::host;
+use super::status::{too_large, unreachable};
 use crate::lock;
 
 /// How tonic begins its own error for a reply over the limit.

@@ -20,8 +20,8 @@ pub(super) use self::binding::encoded;
 use self::binding::{HttpRequest, bind};
 pub(crate) use self::error::code_for;
 pub(crate) use self::merge_patch::with_removals;
-use super::status::{causes, too_large, unreachable, unreadable, unsent};
 use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_REPLY_BYTES, Trust, USER_AGENT};
+use super::status::{causes, too_large, unreachable, unreadable, unsent};
 
 /// With `--endpoint`, names the host that the call would have gone to.
 pub(super) const HOST_HEADER: &str = "x-krmgen-host";

@@ -58,7 +58,8 @@ impl Cloud {
         let made = call.name.is_none().then(|| name.clone());
         match (call.verb, self.things.get(&name).map(|thing| thing.is_tombstone)) {
             (Verb::Create, None) | (Verb::Undelete, Some(true)) => {
-                self.things.insert(name, Thing { maker: Some(call.sender), value: call.value, is_tombstone: false, lags });
+                self.things
+                    .insert(name, Thing { maker: Some(call.sender), value: call.value, is_tombstone: false, lags });
             }
             (Verb::Create | Verb::Undelete, _) => return Outcome::Refused(Refusal::Conflict),
             (Verb::Delete, None | Some(true)) => return Outcome::Refused(Refusal::Absent),
@@ -101,7 +102,8 @@ impl Cloud {
                 }
                 // Like a token, this keeps a late write from whatever takes the name next.
                 self.in_flight.retain(|(other, _)| other.verb == Verb::Create);
-                let others = self.operations.iter_mut().filter(|(other, end)| end.is_none() && other.verb == Verb::Delete);
+                let others =
+                    self.operations.iter_mut().filter(|(other, end)| end.is_none() && other.verb == Verb::Delete);
                 others.for_each(|(_, end)| *end = Some(Outcome::Failed(Refusal::Absent)));
             }
             Verb::Create | Verb::Undelete => {}

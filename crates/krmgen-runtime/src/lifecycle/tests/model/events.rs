@@ -60,7 +60,10 @@ impl Model for Setting {
         let mut faults = Vec::new();
         for (index, slot) in world.slots.iter().enumerate() {
             events.extend((slot.object.is_some() || slot.pass.is_some()).then_some(Event::Step(index)));
-            events.extend((!slot.was_applied && world.slots[..index].iter().all(|it| it.was_applied)).then_some(Event::Apply(index)));
+            events.extend(
+                (!slot.was_applied && world.slots[..index].iter().all(|it| it.was_applied))
+                    .then_some(Event::Apply(index)),
+            );
             let can_go = slot.object.as_ref().is_some_and(|object| !object.is_deleting) && !slot.is_unprotected;
             events.extend(can_go.then_some(Event::Delete(index)));
             let mishaps = if world.faults_left > 0 { manager::mishaps(self, world, index) } else { &[] };
@@ -79,7 +82,8 @@ impl Model for Setting {
             faults.extend(world.slots[0].earlier.is_some().then_some(Fault::CrashAndStaleCache));
             if !first.is_deleting {
                 events.extend((first.value == 0 && self.company != Company::Rival).then_some(Event::Edit));
-                faults.extend([Fault::Replace, Fault::Restore].into_iter().filter(|_| first.stored.annotation.is_some()));
+                faults
+                    .extend([Fault::Replace, Fault::Restore].into_iter().filter(|_| first.stored.annotation.is_some()));
             }
         }
         events.extend(faults.into_iter().filter(|_| world.faults_left > 0).map(Event::Fault));
@@ -99,8 +103,14 @@ impl Model for Setting {
                 !world.deleted_under_rival && world.cloud.deleted.iter().all(|(by, maker)| Some(*by) == *maker)
             }),
             Property::always(NO_SILENT_ORPHAN, |_, world: &World| {
-                let is_silent = |slot: &Slot| slot.was_applied && slot.object.is_none() && !matches!(slot.fate, Some(Fate::Kept(_)));
-                world.slots.iter().enumerate().all(|(index, slot)| !is_silent(slot) || world.cloud.made_by(index).count() == 0)
+                let is_silent = |slot: &Slot| {
+                    slot.was_applied && slot.object.is_none() && !matches!(slot.fate, Some(Fate::Kept(_)))
+                };
+                world
+                    .slots
+                    .iter()
+                    .enumerate()
+                    .all(|(index, slot)| !is_silent(slot) || world.cloud.made_by(index).count() == 0)
             }),
             Property::always(SETTLES, settles),
         ]
@@ -136,7 +146,8 @@ fn happen(setting: &Setting, world: &mut World, event: Event) {
         }
         Event::OperationEnds(index) => world.cloud.finish(setting, index, false),
         Event::Apply(index) => {
-            world.slots[index] = Slot { object: Some(Object::new(&index.to_string())), was_applied: true, ..Slot::default() };
+            world.slots[index] =
+                Slot { object: Some(Object::new(&index.to_string())), was_applied: true, ..Slot::default() };
         }
         Event::Edit => edit(&mut world.slots[0], |object| object.value = 1),
         Event::Delete(index) => {
@@ -218,7 +229,9 @@ fn is_at_rest(setting: &Setting, world: &World) -> bool {
     let is_settled = |object: &Object| match &object.verdict {
         _ if object.stored.shown.observed_generation != Some(object.stored.generation) => false,
         Verdict::Ready => cloud.things.values().any(|thing| !thing.is_tombstone && thing.value == object.value),
-        Verdict::Held | Verdict::Blocked(Obstacle::Owned { .. }) => world.slots.iter().all(|slot| slot.object.is_some()),
+        Verdict::Held | Verdict::Blocked(Obstacle::Owned { .. }) => {
+            world.slots.iter().all(|slot| slot.object.is_some())
+        }
         Verdict::Blocked(Obstacle::NeedsConsent(_)) => setting.company == Company::Stranger || !kind.has_marker,
         Verdict::Blocked(Obstacle::OutcomeUnknown(_) | Obstacle::IdLost) => kind.assigns_ids && !kind.has_marker,
         Verdict::Busy | Verdict::Blocked(_) => false,

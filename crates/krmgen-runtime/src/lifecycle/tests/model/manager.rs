@@ -32,7 +32,9 @@ pub fn mishaps(setting: &Setting, world: &World, index: usize) -> &'static [Mish
     match (&pass.phase, decide(setting, pass)) {
         (Phase::Send(Write::Create(_)), _) => &[Mishap::Refused, Mishap::ReadsLag, Mishap::ReplyLost, Mishap::TimesOut],
         (Phase::Send(_), _) => &[Mishap::ReplyLost, Mishap::TimesOut],
-        (Phase::Decide, Step::Ask(Question::Get(Some(name)))) if world.cloud.visible(&name).is_some_and(|it| it.maker.is_some()) => {
+        (Phase::Decide, Step::Ask(Question::Get(Some(name))))
+            if world.cloud.visible(&name).is_some_and(|it| it.maker.is_some()) =>
+        {
             &[Mishap::StrayNotFound]
         }
         (Phase::Decide, Step::Ask(Question::Poll(_))) => &[Mishap::OperationForgotten],
@@ -78,7 +80,8 @@ impl Manager<'_> {
         let slot = &mut self.world.slots[self.index];
         let view = slot.stale.take().or(slot.object.clone())?;
         let in_conflict = matches!(view.verdict, Verdict::Blocked(Obstacle::Owned { .. } | Obstacle::NeedsConsent(_)));
-        let wish = if view.is_deleting { Wish::Delete(Removal { in_conflict, ..Removal::default() }) } else { Wish::Manage };
+        let wish =
+            if view.is_deleting { Wish::Delete(Removal { in_conflict, ..Removal::default() }) } else { Wish::Manage };
         let goal = Goal { generation: view.stored.generation - i64::from(view.is_deleting), wish };
         Some(Pass { ledger: self.open(&view, self.index), view, goal, seen: Seen::default(), phase: Phase::Decide })
     }
@@ -124,7 +127,9 @@ impl Manager<'_> {
     }
 
     fn rivals(&self) -> Vec<String> {
-        let is_rival = |index: &usize| *index != self.index && self.world.slots[*index].object.as_ref().is_some_and(|it| !it.is_deleting);
+        let is_rival = |index: &usize| {
+            *index != self.index && self.world.slots[*index].object.as_ref().is_some_and(|it| !it.is_deleting)
+        };
         (0..self.world.slots.len()).filter(is_rival).map(|index| index.to_string()).collect()
     }
 
@@ -134,7 +139,8 @@ impl Manager<'_> {
         let stored = slots().find(|(index, slot)| {
             slot.object.as_ref().is_some_and(|it| self.open(it, *index).binding.claims().any(|claimed| claimed == name))
         });
-        let reserved = || slots().find(|(_, slot)| slot.pass.as_ref().is_some_and(|pass| pass.seen.claimed.contains(name)));
+        let reserved =
+            || slots().find(|(_, slot)| slot.pass.as_ref().is_some_and(|pass| pass.seen.claimed.contains(name)));
         stored.or_else(reserved).map(|(index, _)| index).filter(|owner| *owner != self.index)
     }
 
@@ -142,7 +148,8 @@ impl Manager<'_> {
         let (kind, cloud, seen) = (&self.setting.kind, &self.world.cloud, &mut pass.seen);
         match question {
             Question::Resolve | Question::Locate => {
-                let binding = if let Binding::Restored(binding) = &pass.ledger.binding { binding } else { &pass.ledger.binding };
+                let binding =
+                    if let Binding::Restored(binding) = &pass.ledger.binding { binding } else { &pass.ledger.binding };
                 let name = (!kind.assigns_ids).then(|| NAME.to_owned());
                 seen.spec = Spec::Valid(Target { name, parent: None, admits: binding.name().cloned() });
             }
@@ -152,7 +159,9 @@ impl Manager<'_> {
             },
             Question::Consent => seen.consent = Some(Consent::Unstated),
             Question::Crd => seen.is_crd_going = Some(false),
-            Question::Holders(_) if self.setting.flaw == Some(Flaw::DeletesUnderRival) => seen.holders = Some(Vec::new()),
+            Question::Holders(_) if self.setting.flaw == Some(Flaw::DeletesUnderRival) => {
+                seen.holders = Some(Vec::new())
+            }
             Question::Holders(_) => seen.holders = Some(self.rivals()),
             Question::Search(_) => {
                 let is_blind = self.setting.flaw == Some(Flaw::ResendsWithoutSearch);
@@ -214,7 +223,8 @@ impl Manager<'_> {
             Phase::Send(write) => Some(self.send(&mut pass, &write, mishap)),
             Phase::SaveName => self.store(&mut pass, Room::default(), false).then_some(Phase::Decide),
             Phase::Save(verdict) => {
-                let room = Room { for_name: shows_name || (self.setting.room.for_name && has_read), ..self.setting.room };
+                let room =
+                    Room { for_name: shows_name || (self.setting.room.for_name && has_read), ..self.setting.room };
                 let if_unchanged = !pass.ledger.is_unsaved();
                 self.store(&mut pass, room, if_unchanged).then_some(Phase::Report(verdict))
             }
@@ -245,7 +255,13 @@ impl Manager<'_> {
     fn send(&mut self, pass: &mut Pass, write: &Write, mishap: Option<Mishap>) -> Phase {
         let binding = &pass.ledger.binding;
         let request_id = if let Binding::Creating(creating) = binding { creating.request_id.clone() } else { None };
-        let call = Call { sender: self.index, verb: write.verb(), name: binding.name().cloned(), value: pass.view.value, request_id };
+        let call = Call {
+            sender: self.index,
+            verb: write.verb(),
+            name: binding.name().cloned(),
+            value: pass.view.value,
+            request_id,
+        };
         let (cloud, was_unnamed) = (&mut self.world.cloud, binding.is_name_unknown());
         let outcome = match mishap {
             Some(Mishap::Refused) => Outcome::Refused(Refusal::Other),
@@ -271,7 +287,8 @@ impl Manager<'_> {
     /// False if the API server refuses, because the object is not as the pass has seen it.
     fn store(&mut self, pass: &mut Pass, room: Room, if_unchanged: bool) -> bool {
         let record = pass.ledger.for_annotation(room);
-        let adds_finalizer = pass.ledger.binding.needs_finalizer() && !pass.view.has_finalizer && !pass.view.is_deleting;
+        let adds_finalizer =
+            pass.ledger.binding.needs_finalizer() && !pass.view.has_finalizer && !pass.view.is_deleting;
         if record.is_none() && !adds_finalizer {
             return true;
         }
@@ -291,7 +308,9 @@ impl Manager<'_> {
 
     fn write(&mut self, pass: &mut Pass, if_unchanged: bool, change: impl FnOnce(&mut Object, &mut Ledger)) -> bool {
         let slot = &mut self.world.slots[self.index];
-        let Some(object) = slot.object.as_mut().filter(|object| !if_unchanged || **object == pass.view) else { return false };
+        let Some(object) = slot.object.as_mut().filter(|object| !if_unchanged || **object == pass.view) else {
+            return false;
+        };
         let earlier = object.clone();
         change(object, &mut pass.ledger);
         if *object != earlier && self.world.faults_left > 0 {

@@ -25,7 +25,15 @@ const OUR_CRD: Room = Room { for_record: true, for_name: true };
 
 fn setting(kind: Traits) -> Setting {
     let faults = std::env::var("KRMGEN_MODEL_FAULTS").map_or(2, |count| count.parse().expect("a whole number"));
-    Setting { kind, has_operations: false, has_tombstones: false, room: OUR_CRD, company: Company::Alone, faults, flaw: None }
+    Setting {
+        kind,
+        has_operations: false,
+        has_tombstones: false,
+        room: OUR_CRD,
+        company: Company::Alone,
+        faults,
+        flaw: None,
+    }
 }
 
 /// Each property that fails, with the shortest history that shows it.
@@ -75,7 +83,11 @@ fn each_fault_that_is_put_back_gives_a_trace() {
         (Flaw::ShortGrace, setting(impatient), [ONE_RESOURCE, NO_SILENT_ORPHAN].as_slice()),
         (Flaw::TrustsOneNotFound, setting(CLIENT_ID), &[NO_SILENT_ORPHAN]),
         (Flaw::DropsRestoredRecord, setting(SERVER_ID), &[ONE_RESOURCE, NO_SILENT_ORPHAN]),
-        (Flaw::DeletesUnderRival, Setting { company: Company::Rival, faults: 0, ..setting(CLIENT_ID) }, &[ONLY_OURS_DELETED]),
+        (
+            Flaw::DeletesUnderRival,
+            Setting { company: Company::Rival, faults: 0, ..setting(CLIENT_ID) },
+            &[ONLY_OURS_DELETED],
+        ),
         (Flaw::ResendsWithoutSearch, setting(SERVER_ID_AND_MARKER), &[ONE_RESOURCE, NO_SILENT_ORPHAN]),
     ] {
         let mut found = violations(Setting { flaw: Some(flaw), faults: setting.faults.min(1), ..setting });

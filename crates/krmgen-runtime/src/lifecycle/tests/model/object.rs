@@ -28,17 +28,28 @@ impl Object {
 
     /// Under a new UID and with no status, as a backup brings it back.
     pub fn restored(&self) -> Self {
-        let mut object = Self { value: self.value, has_finalizer: self.has_finalizer, ..Self::new(&format!("{}'", self.stored.uid)) };
+        let mut object = Self {
+            value: self.value,
+            has_finalizer: self.has_finalizer,
+            ..Self::new(&format!("{}'", self.stored.uid))
+        };
         object.stored.annotation.clone_from(&self.stored.annotation);
         object
     }
 
     /// The status that the renderer gives for a pass over `generation` that has or has not read its own resource.
-    pub fn report(&mut self, setting: &Setting, ledger: &mut Ledger, (view, generation, has_read): (&Self, i64, bool), verdict: Verdict) {
+    pub fn report(
+        &mut self,
+        setting: &Setting,
+        ledger: &mut Ledger,
+        (view, generation, has_read): (&Self, i64, bool),
+        verdict: Verdict,
+    ) {
         let Room { for_record, for_name } = setting.room;
         let (binding, before) = (ledger.binding.clone(), view.stored.shown.clone());
         let is_first_create = matches!(&binding, Binding::Creating(creating) if creating.earlier.is_none());
-        let name = before.name.or(binding.name().filter(|_| has_read).cloned()).filter(|_| for_name && !is_first_create);
+        let name =
+            before.name.or(binding.name().filter(|_| has_read).cloned()).filter(|_| for_name && !is_first_create);
         self.stored.shown = Shown {
             name,
             observed_generation: Some(generation),
