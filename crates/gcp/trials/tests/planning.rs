@@ -15,7 +15,8 @@ fn plan(kind: &str, spec: &Value, observed: Option<(&str, Value)>) -> Value {
     fs::create_dir_all(&folder).unwrap();
     let (manifest, state) = (folder.join("manifest.json"), folder.join("observed.json"));
     fs::write(&manifest, Kind::named(kind).unwrap().manifest("shop", "one", spec).to_string()).unwrap();
-    let observed: Value = observed.iter().map(|(name, resource)| json!({"name": name, "resource": resource})).collect();
+    let observed: Value =
+        observed.into_iter().map(|(name, resource)| json!({"name": name, "resource": resource})).collect();
     fs::write(&state, observed.to_string()).unwrap();
     let mut command = Command::new(trials::manager_binary().unwrap());
     let output = command.args(["plan", "-ojson", "-f"]).arg(manifest).arg("--observed").arg(state).output().unwrap();

@@ -88,13 +88,13 @@ impl Stage {
             rule("apiextensions.k8s.io", "customresourcedefinitions", &["get"]),
         ];
         let version = "rbac.authorization.k8s.io/v1";
-        let role = json!({"apiVersion": version, "kind": "ClusterRole", "metadata": {"name": name}, "rules": rules});
+        let rights = json!({"apiVersion": version, "kind": "ClusterRole", "metadata": {"name": name}, "rules": rules});
         let binding = json!({
             "apiVersion": version, "kind": "ClusterRoleBinding", "metadata": {"name": name},
             "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": name},
             "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": "default"}],
         });
-        let account = self.cluster.account(&name, &[role, binding]).await.unwrap();
+        let account = self.cluster.account(&name, &[rights, binding]).await.unwrap();
         let kubeconfig = Kubeconfig::read_from(account.kubeconfig()).unwrap();
         let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.unwrap();
         config.proxy_url = None;

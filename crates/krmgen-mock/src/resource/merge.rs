@@ -20,8 +20,8 @@ impl Kind {
         }
         for (key, patch) in patch.as_object().into_iter().flatten() {
             let Some(field) = fields::by_either_name(&target.descriptor(), key) else { continue };
-            let path = fields::join(prefix, field.name());
-            if self.rules(&path, &field).output_only || self.is_bookkeeping(&path) {
+            let place = fields::join(prefix, field.name());
+            if self.rules(&place, &field).output_only || self.is_bookkeeping(&place) {
                 continue;
             }
             let Some(members) = patch.as_object() else {
@@ -29,13 +29,13 @@ impl Kind {
                 continue;
             };
             match (target.get_field_mut(&field), &*given.get_field(&field)) {
-                (Value::Message(target), Value::Message(given)) => self.merge(target, given, patch, &path),
+                (Value::Message(target), Value::Message(given)) => self.merge(target, given, patch, &place),
                 (Value::Map(target), Value::Map(given)) => {
                     target.retain(|key, _| !members.get(&key_text(key)).is_some_and(Json::is_null));
                     for (key, value) in given {
                         match (target.get_mut(key), value) {
                             (Some(Value::Message(old)), Value::Message(new)) => {
-                                self.merge(old, new, &patch[key_text(key)], &path);
+                                self.merge(old, new, &patch[key_text(key)], &place);
                             }
                             _ => drop(target.insert(key.clone(), value.clone())),
                         }

@@ -31,8 +31,11 @@ pub struct Routes(Vec<Route>);
 impl Routes {
     pub fn new(catalog: &Catalog) -> Self {
         let mut routes = Vec::new();
-        let methods =
-            catalog.pools.iter().flat_map(|pool| pool.services()).flat_map(|s| s.methods().collect::<Vec<_>>());
+        let methods = catalog
+            .pools
+            .iter()
+            .flat_map(prost_reflect::DescriptorPool::services)
+            .flat_map(|s| s.methods().collect::<Vec<_>>());
         for method in methods.filter(|method| method.full_name() != GET_OPERATION) {
             let endpoints = catalog.kinds_of(method.full_name()).map(|kind| &kind.definition.endpoint);
             let hosts = catalog.serves(method.full_name()).then(|| endpoints.flat_map(hosts).collect::<Vec<_>>());

@@ -41,7 +41,7 @@ pub fn traits(kind: &LoadedKind, object: &Object, call_timeout: Duration) -> Tra
 pub fn open(
     kind: &LoadedKind,
     object: &Object,
-    remembered: Option<Remembered>,
+    remembered: Option<&Remembered>,
     traits: &Traits,
     now: Now,
 ) -> Result<Ledger, Blocked> {

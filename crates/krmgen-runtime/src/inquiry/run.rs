@@ -63,7 +63,7 @@ impl<'a> Inquiry<'a> {
         kind: &'a LoadedKind,
         object: &'a Object,
         (backend, tenant): (Backend<'a>, &'a Tenant),
-        remembered: Option<Remembered>,
+        remembered: Option<&Remembered>,
         clock: Clock,
     ) -> Self {
         let traits = evidence::traits(kind, object, backend.call_timeout());

@@ -39,7 +39,7 @@ impl Lease {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| name.to_owned());
         let ends = Instant::now();
         fence.end_at(ends);
-        Self { cluster, key, identity: format!("{host}_{}", uuid::Uuid::new_v4().to_string()), duration, fence, ends }
+        Self { cluster, key, identity: format!("{host}_{}", uuid::Uuid::new_v4()), duration, fence, ends }
     }
 
     /// Waits until this process leads. Fails only if waiting cannot help, as with a missing permission.

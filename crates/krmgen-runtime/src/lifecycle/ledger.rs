@@ -45,8 +45,8 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn open(stored: Stored, remembered: Option<Remembered>, kind: &Traits, now: Now) -> Self {
-        let source = stored.source(remembered.as_ref().map(|remembered| &remembered.record));
+    pub fn open(stored: Stored, remembered: Option<&Remembered>, kind: &Traits, now: Now) -> Self {
+        let source = stored.source(remembered.map(|remembered| &remembered.record));
         let record = match source {
             Source::Current(record) | Source::Stale(record) | Source::Foreign(record) => Some(record),
             Source::None => None,
@@ -54,7 +54,7 @@ impl Ledger {
         let copies = [stored.annotation.as_ref(), stored.in_status.as_ref(), record];
         let highest_sequence = copies.into_iter().flatten().map(|copy| copy.sequence).max().unwrap_or_default();
         let is_same = |remembered: &&Remembered| Some(&remembered.record) == record;
-        let remembered = remembered.as_ref().filter(is_same);
+        let remembered = remembered.filter(is_same);
         let binding = binding_of(&stored, source, remembered.and_then(|it| it.deadline), kind, now);
         let current =
             if let Source::Current(record) = source { Some((record.generation, record.sequence)) } else { None };

@@ -83,7 +83,8 @@ pub fn want_removals<'a>(
                 || unmanaged.covers(&place.path)
             {
                 continue;
-            } else if is_in_doubt || must_stay(&place) {
+            }
+            if is_in_doubt || must_stay(&place) {
                 staying.insert(place.path.clone(), place);
             } else {
                 wants.push((field.clone(), cleared(&field)));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{IdSource, Input, Labels};
+use krmgen_definition::{Definition, IdSource, Input, Labels};
 use krmgen_kind::ResourceName;
 use krmgen_kind::hooks::{Context, Verb};
 use prost_reflect::DynamicMessage;
@@ -111,16 +111,8 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
             plan.warnings.push(format!("{name} has finished and is gone; it is not run again"));
             return Ok(Plan { applied: history.applied.clone(), ..plan });
         }
-        None if history.task_finished == Some(false) => {
-            return Err(Blocked::new(format!(
-                "{name} is gone, and may have finished; to run it again, delete this object and create it again"
-            )));
-        }
-        None if observed.name.is_some() && definition.identity.id == IdSource::Server => {
-            return Err(Blocked::new(format!(
-                "{name} does not exist, and only the service can assign that id; to create a new resource, make a new \
-                 object with no id in its spec and no sync record"
-            )));
+        None if let Some(why) = why_not_again(definition, observed, history) => {
+            return Err(Blocked::new(format!("{name} {why}")));
         }
         None if definition.methods.create.is_some() => {
             guard(Verb::Create, None)?;
@@ -159,6 +151,17 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         None if exists => Ok(Plan { applied: plan.target.clone(), ..plan }),
         None => Err(Blocked::new(format!("{name} does not exist, and the service has no method that creates it"))),
     }
+}
+
+/// Why a resource that is not there must not be created.
+fn why_not_again(definition: &Definition, observed: &Observed, history: &History<'_>) -> Option<&'static str> {
+    if history.task_finished == Some(false) {
+        return Some("is gone, and may have finished; to run it again, delete this object and create it again");
+    }
+    (observed.name.is_some() && definition.identity.id == IdSource::Server).then_some(
+        "does not exist, and only the service can assign that id; to create a new resource, make a new object with no id \
+         in its spec and no sync record",
+    )
 }
 
 /// What a create sends of `message`. What is left for the update after it does not count as `applied`.

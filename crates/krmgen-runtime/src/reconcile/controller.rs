@@ -110,7 +110,7 @@ impl Controller {
         let kind = self.shared.kind(&key.api)?;
         let mut memory =
             memory.filter(|memory| memory.uid == object.uid()).unwrap_or_else(|| Memory::new(object.uid()).into());
-        let next = pass::run(&self.shared, (&kind, key, &object), &mut memory, priority).await;
+        let next = Box::pin(pass::run(&self.shared, (&kind, key, &object), &mut memory, priority)).await;
         lock(&self.memories).insert(key.clone(), memory);
         next
     }

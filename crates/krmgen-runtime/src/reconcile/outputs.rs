@@ -16,7 +16,7 @@ use crate::policy::Resource;
 /// Says whose output something is. Unlike an owner reference, it outlives a restore.
 const OWNER_ANNOTATION: &str = "output-of";
 
-fn failed(why: impl ToString) -> Blocked {
+fn failed(why: impl std::fmt::Display) -> Blocked {
     Blocked::because(Reason::OutputFailed, why.to_string())
 }
 

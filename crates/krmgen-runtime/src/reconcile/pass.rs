@@ -42,8 +42,13 @@ pub async fn run(
     priority: Priority,
 ) -> Option<(Duration, Priority)> {
     let (started, clients) = (Instant::now(), shared.clients_for(key));
-    let mut inquiry =
-        Inquiry::new(kind, object, (Backend::Service(clients), clients.tenant()), memory.ledger(), shared.clock);
+    let mut inquiry = Inquiry::new(
+        kind,
+        object,
+        (Backend::Service(clients), clients.tenant()),
+        memory.ledger().as_ref(),
+        shared.clock,
+    );
     inquiry.updates = std::mem::take(&mut memory.updates);
     let reservations = Some(std::mem::take(&mut memory.reservations));
     let mut pass = Pass {

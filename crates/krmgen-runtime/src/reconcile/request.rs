@@ -22,7 +22,7 @@ pub struct Request<'a> {
     /// The resource that an update's body was made from.
     read: Option<DynamicMessage>,
     mask: Vec<String>,
-    request_id: Option<String>,
+    id: Option<String>,
     /// What to tell once the service has accepted it. A delete has an event of its own.
     pub announcement: Option<Announcement>,
 }
@@ -46,26 +46,17 @@ impl<'a> Request<'a> {
         inquiry.updates.secrets = inquiry.desired.as_ref().map(|desired| desired.secrets.clone()).unwrap_or_default();
         request.body.iter().for_each(|body| inquiry.updates.secrets.extend_from(inquiry.kind, body));
         let of_create = inquiry.begin(write, contents);
-        request.request_id = request.request_id.or(of_create);
+        request.id = request.id.or(of_create);
         Ok(request)
     }
 
     fn new(verb: Verb, method: Option<&'a Method>, location: Location) -> Result<Self, Blocked> {
         let method = method.ok_or_else(unplanned)?;
-        Ok(Self {
-            verb,
-            method,
-            location,
-            body: None,
-            read: None,
-            mask: Vec::new(),
-            request_id: None,
-            announcement: None,
-        })
+        Ok(Self { verb, method, location, body: None, read: None, mask: Vec::new(), id: None, announcement: None })
     }
 
     pub async fn send(&self, cloud: &Cloud<'_>) -> Result<Progress, Failure> {
-        let (body, read, request_id) = (self.body.as_ref(), self.read.as_ref(), self.request_id.as_deref());
+        let (body, read, request_id) = (self.body.as_ref(), self.read.as_ref(), self.id.as_deref());
         let inputs = Inputs { body, read, mask: &self.mask, request_id, ..Inputs::at(&self.location) };
         cloud.write(self.verb, self.method, inputs).await
     }
@@ -102,7 +93,7 @@ fn undelete<'a>(inquiry: &Inquiry<'a>, name: ResourceName) -> Result<(Request<'a
     let method = inquiry.kind.definition.methods.soft_delete.as_ref().and_then(|marker| marker.undelete.as_ref());
     let request = Request {
         body: inquiry.observed.actual.clone(),
-        request_id: Some(new_request_id()),
+        id: Some(new_request_id()),
         announcement: Some(Announcement { what: format!("undeleting {name}"), action: "undelete", fields: Vec::new() }),
         ..Request::new(Verb::Create, method, Location::of(name))?
     };
@@ -136,7 +127,7 @@ fn update<'a>(inquiry: &mut Inquiry<'a>, name: ResourceName) -> Result<(Request<
         read: inquiry.observed.actual.clone(),
         mask: call.mask.clone(),
         announcement: Some(Announcement { what: name_paths(&differences), action: "update", fields }),
-        request_id: Some(inquiry.updates.begin(call.mask.clone(), differences, hasher.finish())),
+        id: Some(inquiry.updates.begin(call.mask.clone(), differences, hasher.finish())),
         ..Request::new(Verb::Update, Some(call.method), Location::of(name))?
     };
     Ok((request, with_applied(inquiry, meanwhile, pending)))
@@ -149,7 +140,7 @@ fn delete<'a>(inquiry: &mut Inquiry<'a>, name: ResourceName) -> Result<(Request<
     Annotations::of(kind, inquiry.object).force_destroy()?;
     let request = Request {
         body: actual,
-        request_id: Some(inquiry.updates.delete_id.get_or_insert_with(new_request_id).clone()),
+        id: Some(inquiry.updates.delete_id.get_or_insert_with(new_request_id).clone()),
         ..Request::new(Verb::Delete, kind.definition.methods.delete.as_ref(), Location::of(name))?
     };
     let applied = &inquiry.ledger.contents.applied;

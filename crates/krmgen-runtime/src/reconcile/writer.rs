@@ -89,7 +89,9 @@ impl<'a> Writer<'a> {
             Err(error) if error.is_too_much() => return Err(ReconcileError::Record(error)),
             Err(error) => return Err(error.into()),
         }
-        record.into_iter().for_each(|record| ledger.wrote_annotation(record));
+        if let Some(record) = record {
+            ledger.wrote_annotation(record);
+        }
         Ok(())
     }
 
@@ -110,7 +112,9 @@ impl<'a> Writer<'a> {
         metadata["finalizers"] = self.latest().finalizers().filter(|finalizer| *finalizer != ours).collect();
         let reply = self.patch(metadata).await?;
         self.wrote(reply);
-        record.into_iter().for_each(|record| ledger.wrote_annotation(record));
+        if let Some(record) = record {
+            ledger.wrote_annotation(record);
+        }
         Ok(())
     }
 

@@ -17,7 +17,9 @@ static DETAIL_TYPES: LazyLock<DescriptorPool> =
 /// The error for the parts of a `google.rpc.Status`, from a call or from an operation.
 pub(crate) fn call_error(code: i32, message: String, details: &[Any]) -> CallError {
     let mut error = CallError::new(code.into(), message);
-    details.iter().for_each(|detail| add_detail(&mut error, &json::encode_any(&DETAIL_TYPES, detail)));
+    for detail in details {
+        add_detail(&mut error, &json::encode_any(&DETAIL_TYPES, detail));
+    }
     error
 }
 

@@ -112,9 +112,9 @@ async fn the_operation_of_a_create_an_update_or_a_delete_is_followed_to_its_end(
             barn.ready().await;
             scene.cloud.hold_operations();
             if state == "mid-delete" {
-                barn.delete().await.unwrap()
+                barn.delete().await.unwrap();
             } else {
-                barn.edit(json!({"displayName": "Big"})).await
+                barn.edit(json!({"displayName": "Big"})).await;
             }
         }
         barn.not_ready(if state == "mid-delete" { "Deleting" } else { "Updating" }).await;
@@ -122,9 +122,9 @@ async fn the_operation_of_a_create_an_update_or_a_delete_is_followed_to_its_end(
         scene.cloud.reads(1).await;
         scene.cloud.release_operations();
         if state == "mid-delete" {
-            barn.wait_until_gone().await.unwrap()
+            barn.wait_until_gone().await.unwrap();
         } else {
-            drop(barn.ready().await)
+            barn.ready().await;
         }
         scene.cloud.saw_writes(&[]).await;
     }

@@ -119,8 +119,8 @@ fn decode_value(kind: &Kind, json: Json) -> Result<Value, Misfit> {
     };
     // The library reads a scalar in all its spellings only as a message, and a wrapper's JSON is its scalar's.
     let wrapper = DescriptorPool::global().get_message_by_name(wrapper).ok_or(Misfit::HERE)?;
-    let wrapped = DynamicMessage::deserialize(wrapper, json).map_err(|_| Misfit::HERE)?;
-    wrapped.get_field_by_number(1).map(std::borrow::Cow::into_owned).ok_or(Misfit::HERE)
+    let message = DynamicMessage::deserialize(wrapper, json).map_err(|_| Misfit::HERE)?;
+    message.get_field_by_number(1).map(std::borrow::Cow::into_owned).ok_or(Misfit::HERE)
 }
 
 fn decode_any(pool: &DescriptorPool, mut members: Members) -> Result<Any, Misfit> {

@@ -73,7 +73,7 @@ impl Manager<'_> {
         if self.setting.flaw == Some(Flaw::DropsRestoredRecord) {
             stored.annotation.take_if(|record| record.uid != stored.uid);
         }
-        Ledger::open(stored, self.world.slots[index].memory.clone(), &self.setting.kind, NOW)
+        Ledger::open(stored, self.world.slots[index].memory.as_ref(), &self.setting.kind, NOW)
     }
 
     fn start(&mut self) -> Option<Pass> {
@@ -160,7 +160,7 @@ impl Manager<'_> {
             Question::Consent => seen.consent = Some(Consent::Unstated),
             Question::Crd => seen.is_crd_going = Some(false),
             Question::Holders(_) if self.setting.flaw == Some(Flaw::DeletesUnderRival) => {
-                seen.holders = Some(Vec::new())
+                seen.holders = Some(Vec::new());
             }
             Question::Holders(_) => seen.holders = Some(self.rivals()),
             Question::Search(_) => {
