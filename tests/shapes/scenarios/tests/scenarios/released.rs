@@ -37,7 +37,9 @@ async fn upgrade(scene: &mut Scene, object: &Object, state: &str) -> Value {
     let mut now = object.get().await.unwrap().unwrap();
     let (metadata, status) = (now["metadata"].take(), now["status"].take());
     let record: Value = serde_json::from_str(metadata["annotations"][RECORD].as_str().unwrap()).unwrap();
-    let own = [("${uid}", &metadata["uid"]), ("${requestId}", &record["creating"]["requestId"])];
+    // A request id is good for an hour, so the time of the create must be this run's too.
+    let intent = &record["creating"];
+    let own = [("${uid}", &metadata["uid"]), ("${requestId}", &intent["requestId"]), ("${since}", &intent["since"])];
     let own = own.into_iter().filter_map(|(placeholder, value)| Some((placeholder, value.as_str()?)));
     if released_manager().is_some() {
         let metadata = json!({"annotations": metadata["annotations"], "finalizers": metadata["finalizers"]});
