@@ -66,7 +66,8 @@ impl Report<'_, '_> {
         loop {
             let mut status = status::render(self.inquiry.kind, self.writer.latest(), &found);
             self.schema.prune(&mut status);
-            match (self.writer.apply_status(status, &mut self.memory.status).await, &mut found.reading) {
+            let written = self.writer.apply_status(status, &self.inquiry.ledger, &mut self.memory.status).await;
+            match (written, &mut found.reading) {
                 (Err(error), Some(reading)) if error.is_too_much() && reading.fields.is_ok() => {
                     tracing::warn!("{error}");
                     reading.fields =
@@ -86,7 +87,7 @@ impl Report<'_, '_> {
         let is_news = !Reason::Paused.is_of(self.writer.latest().condition(MANAGED_CONDITION));
         let mut status = status::render_paused(self.writer.latest(), setting, (self.inquiry.clock)().wall);
         self.schema.prune(&mut status);
-        self.writer.apply_status(status, &mut self.memory.status).await?;
+        self.writer.apply_status(status, &self.inquiry.ledger, &mut self.memory.status).await?;
         self.inquiry.events.extend(is_news.then(|| (Reason::Paused, setting.message.clone())));
         Ok(())
     }

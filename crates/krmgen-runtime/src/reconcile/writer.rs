@@ -131,7 +131,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes nothing if the object has that status. `last` is a digest of the one that was last written.
-    pub async fn apply_status(&mut self, status: Value, last: &mut Option<u64>) -> Result<(), ClusterError> {
+    pub async fn apply_status(
+        &mut self,
+        status: Value,
+        ledger: &Ledger,
+        last: &mut Option<u64>,
+    ) -> Result<(), ClusterError> {
         let mut hasher = DefaultHasher::new();
         status.hash(&mut hasher);
         let (digest, current) = (Some(hasher.finish()), self.latest().status());
@@ -143,16 +148,20 @@ impl<'a> Writer<'a> {
         let mut interim = status.clone();
         drop_emptied(&mut interim, current);
         if interim != status {
-            self.send_status(interim).await?;
+            self.send_status(interim, ledger).await?;
         }
-        self.send_status(status).await?;
+        self.send_status(status, ledger).await?;
         *last = digest;
         Ok(())
     }
 
-    async fn send_status(&mut self, status: Value) -> Result<(), ClusterError> {
+    async fn send_status(&mut self, status: Value, ledger: &Ledger) -> Result<(), ClusterError> {
         let KeyParts { api, namespace, name } = &**self.key;
-        let metadata = json!({"name": name, "namespace": namespace, "uid": self.object.uid()});
+        let mut metadata = json!({"name": name, "namespace": namespace, "uid": self.object.uid()});
+        // A deletion goes by what status says, so what was only inferred from a stale cache must not replace it.
+        if self.written.is_none() && !ledger.is_unsaved() {
+            metadata["resourceVersion"] = self.object.resource_version().into();
+        }
         let mut object = json!({"apiVersion": api.api_version(), "kind": api.kind, "metadata": metadata});
         object["status"] = status;
         let reply = self.shared.cluster.apply_status(self.key, &object).await?;

@@ -1,7 +1,11 @@
 //! A resource that the object did not make is not changed or deleted without consent.
 
-use krmgen_mock::{Options, Switches};
+use std::pin::Pin;
+use std::sync::Arc;
+
+use krmgen_mock::{Call, Gate, Moment, Options, Switches};
 use serde_json::json;
+use tokio::sync::{Mutex, Notify};
 
 use crate::scene::{Calls, Scene, Setup, TRACTOR, Waits, condition, manifest};
 
@@ -40,6 +44,37 @@ async fn what_would_change_waits_for_consent_and_is_never_deleted_meanwhile() {
     scene.namespace.annotate("adoption-policy", Some("adopt")).await;
     tractor.ready().await;
     scene.cloud.saw_writes(&["UpdateTractor seats,labels"]).await;
+}
+
+/// Holds every call while it is locked.
+#[derive(Default)]
+struct Barrier {
+    reached: Notify,
+    lock: Mutex<()>,
+}
+
+impl Gate for Barrier {
+    fn pass<'a>(&'a self, _: &'a Call, _: Moment) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>> {
+        self.reached.notify_one();
+        Box::pin(async { drop(self.lock.lock().await) })
+    }
+}
+
+#[tokio::test]
+async fn a_pass_over_an_old_version_does_not_replace_the_status_that_shows_who_made_the_resource() {
+    let (scene, barrier) = (Scene::start().await, Arc::new(Barrier::default()));
+    scene.cloud.put("FarmTractor", TRACTOR, json!({"seats": 9})).unwrap();
+    scene.cloud.set_gate(barrier.clone());
+    let locked = barrier.lock.lock().await;
+    let tractor = scene.apply("Tractor", "red", json!({"seats": 2})).await;
+    barrier.reached.notified().await;
+    tractor.patch(&json!({"metadata": {"finalizers": ["example.com/finalizer"]}})).await.unwrap();
+    tractor.forge_status(scene.cluster, json!({"externalRef": TRACTOR})).await;
+    drop(locked);
+    tractor.ready().await;
+    tractor.remove().await;
+    scene.cloud.saw_writes(&["UpdateTractor seats,labels", "DeleteTractor"]).await;
+    assert!(!tractor.events_until("Deleted").await.iter().any(|event| event.starts_with("ManagementConflict")));
 }
 
 #[tokio::test]
