@@ -15,7 +15,7 @@ use tokio::sync::{Semaphore, watch};
 
 use super::Exploration;
 use super::life::{Ending, Life, PATIENCE, ready};
-use super::points::{Point, Upset};
+use super::points::{Effect, Phase, Point, Step, Upset};
 use super::proxy::{Proxy, Rules, WAVE_LABEL};
 use super::track::{Progress, Track, Tracks};
 use crate::error::Doing;
@@ -158,7 +158,10 @@ impl Wave<'_> {
         let delete = self.exploration.definition.methods.delete.as_ref().map(|method| &method.name);
         let calls = self.mock.calls();
         let deletes = calls.iter().filter(|call| Some(&call.method) == delete && call.message.is_none());
-        deletes.filter_map(|call| self.tracks.of_resource(call.name.as_ref()?)).any(|owner| Arc::ptr_eq(owner, track))
+        let mut owners = deletes.filter_map(|call| self.tracks.of_resource(call.name.as_ref()?));
+        // One method may serve for the update too.
+        let is_at_delete = |step: &Step| step.phase == Phase::Delete && step.effect == Effect::CloudWrite;
+        owners.any(|owner| Arc::ptr_eq(owner, track)) && track.state.borrow().steps.iter().any(is_at_delete)
     }
 
     /// A request of the user's, with a content type and a body. None if there is no such object.
