@@ -8,9 +8,10 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use http::header::{ACCEPT, CONTENT_TYPE};
+use http::request::Parts;
 use http::{Method, Request, Response, StatusCode};
 use http_body_util::BodyExt;
-use hyper::body::Incoming;
+use hyper::body::{Bytes, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
@@ -30,6 +31,7 @@ use crate::{Cluster, Error};
 /// Its value tells the objects of one manager from those of the others. With a `/`, it reaches no resource.
 pub(super) const WAVE_LABEL: &str = "testkit.krmgen.dev/wave";
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+const ATTEMPTS: u32 = 4;
 
 type Reply = Result<Response<Body>, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -121,11 +123,7 @@ impl Rules {
             }
         }
 
-        let mut forwarded = Request::builder().method(&head.method).uri(format!("{path}?{query}"));
-        for (name, value) in head.headers.iter().filter(|(name, _)| [ACCEPT, CONTENT_TYPE].contains(name)) {
-            forwarded = forwarded.header(name, value);
-        }
-        let response = self.client.send(forwarded.body(Body::from(body))?).await?;
+        let response = self.forward(&head, &format!("{path}?{query}"), body).await?;
         if is_watch {
             return Ok(response);
         }
@@ -138,6 +136,24 @@ impl Rules {
             body = self.set_back(serde_json::from_slice(&body)?).to_string().into();
         }
         reply(status, body)
+    }
+
+    /// An overloaded etcd fails requests. The manager's answer to that would be steps that other copies never take.
+    async fn forward(&self, head: &Parts, uri: &str, body: Bytes) -> Reply {
+        let send = async || -> Reply {
+            let mut request = Request::builder().method(&head.method).uri(uri);
+            for (name, value) in head.headers.iter().filter(|(name, _)| [ACCEPT, CONTENT_TYPE].contains(name)) {
+                request = request.header(name, value);
+            }
+            Ok(self.client.send(request.body(Body::from(body.clone()))?).await?)
+        };
+        for _ in 1..ATTEMPTS {
+            let response = send().await?;
+            if !response.status().is_server_error() {
+                return Ok(response);
+            }
+        }
+        send().await
     }
 
     fn set_back(&self, mut list: Value) -> Value {
