@@ -50,11 +50,14 @@ pub(super) struct Life<'a> {
     given: Vec<String>,
     /// The generations that a restore has taken from the object.
     lost_generations: i64,
+    /// What `lastChange` was when the phase began.
+    earlier_change: Value,
 }
 
 impl<'a> Life<'a> {
     pub fn new(wave: &'a Wave<'a>, track: &'a Arc<Track>, manifests: &'a Manifests) -> Self {
-        Self { wave, track, manifests, phase: Phase::Create, given: wave.mock.names(), lost_generations: 0 }
+        let given = wave.mock.names();
+        Self { wave, track, manifests, phase: Phase::Create, given, lost_generations: 0, earlier_change: Value::Null }
     }
 
     pub async fn run(mut self) -> Result<Ending, Failure> {
@@ -85,7 +88,9 @@ impl<'a> Life<'a> {
             Phase::Delete => None,
         };
         let method = if manifest.is_some() { Method::PATCH } else { Method::DELETE };
-        self.wave.send(method, &self.track.path, manifest.map(|manifest| (APPLY, manifest))).await
+        let object = self.wave.send(method, &self.track.path, manifest.map(|manifest| (APPLY, manifest))).await?;
+        self.earlier_change = object.as_ref().map(|object| object["status"]["lastChange"].clone()).unwrap_or_default();
+        Ok(object)
     }
 
     async fn get(&self) -> Result<Option<Value>, Failure> {
@@ -123,7 +128,7 @@ impl<'a> Life<'a> {
         let Some((field, labels)) = labels.filter(|_| self.phase == Phase::Update) else { return true };
         let has_all = |resource: &Value| labels.iter().all(|(key, value)| resource[&field][key] == *value);
         // A crash can lose `lastChange`, and after the upset no step is counted any more.
-        let is_told = object["status"]["lastChange"]["action"] == "update" || self.track.progress() == Progress::Over;
+        let is_told = object["status"]["lastChange"] != self.earlier_change || self.track.progress() == Progress::Over;
         is_told && self.resources().iter().all(has_all)
     }
 
