@@ -19,6 +19,8 @@ const GLANCE: Duration = Duration::from_secs(5);
 const MERGE: &str = "application/merge-patch+json";
 /// In the condition of an object whose resource, if it has one, cannot be found, and of a task that may have run.
 const BLOCKED: [&str; 2] = ["the id that the service assigned is not known", "is gone, and may have finished"];
+/// The reasons of `Healthy` that the mock's resource gives until its create has finished, though its object is Ready.
+const PENDING: [&str; 2] = ["OperationPending", "TaskPending"];
 
 /// A marker follows from the object's name, which differs from run to run.
 static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new("\"[0-9a-f]{32}\"").expect("the pattern is valid"));
@@ -38,6 +40,8 @@ pub(super) struct Ending {
     pub snapshots: Vec<Snapshot>,
     /// Whether the last snapshot is that of an object which waits for a person.
     pub blocked: bool,
+    /// Whether some phase ended with a resource that is pending.
+    pub pending: bool,
 }
 
 pub(super) struct Life<'a> {
@@ -69,6 +73,7 @@ impl<'a> Life<'a> {
         loop {
             let object = self.settle().await?;
             ending.blocked = object.as_ref().is_some_and(is_blocked);
+            ending.pending |= object.as_ref().is_some_and(is_pending);
             ending.snapshots.push(self.snapshot(object.as_ref())?);
             // What follows a duplicate would only hide it.
             if ending.blocked || self.phase == Phase::Delete || self.resources().len() > 1 {
@@ -113,13 +118,25 @@ impl<'a> Life<'a> {
                 is_current && (is_blocked(object) || (is_ready && self.has_relabelled(object)))
             });
             if is_settled && before == self.track.progress() && matches!(before, Progress::Ahead | Progress::Over) {
-                return Ok(object);
-            } else if started.elapsed() > PATIENCE {
+                let is_early = before == Progress::Over && !self.wave.exploration.stays_pending;
+                if !(is_early && object.as_ref().is_some_and(is_pending)) {
+                    return Ok(object);
+                }
+                self.turn_resyncs_on().await?;
+            }
+            if started.elapsed() > PATIENCE {
                 let condition = object.as_ref().map_or(&Value::Null, ready);
                 return Err(Failure::Check(format!("the {:?} took over {PATIENCE:?}: {condition}", self.phase)));
             }
             tokio::time::timeout(GLANCE, changes.changed()).await.ok();
         }
+    }
+
+    /// A restarted manager can find a resource whose operation still runs, and only reads it again with resyncs on.
+    async fn turn_resyncs_on(&self) -> Result<(), Failure> {
+        let interval = format!("{}/reconcile-interval-in-seconds", self.wave.exploration.definition.domain);
+        let patch = json!({"metadata": {"annotations": {interval: "3600"}}});
+        self.wave.send(Method::PATCH, &self.track.path, Some((MERGE, &patch))).await.map(drop)
     }
 
     /// An edit of labels alone raises no generation, so the resource and `lastChange` have to show that it is done.
@@ -199,9 +216,17 @@ impl<'a> Life<'a> {
     }
 }
 
-pub(super) fn ready(object: &Value) -> &Value {
+fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
     let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
-    conditions.find(|condition| condition["type"] == "Ready").unwrap_or(&Value::Null)
+    conditions.find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
+}
+
+pub(super) fn ready(object: &Value) -> &Value {
+    condition(object, "Ready")
+}
+
+fn is_pending(object: &Value) -> bool {
+    PENDING.iter().any(|reason| condition(object, "Healthy")["reason"] == *reason)
 }
 
 fn is_blocked(object: &Value) -> bool {

@@ -29,6 +29,8 @@ struct Exploration<'a> {
     apis: Vec<Api>,
     /// An annotation that the manager is kept from storing.
     stripped: Option<String>,
+    /// Whether the resource is pending even in the clean run, so that there is nothing more to wait for.
+    stays_pending: bool,
 }
 
 /// The run that the others are held against.
@@ -42,8 +44,9 @@ struct Clean {
 
 pub(super) fn explore(stage: &Stage, kind: &KindFolder) -> Result<(), Failure> {
     stage.block_on(async {
-        let exploration = Exploration::new(stage, kind).await?;
+        let mut exploration = Exploration::new(stage, kind).await?;
         let clean = exploration.clean().await.map_err(Failure::during("the clean run"))?;
+        exploration.stays_pending = clean.ending.pending;
         let points = clean.points.iter().filter(|point| !stage.settings.crash.quick || point.is_crash_after_write());
         let points: Vec<_> = points.cloned().map(Some).collect();
         let (mut crashes, mut others, mut blocked, mut faults) = (0, 0, 0, Vec::new());
@@ -99,8 +102,8 @@ impl<'a> Exploration<'a> {
         for kind in &kinds {
             stage.install(kind).await?;
         }
-        let mut it =
-            Self { stage, definition: kind.definition()?, manifests, apis: stage::apis(kinds)?, stripped: None };
+        let (definition, apis) = (kind.definition()?, stage::apis(kinds)?);
+        let mut it = Self { stage, definition, manifests, apis, stripped: None, stays_pending: false };
         // Any other edit of metadata reaches no resource, and nothing shows when the manager has seen it.
         let relabels = it.new_labels(&it.manifests).is_some();
         it.manifests.update.take_if(|update| update["spec"] == it.manifests.create["spec"] && !relabels);
