@@ -18,9 +18,8 @@ use super::surroundings::Neighbours;
 use super::verdict::{self, DELETED, Outcome};
 use super::writer::Writer;
 use super::{events, findings, outputs};
-use crate::backoff::pause_in_pass;
 use crate::catalog::LoadedKind;
-use crate::cloud::transport::Urgency;
+use crate::cloud::transport::{Clients, Urgency};
 use crate::cloud::{Failure, Progress};
 use crate::inquiry::{Backend, Inquiry, ReconcileError, STATUS_RECORD, Turn};
 use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
@@ -41,7 +40,10 @@ pub async fn run(
     memory: &mut Memory,
     priority: Priority,
 ) -> Option<(Duration, Priority)> {
-    let (started, clients) = (Instant::now(), shared.clients_for(key));
+    // A retry within the pass keeps a failure off the object, but holds a worker. It is wasted once a failure shows.
+    let is_failing =
+        object.is_observed() && matches!(Reason::of(object), Some(Reason::UpdateFailed | Reason::DeleteFailed));
+    let (started, clients) = (Instant::now(), &shared.clients_for(key).retrying(!is_failing));
     let mut inquiry = Inquiry::new(
         kind,
         object,
@@ -53,6 +55,7 @@ pub async fn run(
     let reservations = Some(std::mem::take(&mut memory.reservations));
     let mut pass = Pass {
         shared,
+        clients,
         schedule: Schedule { shared, kind, key, object, priority },
         around: Neighbours { shared, kind, key, object, namespace: None, reservations },
         writer: Writer::new(shared, kind, key, object),
@@ -85,6 +88,7 @@ async fn contained<T>(step: impl Future<Output = Result<T, ReconcileError>>) -> 
 
 struct Pass<'a> {
     shared: &'a Shared,
+    clients: &'a Clients,
     schedule: Schedule<'a>,
     around: Neighbours<'a>,
     writer: Writer<'a>,
@@ -246,8 +250,9 @@ impl<'a> Pass<'a> {
         let is_urgent = self.is_edited || !object.is_observed() || ledger.binding.operation().is_some();
         let urgency = if is_urgent { Urgency::Change } else { Urgency::Routine };
         let (known, wanted) = (self.inquiry.scope(), desired.as_ref().and_then(|desired| desired.location.scope()));
-        let clients = self.shared.clients_for(self.around.key);
-        clients.admit(&kind.definition.endpoint, known.as_ref().or(wanted), urgency).map_err(ReconcileError::Deferred)
+        self.clients
+            .admit(&kind.definition.endpoint, known.as_ref().or(wanted), urgency)
+            .map_err(ReconcileError::Deferred)
     }
 
     /// Sends writes until the lifecycle is done, or says what it waits for.
@@ -283,9 +288,8 @@ impl<'a> Pass<'a> {
             *conflicts += 1;
             return Ok(());
         }
-        if let Some(pause) =
-            pause_in_pass(&failure.error, *retries).filter(|_| failure.write.is_some() && !failure.in_operation)
-        {
+        let is_of_write_call = failure.write.is_some() && !failure.in_operation;
+        if is_of_write_call && let Some(pause) = self.clients.pause_after(&failure.error, *retries) {
             *retries += 1;
             tokio::time::sleep(pause).await;
             return Ok(());
@@ -301,7 +305,7 @@ impl<'a> Pass<'a> {
         if !matches!(write, Write::Delete(_)) {
             self.store_intent().await?;
         }
-        let answer = request.send(&self.inquiry.reads().cloud(self.shared.clients_for(self.around.key))).await;
+        let answer = request.send(&self.inquiry.reads().cloud(self.clients)).await;
         if let Some(announcement) =
             request.announcement.take().filter(|_| !matches!(answer, Err(_) | Ok(Progress::Failed(_))))
         {

@@ -29,12 +29,14 @@ use grpc::GrpcClient;
 use http::HeaderValue;
 use krmgen_definition::{Container, Definition, Endpoint, Transport};
 use krmgen_kind::ResourceName;
+use krmgen_kind::call::CallError;
 use prost_reflect::DescriptorPool;
 use rest::RestClient;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 pub use service::Caller;
 
+use crate::backoff::pause_in_pass;
 use crate::fence::LeaderFence;
 use crate::policy::Tenant;
 
@@ -50,6 +52,8 @@ pub struct Clients {
     tenant: Arc<Tenant>,
     budget: Option<Arc<Budget>>,
     fence: LeaderFence,
+    /// Whether a fault that may pass is waited out.
+    retries: bool,
 }
 
 /// What all calls have in common.
@@ -82,7 +86,7 @@ impl Clients {
             rest: RestClient::default(),
         };
         let (tenant, budget, fence) = Default::default();
-        Ok(Self { endpoint, shared: Arc::new(shared), credentials, tenant, budget, fence })
+        Ok(Self { endpoint, shared: Arc::new(shared), credentials, tenant, budget, fence, retries: true })
     }
 
     /// Keeps a budget for each service and project, and calls only while `fence` holds.
@@ -101,6 +105,16 @@ impl Clients {
             clients.credentials = Arc::new(Credentials::new(&args, plain_text)?);
         }
         Ok(clients)
+    }
+
+    /// The same clients, which give up at the first fault unless `retries`.
+    pub(crate) fn retrying(&self, retries: bool) -> Self {
+        Self { retries, ..self.clone() }
+    }
+
+    /// The pause before a failed call is tried again, if it is to be.
+    pub(crate) fn pause_after(&self, error: &CallError, retries: u32) -> Option<Duration> {
+        pause_in_pass(error, retries).filter(|_| self.retries && self.fence.holds())
     }
 
     pub(crate) fn call_timeout(&self) -> Duration {

@@ -15,7 +15,6 @@ use super::credentials::QUOTA_PROJECT_HEADER;
 use super::grpc::routing;
 use super::status::unsent;
 use super::{Clients, rest};
-use crate::backoff::pause_in_pass;
 use crate::hooks::find_method;
 use crate::telemetry::metrics;
 
@@ -38,9 +37,9 @@ impl Service for Caller<'_> {
         if self.definition.only_reads(&call.method) {
             for retries in 0.. {
                 let outcome = self.send_once(call.clone()).await;
-                match outcome.as_ref().err().and_then(|error| pause_in_pass(error, retries)) {
-                    Some(pause) if self.clients.fence.holds() => tokio::time::sleep(pause).await,
-                    _ => return outcome,
+                match outcome.as_ref().err().and_then(|error| self.clients.pause_after(error, retries)) {
+                    Some(pause) => tokio::time::sleep(pause).await,
+                    None => return outcome,
                 }
             }
         }

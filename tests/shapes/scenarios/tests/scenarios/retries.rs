@@ -40,6 +40,19 @@ async fn a_fault_that_lasts_is_reported_and_plan_outlasts_one_that_passes() {
 }
 
 #[tokio::test]
+async fn an_object_that_shows_a_failure_gets_one_try_in_each_pass() {
+    for method in ["GetTractor", "CreateTractor"] {
+        let scene = Scene::start().await;
+        let fault = |number| Fault { message: Some(format!("try {number}")), ..fail_once(method, Code::Unavailable) };
+        let hang = Fault { hang: true, ..Fault::on(method) };
+        scene.cloud.set_faults((1..=5).map(fault).chain([hang])).unwrap();
+        let tractor = scene.apply("Tractor", "red", json!({})).await;
+        // The first pass tries four times. A second try in the next would hang, and so hide the fifth fault.
+        tractor.wait_for("the fifth fault", |object| object["status"].to_string().contains("try 5")).await.unwrap();
+    }
+}
+
+#[tokio::test]
 async fn an_update_keeps_its_request_id_only_while_the_request_is_the_same() {
     let scene = Scene::start().await;
     let hedge = scene.given("Hedge", "long", json!({"zone": "east"})).await;
