@@ -3,6 +3,8 @@ domain: cnrm.cloud.google.com
 manager:
   name: krmgen-gcp
 protos:
+  # Made by `krmgen import`, for APIs that have only a Discovery document.
+  paths: [protos]
   googleapis: true
 runtime:
   path: ../..

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    ExternalDocs, ExtraField, FieldConfig, HealthConfig, MessageConfig, OnRemove, OperationConfig, RefConfig,
-    ScaleConfig, UpdateStyleConfig,
+    ExternalDocs, ExtraField, FieldConfig, HealthConfig, MessageConfig, OnRemove, OperationConfig, PartConfig,
+    RefConfig, ScaleConfig, UpdateStyleConfig,
 };
 
 /// A setting that `false` turns off.
@@ -50,6 +50,8 @@ pub struct ResourceConfig {
     pub acronyms: Vec<String>,
     /// How the spec gives the resource's name.
     pub identity: IdentityConfig,
+    /// Makes the kind a part of a document that others edit too.
+    pub part: Option<PartConfig>,
     /// The methods, where they are not standard.
     pub methods: MethodsConfig,
     /// The proto path of the token that an update sends back, so that it fails if the resource has changed since it was read. Inferred from `etag`, `fingerprint` and the like.
