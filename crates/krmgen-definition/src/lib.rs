@@ -9,6 +9,7 @@ mod coverage;
 mod identity;
 mod layout;
 mod methods;
+mod part;
 mod protocol;
 pub mod rbac;
 mod rules;
@@ -21,6 +22,7 @@ pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
+pub use part::{Element, MemberSource, Part, PolicyRole, PolicyRules, PolicyTarget};
 use prost_reflect::{DescriptorError, DescriptorPool};
 pub use protocol::{
     Completion, HttpBody, HttpRule, OperationError, OperationRules, Protocol, RoutingParameter, Rpc, Transport,
@@ -31,26 +33,34 @@ pub use sensitive::names_a_credential;
 use serde::{Deserialize, Serialize};
 pub use template::{Glob, Template, TemplateError, TemplatePart};
 
-/// One kind.
+/// One kind. That of a part's document has only what it takes to call the service.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Definition {
+    #[serde(default, skip_serializing_if = "is_default")]
     pub kind: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub group: String,
     /// The storage version.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub version: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub plural: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cluster_scoped: bool,
     /// The prefix of annotations and finalizers, such as `example.com`.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub domain: String,
     /// The full name of the resource message.
     pub message: String,
     pub endpoint: Endpoint,
     pub identity: Identity,
     pub methods: Methods,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub protocol: Protocol,
+    /// None for a whole resource.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub part: Option<Part>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub labels: Option<Labels>,
     /// The proto path of the concurrency token, such as `etag`. A method may have another, in [`Rpc::token`].
@@ -74,11 +84,18 @@ pub struct Definition {
     /// How to name referents whose status does not, by the name of their CRD.
     #[serde(default, skip_serializing_if = "is_default")]
     pub referent_names: BTreeMap<String, ReferentName>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub rules: Rules,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub layout: Layout,
 }
 
 impl Definition {
+    /// None unless it is one of the IAM kinds.
+    pub fn policy(&self) -> Option<&PolicyRules> {
+        if let Some(Part::Policy(rules)) = &self.part { Some(rules) } else { None }
+    }
+
     /// The references that its spec can hold.
     pub fn references(&self) -> Vec<&Reference> {
         rbac::Inputs::of(self).references

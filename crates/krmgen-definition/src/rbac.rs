@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::{Definition, Reference, Shape, Source};
+use crate::{Definition, PolicyRules, Reference, Shape, Source};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 const CRD_GROUP: &str = "apiextensions.k8s.io";
@@ -130,6 +130,7 @@ pub(crate) struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     pub fn of(kind: &'a Definition) -> Self {
         let (mut inputs, mut seen) = (Self::default(), HashSet::new());
+        inputs.references.extend(kind.policy().into_iter().flat_map(PolicyRules::references));
         let mut objects = vec![kind.layout.spec];
         while let Some(id) = objects.pop() {
             let unseen = kind.layout.objects.get(id).filter(|_| seen.insert(id));

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use krmgen_definition::{Definition, Input, Method, Rpc, UpdateStyle};
+use krmgen_definition::{Definition, Input, Method, Part, PolicyRules, Rpc, UpdateStyle};
 use prost_reflect::{DescriptorPool, MessageDescriptor, MethodDescriptor};
 use prost_types::field_descriptor_proto::Type;
 use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
 
 use crate::resource::Kind;
+use crate::shared::PolicyHandler;
 use crate::{Api, Error, fields};
 
 pub const GET_OPERATION: &str = "google.longrunning.Operations.GetOperation";
@@ -65,6 +66,7 @@ pub struct Catalog {
     pub pools: Vec<DescriptorPool>,
     kinds: Vec<Arc<Kind>>,
     handlers: BTreeMap<String, Vec<Arc<Handler>>>,
+    policy_handlers: BTreeMap<String, Vec<Arc<PolicyHandler>>>,
     /// Each method that polls operations, and the field of its request that names one.
     polls: BTreeMap<String, String>,
 }
@@ -72,14 +74,34 @@ pub struct Catalog {
 impl Catalog {
     pub fn new(apis: Vec<Api>) -> Result<Self, Error> {
         let polls = BTreeMap::from([(GET_OPERATION.to_owned(), "name".to_owned())]);
-        let mut catalog = Self { pools: Vec::new(), kinds: Vec::new(), handlers: BTreeMap::new(), polls };
+        let (pools, kinds, handlers, policy_handlers) = Default::default();
+        let mut catalog = Self { pools, kinds, handlers, policy_handlers, polls };
         for Api { pool, definitions } in apis {
-            for definition in definitions {
-                catalog.add(&pool, definition)?;
+            for definition in &definitions {
+                match definition.policy() {
+                    Some(rules) => catalog.add_policies(&pool, rules)?,
+                    None => catalog.add(&pool, with_methods_of_elements(definition.clone(), &definitions))?,
+                }
             }
             catalog.pools.push(pool);
         }
         Ok(catalog)
+    }
+
+    fn add_policies(&mut self, pool: &DescriptorPool, rules: &PolicyRules) -> Result<(), Error> {
+        for (kind, target) in &rules.targets {
+            for method in target.policy.methods.all() {
+                let lacks = || Error::Descriptors { kind: kind.clone(), symbol: method.name.clone() };
+                let descriptor = find_method(pool, &method.name).ok_or_else(lacks)?;
+                let handlers = self.policy_handlers.entry(method.name.clone()).or_default();
+                // Each of the IAM kinds has the same targets.
+                if handlers.iter().all(|known| known.kind != *kind) {
+                    let (kind, policy, method) = (kind.clone(), target.policy.clone(), method.clone());
+                    handlers.push(Arc::new(PolicyHandler { kind, policy, method, descriptor }));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn add(&mut self, pool: &DescriptorPool, definition: Definition) -> Result<(), Error> {
@@ -87,7 +109,7 @@ impl Catalog {
         let lacks = |symbol: &str| Error::Descriptors { kind: name.clone(), symbol: symbol.to_owned() };
         let message = pool.get_message_by_name(&definition.message).ok_or_else(|| lacks(&definition.message))?;
         let kind = Arc::new(Kind { definition, message });
-        for (verb, method) in verbs(&kind.definition) {
+        for (verb, method) in verbs(&kind.definition).into_iter().filter(|(_, method)| !Part::is_edit(method)) {
             let descriptor = find_method(pool, &method.name).ok_or_else(|| lacks(&method.name))?;
             let is_absent =
                 |field: &&String| !field.is_empty() && fields::descriptor(&descriptor.input(), field).is_none();
@@ -115,6 +137,15 @@ impl Catalog {
         self.handlers.get(method).map_or(&[], Vec::as_slice)
     }
 
+    pub fn policy_handlers(&self, method: &str) -> &[Arc<PolicyHandler>] {
+        self.policy_handlers.get(method).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn writes(&self, method: &str) -> bool {
+        self.handlers(method).iter().any(|handler| handler.verb.writes())
+            || self.policy_handlers(method).iter().any(|handler| handler.writes())
+    }
+
     pub fn kinds(&self) -> &[Arc<Kind>] {
         &self.kinds
     }
@@ -128,7 +159,9 @@ impl Catalog {
     }
 
     pub fn serves(&self, method: &str) -> bool {
-        self.handlers.contains_key(method) || self.polls.contains_key(method)
+        self.handlers.contains_key(method)
+            || self.policy_handlers.contains_key(method)
+            || self.polls.contains_key(method)
     }
 
     /// For a method that polls operations, the field of its request that names one.
@@ -138,17 +171,29 @@ impl Catalog {
 
     /// The full names of the methods that are served.
     pub fn methods(&self) -> impl Iterator<Item = &str> {
-        self.handlers.keys().chain(self.polls.keys()).map(String::as_str)
+        self.handlers.keys().chain(self.policy_handlers.keys()).chain(self.polls.keys()).map(String::as_str)
     }
 
     pub fn descriptor(&self, method: &str) -> Option<MethodDescriptor> {
         let served = self.handlers(method).first().map(|handler| handler.descriptor.clone());
+        let served = served.or_else(|| self.policy_handlers(method).first().map(|handler| handler.descriptor.clone()));
         served.or_else(|| self.pools.iter().find_map(|pool| find_method(pool, method)))
     }
 
     pub fn input(&self, method: &str) -> Option<MessageDescriptor> {
         if method == GET_OPERATION { GET_OPERATION_REQUEST.clone() } else { Some(self.descriptor(method)?.input()) }
     }
+}
+
+/// The methods that add and remove an element start operations on the resource that holds it.
+fn with_methods_of_elements(mut holder: Definition, all: &[Definition]) -> Definition {
+    for part in all.iter().filter(|it| matches!(&it.part, Some(Part::Element(it)) if it.document.kind == holder.kind)) {
+        for (name, rpc) in &part.protocol.methods {
+            holder.protocol.methods.entry(name.clone()).or_insert_with(|| rpc.clone());
+        }
+        holder.protocol.operation = holder.protocol.operation.take().or_else(|| part.protocol.operation.clone());
+    }
+    holder
 }
 
 fn verbs(definition: &Definition) -> Vec<(Verb, &Method)> {

@@ -19,6 +19,7 @@ mod response;
 mod rest;
 mod routing;
 mod server;
+mod shared;
 mod stable;
 mod wildcard;
 

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use krmgen_definition::Definition;
+use krmgen_definition::{Definition, Part};
 use prost_reflect::DescriptorPool;
 use serde_json::Value;
 use tokio::net::TcpListener;
@@ -100,6 +100,41 @@ impl Mock {
         let id = cloud.store.named(name).ok_or_else(|| Error::NoResource { name: name.to_owned() })?.id.clone();
         cloud.store.remove(&id);
         Ok(())
+    }
+
+    /// The policy of a resource, in proto JSON. None if it says nothing.
+    pub fn policy(&self, name: &str) -> Option<Value> {
+        self.service.policies().all().find(|(target, _)| *target == name).map(|(_, policy)| policy.clone())
+    }
+
+    /// Changes the policy of a resource of `kind`, as someone else might. `change` must not use the mock.
+    pub fn edit_policy(&self, kind: &str, name: &str, change: impl FnOnce(&mut Value)) {
+        self.service.policies().edit(kind, name, change);
+    }
+
+    /// From now on these members, and no others, do not exist, and a write that adds one is refused.
+    pub fn set_missing_members(&self, members: &[&str]) {
+        self.service.policies().missing_members = members.iter().map(|member| (*member).to_owned()).collect();
+    }
+
+    /// What there is of a kind that is a part: each element or policy, after the name of the resource that holds it.
+    pub fn parts(&self, kind: &Definition) -> Vec<(String, Value)> {
+        match &kind.part {
+            None => Vec::new(),
+            Some(Part::Policy(_)) => {
+                self.service.policies().all().map(|(name, it)| (name.clone(), it.clone())).collect()
+            }
+            Some(Part::Element(element)) => {
+                let cloud = self.service.cloud();
+                let holders =
+                    cloud.store.entries().filter(|entry| entry.id.kind.definition.kind == element.document.kind);
+                let parts = holders.flat_map(|entry| {
+                    fields::messages(&entry.message, &element.field)
+                        .map(|it| (entry.id.name.to_string(), fields::json(it)))
+                });
+                parts.collect()
+            }
+        }
     }
 
     /// Replaces all faults, and starts their counts afresh.

@@ -1,6 +1,6 @@
 //! The controller that runs generated kinds. A manager's whole `main` is a call to [`main`].
 //!
-//! `lifecycle` decides what comes next, `plan` what a resource lacks and `policy` what is allowed, all with no I/O.
+//! `lifecycle` decides what comes next, `plan` and `iam` what is lacking, and `policy` what is allowed, with no I/O.
 //! `inquiry` reads what they ask for. `cloud` calls the services and `k8s` the API server. `reconcile` is the
 //! controller, and `cli` the command line. Nothing is generic over the kind: resources are dynamic messages.
 
@@ -12,6 +12,7 @@ pub mod cloud;
 mod export;
 mod fence;
 mod hooks;
+mod iam;
 mod inquiry;
 mod k8s;
 mod label_pattern;
@@ -21,6 +22,7 @@ mod plan;
 mod policy;
 mod reconcile;
 mod telemetry;
+mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

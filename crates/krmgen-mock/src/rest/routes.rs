@@ -38,9 +38,18 @@ impl Routes {
             .flat_map(|s| s.methods().collect::<Vec<_>>());
         for method in methods.filter(|method| method.full_name() != GET_OPERATION) {
             let endpoints = catalog.kinds_of(method.full_name()).map(|kind| &kind.definition.endpoint);
+            let policies = catalog.policy_handlers(method.full_name()).iter().map(|handler| &handler.policy);
+            let endpoints = endpoints.chain(policies.clone().map(|policy| &policy.endpoint));
             let hosts = catalog.serves(method.full_name()).then(|| endpoints.flat_map(hosts).collect::<Vec<_>>());
+            // A service's config, and not the proto, has the URLs of the standard policy methods.
+            let mut rules: Vec<_> = policies
+                .filter_map(|it| it.protocol.methods.get(method.full_name()))
+                .flat_map(|rpc| rpc.http.clone())
+                .collect();
+            rules.dedup();
+            rules.extend(rules.is_empty().then(|| HttpRule::of(&method)).into_iter().flatten());
             let merges = catalog.handlers(method.full_name()).iter().any(|handler| handler.merges());
-            routes.extend(HttpRule::of(&method).into_iter().map(|rule| {
+            routes.extend(rules.into_iter().map(|rule| {
                 let field = rule.response_body.as_ref().and_then(|name| method.output().get_field_by_name(name));
                 let response_field = field.map(|field| field.json_name().to_owned());
                 let (method, input) = (method.full_name().to_owned(), method.input());

@@ -9,13 +9,14 @@ use tokio::sync::Notify;
 use tonic::Status;
 
 use super::reflection::Reflection;
-use crate::catalog::{Catalog, GET_OPERATION};
+use crate::catalog::{Catalog, GET_OPERATION, Verb};
 use crate::cloud::Cloud;
 use crate::faults::{Injected, Schedule};
 use crate::log::Log;
 use crate::request::{Request, Sent};
 use crate::response::Response;
 use crate::rest::Routes;
+use crate::shared::{Policies, PolicyRequest, elements};
 use crate::{Api, Call, Error, Fault, Faults, Gate, HttpReply, Moment, Options, Transport, contract, fields, routing};
 
 pub struct Service {
@@ -25,13 +26,16 @@ pub struct Service {
     /// Built on first use, which a gRPC client never makes.
     routes: OnceLock<Routes>,
     cloud: Mutex<Cloud>,
+    /// Locked after `cloud`.
+    policies: Mutex<Policies>,
     schedule: Mutex<Schedule>,
     gate: Mutex<Option<Arc<dyn Gate>>>,
     token_file: Option<PathBuf>,
 }
 
 enum Work {
-    Resource(Box<Request>),
+    Resource(Box<Request>, Sent),
+    Policy(Box<PolicyRequest>),
     /// The request, and the operation's name as that has it.
     Poll(DynamicMessage, String),
 }
@@ -55,6 +59,7 @@ impl Service {
             reflection: Reflection::default(),
             routes: OnceLock::new(),
             cloud: Mutex::new(Cloud::new(options.switches)),
+            policies: Mutex::default(),
             gate: Mutex::default(),
             token_file: options.require_token,
         })
@@ -65,6 +70,10 @@ impl Service {
         let mut cloud = self.cloud.lock().unwrap_or_else(PoisonError::into_inner);
         cloud.finish_due_operations();
         cloud
+    }
+
+    pub fn policies(&self) -> MutexGuard<'_, Policies> {
+        self.policies.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn routes(&self) -> &Routes {
@@ -141,7 +150,7 @@ impl Service {
 
     /// Notes in `call` all that can be learnt of it, even if it is then refused.
     fn admit(&self, call: &mut Call, sent: Result<Sent, Status>) -> Result<Work, Status> {
-        call.write = self.catalog.handlers(&call.method).iter().any(|handler| handler.verb.writes());
+        call.write = self.catalog.writes(&call.method);
         let understood = sent.and_then(|sent| Ok((self.interpret(call, &sent)?, sent.message)));
         self.authenticate(call)?;
         let (work, message) = understood?;
@@ -166,9 +175,15 @@ impl Service {
             contract::check_required(&sent.message, |_| true)?;
             return Ok(Work::Poll(sent.message.clone(), name));
         }
+        if let handlers @ [_, ..] = self.catalog.policy_handlers(&call.method) {
+            let mut request = PolicyRequest::read(handlers, &sent.message)?;
+            self.policies().complete(&mut request);
+            call.name = Some(request.target.clone());
+            return Ok(Work::Policy(Box::new(request)));
+        }
         let request = self.cloud().interpret(self.catalog.handlers(&call.method), sent, call.transport)?;
         call.name = Some(request.subject());
-        Ok(Work::Resource(Box::new(request)))
+        Ok(Work::Resource(Box::new(request), sent.clone()))
     }
 
     fn authenticate(&self, call: &Call) -> Result<(), Status> {
@@ -187,7 +202,19 @@ impl Service {
         // Held until the call is recorded, so that the log has the order in which calls took effect.
         let mut cloud = self.cloud();
         let mut perform = || match &mut work {
-            Work::Resource(request) => cloud.perform(request, faults),
+            Work::Resource(request, sent) => match elements::as_update(request, sent, &cloud)? {
+                Some(mut update) => cloud.perform(&mut update, faults),
+                None => {
+                    let is_new = cloud.store.named(request.name.as_str()).is_none();
+                    let outcome = cloud.perform(request, faults);
+                    let name = request.name.as_str();
+                    if request.handler.verb == Verb::Create && is_new && cloud.store.named(name).is_some() {
+                        self.policies().created(&request.handler.kind.definition.kind, name);
+                    }
+                    outcome
+                }
+            },
+            Work::Policy(request) => self.policies().perform(request, &cloud),
             Work::Poll(request, operation) => cloud.poll(request, operation),
         };
         let outcome = match faults.iter().find(|fault| fault.fails_call()) {
@@ -199,7 +226,7 @@ impl Service {
             }
             None => perform(),
         };
-        if let Work::Resource(request) = work {
+        if let Work::Resource(request, _) = work {
             call.name = Some(request.subject());
         }
         self.record(call, outcome)

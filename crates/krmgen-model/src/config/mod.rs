@@ -5,6 +5,7 @@ mod crd;
 mod field;
 mod files;
 mod health;
+mod iam;
 mod layers;
 mod part;
 mod project;
@@ -21,6 +22,7 @@ pub use crd::*;
 pub use field::*;
 pub use files::{PROJECT_FILE, UserFiles};
 pub use health::{CategoryConfig, HealthConfig};
+pub use iam::{IamConfig, IamKind, IamMember, IamTarget};
 pub(crate) use layers::{Layer, Layers};
 pub use part::*;
 pub use project::*;
@@ -102,24 +104,40 @@ impl Config {
         self.project.standalone.as_ref().map(standalone::folder)
     }
 
-    /// Every message that a kind names.
+    /// Every message and service that the settings name.
     pub fn messages(&self) -> impl Iterator<Item = &String> {
         let kinds = self.kinds.iter().chain(&self.standalone);
-        kinds.flat_map(|kind| std::iter::once(&kind.message).chain(&kind.settings.status_message))
+        let messages = kinds.flat_map(|kind| std::iter::once(&kind.message).chain(&kind.settings.status_message));
+        let targets = self.services.values().filter_map(|service| match &service.iam {
+            Some(Switch::Set(iam)) => Some(iam.targets.values().map(|target| &target.service)),
+            _ => None,
+        });
+        messages.chain(targets.flatten())
     }
 
     pub fn parse(files: &UserFiles) -> Result<Self, Diagnostics> {
         let mut errors = Diagnostics::default();
         let project = errors.keep(read::<ProjectConfig>(files, PROJECT_FILE, &PROJECT_SCHEMA));
         let mut services = BTreeMap::new();
-        let mut resources = Vec::new();
+        // The layers that only one kind has, by its service and its module.
+        let mut resources = BTreeMap::<_, Vec<_>>::new();
         for path in files.files.keys() {
-            if let ["services", service, "src", module, "resource.yaml"] = path.split('/').collect::<Vec<_>>()[..] {
-                let service_file = format!("services/{service}/service.yaml");
-                let read_service = || errors.keep(read::<ServiceConfig>(files, &service_file, &SERVICE_SCHEMA));
-                services.entry(service.to_owned()).or_insert_with(read_service);
+            let (service, module) = match path.split('/').collect::<Vec<_>>()[..] {
+                ["services", service, "service.yaml"] => (service, None),
+                ["services", service, "src", module, "resource.yaml"] => (service, Some(module)),
+                _ => continue,
+            };
+            let service_file = format!("services/{service}/service.yaml");
+            let read_service = || errors.keep(read::<ServiceConfig>(files, &service_file, &SERVICE_SCHEMA));
+            let settings = services.entry(service.to_owned()).or_insert_with(read_service);
+            if let Some(module) = module {
                 let own = errors.keep(read::<ResourceConfig>(files, path, &RESOURCE_SCHEMA));
-                resources.extend(own.map(|(_, layer)| (service, module, layer)));
+                own.into_iter().for_each(|(_, layer)| resources.entry((service, module)).or_default().push(layer));
+            } else if settings.as_ref().and_then(|(settings, _)| settings.iam.as_ref()?.on()).is_some() {
+                for kind in &IamKind::ALL {
+                    let built_in = errors.keep(parse::<ResourceConfig>(kind.yaml().as_bytes(), path, &RESOURCE_SCHEMA));
+                    resources.entry((service, kind.module)).or_default().extend(built_in.map(|(_, layer)| layer));
+                }
             }
         }
         let Some((project, layer)) = project else { return errors.or(()).and(Err(Diagnostics::default())) };
@@ -127,9 +145,9 @@ impl Config {
         check_project(&project, &manager_name, &layer, &mut errors);
 
         let mut kinds = Vec::new();
-        for (service, module, own) in resources {
+        for ((service, module), own) in resources {
             if let Some(Some((_, service_layer))) = services.get(service) {
-                let layers = [layer.child("defaults"), service_layer.child("defaults"), own];
+                let layers = [layer.child("defaults"), service_layer.child("defaults")].into_iter().chain(own);
                 kinds.extend(errors.keep(kind_config(files, service, module, layers, &layer.child("presets"))));
             }
         }
@@ -159,7 +177,7 @@ fn kind_config(
     files: &UserFiles,
     service: &str,
     module: &str,
-    stack: [Layer; 3],
+    stack: impl Iterator<Item = Layer>,
     presets: &Layer,
 ) -> Result<KindConfig, Diagnostic> {
     let mut layers = Layers::default();
@@ -199,7 +217,10 @@ fn kind_config(
 
 /// Reads one file. One that is absent or empty has no settings.
 fn read<T: DeserializeOwned>(files: &UserFiles, path: &str, schema: &Value) -> Result<(T, Layer), Diagnostics> {
-    let bytes = files.files.get(path).map(Vec::as_slice).unwrap_or_default();
+    parse(files.files.get(path).map(Vec::as_slice).unwrap_or_default(), path, schema)
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8], path: &str, schema: &Value) -> Result<(T, Layer), Diagnostics> {
     let mut documents = krmgen_yaml::read(bytes).map_err(|error| {
         Place { file: path.to_owned(), line: error.line() }.says(error.to_string(), "make it valid YAML")
     })?;

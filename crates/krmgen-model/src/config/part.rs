@@ -4,9 +4,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Where a part lies: it is one element of a list in another kind's resource.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PartConfig {
     /// The kind whose resource holds it. Both kinds lie in one service.
-    pub of: Option<String>,
+    pub of: String,
+    /// The proto path of the list. By default the only top-level list of the part's message.
+    pub field: Option<String>,
+    /// The field of an element that holds its id. By default `name`.
+    pub key: Option<String>,
+    /// Accepts a document that has no concurrency token, where a write can undo another client's of the same moment.
+    #[serde(default)]
+    pub without_token: bool,
 }

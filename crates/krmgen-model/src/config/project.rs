@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{QuotaProject, RefConfig, ResourceConfig, TransportConfig};
+use super::{IamConfig, QuotaProject, RefConfig, ResourceConfig, Switch, TransportConfig};
 
 /// The settings of a project, in `krmgen.yaml`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -139,6 +139,8 @@ pub struct ServiceConfig {
     pub operations_path: Option<String>,
     /// Which project is charged for the calls, unless `--quota-project` names one. By default the `caller`'s.
     pub quota_project: Option<QuotaProject>,
+    /// Adds IAMPolicyMember, IAMPartialPolicy, IAMPolicy and IAMAuditConfig to this service, for all the project's kinds that have a policy.
+    pub iam: Option<Switch<IamConfig>>,
     /// Settings of `resource.yaml` for every kind of the service.
     pub defaults: Option<ResourceConfig>,
     /// Crates that the hooks and manual mappers use, each with its version.

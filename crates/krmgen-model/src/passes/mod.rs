@@ -12,6 +12,7 @@ mod layout;
 mod methods;
 mod names;
 mod options;
+mod part;
 mod protocol;
 mod recursion;
 mod referents;
@@ -25,13 +26,14 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 
 use krmgen_definition::Definition;
+use prost_reflect::DescriptorPool;
 pub use shape::RUNTIME_STATUS;
 
 use crate::Kind;
 use crate::behavior::{Behaviors, FieldSettings};
-use crate::config::{Config, KindConfig, ResourceConfig};
+use crate::config::{Config, IamKind, KindConfig, ResourceConfig};
 use crate::diagnostic::{Diagnostic, Diagnostics, Place};
-use crate::protos::Protos;
+use crate::protos::{Comments, Protos};
 use crate::resource::{Resource, Unmanageable};
 use crate::schema::Schema;
 use crate::targets::Targets;
@@ -42,8 +44,8 @@ type Pass = fn(&mut Draft<'_>, &Targets);
 const ALONE: &[Pass] =
     &[names::name_the_crd, methods::choose_methods, field_keys::resolve_field_keys, rules::resolve_message_keys];
 
-/// The rest, in order: each reads what those before it wrote.
-const TOGETHER: &[Pass] = &[
+/// How the service is called. In this list and the next, each pass reads what those before it wrote.
+const CALLS: &[Pass] = &[
     identity::choose_id,
     methods::lay_out_requests,
     endpoint::find_endpoint,
@@ -53,6 +55,10 @@ const TOGETHER: &[Pass] = &[
     protocol::find_token,
     protocol::find_operation,
     protocol::describe_methods,
+];
+
+/// The spec, the status and the rules of their fields.
+const FIELDS: &[Pass] = &[
     options::read_quirks,
     health::find_health,
     shape::build_spec_and_status,
@@ -77,7 +83,28 @@ const TOGETHER: &[Pass] = &[
     declarations::declare_fields,
 ];
 
-/// What takes the place of [`ALONE`] and [`TOGETHER`] for a standalone kind.
+/// What takes the place of [`ALONE`] for a part, and of [`CALLS`] once its document has been laid out.
+const PART_ALONE: &[Pass] = &[names::name_the_crd, field_keys::resolve_field_keys, rules::resolve_message_keys];
+const PART_CALLS: &[Pass] = &[options::find_labels, options::find_update_time, protocol::describe_methods];
+
+/// The IAM kinds call no method of their own, and their names come from their targets.
+const POLICY_FIELDS: &[Pass] = &[
+    options::read_quirks,
+    shape::build_spec_and_status,
+    part::add_member_fields,
+    shape::settle_names,
+    shape::settle_required,
+    layout::tabulate_rules,
+    rules::settle_rules,
+    rules::infer_checks,
+    immutability::freeze_fields,
+    kubectl::settle_columns,
+    layout::lower_schema,
+    referents::name_referents,
+    declarations::declare_fields,
+];
+
+/// What takes the place of all these for a standalone kind.
 const STANDALONE_ALONE: &[Pass] =
     &[names::name_the_crd, standalone::mark_status, field_keys::resolve_field_keys, rules::resolve_message_keys];
 const STANDALONE_TOGETHER: &[Pass] = &[
@@ -114,7 +141,7 @@ pub struct Draft<'a> {
 
 pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnostic>), Diagnostics> {
     let mut errors = Diagnostics::default();
-    let (drafts, mut targets) = start(project, protos, &mut errors);
+    let (mut drafts, mut targets) = start(project, protos, &mut errors);
     // A kind whose message is unknown has its error already. References to it are no further mistakes.
     let configs = project.kinds.iter().chain(&project.standalone);
     let lost = configs.clone().filter(|kind| !drafts.iter().any(|draft| draft.config.kind == kind.kind));
@@ -123,8 +150,13 @@ pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnost
         field_keys::check_shared_keys(&drafts, &mut errors);
     }
     let (mut kinds, mut warnings) = (Vec::new(), Vec::new());
+    let (parts, mut wholes): (Vec<_>, Vec<_>) = drafts.iter_mut().partition(|draft| part::is_part(draft));
+    wholes.iter_mut().for_each(|draft| draft.finish(&targets));
+    let wholes: Vec<_> = wholes.iter().filter(|draft| draft.is_reconciled()).map(|draft| &draft.kind).collect();
+    for draft in parts {
+        draft.finish_part(&wholes, &targets);
+    }
     for mut draft in drafts {
-        draft.finish(&targets);
         errors.0.append(&mut draft.errors.0);
         warnings.append(&mut draft.warnings);
         kinds.push(draft.kind);
@@ -141,7 +173,7 @@ pub fn targets(project: &Config, protos: &Protos) -> Result<Targets, Diagnostics
 
 /// Builds one kind.
 pub fn run_one(project: &Config, kind: &KindConfig, protos: &Protos, targets: &Targets) -> Result<Kind, Diagnostics> {
-    let mut draft = Draft::new(project, kind, protos)?;
+    let mut draft = Draft::new(project, kind, &protos.pool, &protos.comments)?;
     draft.run(ALONE, targets);
     draft.finish(targets);
     draft.errors.or(draft.kind)
@@ -150,19 +182,32 @@ pub fn run_one(project: &Config, kind: &KindConfig, protos: &Protos, targets: &T
 fn start<'a>(project: &'a Config, protos: &'a Protos, errors: &mut Diagnostics) -> (Vec<Draft<'a>>, Targets) {
     let mut targets = Targets::external(project, errors);
     let configs = project.kinds.iter().chain(&project.standalone);
-    let mut drafts: Vec<_> = configs.filter_map(|kind| errors.keep(Draft::new(project, kind, protos))).collect();
+    let pool = errors.keep(part::with_iam_messages(project, &protos.pool)).unwrap_or_else(|| protos.pool.clone());
+    let drafts = configs.filter_map(|kind| errors.keep(Draft::new(project, kind, &pool, &protos.comments)));
+    let mut drafts: Vec<_> = drafts.collect();
     for draft in &mut drafts {
-        draft.run(if draft.config.is_standalone() { STANDALONE_ALONE } else { ALONE }, &targets);
+        let passes = match () {
+            () if draft.config.is_standalone() => STANDALONE_ALONE,
+            () if part::is_part(draft) => PART_ALONE,
+            () => ALONE,
+        };
+        draft.run(passes, &targets);
     }
-    targets.0.splice(..0, drafts.iter().map(names::as_target));
+    part::place_under_documents(&mut drafts);
+    targets.0.splice(..0, drafts.iter().filter(|draft| !part::is_policy(draft)).map(names::as_target));
     names::check_distinct(&drafts, errors);
     (drafts, targets)
 }
 
 impl<'a> Draft<'a> {
-    fn new(project: &'a Config, config: &'a KindConfig, protos: &'a Protos) -> Result<Self, Diagnostic> {
-        let message = standalone::root_message(config, &protos.pool)?;
-        let described = protos.pool.get_message_by_name(&config.message).unwrap_or_else(|| message.clone());
+    fn new(
+        project: &'a Config,
+        config: &'a KindConfig,
+        pool: &DescriptorPool,
+        comments: &'a Comments,
+    ) -> Result<Self, Diagnostic> {
+        let message = standalone::root_message(config, pool)?;
+        let described = pool.get_message_by_name(&config.message).unwrap_or_else(|| message.clone());
         let (fields, status) = <(FieldSettings, FieldSettings)>::default();
         let resource = message.full_name().to_owned();
         Ok(Self {
@@ -171,7 +216,7 @@ impl<'a> Draft<'a> {
             settings: config.settings.clone(),
             resource: Resource::of(&message),
             behaviors: Behaviors {
-                comments: &protos.comments,
+                comments,
                 resource,
                 exists_by_itself: false,
                 fields,
@@ -182,7 +227,7 @@ impl<'a> Draft<'a> {
             reserved: HashSet::new(),
             kind: Kind {
                 config: config.clone(),
-                comment: protos.comments.of_message(&described),
+                comment: comments.of_message(&described),
                 definition: Definition { message: message.full_name().to_owned(), ..Definition::default() },
                 message,
                 short_names: Vec::new(),
@@ -206,7 +251,16 @@ impl<'a> Draft<'a> {
         if self.config.is_standalone() {
             self.run(STANDALONE_TOGETHER, targets);
         } else if self.resource.check().err().is_none_or(Unmanageable::is_harmless) {
-            self.run(TOGETHER, targets);
+            self.run(&[CALLS, FIELDS].concat(), targets);
+        }
+    }
+
+    fn finish_part(&mut self, wholes: &[&Kind], targets: &Targets) {
+        if let Some(role) = IamKind::role_of(&self.config.message) {
+            part::lay_out_policy(self, role, wholes, targets);
+            self.run(POLICY_FIELDS, targets);
+        } else if part::lay_out_element(self, wholes, targets).is_some() {
+            self.run(&[PART_CALLS, FIELDS].concat(), targets);
         }
     }
 

@@ -13,7 +13,7 @@ use super::error::{Error, FAILED};
 use super::output::print;
 use crate::catalog::{Catalog, LoadedKind};
 use crate::cloud::transport::{Clients, ConnectionArgs};
-use crate::cloud::{Cloud, Collection, CollectionError, Failure, read};
+use crate::cloud::{Cloud, Collection, CollectionError, Failure, Freshness, PartCloud, SharedDocuments, read};
 use crate::export::{Exported, Placement, describe, naming, object_names};
 use crate::plan::{DeletionPolicy, is_tombstone, object_name};
 
@@ -94,6 +94,10 @@ fn find_kind(catalog: &Catalog, word: &str) -> Result<Arc<LoadedKind>, Error> {
 impl Exporter<'_> {
     async fn one_kind(&mut self, kind: &LoadedKind) -> Result<(), Error> {
         let mistake = |cause: &dyn std::error::Error| format!("cannot export {}: {cause}", kind.definition.kind);
+        if kind.definition.policy().is_some() {
+            let cause = "nothing in a policy says which object each grant belongs to; write its manifests by hand";
+            return Err(Error::Input(vec![format!("cannot export {}: {cause}", kind.definition.kind)]));
+        }
         if self.args.names.is_empty() {
             let collection = Collection::under(kind, self.args.parent.as_deref());
             return self.collection(kind, &collection.map_err(|cause| Error::Input(vec![mistake(&cause)]))?).await;
@@ -202,7 +206,9 @@ async fn export(
     placement: Placement<'_>,
 ) -> Result<Exported, Miss> {
     let object = naming(kind, name, placement);
-    let resource = read(kind, object.spec(), name, &Cloud::new(clients, kind, &object, None)).await;
+    let (whole, documents) = (Cloud::new(clients, kind, &object, None), &SharedDocuments::default());
+    let part = PartCloud { clients, documents, kind, object: &object, freshness: Freshness::ANY };
+    let resource = read(kind, object.spec(), name, if kind.definition.part.is_some() { &part } else { &whole }).await;
     let resource = resource.map_err(Miss::Call)?.ok_or(Miss::Absent)?;
     if is_tombstone(kind, &resource) {
         return Err(Miss::Deleted);

@@ -12,6 +12,7 @@ use super::error::Error;
 use super::manifest::read_documents;
 use crate::catalog::LoadedKind;
 use crate::cloud::{Failure, Reader};
+use crate::iam::target_of;
 
 /// Resources as proto JSON, by name.
 pub struct ObservedFile(HashMap<String, Value>);
@@ -55,7 +56,10 @@ impl Reader for KindReader<'_> {
     async fn get(&self, name: &ResourceName) -> Result<Option<DynamicMessage>, Failure> {
         // The service may be newer than our protos.
         let options = DeserializeOptions::new().deny_unknown_fields(false);
-        let parse = |json| DynamicMessage::deserialize_with_options(self.kind.message.clone(), json, &options);
+        let target = self.kind.definition.policy().and_then(|rules| target_of(rules, name.as_str()));
+        let policy = target.and_then(|(target, _)| self.kind.pool.get_message_by_name(&target.policy.message));
+        let message = policy.unwrap_or_else(|| self.kind.message.clone());
+        let parse = |json| DynamicMessage::deserialize_with_options(message, json, &options);
         self.file.0.get(name.as_str()).map(parse).transpose().map_err(Failure::unreadable)
     }
 }

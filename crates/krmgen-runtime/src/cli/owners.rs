@@ -1,16 +1,19 @@
 //! Which objects of a cluster hold which resources, for `plan --live`.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::error::Error;
 use crate::catalog::Catalog;
-use crate::inquiry::binding_of;
+use crate::iam::Declarations;
+use crate::inquiry::{binding_of, standing_of};
 use crate::k8s::{ApiType, Cluster, ObjectKey};
 use crate::policy::{Claim, Resource, Tenants};
 
 #[derive(Default)]
 pub struct Owners {
     claims: HashMap<Resource, Vec<Claim>>,
+    pub declarations: Arc<Declarations>,
     /// Why some objects are unknown.
     pub gaps: Vec<String>,
 }
@@ -38,6 +41,7 @@ impl Owners {
                 let Some(kind) = catalog.load(names.group, names.kind).transpose()? else { break };
                 let key = ObjectKey::new(&api, object.namespace(), object.name());
                 let (binding, tenant) = (binding_of(&kind, &object), tenants.of(object.namespace()));
+                owners.declarations.observe(&key, standing_of(&kind, &object, tenant));
                 if let Some(claim) = Claim::of(&kind, &key, &object, &binding, tenant) {
                     for resource in &claim.resources {
                         owners.claims.entry(resource.clone()).or_default().push(claim.clone());

@@ -20,7 +20,9 @@ use super::prediction::{Actual, Predictor};
 use super::render::{Change, Report, Verdict};
 use super::uninstalled::uninstalled;
 use crate::catalog::Catalog;
+use crate::cloud::SharedDocuments;
 use crate::cloud::transport::{Clients, ConnectionArgs};
+use crate::iam::{Reach, policy_key};
 use crate::inquiry::{ReconcileError, conflict};
 use crate::k8s::{ApiType, Cluster, ClusterArgs};
 use crate::plan::{Blocked, object_name};
@@ -95,7 +97,16 @@ impl Args {
         };
         let (PolicyArgs { defaults, routing, .. }, validate) = (self.policy, self.validate);
         let objects = Objects::new(catalog, cluster, namespace, &manifests);
-        let predictor = Predictor { objects, actual, defaults, routing, tenants, owners, validate };
+        let predictor = Predictor {
+            objects,
+            actual,
+            defaults,
+            routing,
+            tenants,
+            owners,
+            validate,
+            documents: SharedDocuments::default(),
+        };
         let planner = Planner { catalog, predictor, uninstalled };
 
         let changes = stream::iter(&manifests).map(|manifest| planner.change(manifest));
@@ -115,16 +126,21 @@ impl Args {
 impl Planner<'_> {
     /// Of the manifests that name one resource, only the first could have it.
     fn block_rivals(&self, manifests: &[Manifest], changes: &mut [Change]) {
-        let mut firsts = HashMap::new();
+        let mut firsts = HashMap::<_, Vec<_>>::new();
         for (manifest, change) in manifests.iter().zip(changes).filter(|(_, change)| change.action != Verdict::Blocked)
         {
             let Some(Ok(kind)) = self.catalog.load(manifest.group(), manifest.kind()) else { continue };
             change.warnings.extend(self.predictor.owners.gaps.first().cloned());
             let Some(name) = &change.resource_name else { continue };
             let key = self.predictor.objects.key(&kind, &manifest.object);
-            let first = firsts.entry(Resource::new(&kind, name)).or_insert_with(|| key.clone());
-            if *first != key {
-                change.block(conflict(name, first).message);
+            let (shared, reach) = match kind.definition.policy() {
+                Some(rules) => (policy_key(rules, name), Reach::of(rules.role, manifest.object.spec())),
+                None => (name.clone(), Reach::Everything),
+            };
+            let earlier = firsts.entry(Resource::new(&kind, &shared)).or_default();
+            match earlier.iter().find(|(other, theirs)| reach.overlaps(theirs) && *other != key) {
+                Some((first, _)) => change.block(conflict(&kind, name, first).message),
+                None => earlier.push((key, reach)),
             }
         }
     }

@@ -11,8 +11,9 @@ use super::render::Change;
 use crate::catalog::LoadedKind;
 use crate::clock;
 use crate::cloud::transport::Clients;
-use crate::cloud::validate;
-use crate::inquiry::{Backend, Inquiry, ReconcileError, Surroundings, Turn, some_of};
+use crate::cloud::{SharedDocuments, validate};
+use crate::iam::{Digests, Others, Reach, policy_key};
+use crate::inquiry::{Backend, Inquiry, ReconcileError, Remote, Surroundings, Turn, some_of};
 use crate::k8s::{Object, ObjectKey, Snapshot};
 use crate::lifecycle::{Consent, Ending, Name, Origin, Wait};
 use crate::plan::{Blocked, Mode};
@@ -31,6 +32,7 @@ pub struct Predictor<'a> {
     pub tenants: Tenants,
     pub owners: Owners,
     pub validate: bool,
+    pub documents: SharedDocuments,
 }
 
 impl Predictor<'_> {
@@ -54,8 +56,10 @@ impl Predictor<'_> {
                 file = observed.of(kind);
                 Backend::Given(&file)
             }
-            Actual::Service(clients) if self.objects.is_live() => Backend::Service(clients.of(object.namespace())),
-            Actual::Service(clients) => Backend::ByName(clients.of(object.namespace())),
+            Actual::Service(clients) => {
+                let remote = Remote { clients: clients.of(object.namespace()), documents: &self.documents };
+                if self.objects.is_live() { Backend::Service(remote) } else { Backend::ByName(remote) }
+            }
         };
         let mut inquiry =
             Inquiry::new(kind, object, (backend, self.tenants.of(object.namespace())), None, clock::system);
@@ -103,8 +107,22 @@ impl Surroundings for Around<'_> {
     }
 
     fn owner(&mut self, name: &str, _: bool) -> Result<Option<ObjectKey>, ReconcileError> {
-        let owner = self.predictor.owners.of(&Resource::new(self.kind, name));
-        Ok(owner.filter(|owner| **owner != self.predictor.objects.key(self.kind, self.object)).cloned())
+        let (owners, key) = (&self.predictor.owners, self.predictor.objects.key(self.kind, self.object));
+        Ok(match self.kind.definition.policy() {
+            Some(rules) => {
+                owners.declarations.rival(&key, &policy_key(rules, name), &Reach::of(rules.role, self.object.spec()))
+            }
+            None => owners.of(&Resource::new(self.kind, name)).filter(|owner| **owner != key).cloned(),
+        })
+    }
+
+    /// Each object is planned against the cluster as it is.
+    fn declare(&mut self, _: Option<(String, Digests)>) {}
+
+    async fn others(&mut self, policy: &str) -> Result<Others, ReconcileError> {
+        let (declarations, besides) =
+            (&self.predictor.owners.declarations, self.predictor.objects.key(self.kind, self.object));
+        Ok(Others { declarations: declarations.clone(), policy: policy.to_owned(), besides })
     }
 
     /// Without the cluster nothing can tell who made a resource, so the update is shown.

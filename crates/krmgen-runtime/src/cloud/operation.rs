@@ -11,6 +11,7 @@ use super::transport::rest::code_for;
 use crate::message;
 
 /// How far a write has come.
+#[derive(Clone)]
 pub enum Progress {
     /// It succeeded. With the name or id that the reply gives for the resource, if any.
     Done(Option<String>),

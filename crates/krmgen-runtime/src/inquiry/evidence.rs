@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use krmgen_definition::{IdSource, Input};
 
+use super::iam::held;
 use crate::catalog::LoadedKind;
+use crate::iam::{Reach, Standing, policy_key};
 use crate::k8s::Object;
 use crate::lifecycle::{Binding, Ledger, Now, Record, RecordError, Remembered, Shown, Stored, Traits};
 use crate::plan::{
     ADOPTED_CONDITION, Blocked, CREATED_CONDITION, FINALIZER, RECORD_ANNOTATION, Reason, marker_for, name_in_status,
 };
+use crate::policy::{Resource, Tenant};
 
 /// The member of status that holds a copy of the record.
 pub const STATUS_RECORD: &str = "syncRecord";
@@ -23,7 +26,8 @@ pub fn traits(kind: &LoadedKind, object: &Object, call_timeout: Duration) -> Tra
     let is_long_running = methods.create.iter().any(|create| definition.protocol.is_long_running(&create.name));
     Traits {
         assigns_ids: definition.identity.id == IdSource::Server,
-        has_create: methods.create.is_some(),
+        // What a policy holds was put there by someone, and so can be adopted.
+        has_create: methods.create.is_some() || definition.policy().is_some(),
         has_marker: marker_for(kind, object).is_some(),
         has_list: methods.list.is_some(),
         has_unique_key: !definition.identity.unique_key.is_empty(),
@@ -31,6 +35,7 @@ pub fn traits(kind: &LoadedKind, object: &Object, call_timeout: Duration) -> Tra
         has_delete: methods.delete.is_some(),
         delete_needs_force: methods.delete_needs_force,
         deletes_by_reset: methods.deletes_by_reset(),
+        updates_can_stray: definition.policy().is_some(),
         call_timeout,
         read_lag,
         start_lag: if is_long_running { read_lag.max(OPERATION_LAG) } else { read_lag },
@@ -64,9 +69,28 @@ pub fn open(
 /// An object's binding, for those who only want to know what it holds. One whose record is of no use still holds what
 /// its status names.
 pub fn binding_of(kind: &LoadedKind, object: &Object) -> Binding {
+    ledger_of(kind, object).map(|ledger| ledger.binding).unwrap_or_default()
+}
+
+fn ledger_of(kind: &LoadedKind, object: &Object) -> Option<Ledger> {
     let (traits, now) = (traits(kind, object, Duration::ZERO), Now::default());
     let by_status = |_| Ok::<_, Blocked>(Ledger::open(without_records(kind, object)?, None, &traits, now));
-    open(kind, object, None, &traits, now).or_else(by_status).map(|ledger| ledger.binding).unwrap_or_default()
+    open(kind, object, None, &traits, now).or_else(by_status).ok()
+}
+
+/// What an object of the IAM kinds shows to the others. None for any other, and once we are done with its deletion.
+pub fn standing_of(kind: &LoadedKind, object: &Object, tenant: &Tenant) -> Option<Standing> {
+    let is_released = object.is_deleting() && !object.has_finalizer(&kind.qualified(FINALIZER));
+    let (rules, ledger) = (kind.definition.policy().filter(|_| !is_released)?, ledger_of(kind, object)?);
+    let bound = ledger.binding.claims().find(|name| Resource::admitted(kind, name, tenant).is_some());
+    Some(Standing {
+        version: (object.uid().to_owned(), object.generation()),
+        created: object.text("metadata.creationTimestamp").unwrap_or_default().to_owned(),
+        reach: Reach::of(rules.role, object.spec()),
+        bound: bound.map(|name| policy_key(rules, name)),
+        held: held(object, &ledger.contents.applied.grants),
+        is_deleting: object.is_deleting(),
+    })
 }
 
 /// The name in a referent's own record, for a CRD that has no room for it in status. Its kind need not be ours.

@@ -29,14 +29,17 @@ pub fn some_of(things: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 pub fn name_paths<'a>(differences: impl IntoIterator<Item = &'a Difference>) -> String {
-    some_of(differences.into_iter().map(|difference| &difference.path))
+    let mut paths: Vec<_> = differences.into_iter().map(|difference| &difference.path).collect();
+    paths.dedup();
+    some_of(paths)
 }
 
-pub fn conflict(name: &str, owner: &impl Display) -> Blocked {
-    let message = format!(
-        "{name} is managed by {owner}; name another resource, or to move it here, delete that object with the deletion \
-         policy `abandon`"
-    );
+pub fn conflict(kind: &LoadedKind, name: &str, owner: &impl Display) -> Blocked {
+    let remedy = match kind.definition.policy() {
+        Some(_) => "each would undo the other's work, so declare it all in one of them and delete the other",
+        None => "name another resource, or to move it here, delete that object",
+    };
+    let message = format!("{name} is managed by {owner}; {remedy} with the deletion policy `abandon`");
     Blocked::because(Reason::ManagementConflict, message)
 }
 
@@ -54,7 +57,20 @@ pub fn explain(kind: &LoadedKind, obstacle: Obstacle, mistakes: &Mistakes, plan:
         Obstacle::Spec => known(&mistakes.spec),
         Obstacle::Plan => known(&mistakes.plan),
         Obstacle::DeletionPolicy => known(&mistakes.deletion_policy),
-        Obstacle::Owned { name, owner } => conflict(&name, &owner),
+        Obstacle::Owned { name, owner } => conflict(kind, &name, &owner),
+        Obstacle::NeedsConsent(name) if kind.definition.policy().is_some() => {
+            let differences = match plan.map(|plan| &plan.action) {
+                Some(Action::Update(update)) => &update.differences[..],
+                _ => &[],
+            };
+            let message = format!(
+                "{name} has entries that this object does not list, and it would remove them: {}. List them, or set \
+                 the annotation {} to `adopt`",
+                some_of(differences.iter().filter_map(|difference| difference.actual.as_str())),
+                kind.qualified("adoption-policy")
+            );
+            Blocked::because(Reason::ManagementConflict, message)
+        }
         Obstacle::NeverAdopt(name) => adoption(format!("{name} exists already, and the adoption policy is `never`")),
         Obstacle::NeedsConsent(name) => {
             let paths = match plan.map(|plan| &plan.action) {

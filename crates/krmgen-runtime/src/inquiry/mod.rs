@@ -5,6 +5,7 @@
 mod error;
 mod evidence;
 mod history;
+mod iam;
 mod messages;
 mod progress;
 mod reader;
@@ -12,8 +13,9 @@ mod run;
 mod updates;
 
 pub use error::ReconcileError;
-pub use evidence::{STATUS_RECORD, binding_of, recorded_name};
+pub use evidence::{STATUS_RECORD, binding_of, recorded_name, standing_of};
+pub use iam::declared;
 pub use messages::{OUTCOME_UNKNOWN, conflict, name_paths, some_of};
-pub use reader::{Backend, Surroundings};
+pub use reader::{Backend, Reads, Remote, Surroundings};
 pub use run::{Inquiry, Turn};
 pub use updates::Updates;

@@ -1,6 +1,7 @@
 //! Where the answers to the lifecycle's questions come from: the cluster, and the service.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -10,7 +11,10 @@ use krmgen_kind::hooks::Verb as HookVerb;
 use super::error::ReconcileError;
 use crate::catalog::LoadedKind;
 use crate::cloud::transport::Clients;
-use crate::cloud::{Cloud, Failure, Progress, Reader, observe, read, search};
+use crate::cloud::{
+    Cloud, Contents, Failure, Freshness, PartCloud, Progress, Reader, SharedDocuments, observe, read, search,
+};
+use crate::iam::{Digests, Others};
 use crate::k8s::{Object, ObjectKey, Snapshot};
 use crate::lifecycle::{Candidates, Consent, Name, Operation, Resource, Verb};
 use crate::plan::{
@@ -26,6 +30,12 @@ pub trait Surroundings: Send {
     /// The other object that holds a resource. `is_new` says that this one does not hold it yet.
     fn owner(&mut self, name: &str, is_new: bool) -> Result<Option<ObjectKey>, ReconcileError>;
 
+    /// What the spec of an object of the IAM kinds resolves to, if it does.
+    fn declare(&mut self, declared: Option<(String, Digests)>);
+
+    /// What the other objects declare in a policy.
+    async fn others(&mut self, policy: &str) -> Result<Others, ReconcileError>;
+
     async fn consent(&mut self) -> Result<Consent, ReconcileError>;
 
     async fn is_crd_going(&mut self) -> Result<bool, ReconcileError>;
@@ -34,11 +44,18 @@ pub trait Surroundings: Send {
     async fn holders(&mut self, names: &[Name]) -> Result<Vec<ObjectKey>, ReconcileError>;
 }
 
+/// The way to the services.
+#[derive(Clone, Copy)]
+pub struct Remote<'a> {
+    pub clients: &'a Clients,
+    pub documents: &'a SharedDocuments,
+}
+
 #[derive(Clone, Copy)]
 pub enum Backend<'a> {
-    Service(&'a Clients),
+    Service(Remote<'a>),
     /// The service, for an object whose past is not known. It is read by name, and never searched.
-    ByName(&'a Clients),
+    ByName(Remote<'a>),
     /// Resources that were read beforehand.
     Given(&'a dyn Reader),
 }
@@ -46,7 +63,7 @@ pub enum Backend<'a> {
 impl Backend<'_> {
     pub fn call_timeout(self) -> Duration {
         match self {
-            Self::Service(clients) | Self::ByName(clients) => clients.call_timeout(),
+            Self::Service(remote) | Self::ByName(remote) => remote.clients.call_timeout(),
             Self::Given(_) => Duration::ZERO,
         }
     }
@@ -60,6 +77,7 @@ pub struct Reads<'a> {
     pub desired: Option<&'a Desired>,
     /// Those of a write that is under way, besides the spec's.
     pub secrets: &'a Secrets,
+    pub freshness: Freshness,
 }
 
 impl<'a> Reads<'a> {
@@ -67,16 +85,32 @@ impl<'a> Reads<'a> {
         Cloud::new(clients, self.kind, self.object, self.desired).hiding(self.secrets)
     }
 
+    pub fn part(&self, Remote { clients, documents }: Remote<'a>) -> PartCloud<'a> {
+        PartCloud { clients, documents, kind: self.kind, object: self.object, freshness: self.freshness }
+    }
+
+    /// None if its target does not exist.
+    pub async fn policy(&self, name: &ResourceName) -> Result<Option<Arc<Contents>>, Failure> {
+        match self.backend {
+            Backend::Given(reader) => Ok(reader.get(name).await?.map(|policy| Contents::new(policy).into())),
+            Backend::Service(remote) | Backend::ByName(remote) => self.part(remote).read(name).await,
+        }
+    }
+
     pub async fn get(&self, name: Option<ResourceName>) -> Result<Observed, Failure> {
         let Some(name) = name else {
             let links = self.desired.map(|desired| desired.links.clone()).unwrap_or_default();
             return Ok(Observed { links, ..Observed::default() });
         };
-        let cloud;
+        let (cloud, part);
         let reader = match self.backend {
             Backend::Given(reader) => reader,
-            Backend::Service(clients) | Backend::ByName(clients) => {
-                cloud = self.cloud(clients);
+            Backend::Service(remote) | Backend::ByName(remote) if self.kind.definition.part.is_some() => {
+                part = self.part(remote);
+                &part
+            }
+            Backend::Service(remote) | Backend::ByName(remote) => {
+                cloud = self.cloud(remote.clients);
                 &cloud
             }
         };
@@ -101,12 +135,14 @@ impl<'a> Reads<'a> {
     }
 
     pub async fn search(&self, parent: Option<&ResourceName>) -> Result<Candidates, Failure> {
-        let Backend::Service(clients) = self.backend else { return Ok(Candidates::default()) };
+        let Backend::Service(Remote { clients, .. }) = self.backend else { return Ok(Candidates::default()) };
         search(self.kind, self.object, self.desired, parent, &self.cloud(clients)).await
     }
 
     pub async fn poll(&self, operation: &Operation, scope: Option<&ResourceName>) -> Result<Progress, Failure> {
-        let Backend::Service(clients) = self.backend else { return Ok(Progress::Pending(operation.name.clone())) };
+        let Backend::Service(Remote { clients, .. }) = self.backend else {
+            return Ok(Progress::Pending(operation.name.clone()));
+        };
         let verb = match operation.verb {
             Verb::Create | Verb::Undelete => HookVerb::Create,
             Verb::Update => HookVerb::Update,

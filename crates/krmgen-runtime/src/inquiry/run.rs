@@ -5,20 +5,23 @@ use krmgen_kind::ResourceName;
 use super::error::ReconcileError;
 use super::evidence;
 use super::history::history;
+use super::iam::{self, Reading};
 use super::messages::{Mistakes, explain};
 use super::progress::outcome;
 use super::reader::{Backend, Reads, Surroundings};
 use super::updates::Updates;
 use crate::catalog::LoadedKind;
 use crate::clock::Clock;
-use crate::cloud::{Failure, Progress, new_request_id};
+use crate::cloud::{Failure, Freshness, Progress, new_request_id};
+use crate::iam::Change;
 use crate::k8s::Object;
 use crate::lifecycle::{
-    self, Binding, Contents, Creating, Ending, Goal, Ledger, Name, Need, Now, Operation, Outcome, Poll, Question, Read,
-    Remembered, Removal, Seen, Spec, Step, Target, Traits, Verb, Wait, Wish, Write,
+    self, Binding, Consent, Contents, Creating, Ending, Goal, Ledger, Name, Need, Now, Operation, Outcome, Poll,
+    Question, Read, Remembered, Removal, Resource, Seen, Spec, Step, Target, Traits, Verb, Wait, Wish, Write,
 };
 use crate::plan::{
-    Action, Blocked, Checked, Desired, History, Links, Location, Observed, Plan, Reason, Secrets, plan, revision,
+    Action, Blocked, Checked, Desired, History, Links, Location, Observed, Plan, Reason, Secrets, Stated, plan,
+    revision,
 };
 use crate::policy::Tenant;
 
@@ -41,6 +44,10 @@ pub struct Inquiry<'a> {
     /// The last read, and its plan unless that is blocked.
     pub observed: Observed,
     pub plan: Option<Plan>,
+    /// For the IAM kinds, what that plan or the deletion does to the policy.
+    pub changes: Vec<Change>,
+    /// For a part, which reads of its document will do.
+    pub freshness: Freshness,
     pub events: Vec<(Reason, String)>,
     pub clock: Clock,
     /// Waits are measured up to here, since a read says nothing of the time after it began.
@@ -79,6 +86,8 @@ impl<'a> Inquiry<'a> {
             desired: None,
             observed: Observed::default(),
             plan: None,
+            changes: Vec::new(),
+            freshness: Freshness::ANY,
             events: Vec::new(),
             clock,
             started: clock(),
@@ -132,7 +141,14 @@ impl<'a> Inquiry<'a> {
 
     pub fn reads(&self) -> Reads<'_> {
         let (desired, secrets) = (self.desired.as_ref(), &self.updates.secrets);
-        Reads { backend: self.backend, kind: self.kind, object: self.object, desired, secrets }
+        Reads {
+            backend: self.backend,
+            kind: self.kind,
+            object: self.object,
+            desired,
+            secrets,
+            freshness: self.freshness,
+        }
     }
 
     /// Goes on until there is something to write, or nothing more to do.
@@ -205,7 +221,12 @@ impl<'a> Inquiry<'a> {
                     Some(owner) => self.seen.rival = Some((name, owner.to_string())),
                 }
             }
-            Question::Consent => self.seen.consent = Some(around.consent().await?),
+            Question::Consent => {
+                let only_adds = !self.changes.is_empty() && self.changes.iter().all(|change| change.remove.is_empty());
+                let stated = around.consent().await?;
+                self.seen.consent =
+                    Some(if stated == Consent::Unstated && only_adds { Consent::Adopt } else { stated });
+            }
             Question::Crd => self.seen.is_crd_going = Some(around.is_crd_going().await?),
             Question::Holders(names) => {
                 self.seen.holders = Some(around.holders(&names).await?.iter().map(ToString::to_string).collect());
@@ -214,6 +235,9 @@ impl<'a> Inquiry<'a> {
             Question::Search(parent) => {
                 let parent = parent.map_or_else(|| self.scope()?.parent(), |parent| self.parse_parent(&parent));
                 self.seen.candidates = Some(self.reads().search(parent.as_ref()).await?);
+            }
+            Question::Get(Some(name)) if self.kind.definition.policy().is_some() => {
+                self.get_policy(name, around).await?
             }
             Question::Get(name) => self.get(name).await?,
         }
@@ -224,12 +248,13 @@ impl<'a> Inquiry<'a> {
     pub async fn resolve(&mut self, around: &mut dyn Surroundings) -> Result<(), ReconcileError> {
         let resolved = async {
             let checked = Checked::new(self.kind, self.object)?;
-            let keys = checked.dependencies();
+            let stated = Stated::new(&checked)?;
+            let keys = stated.dependencies();
             self.tenant.admit_references(self.object.namespace(), &keys)?;
             let snapshot = around.snapshot(keys).await?;
             let pinned = self.scope().filter(|_| self.is_pinned());
             let history = history(self.kind, self.object, &self.ledger, (self.clock)());
-            let desired = checked.resolve(&snapshot, pinned.as_ref(), &history)?;
+            let desired = stated.resolve(&snapshot, pinned.as_ref(), &history)?;
             self.tenant.admit(pinned.as_ref().or(desired.location.scope()))?;
             Ok(desired)
         };
@@ -238,6 +263,9 @@ impl<'a> Inquiry<'a> {
             self.desired = Some(desired);
             place
         });
+        if self.kind.definition.policy().is_some() {
+            around.declare(self.desired.as_ref().and_then(|desired| iam::declared(self.kind, desired)));
+        }
         self.took_location(resolved)
     }
 
@@ -252,9 +280,10 @@ impl<'a> Inquiry<'a> {
 
     async fn locate(&self, around: &mut dyn Surroundings) -> Result<Location, ReconcileError> {
         let checked = Checked::new(self.kind, self.object)?;
-        let keys = checked.name_dependencies();
+        let stated = Stated::new(&checked)?;
+        let keys = stated.name_dependencies();
         self.tenant.admit_references(self.object.namespace(), &keys)?;
-        Ok(checked.locate(&around.snapshot(keys).await?)?)
+        Ok(stated.locate(&around.snapshot(keys).await?)?)
     }
 
     fn took_location(&mut self, located: Result<(Location, Links), ReconcileError>) -> Result<(), ReconcileError> {
@@ -288,6 +317,30 @@ impl<'a> Inquiry<'a> {
         };
         let planned =
             self.desired.as_ref().filter(|_| is_to_plan).map(|it| plan(self.kind, it, &self.observed, &history));
+        self.saw(name, self.reads().describe(&self.observed), planned);
+        Ok(())
+    }
+
+    async fn get_policy(&mut self, name: Name, around: &mut dyn Surroundings) -> Result<(), ReconcileError> {
+        let (parsed, is_deleting) = (self.parse(&name)?, matches!(self.goal.wish, Wish::Delete(_)));
+        // Without a record, only the spec can say what there is to revoke.
+        if is_deleting && self.desired.is_none() && self.ledger.contents.applied.grants.is_empty() {
+            self.resolve(around).await?;
+        }
+        let Some(rules) = self.kind.definition.policy() else { return Ok(()) };
+        let reading = Reading { reads: self.reads(), rules, ledger: &self.ledger, name: &parsed };
+        let found = match self.goal.wish {
+            Wish::Delete(_) => reading.for_deletion(around).await?,
+            wish => reading.for_plan(wish == Wish::Manage, around).await?,
+        };
+        self.observed = Observed { name: Some(parsed), actual: found.shown, links: Links::default() };
+        self.changes = found.changes;
+        self.events.extend(found.events);
+        self.saw(Some(name), found.resource, found.plan);
+        Ok(())
+    }
+
+    fn saw(&mut self, name: Option<Name>, resource: Option<Resource>, planned: Option<Result<Plan, Blocked>>) {
         (self.plan, self.mistakes.plan) = match planned.transpose() {
             Ok(plan) => (plan, None),
             Err(blocked) => (None, Some(blocked)),
@@ -302,8 +355,7 @@ impl<'a> Inquiry<'a> {
             Action::Undelete => Need::Undelete,
             Action::Update(_) => Need::Update,
         });
-        self.seen.saw(Read { name, resource: self.reads().describe(&self.observed), need });
-        Ok(())
+        self.seen.saw(Read { name, resource, need });
     }
 
     async fn poll(&mut self, operation: &Operation) -> Result<(), Failure> {
@@ -343,6 +395,7 @@ impl<'a> Inquiry<'a> {
     pub fn took(&mut self, verb: Verb, answer: Result<Progress, Failure>) {
         let (outcome, now) = (outcome(&self.kind.definition.identity, &self.ledger.binding, &answer), (self.clock)());
         let (contents, before) = (&mut self.ledger.contents, self.before.take());
+        self.freshness = Freshness::from_now();
         self.just_written = matches!(outcome, Outcome::Succeeded(_));
         self.failure = if let Ok(Progress::Failed(failure)) | Err(failure) = answer { Some(failure) } else { None };
         let mut is_dealt_with = false;

@@ -88,7 +88,7 @@ pub struct Bound {
     pub alias: Option<Name>,
     pub origin: Origin,
     pub operation: Option<Operation>,
-    /// Set if a create with no answer is unaccounted for, to the time on the steady clock by which it would show.
+    /// Set if a create or a grant with no answer is unaccounted for, to the time on the steady clock by which it would show.
     pub stray: Option<Duration>,
 }
 

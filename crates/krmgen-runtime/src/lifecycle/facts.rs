@@ -29,6 +29,8 @@ pub struct Traits {
     pub delete_needs_force: bool,
     /// Whether its delete is an update, after which the resource is still there.
     pub deletes_by_reset: bool,
+    /// Whether an update adds to something that outlives the object, so that one which lands late would stay there.
+    pub updates_can_stray: bool,
     /// How long a call with no answer may go on in the service.
     pub call_timeout: Duration,
     /// How long reads may miss a resource after its create has ended.

@@ -2,10 +2,10 @@
 
 use std::convert::identity;
 
-use super::binding::Binding;
+use super::binding::{Binding, Bound};
 use super::facts::{Goal, Now, Seen, Traits, Wish};
 use super::situation::Situation;
-use super::step::Step;
+use super::step::{Step, Write};
 use super::{delete, manage};
 
 /// What to do for an object with this binding, given all that its pass has seen so far.
@@ -16,5 +16,11 @@ pub fn next(binding: &Binding, kind: &Traits, goal: &Goal, seen: &Seen, now: Now
         Wish::Observe => manage::observe(at, binding),
         Wish::Delete(removal) => delete::delete(at, binding, removal),
     };
-    decided.unwrap_or_else(identity)
+    match decided.unwrap_or_else(identity) {
+        // It counts as astray until it is answered, since the process may not live to hear that.
+        Step::Write(Write::Update(bound)) if kind.updates_can_stray => {
+            Step::Write(Write::Update(Bound { stray: Some(now.steady + kind.call_timeout), ..bound }))
+        }
+        step => step,
+    }
 }

@@ -83,6 +83,10 @@ pub fn after(
             *binding = after_create(Situation { kind, goal, seen, now }, creating.clone(), before, outcome);
         }
         Binding::Bound(bound) => {
+            if let Some(before) = before.filter(|_| verb == Verb::Update && kind.updates_can_stray) {
+                let is_astray = outcome == Outcome::Unanswered;
+                bound.stray = if is_astray { Some(now.steady + kind.call_timeout) } else { before.deadline() };
+            }
             bound.operation = if let Outcome::Running(name) = outcome { Some(Operation { name, verb }) } else { None };
         }
         _ => {}

@@ -39,6 +39,9 @@ pub struct Applied {
     /// Fields that the service spells in its own way, each with a keyed digest of both spellings.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub respelt: BTreeMap<String, String>,
+    /// The digest of each entry of an IAM policy that the object declares, or has yet to revoke.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub grants: BTreeSet<String>,
 }
 
 impl Applied {

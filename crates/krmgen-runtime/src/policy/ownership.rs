@@ -42,9 +42,10 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// None if the object is tied to no resource, or to one that its namespace may not manage.
+    /// None if the object is tied to no resource, to one that its namespace may not manage, or to a shared policy.
     pub fn of(kind: &LoadedKind, key: &ObjectKey, object: &Object, binding: &Binding, tenant: &Tenant) -> Option<Self> {
-        if object.is_deleting() && !object.has_finalizer(&kind.qualified(FINALIZER)) {
+        let is_released = object.is_deleting() && !object.has_finalizer(&kind.qualified(FINALIZER));
+        if is_released || kind.definition.policy().is_some() {
             return None;
         }
         let resources: Vec<_> = binding.claims().map_while(|name| Resource::admitted(kind, name, tenant)).collect();

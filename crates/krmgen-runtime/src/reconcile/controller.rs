@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures::FutureExt;
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{RwLock, mpsc};
 use tracing::Instrument;
 
 use super::memory::Memory;
@@ -20,6 +20,7 @@ use crate::lock;
 use crate::policy::PerNamespace;
 use crate::telemetry::metrics::Gauges;
 use crate::telemetry::{Source, Watches};
+use crate::worker::Workers;
 
 /// How long passes under way may take to finish at shutdown. A Pod has 30 seconds by default.
 const DRAIN: Duration = Duration::from_secs(20);
@@ -57,7 +58,8 @@ impl Controller {
     /// Reconciles until `stop`, then lets the passes under way finish.
     pub async fn run(self: Arc<Self>, stop: impl Future<Output = ()>) -> Result<Stopped, ClusterError> {
         let shared = &self.shared;
-        let workers = Arc::new(Semaphore::new(shared.settings.workers as usize));
+        // Each pass holds it for reading, also while it has given up its worker.
+        let passes = Arc::new(RwLock::new(()));
         let work = async {
             let health = shared.watches.add(&crd_type().plural);
             shared.cluster.probe(&crd_type()).await?;
@@ -65,7 +67,7 @@ impl Controller {
             let dispatch = async {
                 // Who owns a resource is known only once the objects of all kinds are.
                 listed.recv().await;
-                tokio::join!(self.dispatch(&workers), drift::run(shared));
+                tokio::join!(self.dispatch(&passes), drift::run(shared));
             };
             tokio::join!(watch::follow_crds(shared, health, listing), dispatch);
             Ok(Stopped::MidPass)
@@ -74,16 +76,19 @@ impl Controller {
             ended = work => return ended,
             () = stop => tracing::info!("stopping"),
         }
-        if tokio::time::timeout(DRAIN, workers.acquire_many(shared.settings.workers)).await.is_err() {
+        if tokio::time::timeout(DRAIN, passes.write()).await.is_err() {
             tracing::warn!("some passes did not finish; the next start takes them up");
             return Ok(Stopped::MidPass);
         }
         Ok(Stopped::Drained)
     }
 
-    async fn dispatch(self: &Arc<Self>, workers: &Arc<Semaphore>) {
-        while let Ok(worker) = Arc::clone(workers).acquire_owned().await {
+    async fn dispatch(self: &Arc<Self>, passes: &Arc<RwLock<()>>) {
+        let workers = Workers::new(self.shared.settings.workers);
+        loop {
+            let worker = workers.next_free().await;
             let (controller, (key, priority)) = (Arc::clone(self), self.shared.queue.next().await);
+            let under_way = Arc::clone(passes).read_owned().await;
             let span = tracing::info_span!("pass", kind = %key.api.kind, namespace = key.namespace.as_deref(), object = %key.name);
             let pass = async move {
                 let next = AssertUnwindSafe(Box::pin(controller.pass(&key, priority)))
@@ -94,9 +99,9 @@ impl Controller {
                         Some((AFTER_PANIC, Priority::Retry))
                     });
                 controller.shared.queue.finish(&key, next);
-                drop(worker);
+                drop(under_way);
             };
-            tokio::spawn(pass.instrument(span));
+            tokio::spawn(worker.run(pass).instrument(span));
         }
     }
 

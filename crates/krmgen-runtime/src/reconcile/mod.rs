@@ -1,6 +1,6 @@
 //! The controller: watches feed one queue, and workers take each object through a pass.
 //!
-//! - An object is in at most one pass at a time, and a pass never waits for an operation.
+//! - An object is in at most one pass at a time, and a pass never waits for an operation of its own.
 //! - The finalizer and the intent are stored before the first write to the service.
 //! - The process may stop between any two calls. What must outlive it is in the sync record.
 
@@ -9,6 +9,7 @@ mod controller;
 mod drift;
 mod events;
 mod findings;
+mod grants;
 mod holders;
 mod list_checks;
 mod memory;

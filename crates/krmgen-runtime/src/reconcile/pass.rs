@@ -19,9 +19,9 @@ use super::verdict::{self, DELETED, Outcome};
 use super::writer::Writer;
 use super::{events, findings, outputs};
 use crate::catalog::LoadedKind;
-use crate::cloud::transport::{Clients, Urgency};
-use crate::cloud::{Failure, Progress};
-use crate::inquiry::{Backend, Inquiry, ReconcileError, STATUS_RECORD, Turn};
+use crate::cloud::transport::Urgency;
+use crate::cloud::{Failure, Freshness, Progress};
+use crate::inquiry::{Backend, Inquiry, ReconcileError, Remote, STATUS_RECORD, Turn};
 use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
 use crate::lifecycle::{Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
 use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs};
@@ -44,18 +44,20 @@ pub async fn run(
     let is_failing =
         object.is_observed() && matches!(Reason::of(object), Some(Reason::UpdateFailed | Reason::DeleteFailed));
     let (started, clients) = (Instant::now(), &shared.clients_for(key).retrying(!is_failing));
+    let remote = Remote { clients, documents: &shared.documents };
     let mut inquiry = Inquiry::new(
         kind,
         object,
-        (Backend::Service(clients), clients.tenant()),
+        (Backend::Service(remote), clients.tenant()),
         memory.ledger().as_ref(),
         shared.clock,
     );
+    inquiry.freshness = Freshness::from_now();
     inquiry.updates = std::mem::take(&mut memory.updates);
     let reservations = Some(std::mem::take(&mut memory.reservations));
     let mut pass = Pass {
         shared,
-        clients,
+        remote,
         schedule: Schedule { shared, kind, key, object, priority },
         around: Neighbours { shared, kind, key, object, namespace: None, reservations },
         writer: Writer::new(shared, kind, key, object),
@@ -88,7 +90,7 @@ async fn contained<T>(step: impl Future<Output = Result<T, ReconcileError>>) -> 
 
 struct Pass<'a> {
     shared: &'a Shared,
-    clients: &'a Clients,
+    remote: Remote<'a>,
     schedule: Schedule<'a>,
     around: Neighbours<'a>,
     writer: Writer<'a>,
@@ -244,13 +246,20 @@ impl<'a> Pass<'a> {
         Ok(Outcome::Released)
     }
 
-    /// Puts the pass off while its project is over budget.
-    fn take_turn(&self) -> Result<(), ReconcileError> {
+    /// Puts the pass off while its project is over budget. Parts share their calls, and those wait for the budget.
+    fn take_turn(&mut self) -> Result<(), ReconcileError> {
+        if self.inquiry.kind.definition.part.is_some() {
+            let due = self.schedule.shared_resync(&self.inquiry).filter(|_| !self.is_edited);
+            let routine = due.map(|since| Freshness { since: Some(since), urgency: Urgency::Routine });
+            self.inquiry.freshness = routine.unwrap_or_else(Freshness::from_now);
+            return Ok(());
+        }
         let Inquiry { kind, object, ledger, desired, .. } = &self.inquiry;
         let is_urgent = self.is_edited || !object.is_observed() || ledger.binding.operation().is_some();
         let urgency = if is_urgent { Urgency::Change } else { Urgency::Routine };
         let (known, wanted) = (self.inquiry.scope(), desired.as_ref().and_then(|desired| desired.location.scope()));
-        self.clients
+        self.remote
+            .clients
             .admit(&kind.definition.endpoint, known.as_ref().or(wanted), urgency)
             .map_err(ReconcileError::Deferred)
     }
@@ -289,7 +298,7 @@ impl<'a> Pass<'a> {
             return Ok(());
         }
         let is_of_write_call = failure.write.is_some() && !failure.in_operation;
-        if is_of_write_call && let Some(pause) = self.clients.pause_after(&failure.error, *retries) {
+        if is_of_write_call && let Some(pause) = self.remote.clients.pause_after(&failure.error, *retries) {
             *retries += 1;
             tokio::time::sleep(pause).await;
             return Ok(());
@@ -305,7 +314,7 @@ impl<'a> Pass<'a> {
         if !matches!(write, Write::Delete(_)) {
             self.store_intent().await?;
         }
-        let answer = request.send(&self.inquiry.reads().cloud(self.clients)).await;
+        let answer = request.send(&self.inquiry.reads(), self.remote).await;
         if let Some(announcement) =
             request.announcement.take().filter(|_| !matches!(answer, Err(_) | Ok(Progress::Failed(_))))
         {
@@ -398,6 +407,9 @@ impl<'a> Pass<'a> {
             self.schedule.next(self.memory, &self.inquiry, (self.mode.map(|setting| setting.mode), self.pace), result)
         };
         let Inquiry { ledger, updates, .. } = self.inquiry;
+        if kind.definition.policy().is_some() {
+            self.shared.grants.release(key);
+        }
         // Until the object holds its claim for good, the process holds it.
         if ledger.is_unsaved() || matches!(ledger.binding, Binding::Creating(_)) {
             let claimed: Vec<_> = ledger.binding.claims().map(|name| Resource::new(kind, name)).collect();

@@ -2,14 +2,15 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use krmgen_definition::Method;
+use krmgen_definition::{Method, Part};
 use krmgen_kind::ResourceName;
 use krmgen_kind::hooks::{Context, Verb};
 use prost_reflect::DynamicMessage;
 
-use crate::cloud::{Cloud, Failure, Inputs, Progress, new_request_id};
+use crate::cloud::{Edit, Failure, Inputs, Progress, new_request_id};
 use crate::hooks;
-use crate::inquiry::{Inquiry, name_paths};
+use crate::iam::Change;
+use crate::inquiry::{Inquiry, Reads, Remote, name_paths};
 use crate::lifecycle::{Contents, Creating, Write};
 use crate::message::message_to_json;
 use crate::plan::{Action, Annotations, Applied, Blocked, Location, Plan};
@@ -23,6 +24,8 @@ pub struct Request<'a> {
     read: Option<DynamicMessage>,
     mask: Vec<String>,
     id: Option<String>,
+    /// For the IAM kinds, in place of a body.
+    changes: Vec<Change>,
     /// What to tell once the service has accepted it. A delete has an event of its own.
     pub announcement: Option<Announcement>,
 }
@@ -45,6 +48,7 @@ impl<'a> Request<'a> {
         };
         inquiry.updates.secrets = inquiry.desired.as_ref().map(|desired| desired.secrets.clone()).unwrap_or_default();
         request.body.iter().for_each(|body| inquiry.updates.secrets.extend_from(inquiry.kind, body));
+        request.changes = std::mem::take(&mut inquiry.changes);
         let of_create = inquiry.begin(write, contents);
         request.id = request.id.or(of_create);
         Ok(request)
@@ -52,13 +56,28 @@ impl<'a> Request<'a> {
 
     fn new(verb: Verb, method: Option<&'a Method>, location: Location) -> Result<Self, Blocked> {
         let method = method.ok_or_else(unplanned)?;
-        Ok(Self { verb, method, location, body: None, read: None, mask: Vec::new(), id: None, announcement: None })
+        Ok(Self {
+            verb,
+            method,
+            location,
+            body: None,
+            read: None,
+            mask: Vec::new(),
+            id: None,
+            changes: Vec::new(),
+            announcement: None,
+        })
     }
 
-    pub async fn send(&self, cloud: &Cloud<'_>) -> Result<Progress, Failure> {
+    pub async fn send(&self, reads: &Reads<'_>, remote: Remote<'_>) -> Result<Progress, Failure> {
         let (body, read, request_id) = (self.body.as_ref(), self.read.as_ref(), self.id.as_deref());
         let inputs = Inputs { body, read, mask: &self.mask, request_id, ..Inputs::at(&self.location) };
-        cloud.write(self.verb, self.method, inputs).await
+        let Some(name) = self.location.name.as_ref().filter(|_| Part::is_edit(self.method)) else {
+            return reads.cloud(remote.clients).write(self.verb, self.method, inputs).await;
+        };
+        let part = reads.part(remote);
+        let edits = self.changes.iter().cloned().map(Edit::Policy).chain(part.element_edit(self.verb, inputs));
+        part.write(self.verb, name, edits.collect(), reads.secrets).await
     }
 }
 
@@ -117,7 +136,8 @@ fn update<'a>(inquiry: &mut Inquiry<'a>, name: ResourceName) -> Result<(Request<
         )));
     };
     let meanwhile = call.applied_meanwhile(applied);
-    let pending = call.applied_after(&kind.definition, &meanwhile, target);
+    let is_whole = kind.definition.policy().is_some();
+    let pending = if is_whole { target.clone() } else { call.applied_after(&kind.definition, &meanwhile, target) };
     let mut hasher = DefaultHasher::new();
     (&call.mask, message_to_json(&update.body)).hash(&mut hasher);
     let differences: Vec<_> = call.differences.iter().copied().cloned().collect();

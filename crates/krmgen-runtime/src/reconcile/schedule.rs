@@ -163,6 +163,20 @@ impl Schedule<'_> {
         Some(self.own_interval().unwrap_or(self.shared.settings.resync)).filter(|period| !period.is_zero())
     }
 
+    /// When the resync that this pass is a part of fell due, if it is one that the parts of a document share.
+    pub fn shared_resync(&self, inquiry: &Inquiry<'_>) -> Option<Instant> {
+        let is_routine = self.priority == Priority::Resync && self.object.is_settled() && !self.object.is_deleting();
+        Instant::now().checked_sub(self.since_shared_resync(inquiry, self.resync().filter(|_| is_routine)?)?)
+    }
+
+    /// The parts of one document fall due together, so that one read serves them all. Its name picks the moment.
+    fn since_shared_resync(&self, inquiry: &Inquiry<'_>, period: Duration) -> Option<Duration> {
+        let mut hasher = DefaultHasher::new();
+        self.kind.definition.part.as_ref().and(inquiry.scope())?.as_str().rsplitn(3, '/').last().hash(&mut hasher);
+        let nanos = ((self.shared.clock)().steady.as_nanos() + u128::from(hasher.finish())) % period.as_nanos();
+        u64::try_from(nanos).ok().map(Duration::from_nanos)
+    }
+
     fn own_interval(&self) -> Option<Duration> {
         Annotations::of(self.kind, self.object).interval().ok().flatten()
     }
@@ -170,7 +184,10 @@ impl Schedule<'_> {
     /// The next check falls within one period, which starts `lead` periods from now.
     fn settle(&self, memory: &mut Memory, inquiry: &Inquiry<'_>, (mode, pace): (Option<Mode>, Pace), lead: f64) {
         memory.polls = if pace == Pace::Usual { 0 } else { memory.polls + 1 };
-        let after = self.resync().map(|period| period.mul_f64(lead + fastrand::f64()));
+        let after = self.resync().map(|period| match self.since_shared_resync(inquiry, period) {
+            Some(since) => period.saturating_sub(since),
+            None => period.mul_f64(lead + fastrand::f64()),
+        });
         let soon = backoff(memory.polls + 1, LONGEST_CHECKUP);
         let listed = after.filter(|_| pace == Pace::Usual && mode == Some(Mode::Manage)).zip(self.siblings(inquiry));
         let has_blanks = inquiry.desired.as_ref().is_some_and(Desired::has_blanks);

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::claims::Claims;
+use super::grants::Grants;
 use super::holders::Holders;
 use super::list_checks::ListChecks;
 use super::namespaces::Namespaces;
@@ -13,6 +14,7 @@ use super::referents::Referents;
 use super::store::Store;
 use crate::catalog::{Catalog, LoadedKind};
 use crate::clock::{self, Clock};
+use crate::cloud::SharedDocuments;
 use crate::cloud::transport::Clients;
 use crate::k8s::{ApiType, Cluster, Object, ObjectKey, Schemas};
 use crate::policy::{Defaults, PerNamespace, Routing, Shard, Tenants};
@@ -48,6 +50,8 @@ pub struct Shared {
     pub store: Arc<Store>,
     pub claims: Claims,
     pub holders: Arc<Holders>,
+    pub grants: Grants,
+    pub documents: SharedDocuments,
     pub queue: Arc<Queue<ObjectKey>>,
     pub referents: Referents,
     pub namespaces: Arc<Namespaces>,
@@ -61,7 +65,14 @@ impl Shared {
     pub fn new(catalog: Catalog, cluster: Cluster, clients: PerNamespace<Clients>, settings: Settings) -> Self {
         let (queue, watches) = (Arc::new(Queue::default()), Watches::default());
         let (claims, holders) = (Claims::new(Arc::clone(&queue)), Arc::new(Holders::new(Arc::clone(&queue))));
-        let store = Store::new(claims.clone(), Arc::clone(&holders), settings.tenants.clone(), settings.shard.clone());
+        let grants = Grants::new(Arc::clone(&queue));
+        let store = Store::new(
+            claims.clone(),
+            Arc::clone(&holders),
+            grants.clone(),
+            settings.tenants.clone(),
+            settings.shard.clone(),
+        );
         let store = Arc::new(store);
         Self {
             referents: Referents::new(cluster.clone(), Arc::clone(&queue)),
@@ -74,6 +85,8 @@ impl Shared {
             store,
             claims,
             holders,
+            grants,
+            documents: SharedDocuments::default(),
             queue,
             schemas: Schemas::default(),
             list_checks: ListChecks::default(),

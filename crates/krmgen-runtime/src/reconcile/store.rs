@@ -5,13 +5,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 use super::claims::Claims;
+use super::grants::Grants;
 use super::holders::{Holders, Ties};
 use super::queue::Priority;
 use crate::catalog::LoadedKind;
-use crate::inquiry::binding_of;
+use crate::inquiry::{binding_of, standing_of};
 use crate::k8s::{ApiType, Object, ObjectKey, Watched, slim};
 use crate::lock;
-use crate::plan::{Checked, FINALIZER, INTERVAL_ANNOTATION, RECORD_ANNOTATION, Reason};
+use crate::plan::{FINALIZER, INTERVAL_ANNOTATION, RECORD_ANNOTATION, Reason, Stated};
 use crate::policy::{Claim, Resource, Shard, Tenants};
 
 struct Stored {
@@ -35,9 +36,10 @@ struct Stored {
 
 pub struct Store {
     objects: Mutex<HashMap<ObjectKey, Stored>>,
-    /// These two are changed only while `objects` is locked, so that all see changes in one order.
+    /// These three are changed only while `objects` is locked, so that all see changes in one order.
     claims: Claims,
     holders: Arc<Holders>,
+    grants: Grants,
     tenants: Tenants,
     shard: Shard,
 }
@@ -66,10 +68,14 @@ impl Stored {
         let has_finalizer = object.has_finalizer(&kind.qualified(FINALIZER));
         let claim = Claim::of(kind, key, object, &binding, tenant).map(Arc::new);
         let observed = || Some(Resource::admitted(kind, binding.name()?, tenant).into_iter().collect());
-        let resources = claim.as_ref().map(|claim| claim.resources.clone()).or_else(observed);
+        // A policy is shared, and holds up no deletion. Any shard may have to resolve what its objects declare.
+        let is_of_policy = kind.definition.policy().is_some();
+        let held = || claim.as_ref().map(|claim| claim.resources.clone()).or_else(observed);
+        let resources = if is_of_policy { Some(Vec::new()) } else { held() };
         let is_ours = store.shard.holds(object);
         Self {
-            json: (is_ours || resources.is_none()).then(|| serde_json::to_string(&object.0).unwrap_or_default().into()),
+            json: (is_ours || is_of_policy || resources.is_none())
+                .then(|| serde_json::to_string(&object.0).unwrap_or_default().into()),
             is_ours,
             reason: Reason::of(object),
             uid: object.uid().into(),
@@ -94,8 +100,8 @@ impl Stored {
 }
 
 impl Store {
-    pub fn new(claims: Claims, holders: Arc<Holders>, tenants: Tenants, shard: Shard) -> Self {
-        Self { objects: Mutex::default(), claims, holders, tenants, shard }
+    pub fn new(claims: Claims, holders: Arc<Holders>, grants: Grants, tenants: Tenants, shard: Shard) -> Self {
+        Self { objects: Mutex::default(), claims, holders, grants, tenants, shard }
     }
 
     /// Says if the change calls for a pass.
@@ -110,6 +116,7 @@ impl Store {
             new.claim.clone_from(&old.claim);
         }
         self.claims.replace(old.claim.as_ref(), new.claim.as_ref());
+        self.tell_grants(kind, key, object);
         let lost_mark = (old.has_finalizer && !new.has_finalizer) || (old.has_record && !new.has_record);
         // After a restore of etcd, another spec can have the same generation.
         let may_be_restored = old.version.is_none() && old.json != new.json;
@@ -123,13 +130,20 @@ impl Store {
 
     fn ties(&self, stored: &Stored, kind: &LoadedKind, key: &ObjectKey, object: &Object) -> Option<Ties> {
         let namespace = key.namespace.as_deref();
-        let mut referents = Checked::referents(kind, object);
+        let mut referents = Stated::referents(kind, object);
         referents.retain(|referent| self.tenants.of(namespace).admit_references(namespace, [referent]).is_ok());
         let ties = Ties { resources: stored.resources.clone(), referents, is_deleting: object.is_deleting() };
         (!stored.is_released).then_some(ties)
     }
 
+    fn tell_grants(&self, kind: &LoadedKind, key: &ObjectKey, object: &Object) {
+        if kind.definition.policy().is_some() {
+            self.grants.observe(key, standing_of(kind, object, self.tenants.of(key.namespace.as_deref())));
+        }
+    }
+
     fn forget(&self, key: &ObjectKey, old: &Stored) {
+        self.grants.observe(key, None);
         self.claims.replace(old.claim.as_ref(), None);
         self.holders.replace(key, None);
     }
@@ -197,6 +211,7 @@ impl Store {
             return if new.is_behind(old) { None } else { self.replace(old, new, (kind, key, &object)) };
         }
         self.claims.replace(None, new.claim.as_ref());
+        self.tell_grants(kind, key, &object);
         self.holders.replace(key, self.ties(&new, kind, key, &object));
         let is_ours = new.is_ours;
         all.insert(key.clone(), new);
@@ -253,6 +268,7 @@ mod tests {
         let store = Store::new(
             Claims::new(Arc::default()),
             Holders::new(Arc::default()).into(),
+            Grants::new(Arc::default()),
             Tenants::default(),
             Shard::default(),
         );

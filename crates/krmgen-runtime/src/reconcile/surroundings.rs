@@ -9,11 +9,12 @@ use async_trait::async_trait;
 use super::claims::Reservation;
 use super::shared::{Shared, Unlisted};
 use crate::catalog::LoadedKind;
-use crate::inquiry::{ReconcileError, Surroundings, binding_of, recorded_name};
+use crate::iam::{Digests, Others, Reach, policy_key};
+use crate::inquiry::{ReconcileError, Surroundings, binding_of, declared, recorded_name};
 use crate::k8s::{ApiType, ClusterError, Object, ObjectKey, Snapshot, crd_type};
 use crate::lifecycle::{Consent, Name};
 use crate::lock;
-use crate::plan::{Blocked, Checked, Unnamed};
+use crate::plan::{Blocked, Checked, Stated, Unnamed};
 use crate::policy::Resource;
 
 /// More parents than any name has. It ends a cycle of referents.
@@ -47,11 +48,32 @@ impl Surroundings for Neighbours<'_> {
         if is_new {
             self.require_listed(|other| other.service() == self.kind.service())?;
         }
+        if let Some(rules) = self.kind.definition.policy() {
+            let (policy, reach) = (policy_key(rules, name), Reach::of(rules.role, self.object.spec()));
+            return Ok(self.shared.grants.declarations.reserve(self.key, &policy, &reach));
+        }
         let resource = Resource::new(self.kind, name);
         Ok(match &mut self.reservations {
             Some(held) => self.shared.claims.take(self.key, resource, held).err(),
             None => self.shared.claims.other_owner(self.key, &resource),
         })
+    }
+
+    fn declare(&mut self, declared: Option<(String, Digests)>) {
+        self.shared.grants.declarations.declare(self.key, (self.object.uid(), self.object.generation()), declared);
+    }
+
+    /// An object that has just been applied or edited counts, though it has not had its pass.
+    async fn others(&mut self, policy: &str) -> Result<Others, ReconcileError> {
+        self.require_listed(|other| other.definition.policy().is_some())?;
+        let declarations = Arc::clone(&self.shared.grants.declarations);
+        for key in declarations.stale() {
+            if let Some((kind, object)) = self.shared.kind(&key.api).zip(self.shared.store.get_of_any_shard(&key)) {
+                let declared = declared_by(self.shared, &kind, &object).await?;
+                declarations.declare(&key, (object.uid(), object.generation()), declared);
+            }
+        }
+        Ok(Others { declarations, policy: policy.to_owned(), besides: self.key.clone() })
     }
 
     /// The namespace is read past the cache, since an adoption cannot be undone.
@@ -69,6 +91,9 @@ impl Surroundings for Neighbours<'_> {
     }
 
     async fn holders(&mut self, names: &[Name]) -> Result<Vec<ObjectKey>, ReconcileError> {
+        if self.kind.definition.policy().is_some() {
+            return Ok(Vec::new());
+        }
         let is_related = |other: &LoadedKind| other.service() == self.kind.service();
         let may_refer = |other: &LoadedKind| {
             let mut targets = other.definition.references().into_iter().flat_map(|reference| &reference.targets);
@@ -153,6 +178,21 @@ async fn locate(shared: &Shared, kind: &LoadedKind, object: &Object, depth: u32)
     let name = parents.and_then(|parents| checked.locate(&parents).ok()?.name);
     let tenant = shared.settings.tenants.of(object.namespace());
     Ok(name.filter(|name| tenant.admit(Some(name)).is_ok()).map(|name| name.to_string()))
+}
+
+/// What the spec of an object of the IAM kinds resolves to, if it does and its tenant may have that.
+async fn declared_by(
+    shared: &Shared,
+    kind: &LoadedKind,
+    object: &Object,
+) -> Result<Option<(String, Digests)>, ClusterError> {
+    let Ok(checked) = Checked::new(kind, object) else { return Ok(None) };
+    let Ok(Stated::Policy(spec)) = Stated::new(&checked) else { return Ok(None) };
+    let keys = spec.name_dependencies().into_iter().chain(spec.members()).collect();
+    let pinned = binding_of(kind, object).name().and_then(|name| kind.definition.identity.parse(name).ok());
+    let desired = parents(shared, kind, object, keys, 0).await?.and_then(|it| spec.resolve(&it, pinned.as_ref()).ok());
+    let tenant = shared.settings.tenants.of(object.namespace());
+    Ok(desired.filter(|desired| tenant.admit(desired.location.scope()).is_ok()).and_then(|it| declared(kind, &it)))
 }
 
 /// What an object's name depends on. None if its tenant may not refer to that.

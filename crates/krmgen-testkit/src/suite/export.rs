@@ -14,16 +14,19 @@ use crate::process::Folder;
 /// How `export` says that a manifest lacks what no service would have told it.
 const UNREADABLE: &str = "is required, and cannot be read: add it";
 
-/// `plan` must find nothing to change in what `export` prints for the object's resource. Only on the mock.
+/// `plan` must find nothing to change in what `export` prints for the object's resource. Only on the mock, and not
+/// for the IAM kinds, which are not exported.
 pub(super) async fn check(
     stage: &Stage,
     controller: &Controller,
     definition: &Definition,
     object: &Value,
 ) -> Result<(), Failure> {
-    let (Some(mock), Some(kind), Some(name)) =
-        (&controller.mock, object["kind"].as_str(), object["status"]["externalRef"].as_str())
-    else {
+    let (Some(mock), Some(kind), Some(name)) = (
+        controller.mock.as_ref().filter(|_| definition.policy().is_none()),
+        object["kind"].as_str(),
+        object["status"]["externalRef"].as_str(),
+    ) else {
         return Ok(());
     };
     // A plain-text endpoint is sent no credentials, so none are looked for.

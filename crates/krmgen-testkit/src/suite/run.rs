@@ -256,11 +256,23 @@ impl Run<'_> {
         let must_go = methods.delete.as_ref().is_some_and(|delete| !is_reset(delete))
             && methods.soft_delete.is_none()
             && !methods.delete_needs_force;
+        let is_its_holder = |holder: &String| name.starts_with(&format!("{holder}/"));
+        let own_part = mock.parts(self.definition).into_iter().find(|(holder, _)| is_its_holder(holder));
+        let is_alone = self.applied.iter().all(|other| !self.may_share_a_document(other));
+        if let Some((holder, part)) = own_part.filter(|_| must_go && !is_abandoned && is_alone) {
+            return Err(Failure::Check(format!("the object is gone, and {holder} still has {part}")));
+        }
         // Whatever stays is removed, for the next fixture that may need the name.
         if mock.remove(name).is_ok() && must_go && !is_abandoned {
             return Err(Failure::Check(format!("the object is gone, and {name} is not")));
         }
         Ok(())
+    }
+
+    fn may_share_a_document(&self, dependency: &Applied) -> bool {
+        let mut kinds =
+            self.stage.kinds.iter().filter(|kind| dependency.managed.as_ref().is_some_and(|it| it.0 == kind.name()));
+        kinds.any(|kind| kind.definition().is_ok_and(|definition| definition.part.is_some()))
     }
 
     async fn clean_up(&mut self) -> Result<(), Failure> {

@@ -112,6 +112,15 @@ impl Clients {
         Self { retries, ..self.clone() }
     }
 
+    pub(crate) fn retries(&self) -> bool {
+        self.retries
+    }
+
+    /// The same for all clients that call as one identity.
+    pub(crate) fn credentials_id(&self) -> usize {
+        Arc::as_ptr(&self.credentials).addr()
+    }
+
     /// The pause before a failed call is tried again, if it is to be.
     pub(crate) fn pause_after(&self, error: &CallError, retries: u32) -> Option<Duration> {
         pause_in_pass(error, retries).filter(|_| self.retries && self.fence.holds())

@@ -188,11 +188,12 @@ impl<'a> Life<'a> {
     }
 
     fn resources(&self) -> Vec<Value> {
-        let is_ours = |name: &&String| {
-            self.wave.tracks.of_resource(name).is_some_and(|track| Arc::ptr_eq(track, self.track))
-                && !self.given.contains(name)
-        };
-        self.wave.mock.names().iter().filter(is_ours).filter_map(|name| self.wave.mock.resource(name)).collect()
+        let (mock, definition) = (&self.wave.mock, &self.wave.exploration.definition);
+        let is_ours =
+            |name: &str| self.wave.tracks.of_resource(name).is_some_and(|track| Arc::ptr_eq(track, self.track));
+        let parts = mock.parts(definition).into_iter().filter(|(holder, _)| is_ours(holder)).map(|(_, part)| part);
+        let names = mock.names().into_iter().filter(|name| is_ours(name) && !self.given.contains(name));
+        names.filter_map(|name| mock.resource(&name)).chain(parts).collect()
     }
 
     fn snapshot(&self, object: Option<&Value>) -> Result<Snapshot, Failure> {

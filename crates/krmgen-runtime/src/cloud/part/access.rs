@@ -1,0 +1,210 @@
+//! One object's way to its part.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use krmgen_definition::{Definition, Part};
+use krmgen_kind::ResourceName;
+use krmgen_kind::call::Code;
+use krmgen_kind::hooks::{ErrorClass, Verb};
+use prost_reflect::DynamicMessage;
+
+use super::documents::{Document, Documents};
+use super::edit::{Edit, ElementChange, ElementEdit, Slot};
+use super::round::{Answer, Read, Round, Shared, Waiting};
+use crate::catalog::LoadedKind;
+use crate::cloud::transport::{Clients, Urgency};
+use crate::cloud::{Cloud, Failure, Inputs, Progress, Reader};
+use crate::iam::{policy_key, target_of};
+use crate::k8s::Object;
+use crate::plan::{Secrets, is_tombstone};
+use crate::worker::aside;
+
+/// After a write, the next waits this long for each object that had a share in it. So a lone edit hardly waits, and a
+/// crowd gathers into few writes.
+const PAUSE_PER_OBJECT: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// How much shorter the pause between reads is.
+const READS_PER_WRITE: u32 = 5;
+
+pub type SharedDocuments = Documents<Shared>;
+
+/// Which reads of a document will do for a pass.
+#[derive(Clone, Copy)]
+pub struct Freshness {
+    /// Those that began at this time or later. With None, any.
+    pub since: Option<Instant>,
+    pub urgency: Urgency,
+}
+
+impl Freshness {
+    pub const ANY: Self = Self { since: None, urgency: Urgency::Change };
+
+    pub fn from_now() -> Self {
+        Self { since: Some(Instant::now()), ..Self::ANY }
+    }
+}
+
+pub struct PartCloud<'a> {
+    pub clients: &'a Clients,
+    pub documents: &'a SharedDocuments,
+    pub kind: &'a LoadedKind,
+    pub object: &'a Object,
+    pub freshness: Freshness,
+}
+
+/// The document that a part lies in.
+struct Place<'a> {
+    definition: &'a Definition,
+    name: ResourceName,
+    document: Arc<Document<Shared>>,
+    /// The resource that the document belongs to, if reading that can show that both have gone.
+    owner: Option<&'a Definition>,
+}
+
+impl<'a> PartCloud<'a> {
+    fn place(&self, part: &ResourceName) -> Result<Place<'a>, Failure> {
+        let found = match &self.kind.definition.part {
+            Some(Part::Element(element)) => {
+                let name = part.parent().and_then(|parent| element.document.identity.parse(parent.as_str()).ok());
+                let host = element.document.endpoint.host.as_deref().unwrap_or_default();
+                name.map(|name| (format!("{host} {} {name}", element.document.kind), &*element.document, name, None))
+            }
+            Some(Part::Policy(rules)) => {
+                let key = policy_key(rules, part.as_str());
+                target_of(rules, part.as_str())
+                    .map(|(target, name)| (key, &target.policy, name, target.resource.as_ref()))
+            }
+            None => None,
+        };
+        let (key, definition, name, owner) =
+            found.ok_or_else(|| Failure::unsent(format!("{part} lies in no known document")))?;
+        // The leader's check is that of its own tenant.
+        self.clients.tenant().admit(Some(&name)).map_err(Failure::unsent)?;
+        Ok(Place { definition, name, document: self.documents.of(key), owner })
+    }
+
+    fn load(&self, definition: &Definition) -> Result<LoadedKind, Failure> {
+        LoadedKind::new(self.kind.code, definition.clone(), self.kind.pool.clone()).map_err(Failure::unsent)
+    }
+
+    fn round<'r>(&'r self, place: &'r Place<'_>, kind: &'r LoadedKind, secrets: &Secrets) -> Round<'r> {
+        let cloud = Cloud::new(self.clients, kind, self.object, None).hiding(secrets);
+        Round { document: &place.document, kind, cloud, credentials: self.clients.credentials_id(), name: &place.name }
+    }
+
+    /// Waits until the document's pause is over, and its project's budget has room.
+    async fn take_turn(&self, place: &Place<'_>, due: fn(&Shared) -> Option<Instant>) {
+        if let Some(due) = place.document.with(|shared| due(shared)).filter(|due| *due > Instant::now()) {
+            tokio::time::sleep_until(due.into()).await;
+        }
+        while let Err(wait) = self.clients.admit(&place.definition.endpoint, Some(&place.name), self.freshness.urgency)
+        {
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    /// The document that holds `part`.
+    pub async fn read(&self, part: &ResourceName) -> Read {
+        let (place, credentials) = (self.place(part)?, self.clients.credentials_id());
+        let fresh = |shared: &Shared| {
+            let (began, read) = shared.reads.get(&credentials)?;
+            self.freshness.since.is_none_or(|since| *began >= since).then(|| read.clone())
+        };
+        place.document.with(|shared| shared.readers += usize::from(fresh(shared).is_none()));
+        let turn = async {
+            let lead = place.document.found_or_lead(fresh).await;
+            if lead.is_err() {
+                self.take_turn(&place, |shared| shared.next_read).await;
+            }
+            lead
+        };
+        let read = match aside(turn).await {
+            Ok(read) => read,
+            Err(_lead) => {
+                let read = self.round(&place, &self.load(place.definition)?, &Secrets::default()).read().await;
+                place.document.with(|shared| {
+                    let company = std::mem::take(&mut shared.readers).saturating_sub(1);
+                    shared.next_read = Some(Instant::now() + pause(company) / READS_PER_WRITE);
+                });
+                read
+            }
+        };
+        match read {
+            Err(failure) if failure.is_denial() && self.has_gone(&place).await => Ok(None),
+            read => read,
+        }
+    }
+
+    /// A service may deny all access to the policy of what has been deleted, as it does to a caller with no rights.
+    async fn has_gone(&self, place: &Place<'_>) -> bool {
+        let Some(Ok(kind)) = place.owner.map(|owner| self.load(owner)) else { return false };
+        let read = Cloud::new(self.clients, &kind, self.object, None).get(&place.name).await;
+        read.is_ok_and(|found| found.is_none_or(|found| is_tombstone(&kind, &found)))
+    }
+
+    fn slot(&self, part: &ResourceName) -> Option<Slot> {
+        let Some(Part::Element(element)) = &self.kind.definition.part else { return None };
+        Some(Slot { field: element.field.clone(), key: element.key.clone(), id: part.id().to_owned() })
+    }
+
+    /// What a create, an update or a delete of an element comes to.
+    pub fn element_edit(&self, verb: Verb, inputs: Inputs<'_>) -> Option<Edit> {
+        let change = match verb {
+            Verb::Create => ElementChange::Add(inputs.body?.clone()),
+            Verb::Update => ElementChange::Replace { read: inputs.read?.clone(), with: inputs.body?.clone() },
+            _ => ElementChange::Remove,
+        };
+        Some(Edit::Element(ElementEdit { slot: self.slot(inputs.location.name.as_ref()?)?, change }.into()))
+    }
+
+    /// Has the edits written, along with those of other objects. An error is kept clear of `secrets`.
+    pub async fn write(&self, verb: Verb, part: &ResourceName, edits: Vec<Edit>, secrets: &Secrets) -> Answer {
+        let (place, credentials) = (self.place(part)?, self.clients.credentials_id());
+        let kind = self.load(place.definition)?;
+        let methods = &place.definition.methods;
+        let is_slow = methods.update.iter().any(|update| place.definition.protocol.is_long_running(&update.name));
+        let (is_alone, secrets) = (is_slow && !self.clients.retries(), secrets.clone());
+        let own = Arc::new(Waiting { credentials, edits, secrets, is_alone, answer: OnceLock::new() });
+        place.document.with(|shared| shared.waiting.push(Arc::clone(&own)));
+        let turn = async {
+            let lead = place.document.found_or_lead(|_| own.answer.get()).await;
+            if lead.is_err() {
+                self.take_turn(&place, |shared| shared.next_write).await;
+            }
+            lead
+        };
+        if let Err(_lead) = aside(turn).await {
+            let is_ours = |waiting: &mut Arc<Waiting>| waiting.credentials == credentials;
+            let batch: Vec<_> = place.document.with(|shared| shared.waiting.extract_if(.., is_ours).collect());
+            let mut secrets = Secrets::default();
+            batch.iter().for_each(|waiting| secrets.extend(&waiting.secrets));
+            self.round(&place, &kind, &secrets).write(&batch).await;
+            place.document.with(|shared| shared.next_write = Some(Instant::now() + pause(batch.len())));
+        }
+        let lost = || Err(Failure::unreadable("the pass that sent the write has panicked"));
+        match own.answer.get().cloned().unwrap_or_else(lost) {
+            // Only a read of ours can have found that, and not the service's word on some other thing in the write.
+            Err(failure) if verb == Verb::Delete && failure.error.unsent && failure.error.code == Code::NotFound => {
+                Err(Failure { class: ErrorClass::Absent, ..failure.of_write(verb) })
+            }
+            Err(failure) if verb == Verb::Delete && failure.is_denial() && self.has_gone(&place).await => {
+                Ok(Progress::Done(None))
+            }
+            Ok(Progress::Failed(failure)) => Ok(Progress::Failed(failure.of_write(verb))),
+            answer => answer.map_err(|failure| failure.of_write(verb)),
+        }
+    }
+}
+
+fn pause(objects: usize) -> Duration {
+    PAUSE_PER_OBJECT.saturating_mul(objects.try_into().unwrap_or(u32::MAX)).min(LONGEST_PAUSE)
+}
+
+#[async_trait]
+impl Reader for PartCloud<'_> {
+    async fn get(&self, name: &ResourceName) -> Result<Option<DynamicMessage>, Failure> {
+        Ok(self.read(name).await?.and_then(|document| self.slot(name)?.find(&document.message)))
+    }
+}
