@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::declaration::Reach;
 use super::entry::{Digest, Digests};
-use crate::k8s::ObjectKey;
+use crate::k8s::{Object, ObjectKey};
 use crate::lock;
 
 /// What an object shows without its spec being resolved.
@@ -13,6 +13,7 @@ use crate::lock;
 pub struct Standing {
     /// Its UID and its generation.
     pub version: (String, i64),
+    pub footing: Footing,
     pub created: String,
     pub reach: Reach,
     /// The policy that its record ties it to.
@@ -20,6 +21,26 @@ pub struct Standing {
     /// The entries that its record says it may have added.
     pub held: Digests,
     pub is_deleting: bool,
+}
+
+/// Of two objects that hold one policy, the one with the better footing goes on, and else the older. So an edit that
+/// reaches further does not push out an object that was there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Footing {
+    Established,
+    Edited,
+    InConflict,
+}
+
+impl Footing {
+    pub fn of(object: &Object) -> Self {
+        let is_in_conflict = object.ready().is_some_and(|ready| ready.reason == "ManagementConflict");
+        match () {
+            () if is_in_conflict => Self::InConflict,
+            () if object.is_observed() || object.is_deleting() => Self::Established,
+            () => Self::Edited,
+        }
+    }
 }
 
 struct Known {
@@ -106,7 +127,7 @@ impl Declarations {
         stale.map(|(key, _)| key.clone()).collect()
     }
 
-    /// The object that keeps this one from writing to `policy`. Of two that hold it, the older goes on.
+    /// The object that keeps this one from writing to `policy`.
     pub fn rival(&self, key: &ObjectKey, policy: &str, reach: &Reach) -> Option<ObjectKey> {
         lock(&self.0).rival(key, policy, reach)
     }
@@ -135,7 +156,7 @@ impl State {
 
     fn rival(&self, key: &ObjectKey, policy: &str, reach: &Reach) -> Option<ObjectKey> {
         let rank = |key: &ObjectKey, known: &Known| {
-            (known.standing.bound.is_none(), known.standing.created.clone(), key.to_string())
+            (known.standing.bound.is_none(), known.standing.footing, known.standing.created.clone(), key.to_string())
         };
         let own = self.objects.get(key).filter(|own| own.holds(policy)).map(|own| rank(key, own));
         let rivals = self

@@ -12,7 +12,7 @@ mod policy;
 
 pub use change::{Change, apply};
 pub use declaration::{Declaration, Reach};
-pub use declarations::{Declarations, Others, Standing};
+pub use declarations::{Declarations, Footing, Others, Standing};
 pub use entry::{Digests, Entry};
 pub use name::{policy_key, policy_name, target_of};
 pub use policy::{Policy, can_hold};

@@ -6,7 +6,7 @@ use krmgen_definition::{IdSource, Input};
 
 use super::iam::held;
 use crate::catalog::LoadedKind;
-use crate::iam::{Reach, Standing, policy_key};
+use crate::iam::{Footing, Reach, Standing, policy_key};
 use crate::k8s::Object;
 use crate::lifecycle::{Binding, Ledger, Now, Record, RecordError, Remembered, Shown, Stored, Traits};
 use crate::plan::{
@@ -85,6 +85,7 @@ pub fn standing_of(kind: &LoadedKind, object: &Object, tenant: &Tenant) -> Optio
     let bound = ledger.binding.claims().find(|name| Resource::admitted(kind, name, tenant).is_some());
     Some(Standing {
         version: (object.uid().to_owned(), object.generation()),
+        footing: Footing::of(object),
         created: object.text("metadata.creationTimestamp").unwrap_or_default().to_owned(),
         reach: Reach::of(rules.role, object.spec()),
         bound: bound.map(|name| policy_key(rules, name)),

@@ -18,6 +18,7 @@ use crate::cloud::transport::{Clients, Urgency};
 use crate::cloud::{Cloud, Failure, Inputs, Progress, Reader};
 use crate::iam::{policy_key, target_of};
 use crate::k8s::Object;
+use crate::message;
 use crate::plan::{Secrets, is_tombstone};
 use crate::worker::aside;
 
@@ -205,6 +206,12 @@ fn pause(objects: usize) -> Duration {
 #[async_trait]
 impl Reader for PartCloud<'_> {
     async fn get(&self, name: &ResourceName) -> Result<Option<DynamicMessage>, Failure> {
-        Ok(self.read(name).await?.and_then(|document| self.slot(name)?.find(&document.message)))
+        let Some(slot) = self.slot(name) else { return Ok(None) };
+        // An id that the key cannot hold would be left out, and the element would get that of zero.
+        let mut probe = DynamicMessage::new(self.kind.message.clone());
+        if message::set_json(&mut probe, &slot.key, slot.id.as_str().into()).is_none() || !slot.holds(&probe) {
+            return Err(Failure::unsent(format!("the id {:?} must be a whole number, with no leading zero", slot.id)));
+        }
+        Ok(self.read(name).await?.and_then(|document| slot.find(&document.message)))
     }
 }

@@ -53,19 +53,15 @@ pub enum ElementChange {
 }
 
 impl Slot {
-    fn holds(&self, item: &Value) -> bool {
+    pub fn holds(&self, element: &DynamicMessage) -> bool {
         // A key of zero is not set.
-        let id = |element: &DynamicMessage| {
-            let unset =
-                || element.get_field_by_name(&self.key).filter(|key| key.as_str().is_none()).map(|_| "0".into());
-            message::text(element, &self.key).or_else(unset)
-        };
-        item.as_message().and_then(id).is_some_and(|id| id == self.id)
+        let unset = || element.get_field_by_name(&self.key).filter(|key| key.as_str().is_none()).map(|_| "0".into());
+        message::text(element, &self.key).or_else(unset).is_some_and(|id| id == self.id)
     }
 
     pub fn find(&self, document: &DynamicMessage) -> Option<DynamicMessage> {
         let (_, list) = message::get(document, &self.field)?;
-        list.as_list()?.iter().find(|item| self.holds(item))?.as_message().cloned()
+        list.as_list()?.iter().filter_map(Value::as_message).find(|element| self.holds(element)).cloned()
     }
 }
 
@@ -77,7 +73,7 @@ impl ElementEdit {
         let list = list.ok_or_else(|| CallError::new(Code::Internal, format!("the document has no list `{field}`")))?;
         let refusal = |code, what| Err(CallError::new(code, format!("{id:?} in `{field}` {what}")));
         let is_same = |item: &Value, read| item.as_message().map(message_to_json) == Some(message_to_json(read));
-        match (&self.change, list.iter().position(|item| self.slot.holds(item))) {
+        match (&self.change, list.iter().position(|item| item.as_message().is_some_and(|it| self.slot.holds(it)))) {
             (ElementChange::Add(element), None) => list.push(Value::Message(element.clone())),
             (ElementChange::Add(_), Some(_)) => return refusal(Code::AlreadyExists, "exists already"),
             (ElementChange::Replace { read, with }, Some(index)) if is_same(&list[index], read) => {
