@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use krmgen_kind::{NameError, NamePattern, ResourceName};
 use serde::{Deserialize, Serialize};
 
-use crate::{Input, is_default};
+use crate::{Input, Text, is_default};
 
 /// How a spec gives a resource's name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Identity {
     #[serde(skip_serializing_if = "is_default")]
     pub id_field: Option<String>,
     /// The proto paths in the resource that hold its name or parts of it: [`Input::Name`], [`Input::Id`],
-    /// [`Input::Parent`] or [`Input::Variable`]. An update always carries them.
+    /// [`Input::Parent`], [`Input::Variable`] or [`Input::Text`]. An update always carries them.
     pub fields: BTreeMap<String, Input>,
     /// Whether a create carries `fields` too.
     #[serde(skip_serializing_if = "is_default")]
@@ -34,11 +34,23 @@ pub struct Identity {
     /// Proto paths whose values tell a resource from its siblings, to find one with a server-assigned id again.
     #[serde(skip_serializing_if = "is_default")]
     pub unique_key: Vec<String>,
+    /// How the id in the name is made from the one in the spec, such as `{id}@{farm}.example.com`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id_template: Option<Text>,
+    /// How the service spells the name, where that fits no pattern.
+    #[serde(skip_serializing_if = "is_default")]
+    pub service_name: Option<Text>,
+    /// The proto path that holds the folder or organization which the resource lies in, where its name does not.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parent_field: Option<String>,
 }
 
 impl Identity {
     /// Reads a name in any of the kind's forms.
     pub fn parse(&self, name: &str) -> Result<ResourceName, NameError> {
+        if let Some(name) = self.service_name.as_ref().and_then(|text| self.name_from(&text.capture(name)?)) {
+            return Ok(name);
+        }
         let mut attempts = self.forms.iter().map(|form| form.pattern.parse(name));
         attempts.find(|attempt| !matches!(attempt, Err(NameError::Mismatch { .. }))).unwrap_or_else(|| {
             let patterns: Vec<_> = self.forms.iter().map(|form| form.pattern.to_string()).collect();

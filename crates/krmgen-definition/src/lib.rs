@@ -8,6 +8,7 @@
 mod coverage;
 mod identity;
 mod layout;
+mod lives;
 mod methods;
 mod part;
 mod protocol;
@@ -15,12 +16,14 @@ pub mod rbac;
 mod rules;
 mod sensitive;
 mod template;
+mod text;
 
 use std::collections::BTreeMap;
 
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};
+pub use lives::{AnnotationEffect, Derivation, SideRead, Vacancy, parent_in};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
 pub use part::{Element, MemberSource, Part, PolicyRole, PolicyRules, PolicyTarget};
 use prost_reflect::{DescriptorError, DescriptorPool};
@@ -32,6 +35,7 @@ pub use rules::{FieldRules, Rules, fill_default};
 pub use sensitive::names_a_credential;
 use serde::{Deserialize, Serialize};
 pub use template::{Glob, Template, TemplateError, TemplatePart};
+pub use text::{Text, Wording, Words};
 
 /// One kind. That of a part's document has only what it takes to call the service.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,10 +110,11 @@ impl Definition {
         self.etag.iter().chain(self.protocol.methods.values().filter_map(|rpc| rpc.token.as_ref()))
     }
 
-    /// Whether the method with this full name is the kind's Get, its List or its poll.
+    /// Whether the method with this full name is the kind's Get, its List, its poll or the read of an added field.
     pub fn only_reads(&self, method: &str) -> bool {
         let poll = self.protocol.operation.iter().map(|rules| &rules.poll);
-        poll.chain(&self.methods.list).chain([&self.methods.get]).any(|read| read.name == method)
+        let side_reads = self.methods.side_reads.iter().map(|read| &read.method);
+        poll.chain(side_reads).chain(&self.methods.list).chain([&self.methods.get]).any(|read| read.name == method)
     }
 }
 

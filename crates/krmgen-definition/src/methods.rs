@@ -6,7 +6,7 @@ use krmgen_kind::call::Code;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::is_default;
+use crate::{AnnotationEffect, SideRead, Vacancy, Wording, is_default};
 
 /// The methods of a kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +40,18 @@ pub struct Methods {
     /// Errors of Get and Delete that mean absent, besides NOT_FOUND.
     #[serde(skip_serializing_if = "is_default")]
     pub absent: Vec<Absence>,
+    /// What a Get returns for a resource that does not exist, if it succeeds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub vacancy: Option<Vacancy>,
+    /// Whether several objects may name one resource, which then stays while any of them does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shared: bool,
+    /// They follow each Get that finds the resource.
+    #[serde(skip_serializing_if = "is_default")]
+    pub side_reads: Vec<SideRead>,
+    /// The kind's own annotations, by name under the project's domain, with what each of their values does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub annotations: BTreeMap<String, BTreeMap<String, AnnotationEffect>>,
     /// How long after a create a Get may still find nothing.
     #[serde(skip_serializing_if = "is_default")]
     pub create_grace_seconds: u32,
@@ -55,7 +67,9 @@ impl Methods {
     pub fn all(&self) -> impl Iterator<Item = &Method> {
         let undelete = self.soft_delete.iter().flat_map(|marker| &marker.undelete);
         let optional = [&self.list, &self.create, &self.update, &self.delete].into_iter().flatten();
-        [&self.get].into_iter().chain(optional).chain(undelete).chain(self.routes.iter().map(|route| &route.method))
+        let routes = self.routes.iter().map(|route| &route.method);
+        let side_reads = self.side_reads.iter().map(|read| &read.method);
+        [&self.get].into_iter().chain(optional).chain(undelete).chain(routes).chain(side_reads)
     }
 }
 
@@ -92,6 +106,8 @@ pub enum Input {
     Id,
     /// One variable of its name.
     Variable(String),
+    /// Text made from parts of its name, and from top-level fields of the resource.
+    Text(Wording),
     /// The resource message.
     Body,
     /// The value at a proto path of the resource message.
@@ -126,6 +142,9 @@ pub enum Input {
 pub struct UpdateRoute {
     pub fields: Vec<String>,
     pub method: Method,
+    /// The value, as text, that the method gives its one field. Other values have other routes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sets: Option<String>,
 }
 
 /// How the service wants its update mask.

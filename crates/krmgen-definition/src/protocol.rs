@@ -43,6 +43,9 @@ pub enum Transport {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Rpc {
+    /// Its host, if it belongs to another service than the kind does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub host: Option<String>,
     /// The first that a request fits is used. With none, the method can be called only over gRPC.
     #[serde(skip_serializing_if = "is_default")]
     pub http: Vec<HttpRule>,

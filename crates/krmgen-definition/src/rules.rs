@@ -6,7 +6,7 @@ use prost_reflect::FieldDescriptor;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::is_default;
+use crate::{Derivation, Text, is_default};
 
 /// The rules of each field that has any, keyed by proto path or by the field's full name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,10 @@ static NO_RULES: FieldRules = FieldRules {
     advances_by: None,
     sent_after_create: false,
     sent_only_on_edit: false,
+    added: false,
+    derived: None,
+    append_only: false,
+    mock_value: None,
 };
 
 /// How one field behaves. `output_only`, `immutable`, `unreadable` and `secret` hold for all beneath it too.
@@ -114,6 +118,18 @@ pub struct FieldRules {
     /// An unreadable field that is sent again only when its input changes.
     #[serde(skip_serializing_if = "is_default")]
     pub sent_only_on_edit: bool,
+    /// Config added it to the message. The service does not know it, so no request's body holds it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub added: bool,
+    /// For an added output: how it is worked out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub derived: Option<Derivation>,
+    /// An added list of which only the new elements are sent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub append_only: bool,
+    /// What the mock fills in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mock_value: Option<Text>,
 }
 
 /// Replaces each `{word}` in the strings of a default. Fails with the first word that has no value.

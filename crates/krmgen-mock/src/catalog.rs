@@ -29,6 +29,11 @@ static GET_OPERATION_REQUEST: LazyLock<Option<MessageDescriptor>> = LazyLock::ne
 pub enum Verb {
     Get,
     List,
+    /// Reads this added field, and returns it at that proto path.
+    SideRead {
+        field: String,
+        from: String,
+    },
     Create,
     Update,
     /// Updates these top-level fields.
@@ -39,7 +44,7 @@ pub enum Verb {
 
 impl Verb {
     pub fn writes(&self) -> bool {
-        !matches!(self, Self::Get | Self::List)
+        !matches!(self, Self::Get | Self::List | Self::SideRead { .. })
     }
 }
 
@@ -54,6 +59,14 @@ pub struct Handler {
 impl Handler {
     pub fn rpc(&self) -> Option<&Rpc> {
         self.kind.definition.protocol.methods.get(&self.method.name)
+    }
+
+    /// For a route that gives its field one value: that field, and the value.
+    pub fn sets(&self) -> Option<(&String, &String)> {
+        let routes = self.kind.definition.methods.routes.iter();
+        let mut own =
+            routes.filter(|route| route.method == self.method && self.verb == Verb::Route(route.fields.clone()));
+        own.find_map(|route| route.fields.first().zip(route.sets.as_ref()))
     }
 
     /// Whether its JSON is a merge patch. A message cannot be one, so over gRPC it replaces the resource.
@@ -209,7 +222,10 @@ fn verbs(definition: &Definition) -> Vec<(Verb, &Method)> {
         (Verb::Undelete, methods.soft_delete.as_ref().and_then(|soft| soft.undelete.as_ref())),
     ];
     let routes = methods.routes.iter().map(|route| (Verb::Route(route.fields.clone()), &route.method));
-    routes.chain(standard.into_iter().filter_map(|(verb, method)| Some((verb, method?)))).collect()
+    let side_reads = methods.side_reads.iter();
+    let side_reads =
+        side_reads.map(|it| (Verb::SideRead { field: it.field.clone(), from: it.from.clone() }, &it.method));
+    routes.chain(side_reads).chain(standard.into_iter().filter_map(|(verb, method)| Some((verb, method?)))).collect()
 }
 
 pub fn find_method(pool: &DescriptorPool, name: &str) -> Option<MethodDescriptor> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use krmgen_definition::{IdSource, Input, Transport};
+use krmgen_definition::{IdSource, Input, Transport, Words, parent_in};
 use krmgen_kind::{NamePattern, ResourceName};
 use prost_reflect::{DynamicMessage, MessageDescriptor, ReflectMessage, Value};
 use tonic::{Code, Status};
@@ -48,8 +48,12 @@ impl Request {
     /// Fails if the request names nothing of the handler's kind.
     pub fn read(handler: &Arc<Handler>, sent: &Sent, transport: Transport) -> Result<Self, Status> {
         let message = &sent.message;
-        let body = body(handler, message);
-        let name = NameParts { handler, message, body: &body }.name()?;
+        let mut body = body(handler, message);
+        let words = words(handler, message, &body)?;
+        for field in fields_in_texts(handler) {
+            words.get(&field).inspect(|value| fields::set_text(&mut body, &field, value));
+        }
+        let name = NameParts { handler, message, body: &body, words: &words }.name()?;
         let merge_patch = sent.merge_patch.as_ref().zip(handler.method.field_for(&Input::Body));
         let merge_patch = merge_patch.map(|(json, path)| member(json, &message.descriptor(), path).clone());
         Ok(Self { handler: handler.clone(), message: message.clone(), body, name, transport, merge_patch })
@@ -104,7 +108,8 @@ impl Request {
             Input::Field(path) => vec![path.clone()],
             _ => Vec::new(),
         });
-        paths.collect()
+        let set = self.handler.sets().map(|(field, _)| field.clone());
+        paths.chain(set).chain(fields_in_texts(&self.handler)).collect()
     }
 
     /// Refuses the request for these proto paths of the resource, if there are any.
@@ -152,7 +157,38 @@ fn body(handler: &Handler, message: &DynamicMessage) -> DynamicMessage {
             fields::set(&mut body, path, Some(value.clone()));
         }
     }
+    if let Some((field, value)) = handler.sets() {
+        fields::set_text(&mut body, field, value);
+    }
     body
+}
+
+/// What was filled into the texts of a request and of its body. Fails if one of the request has another form.
+fn words(handler: &Handler, message: &DynamicMessage, body: &DynamicMessage) -> Result<Words, Status> {
+    let mut words = Words::new();
+    for (path, input) in &handler.kind.definition.identity.fields {
+        if let (Input::Text(wording), Some(text)) = (input, fields::text(body, path)) {
+            words.extend(wording.capture(&text).unwrap_or_default());
+        }
+    }
+    for (path, input) in &handler.method.request {
+        let Input::Text(wording) = input else { continue };
+        let text = match fields::get(message, path).and_then(Value::as_list) {
+            Some([only]) => only.as_str().map(str::to_owned),
+            _ => fields::text(message, path),
+        };
+        let found = text.and_then(|text| wording.capture(&text));
+        words.extend(found.ok_or_else(|| invalid(&[path], &format!("it must have the form {}", wording.usual.0)))?);
+    }
+    Ok(words)
+}
+
+/// The fields of the resource that a route takes within a text.
+fn fields_in_texts(handler: &Handler) -> Vec<String> {
+    let Verb::Route(fields) = &handler.verb else { return Vec::new() };
+    let holds =
+        |input: &Input, field: &str| matches!(input, Input::Text(it) if it.usual.words().any(|word| word == field));
+    fields.iter().filter(|field| handler.method.request.values().any(|input| holds(input, field))).cloned().collect()
 }
 
 /// Finds the name, whole or in parts, among the fields of the request and then those of its body.
@@ -160,6 +196,7 @@ struct NameParts<'a> {
     handler: &'a Handler,
     message: &'a DynamicMessage,
     body: &'a DynamicMessage,
+    words: &'a Words,
 }
 
 impl NameParts<'_> {
@@ -214,11 +251,21 @@ impl NameParts<'_> {
             Some((variable, value.or_else(|| lists_all.then(|| ANY.to_owned()))?))
         });
         let values = values.collect::<Option<std::collections::HashMap<_, _>>>()?;
+        let identity = &self.handler.kind.definition.identity;
+        let whole_id = id.filter(|id| *id != ANY).map(|id| identity.whole_id(id, |name| values.get(name).cloned()));
+        let values: std::collections::HashMap<_, _> =
+            values.into_iter().chain(pattern.id_variable().zip(whole_id)).collect();
         pattern.format(|variable| values.get(variable).map(String::as_str)).ok()
     }
 
     fn in_request(&self, input: &Input) -> Option<String> {
-        fields::text(self.message, self.handler.method.field_for(input)?)
+        let in_text = || match input {
+            Input::Id => self.words.get("id").or(self.words.get("shortId")).cloned(),
+            Input::Parent => parent_in(self.words),
+            Input::Variable(variable) => self.words.get(variable).cloned(),
+            _ => None,
+        };
+        self.handler.method.field_for(input).and_then(|field| fields::text(self.message, field)).or_else(in_text)
     }
 
     fn in_body(&self, input: &Input) -> Option<String> {

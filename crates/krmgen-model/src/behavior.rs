@@ -77,6 +77,7 @@ impl Behaviors<'_> {
             advances_by: config.advances_by.clone(),
             sent_after_create: config.sent_after_create,
             sent_only_on_edit: config.sent_only_on_edit,
+            ..FieldRules::default()
         }
     }
 

@@ -95,6 +95,14 @@ impl Targets {
             .map(|(_, near)| near)
     }
 
+    /// A kind of the project that is in `externalKinds` too gives the values that it gave as another controller's.
+    fn as_declared(&self, kind: &Candidate) -> Candidate {
+        let is_twin = |other: &&Candidate| other.service.is_none() && other.target.kind == kind.target.kind;
+        let Some(declared) = self.0.iter().find(is_twin) else { return kind.clone() };
+        let target = Target { value_from: declared.target.value_from.clone(), ..kind.target.clone() };
+        Candidate { target, ..declared.clone() }
+    }
+
     pub fn reference(
         &self,
         config: &RefConfig,
@@ -111,7 +119,9 @@ impl Targets {
         let first = config.kind.as_ref().map(named).transpose()?.or(inferred);
         let candidates: Vec<_> =
             first.map(Ok).into_iter().chain(config.other_kinds.iter().map(named)).collect::<Result<_, _>>()?;
-        let target = |candidate: &&Candidate| match config.value_from.as_slice() {
+        let candidates: Vec<_> = candidates.into_iter().map(|candidate| self.as_declared(candidate)).collect();
+        let first = first.and(candidates.first());
+        let target = |candidate: &Candidate| match config.value_from.as_slice() {
             [] => candidate.target.clone(),
             paths => Target { value_from: paths.to_vec(), ..candidate.target.clone() },
         };

@@ -83,7 +83,10 @@ impl Cloud {
             Verb::Route(fields) => {
                 match request.mask().map(|mask| request.handler.kind.read_mask(&mask, request.transport)) {
                     Some(paths) => paths.is_ok_and(|paths| paths.iter().all(|path| write::is_among(path, fields))),
-                    None => fields.iter().any(|field| request.body.has_field_by_name(field)),
+                    None => {
+                        request.handler.sets().is_some()
+                            || fields.iter().any(|field| request.body.has_field_by_name(field))
+                    }
                 }
             }
             _ => true,
@@ -100,8 +103,9 @@ impl Cloud {
     /// A create that is given an id leaves it in `request`.
     pub fn perform(&mut self, request: &mut Request, faults: &Injected) -> Result<Response, Status> {
         request.check_required()?;
-        let reply = match request.handler.verb {
+        let reply = match &request.handler.verb {
             Verb::Get => self.get(request)?,
+            Verb::SideRead { field, from } => self.side_read(request, field, from)?,
             Verb::List => self.list(request, faults)?,
             _ => self.write_once(request, faults)?,
         };

@@ -27,9 +27,21 @@ impl Cloud {
             self.materialize(&id);
         }
         if !self.store.get_mut(&id).is_some_and(Entry::read) {
-            return Err(absent(&id));
+            return id
+                .kind
+                .vacant(&id.name)
+                .map(|vacant| self.reply(request, Some(&vacant)))
+                .ok_or_else(|| absent(&id));
         }
         Ok(self.reply(request, self.store.get(&id).map(|entry| &entry.message)))
+    }
+
+    pub(super) fn side_read(&self, request: &Request, field: &str, from: &str) -> Result<Reply, Status> {
+        let id = id_of(request);
+        let entry = self.store.get(&id).ok_or_else(|| absent(&id))?;
+        let mut reply = DynamicMessage::new(request.handler.descriptor.output());
+        fields::set(&mut reply, from, fields::get(&entry.message, field).cloned());
+        Ok(Reply::Ready(Response::Message(reply)))
     }
 
     pub(super) fn list(&mut self, request: &Request, faults: &Injected) -> Result<Reply, Status> {

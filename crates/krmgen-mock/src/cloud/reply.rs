@@ -4,8 +4,8 @@ use prost::Message;
 use prost_reflect::{DynamicMessage, MessageDescriptor, MethodDescriptor, Value};
 use prost_types::Any;
 
-use super::Cloud;
 use super::operation_type::{self, LONGRUNNING};
+use super::{Cloud, id_of};
 use crate::catalog::Verb;
 use crate::fields;
 use crate::request::Request;
@@ -37,11 +37,12 @@ impl Cloud {
         Reply::Ready(Response::Message(message))
     }
 
-    /// Its response holds nothing but the name of the resource.
+    /// Its response holds nothing but the name of the resource, unless it answers a Get.
     pub(super) fn finished_operation(&self, request: &Request) -> Operation {
         let (kind, method) = (&request.handler.kind, &request.handler.descriptor);
         let pool = method.parent_pool();
-        let mut named = DynamicMessage::new(kind.message.clone());
+        let read = self.store.get(&id_of(request)).filter(|_| request.handler.verb == Verb::Get);
+        let mut named = read.map_or_else(|| DynamicMessage::new(kind.message.clone()), |entry| entry.message.clone());
         kind.set_name(&mut named, &request.name);
         let named = kind.view(&named, &request.name, self.switches);
 

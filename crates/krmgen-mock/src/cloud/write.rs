@@ -30,12 +30,15 @@ impl Cloud {
             self.materialize(&id);
         }
         let allow_missing = request.flag("allow_missing") == Some(true);
+        // Enabling, setting, disabling and clearing can each be done twice.
+        let is_idempotent = id.kind.definition.methods.vacancy.is_some();
         let (change, result) = match (verb, self.store.get(&id)) {
+            (Verb::Create, Some(_)) if is_idempotent => self.create(request, faults)?,
             (Verb::Create, Some(_)) => return Err(Status::already_exists(format!("{} already exists", id.name))),
             (Verb::Create, None) => self.create(request, faults)?,
             (Verb::Update, None) if allow_missing => self.create(request, faults)?,
             (Verb::Delete, Some(entry)) if !entry.is_tombstone() => self.delete(request, entry)?,
-            (Verb::Delete, _) if allow_missing => return Ok(self.reply(request, None)),
+            (Verb::Delete, _) if allow_missing || is_idempotent => return Ok(self.reply(request, None)),
             (Verb::Delete, _) => return Err(absent(&id)),
             (_, None) => return Err(not_found(&id)),
             (Verb::Undelete, Some(entry)) => undelete(request, entry)?,

@@ -33,6 +33,9 @@ impl Kind {
             || rules.unreadable
             || rules.secret
             || rules.resource_name
+            || rules.added
+            || rules.mock_value.is_some()
+            || self.shows_existence(&path)
             // With no create, nobody could ever choose another value.
             || (rules.immutable && self.is_implicit())
             || field.is_list()

@@ -4,7 +4,7 @@ use krmgen_kind::ResourceName;
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind as Type, ReflectMessage, Value};
 
 use super::Kind;
-use crate::{fields, stable};
+use crate::{fields, project_number, stable};
 
 /// 2025-01-01. A resource's clock starts there, and gains a second with each of its revisions.
 const EPOCH: i64 = 1_735_689_600;
@@ -33,6 +33,7 @@ impl Kind {
     /// Marks `message` as this revision of the resource.
     pub fn stamp(&self, message: &mut DynamicMessage, name: &ResourceName, revision: u32) {
         self.set_name(message, name);
+        self.fill_stated_values(message, name);
         let seed = [name.as_str(), &revision.to_string()];
         if self.is_output("create_time") && !message.has_field_by_name("create_time") {
             set_time(message, "create_time", revision);
@@ -52,6 +53,22 @@ impl Kind {
             let is_main = self.definition.etag.as_ref() == Some(path);
             let text = if is_main { stable::number(&seed) } else { stable::number(&[seed[0], seed[1], path]) };
             fields::set_text(message, path, &if is_text { text } else { revision.to_string() });
+        }
+    }
+
+    /// Fills the unset fields for which config has a value.
+    fn fill_stated_values(&self, message: &mut DynamicMessage, name: &ResourceName) {
+        for (field, rules) in &self.definition.rules.0 {
+            let Some(text) = rules.mock_value.as_ref().filter(|_| !message.has_field_by_name(field)) else { continue };
+            let value = text.fill(|word| match word {
+                "number" => Some(stable::number(&[name.as_str()])),
+                // Under a folder or an organization, that of the container stands in.
+                "projectNumber" => name.as_str().split('/').nth(1).map(project_number),
+                _ => self.word(word, name).or_else(|| fields::text(message, word)),
+            });
+            if let Some(value) = value {
+                fields::set_text(message, field, &value);
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod lifecycle;
 mod mask;
 mod merge;
 mod patch;
+mod vacancy;
 mod view;
 
 use krmgen_definition::{Definition, FieldRules, Input};
@@ -40,16 +41,22 @@ impl Kind {
         let parent = name.parent();
         for (path, input) in &self.definition.identity.fields {
             let text = match input {
-                Input::Name => Some(name.as_str()),
-                Input::Id => Some(name.id()),
-                Input::Parent => parent.as_ref().map(ResourceName::as_str),
-                Input::Variable(variable) => name.get(variable),
+                Input::Name => Some(name.to_string()),
+                Input::Id => Some(name.id().to_owned()),
+                Input::Parent => parent.as_ref().map(ToString::to_string),
+                Input::Variable(variable) => name.get(variable).map(str::to_owned),
+                Input::Text(wording) => wording.usual.fill(|word| self.word(word, name)),
                 _ => None,
             };
             if let Some(text) = text {
-                fields::set_text(message, path, text);
+                fields::set_text(message, path, &text);
             }
         }
+    }
+
+    /// The value of a word in a text that is made from the name.
+    fn word(&self, word: &str, name: &ResourceName) -> Option<String> {
+        self.definition.identity.word(word, Some(name), name.parent().as_ref())
     }
 
     /// Clears every field, at any depth, whose rules `unwanted` picks.

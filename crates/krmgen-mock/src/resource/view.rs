@@ -10,7 +10,7 @@ use crate::{Switches, fields, project_number};
 impl Kind {
     pub fn view(&self, stored: &DynamicMessage, name: &ResourceName, switches: Switches) -> DynamicMessage {
         let mut message = stored.clone();
-        self.strip(&mut message, |rules| rules.unreadable);
+        self.strip(&mut message, |rules| rules.unreadable || rules.added);
         if switches.reorder_lists {
             self.rearrange_sets(&mut message, <[Value]>::reverse);
         }

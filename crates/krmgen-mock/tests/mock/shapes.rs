@@ -134,7 +134,7 @@ async fn nested_rules_hold_where_their_parent_is_set_and_in_the_mask() {
 async fn a_routed_field_changes_only_through_its_method() {
     let (mock, client) = zoo(|kind| {
         let method = method("SetDiet", json!({"name": "name", "diet": {"field": "diet"}}));
-        kind.methods.routes = vec![UpdateRoute { fields: vec!["diet".into()], method }];
+        kind.methods.routes = vec![UpdateRoute { fields: vec!["diet".into()], method, sets: None }];
     })
     .await;
     client.ok("CreateAnimal", create(&json!({"nickName": "Rex"}))).await;

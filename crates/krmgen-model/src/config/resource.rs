@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    ExternalDocs, ExtraField, FieldConfig, HealthConfig, MessageConfig, OnRemove, OperationConfig, PartConfig,
-    RefConfig, ScaleConfig, UpdateStyleConfig,
+    AbsentWhenConfig, AddedField, AnnotationEffectConfig, ExternalDocs, ExtraField, FieldConfig, HealthConfig,
+    MessageConfig, OnRemove, OperationConfig, PartConfig, RefConfig, ScaleConfig, UpdateStyleConfig,
 };
 
 /// A setting that `false` turns off.
@@ -62,6 +62,12 @@ pub struct ResourceConfig {
     pub mask: MaskConfig,
     /// Errors of Get and Delete that mean that the resource does not exist, besides `NOT_FOUND`.
     pub absent: Vec<AbsenceConfig>,
+    /// What a Get returns for a resource that does not exist, if it succeeds.
+    pub absent_when: Option<AbsentWhenConfig>,
+    /// Whether several objects may name one resource, which then stays while any of them does. It must have no update.
+    pub shared: bool,
+    /// The kind's own annotations, by name under the domain, with what each value does. Any other value blocks.
+    pub annotations: BTreeMap<String, BTreeMap<String, AnnotationEffectConfig>>,
     /// How long after a create a Get may still find nothing.
     pub create_grace_seconds: Option<u32>,
     /// What marks a deleted resource that Get still returns. Inferred where there is an Undelete method.
@@ -84,6 +90,10 @@ pub struct ResourceConfig {
     pub messages: BTreeMap<String, MessageConfig>,
     /// Fields that are not in the message, by their path under `spec.` or `status.`.
     pub extra_fields: BTreeMap<String, ExtraField>,
+    /// Fields to treat as the message's own, by proto name. `fields` and `methods` can then name them.
+    pub added_fields: BTreeMap<String, AddedField>,
+    /// What the mock fills in, by top-level proto field. It may hold parts of the name, `{number}` and `{projectNumber}`.
+    pub mock_values: BTreeMap<String, String>,
 }
 
 /// The CRD's names and columns.
@@ -167,6 +177,12 @@ pub struct IdentityConfig {
     pub id: Option<IdPicker>,
     /// How an id that holds a `/` stands in the name. By default no id may hold one.
     pub id_form: Option<IdFormConfig>,
+    /// How the id in the name is made from the one in the spec, such as `{id}@{farm}.example.com`.
+    pub id_template: Option<String>,
+    /// How the service spells the name, where that fits no pattern, such as `laws/{escapedParent}/rules/{id}`.
+    pub service_name: Option<String>,
+    /// The proto field that holds the resource's folder or organization. Their annotations fill it if the spec does not.
+    pub parent_field: Option<String>,
     /// The spec field that holds the id. By default `resourceID`.
     pub id_field: Option<String>,
     /// Where each variable of the name comes from.
@@ -281,6 +297,8 @@ pub struct RouteConfig {
     /// What goes in fields of the request, over what is inferred.
     #[serde(default)]
     pub request: BTreeMap<String, InputConfig>,
+    /// The value that the method gives its one field, a flag or an enum. Each other value needs a route of its own.
+    pub sets: Option<Value>,
 }
 
 /// What goes in a field.
@@ -311,6 +329,17 @@ pub enum InputConfig {
     Annotation(String),
     /// A variable of the name.
     Variable(String),
+    /// Text that may hold `{id}`, `{shortId}`, `{parent}`, `{escapedParent}`, variables of the name and top-level fields.
+    Text(String),
+    /// One of several such texts, by the value of a spec field.
+    TextBy {
+        /// The path under `spec`.
+        spec: String,
+        /// The text for each value.
+        cases: BTreeMap<String, String>,
+        /// The text for any other value, or none.
+        otherwise: String,
+    },
     /// The value at a proto path of the resource.
     Field(String),
     /// The value at a path under `spec`.

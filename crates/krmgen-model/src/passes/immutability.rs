@@ -32,6 +32,10 @@ pub fn freeze_fields(draft: &mut Draft<'_>, _: &Targets) {
         let (path, field) = (names.join("."), along[along.len() - 1]);
         let is_part = parts.contains(path.as_str());
         let unchanged = if definition.identity.id_field.as_ref() == Some(&path) {
+            // A template makes the id in the name differ from that in the spec, so only the controller can compare them.
+            if definition.identity.id_template.is_some() {
+                return false;
+            }
             same_id(&names, definition.identity.id == IdSource::Server || definition.identity.id_is_optional)
         } else if is_part || is_immutable(draft, along) {
             same_value(&names)

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use krmgen_definition::{IdSource, Input, Method, SoftDelete, UpdateRoute};
+use krmgen_definition::{IdSource, Input, Method, SoftDelete, Text, UpdateRoute, Wording};
 use krmgen_kind::NamePattern;
 use prost_reflect::MethodDescriptor;
 
-use super::{Draft, field_keys};
+use super::{Draft, field_keys, lives};
 use crate::config::{IdPicker, InputConfig, MethodConfig, Switch};
 use crate::diagnostic::suggest;
 use crate::resource::requests::{self, Inputs, Purpose};
@@ -17,7 +17,7 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     let config = draft.settings.methods.clone();
     if let Some(name) = config.get.and_then(|get| get.name) {
         let get = find(draft, "get", &name);
-        if get.as_ref().is_some_and(|get| get.output() != draft.kind.message) {
+        if get.as_ref().is_some_and(|get| get.output() != draft.kind.message && !resource::returns_operation(get)) {
             draft.fail(
                 &["methods", "get"],
                 format!("`{name}` does not return the resource"),
@@ -31,7 +31,10 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     resource.configured = Configured {
         create_request: config.create.as_ref().and_then(Switch::on).is_some_and(|create| !create.request.is_empty()),
         id: matches!(identity.id, Some(IdPicker::Client))
-            || identity.fields.values().any(|input| matches!(input, InputConfig::Name | InputConfig::Id)),
+            || identity
+                .fields
+                .values()
+                .any(|input| matches!(input, InputConfig::Name | InputConfig::Id | InputConfig::Text(_))),
         no_create: matches!(config.create, Some(Switch::Flag(false))),
         no_delete: matches!(config.delete, Some(Switch::Flag(false))),
         operation: config.operation.is_some() || config.poll.is_some(),
@@ -77,15 +80,22 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
 }
 
 pub fn find(draft: &mut Draft<'_>, key: &str, name: &str) -> Option<MethodDescriptor> {
+    find_at(draft, &["methods", key], name)
+}
+
+/// A full name may be that of any API's method.
+pub fn find_at(draft: &mut Draft<'_>, keys: &[&str], name: &str) -> Option<MethodDescriptor> {
     let mut services = resource::services_near(&draft.kind.message);
     let own = draft.resource.get.as_ref().map(MethodDescriptor::parent_service);
     services.sort_by_key(|service| own != Some(service));
+    let (service, _) = name.rsplit_once('.').unwrap_or_default();
+    services.extend(draft.kind.message.parent_pool().get_service_by_name(service));
     let methods: Vec<_> = services.iter().flat_map(|service| service.methods().collect::<Vec<_>>()).collect();
     let is_named = |method: &&MethodDescriptor| format!(".{}", method.full_name()).ends_with(&format!(".{name}"));
     let found = methods.iter().filter(|method| resource::is_unary(method)).find(is_named).cloned();
     if found.is_none() {
         let remedy = suggest(name, methods.iter().map(MethodDescriptor::name));
-        draft.fail(&["methods", key], format!("the API has no unary method `{name}`"), remedy);
+        draft.fail(keys, format!("the API has no unary method `{name}`"), remedy);
     }
     found
 }
@@ -108,7 +118,7 @@ pub fn lay_out_requests(draft: &mut Draft<'_>, _: &Targets) {
         draft.check_paths(&["methods", "routes"], &route.fields);
         if let Some(method) = find(draft, "routes", &route.name) {
             let method = lay_out(draft, "routes", &method, Purpose::Route, &route.request);
-            routes.push(UpdateRoute { fields: route.fields, method });
+            routes.push(UpdateRoute { sets: lives::value_set_by(draft, &route), fields: route.fields, method });
         }
     }
     for name in &config.extra {
@@ -121,7 +131,7 @@ pub fn lay_out_requests(draft: &mut Draft<'_>, _: &Targets) {
     methods.soft_delete = undelete.map(|method| SoftDelete { undelete: Some(method), ..SoftDelete::default() });
 }
 
-fn lay_out(
+pub fn lay_out(
     draft: &mut Draft<'_>,
     key: &str,
     method: &MethodDescriptor,
@@ -137,10 +147,12 @@ fn lay_out(
         draft.errors.keep(found);
     }
     apply(draft, &["methods", key], overrides, &mut request);
+    lives::respell(&draft.kind.definition.identity, &mut request, purpose == Purpose::Create);
     let id = draft.resource.patterns.first().and_then(NamePattern::id_variable);
     let locates = |input: &Input| match input {
         // The parent's parts alone could aim a Delete at all that is under it.
         Input::Variable(variable) => id.is_none_or(|id| id == variable),
+        Input::Text(wording) => wording.usual.words().any(|word| word == "id" || id.is_none_or(|id| id == word)),
         _ => matches!(input, Input::Name | Input::Id | Input::Body),
     };
     let is_unique = draft.resource.patterns.iter().all(|pattern| pattern.variables().next().is_none());
@@ -185,6 +197,11 @@ pub fn apply(draft: &mut Draft<'_>, keys: &[&str], overrides: &BTreeMap<String, 
             InputConfig::Annotation(name) => Input::Annotation(name),
             InputConfig::Spec(path) => Input::Spec(path),
             InputConfig::Value(value) => Input::Value(value),
+            InputConfig::Text(text) => worded(draft, keys, Wording::of(Text(text))),
+            InputConfig::TextBy { spec, cases, otherwise } => {
+                let cases = cases.into_iter().map(|(value, text)| (value, Text(text))).collect();
+                worded(draft, keys, Wording { usual: Text(otherwise), spec: Some(spec), cases })
+            }
             InputConfig::Field(path) => {
                 draft.check_paths(keys, [&path]);
                 Input::Field(path)
@@ -196,4 +213,9 @@ pub fn apply(draft: &mut Draft<'_>, keys: &[&str], overrides: &BTreeMap<String, 
         };
         inputs.insert(field.clone(), input);
     }
+}
+
+fn worded(draft: &mut Draft<'_>, keys: &[&str], wording: Wording) -> Input {
+    wording.texts().for_each(|text| lives::check_text(draft, keys, text, &[]));
+    Input::Text(wording)
 }

@@ -1,5 +1,6 @@
 //! From a kind's config and protos to its model, in small steps.
 
+mod added;
 mod declarations;
 mod endpoint;
 mod extras;
@@ -9,6 +10,7 @@ mod identity;
 mod immutability;
 mod kubectl;
 mod layout;
+mod lives;
 mod methods;
 mod names;
 mod options;
@@ -41,13 +43,20 @@ use crate::targets::Targets;
 type Pass = fn(&mut Draft<'_>, &Targets);
 
 /// What a kind can settle alone. After these, it can be the target of another's references.
-const ALONE: &[Pass] =
-    &[names::name_the_crd, methods::choose_methods, field_keys::resolve_field_keys, rules::resolve_message_keys];
+const ALONE: &[Pass] = &[
+    names::name_the_crd,
+    methods::choose_methods,
+    field_keys::resolve_field_keys,
+    added::imply_settings,
+    rules::resolve_message_keys,
+];
 
 /// How the service is called. In this list and the next, each pass reads what those before it wrote.
 const CALLS: &[Pass] = &[
     identity::choose_id,
+    lives::read_name_settings,
     methods::lay_out_requests,
+    added::lay_out_reads,
     endpoint::find_endpoint,
     options::find_labels,
     options::find_update_time,
@@ -60,6 +69,9 @@ const CALLS: &[Pass] = &[
 /// The spec, the status and the rules of their fields.
 const FIELDS: &[Pass] = &[
     options::read_quirks,
+    lives::find_vacancy,
+    lives::allow_sharing,
+    lives::read_annotations,
     health::find_health,
     shape::build_spec_and_status,
     identity::add_name_fields,
@@ -71,6 +83,8 @@ const FIELDS: &[Pass] = &[
     shape::require_what_list_needs,
     shape::settle_required,
     layout::tabulate_rules,
+    added::mark_fields,
+    lives::read_mock_values,
     rules::settle_rules,
     rules::infer_checks,
     recursion::report_cycles,

@@ -103,6 +103,7 @@ pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
 
 fn is_read(draft: &Draft<'_>, method: &MethodDescriptor) -> bool {
     [&draft.resource.get, &draft.resource.list].into_iter().flatten().any(|read| read == method)
+        || draft.kind.definition.methods.side_reads.iter().any(|read| read.method.name == method.full_name())
 }
 
 /// False for a method that only hooks call. That may well read some other thing which has a state.
@@ -166,6 +167,7 @@ pub fn describe_methods(draft: &mut Draft<'_>, _: &Targets) {
     for method in draft.kind.methods.clone() {
         let laid_out = draft.kind.definition.methods.all().find(|known| known.name == method.full_name());
         let mut rpc = Rpc {
+            host: other_host(draft, &method),
             http: HttpRule::of(&method),
             routing: RoutingParameter::of(&method),
             resource: requests::body_field(&method.output(), &draft.kind.message),
@@ -196,6 +198,14 @@ pub fn describe_methods(draft: &mut Draft<'_>, _: &Targets) {
         let remedy = "give it a `google.api.http` option, or set `transport: grpc`";
         draft.errors.push(place.clone().says(format!("{name} has no HTTP binding"), remedy));
     }
+}
+
+/// The host of a method that belongs to another API. Each service answers the standard poll itself.
+fn other_host(draft: &Draft<'_>, method: &MethodDescriptor) -> Option<String> {
+    let (service, own) = (method.parent_service(), draft.resource.get.as_ref()?.parent_service());
+    let is_foreign = service.package_name() != own.package_name() && method.full_name() != operation::STANDARD_POLL;
+    annotations::default_host(service)
+        .filter(|host| is_foreign && Some(host) != annotations::default_host(own).as_ref())
 }
 
 /// A setter may have a token of its own, such as `label_fingerprint`.

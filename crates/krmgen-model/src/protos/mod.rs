@@ -1,5 +1,6 @@
 //! Finds and compiles the protos of a project.
 
+pub(crate) mod additions;
 pub mod annotations;
 mod comments;
 mod googleapis;
@@ -8,6 +9,7 @@ mod index;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use additions::Additions;
 pub use comments::Comments;
 use index::Index;
 use prost::Message;
@@ -27,6 +29,7 @@ pub struct ProtoSources {
     googleapis: Option<PathBuf>,
     own: Index,
     google: Index,
+    additions: Additions,
 }
 
 /// Compiled protos.
@@ -73,7 +76,15 @@ impl ProtoSources {
             place("googleapis").says(format!("Google's protos cannot be had: {error}"), remedy)
         });
         let (googleapis, google) = errors.keep(fetched).flatten().unzip();
-        errors.or(Self { root, folders, descriptor_sets, googleapis, own, google: google.unwrap_or_default() })
+        errors.or(Self {
+            root,
+            folders,
+            descriptor_sets,
+            googleapis,
+            own,
+            google: google.unwrap_or_default(),
+            additions: Additions::of(config),
+        })
     }
 
     pub fn packages(&self) -> BTreeSet<&str> {
@@ -98,10 +109,11 @@ impl ProtoSources {
     /// Compiles `packages`, and all of the user's own, so that a mistake in one never goes unseen.
     pub fn compile<'a>(&'a self, packages: impl IntoIterator<Item = &'a str>) -> Result<Protos, Diagnostics> {
         let own = self.own.keys().map(String::as_str).filter(|package| !package.starts_with("google."));
-        let packages: BTreeSet<_> = own.chain(packages).collect();
+        let packages: BTreeSet<_> =
+            own.chain(packages).chain(self.additions.methods().filter_map(|it| self.package_of(it))).collect();
         let files = packages.into_iter().filter_map(|package| self.own.get(package).or(self.google.get(package)));
         let mut errors = Diagnostics::default();
-        let mut compiler = protox::Compiler::with_file_resolver(self.resolver());
+        let mut compiler = protox::Compiler::with_file_resolver(self.additions.around(self.resolver()));
         for file in files.flatten() {
             errors.keep(compiler.open_file(file).map_err(|error| self.explain(file, &error)));
         }

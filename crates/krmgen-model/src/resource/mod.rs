@@ -63,6 +63,11 @@ fn is_get(method: &MethodDescriptor) -> bool {
     method.name().starts_with("Get") && is_unary(method)
 }
 
+/// Whether `method` returns a standard operation.
+pub(crate) fn returns_operation(method: &MethodDescriptor) -> bool {
+    method.output().full_name() == operation::STANDARD
+}
+
 pub(crate) fn is_unary(method: &MethodDescriptor) -> bool {
     !method.is_client_streaming() && !method.is_server_streaming()
 }

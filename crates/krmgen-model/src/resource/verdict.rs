@@ -73,7 +73,7 @@ impl Resource {
     pub fn check(&self) -> Result<(), Unmanageable> {
         match self {
             Self { get: None, .. } => Err(Unmanageable::NoGet),
-            Self { create: None, update: None, .. } => Err(Unmanageable::ReadOnly),
+            Self { create: None, update: None, .. } if !self.configured.no_create => Err(Unmanageable::ReadOnly),
             Self { patterns, .. } if patterns.is_empty() => Err(Unmanageable::NoPattern),
             Self { create: None, delete: Some(_), .. } if !self.exists_by_itself() => Err(Unmanageable::UnknownCreate),
             _ if !self.configured.operation && !self.operations_are_understood() => Err(Unmanageable::UnknownOperation),

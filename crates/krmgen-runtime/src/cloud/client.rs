@@ -23,7 +23,7 @@ use crate::{hooks, message};
 pub struct Cloud<'a> {
     clients: &'a Clients,
     kind: &'a LoadedKind,
-    requests: RequestBuilder<'a>,
+    pub(super) requests: RequestBuilder<'a>,
     secrets: Secrets,
 }
 
@@ -142,7 +142,7 @@ impl<'a> Cloud<'a> {
         self.clients.service(&self.kind.definition, &self.kind.pool, scope).map_err(Failure::unsent)
     }
 
-    async fn send(&self, verb: Verb, call: Call, location: &Location) -> Result<Reply, Failure> {
+    pub(super) async fn send(&self, verb: Verb, call: Call, location: &Location) -> Result<Reply, Failure> {
         let service = self.service(location.scope())?;
         let context = Context::new(location.name.as_ref(), self.requests.spec);
         let delivery = Delivery::to(&service);
@@ -166,8 +166,9 @@ impl Reader for Cloud<'_> {
         let call = self.requests.build(&self.kind.definition.methods.get, Inputs::at(&location));
         match self.send(Verb::Get, call.map_err(Failure::unsent)?, &location).await {
             Ok(reply) => {
-                let resource = reply::resource_in(self.kind, reply::decode(self.kind, &reply)?);
-                resource.map(Some).ok_or_else(|| Failure::unreadable("no resource"))
+                let mut resource = reply::resource(self.kind, &reply, |error| self.failure(Verb::Get, error))?;
+                self.complete(&location, &mut resource).await?;
+                Ok(Some(resource))
             }
             Err(failure) if failure.class == ErrorClass::Absent => Ok(None),
             Err(failure) => Err(failure),

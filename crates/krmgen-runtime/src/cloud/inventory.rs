@@ -5,6 +5,7 @@ use krmgen_kind::ResourceName;
 use prost_reflect::DynamicMessage;
 use serde_json::json;
 
+use super::observe::is_vacant;
 use super::transport::Clients;
 use super::{Cloud, Failure, Inputs};
 use crate::catalog::LoadedKind;
@@ -76,7 +77,7 @@ impl<'a> Collection<'a> {
         };
         let (identity, no_object) = (&kind.definition.identity, Object(json!({})));
         let (cloud, inputs) = (Cloud::new(clients, kind, &no_object, None), Inputs { body, ..Inputs::at(location) });
-        let items = cloud.list(method, inputs, |item| !is_tombstone(kind, item)).await?;
+        let items = cloud.list(method, inputs, |item| !is_tombstone(kind, item) && !is_vacant(kind, item)).await?;
         let name = |item| {
             let stated = stated_name(identity, item).ok_or("a listed resource has no name")?;
             listed_name(identity, location.parent.as_ref(), &stated)

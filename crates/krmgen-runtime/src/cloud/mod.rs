@@ -1,5 +1,6 @@
 //! Calls to the services.
 
+mod added;
 mod client;
 mod delivery;
 mod failure;

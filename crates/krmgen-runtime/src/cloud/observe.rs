@@ -1,14 +1,15 @@
 //! Reads a resource for the planner.
 
 use async_trait::async_trait;
+use krmgen_definition::Vacancy;
 use krmgen_kind::ResourceName;
 use krmgen_kind::hooks::Context;
 use prost_reflect::DynamicMessage;
 
-use super::Failure;
+use super::{Failure, added};
 use crate::catalog::LoadedKind;
-use crate::hooks;
-use crate::plan::{Desired, Observed, differ_in_project_spelling, stated_name};
+use crate::plan::{Desired, Location, Observed, differ_in_project_spelling, scalar_at, stated_name};
+use crate::{hooks, message};
 
 /// Where actual state comes from: the service, or a file.
 #[async_trait]
@@ -24,8 +25,20 @@ pub async fn read(
     name: &ResourceName,
     reader: &dyn Reader,
 ) -> Result<Option<DynamicMessage>, Failure> {
-    let edit = |resource| hooks::after_read(kind, Context::new(Some(name), spec), resource);
-    reader.get(name).await?.map(edit).transpose().map_err(Failure::unreadable)
+    let Some(mut resource) = reader.get(name).await?.filter(|resource| !is_vacant(kind, resource)) else {
+        return Ok(None);
+    };
+    added::derive(kind, &Location::of(name.clone()), &mut resource);
+    hooks::after_read(kind, Context::new(Some(name), spec), resource).map(Some).map_err(Failure::unreadable)
+}
+
+/// Whether this is what the service shows of a resource that does not exist.
+pub fn is_vacant(kind: &LoadedKind, resource: &DynamicMessage) -> bool {
+    match &kind.definition.methods.vacancy {
+        None => false,
+        Some(Vacancy::Unset(paths)) => paths.iter().all(|path| message::get(resource, path).is_none()),
+        Some(Vacancy::State { field, values }) => scalar_at(resource, field).is_some_and(|it| values.contains(&it)),
+    }
 }
 
 /// Reads a resource, and learns from it how the service spells its project.

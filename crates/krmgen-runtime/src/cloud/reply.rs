@@ -1,7 +1,7 @@
 //! Finds the resource, or the operation, in a reply.
 
-use krmgen_definition::{Completion, IdSource, OperationRules};
-use krmgen_kind::call::{CallError, Reply};
+use krmgen_definition::{Completion, IdSource, OperationError, OperationRules};
+use krmgen_kind::call::{CallError, Code, Reply};
 use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use prost_types::Any;
 
@@ -15,6 +15,25 @@ pub fn decode(kind: &LoadedKind, reply: &Reply) -> Result<DynamicMessage, Failur
     let method = find_method(&kind.pool, &reply.method);
     let method = method.ok_or_else(|| Failure::unreadable(format!("no method {}", reply.method)))?;
     DynamicMessage::decode(method.output(), reply.response.as_slice()).map_err(Failure::unreadable)
+}
+
+/// The resource in the reply to a Get. That may be a standard operation which has ended.
+pub fn resource(
+    kind: &LoadedKind,
+    reply: &Reply,
+    failure: impl FnOnce(CallError) -> Failure,
+) -> Result<DynamicMessage, Failure> {
+    let message = decode(kind, reply)?;
+    if message.descriptor().full_name() != "google.longrunning.Operation" {
+        return resource_in(kind, message).ok_or_else(|| Failure::unreadable("no resource"));
+    }
+    let error = OperationError { status: Some("error".into()), ..OperationError::default() };
+    let rules = OperationRules { state: "done".into(), error, ..OperationRules::default() };
+    let unfinished = || Err(CallError::new(Code::Unavailable, "the service is still preparing the resource"));
+    operation::outcome(&rules, &message).unwrap_or_else(unfinished).map_err(failure)?;
+    let response = message::get(&message, "response").and_then(|(_, any)| any.as_message()?.transcode_to::<Any>().ok());
+    let response = response.ok_or_else(|| Failure::unreadable("no resource"))?;
+    DynamicMessage::decode(kind.message.clone(), response.value.as_slice()).map_err(Failure::unreadable)
 }
 
 /// The reply itself, or the resource that it wraps.

@@ -1,11 +1,12 @@
 //! Builds a request from what the definition says goes in each of its fields.
 
-use krmgen_definition::{Input, Method};
+use krmgen_definition::{Input, Method, Wording};
 use krmgen_kind::call::Call;
 use prost::Message;
 use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use serde_json::Value as Json;
 
+use super::added;
 use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
 use crate::k8s::{Object, json_at};
@@ -96,12 +97,14 @@ impl RequestBuilder<'_> {
     ) -> Option<()> {
         let json = match input {
             Input::Body => {
-                return inputs.body.map_or(Some(()), |body| set(request, path, Value::Message(body.clone())));
+                let body = inputs.body.map(|body| added::without_added(self.kind, body));
+                return body.map_or(Some(()), |body| set(request, path, Value::Message(body)));
             }
             Input::Field(source) => {
                 let value = inputs.body.and_then(|body| message::get(body, source));
                 return value.map_or(Some(()), |(_, value)| set(request, path, value));
             }
+            Input::Text(wording) => return self.set_text(request, path, wording, inputs),
             Input::Mask => return self.set_mask(request, path, inputs.mask),
             Input::Spec(source) => return self.set_from_spec(request, path, source).or((!self.resolved).then_some(())),
             // A name at the top has no parent in it; the body may have one, in a field of the same name.
@@ -136,6 +139,15 @@ impl RequestBuilder<'_> {
             }
         };
         json.map_or(Some(()), |json| message::set_json(request, path, json))
+    }
+
+    /// A list takes the text as its one element.
+    fn set_text(&self, request: &mut DynamicMessage, path: &str, wording: &Wording, inputs: Inputs<'_>) -> Option<()> {
+        let case = wording.spec.as_ref().and_then(|path| wording.cases.get(json_at(self.spec, path)?.as_str()?));
+        let text = added::fill(self.kind, case.unwrap_or(&wording.usual), inputs.location, inputs.body);
+        let Some(text) = text.map(Value::String) else { return Some(()) };
+        let is_list = message::holder(request, path)?.1.is_list();
+        set(request, path, if is_list { Value::List(vec![text]) } else { text })
     }
 
     fn set_from_spec(&self, request: &mut DynamicMessage, path: &str, source: &str) -> Option<()> {

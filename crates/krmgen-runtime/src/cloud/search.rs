@@ -6,6 +6,7 @@ use krmgen_kind::call::Code;
 use krmgen_kind::hooks::ErrorClass;
 use prost_reflect::DynamicMessage;
 
+use super::observe::is_vacant;
 use super::{Cloud, Failure, Inputs};
 use crate::catalog::LoadedKind;
 use crate::k8s::Object;
@@ -32,7 +33,9 @@ pub async fn search(
     let inputs = Inputs { body: desired.map(|desired| &desired.message), ..Inputs::at(&location) };
     let is_marked = |item: &DynamicMessage| marker.is_some() && marker_on(kind, item) == marker;
     let has_key = |item: &DynamicMessage| keyed.is_some_and(|desired| same_unique_key(kind, desired, item));
-    let matches = |item: &DynamicMessage| (is_marked(item) || has_key(item)) && !is_tombstone(kind, item);
+    let matches = |item: &DynamicMessage| {
+        (is_marked(item) || has_key(item)) && !is_tombstone(kind, item) && !is_vacant(kind, item)
+    };
     let items = match cloud.list(list, inputs, matches).await {
         // A parent that is gone holds nothing. A code that the kind only declares to mean absent may be a refusal.
         Err(failure) if failure.class == ErrorClass::Absent && failure.error.code == Code::NotFound => Vec::new(),

@@ -20,7 +20,10 @@ pub fn write(kind: &LoadedKind, name: &ResourceName, object: &mut Object) {
         *field.split('.').fold(&mut object.0["spec"], |holder, step| &mut holder[step]) = value;
     };
     if let Some(field) = &identity.id_field {
-        set(field, name.id(), name.id());
+        let short = identity.short_id(name.id());
+        let is_enough = identity.whole_id(short, |variable| name.get(variable).map(str::to_owned)) == name.id();
+        let id = if is_enough { short } else { name.id() };
+        set(field, id, id);
     }
     let mut container = container_of(name.pattern())
         .filter(|(_, variable)| name.pattern().id_variable() != Some(variable))

@@ -35,6 +35,7 @@ pub fn traits(kind: &LoadedKind, object: &Object, call_timeout: Duration) -> Tra
         has_delete: methods.delete.is_some(),
         delete_needs_force: methods.delete_needs_force,
         deletes_by_reset: methods.deletes_by_reset(),
+        is_shared: methods.shared,
         updates_can_stray: definition.policy().is_some(),
         call_timeout,
         read_lag,

@@ -5,12 +5,17 @@ use std::time::Duration;
 use k8s_openapi::jiff::SignedDuration;
 
 use super::binding::{Binding, Bound, Creating, Name, Origin, Stage};
-use super::facts::{Need, Poll, Resource, Target, Wish};
+use super::facts::{Need, Poll, Read, Resource, Target, Wish};
 use super::situation::{Known, Situation};
 use super::step::{Obstacle, Question, Step, Wait, Write};
 
 /// How long services promise to recognise a request id.
 const REQUEST_ID_LIFE: SignedDuration = SignedDuration::from_hours(1);
+
+/// Reads a resource that the object may have: one that no other holds, unless the kind's objects share theirs.
+pub fn read_held<'a>(at: Situation<'a>, name: &Name) -> Known<&'a Read> {
+    if at.kind.is_shared { at.read(Some(name)) } else { at.read_own(name) }
+}
 
 /// The create of `name`, or of a resource under `parent`. `binding` tells what may have been sent before.
 pub fn send(at: Situation<'_>, binding: &Binding, name: Option<&Name>, parent: Option<&Name>) -> Step {
@@ -89,7 +94,7 @@ pub fn arrived(at: Situation<'_>, creating: &Creating, name: &Name, found: Optio
 
 /// Goes on with a create whose name is known.
 pub fn named(at: Situation<'_>, creating: &Creating, name: &Name, target: &Target) -> Known<Step> {
-    let read = at.read_own(name)?;
+    let read = read_held(at, name)?;
     if let Some(resource) = &read.resource {
         return Ok(Step::Become(arrived(at, creating, name, Some(resource))));
     }

@@ -87,7 +87,9 @@ fn settle_create(at: Situation<'_>, creating: &Creating) -> Known<Step> {
 fn remove(at: Situation<'_>, bound: &Bound, removal: Removal) -> Known<Step> {
     let own = |name: &Name| at.owner(name)?.map_or(Ok(()), |owner| Err(kept(Kept::Owned(Some(owner.clone())))));
     let names = || std::iter::once(&bound.name).chain(&bound.alias);
-    names().try_for_each(own)?;
+    if !at.kind.is_shared {
+        names().try_for_each(own)?;
+    }
     let awaits_stray = bound.stray.filter(|_| !at.kind.assigns_ids);
     let gone = || match awaits_stray {
         // A stray create could bring the resource back, so the last Delete must be sent after its time.
@@ -103,8 +105,10 @@ fn remove(at: Situation<'_>, bound: &Bound, removal: Removal) -> Known<Step> {
         None if !removal.force => {
             let holders =
                 at.seen.holders.as_ref().ok_or_else(|| Step::Ask(Question::Holders(names().cloned().collect())))?;
-            if !holders.is_empty() {
-                return Ok(Step::Wait(Wait::Holders(holders.clone())));
+            match holders.first() {
+                Some(other) if at.kind.is_shared => return Ok(kept(Kept::Owned(Some(other.clone())))),
+                Some(_) => return Ok(Step::Wait(Wait::Holders(holders.clone()))),
+                None => {}
             }
         }
         _ => {}

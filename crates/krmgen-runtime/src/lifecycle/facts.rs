@@ -29,6 +29,8 @@ pub struct Traits {
     pub delete_needs_force: bool,
     /// Whether its delete is an update, after which the resource is still there.
     pub deletes_by_reset: bool,
+    /// Whether several objects may have one resource.
+    pub is_shared: bool,
     /// Whether an update adds to something that outlives the object, so that one which lands late would stay there.
     pub updates_can_stray: bool,
     /// How long a call with no answer may go on in the service.

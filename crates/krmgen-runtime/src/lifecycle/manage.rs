@@ -1,7 +1,7 @@
 //! What comes next for an object that manages or observes its resource.
 
 use super::binding::{Binding, Bound, Inherited, Name, Origin};
-use super::create;
+use super::create::{self, read_held};
 use super::facts::{Consent, Need, Read, Resource, Target};
 use super::situation::{Known, Situation};
 use super::step::{Ending, Obstacle, Question, Step, Wait, Write};
@@ -84,7 +84,7 @@ fn create_unnamed(at: Situation<'_>, binding: &Binding, target: &Target) -> Know
 /// The object has yet to be compared with a resource of its own.
 fn first_look(at: Situation<'_>, binding: &Binding, target: &Target) -> Known<Step> {
     let Some(name) = sought(at, binding, target)? else { return create_unnamed(at, binding, target) };
-    let read = at.read_own(name)?;
+    let read = read_held(at, name)?;
     let origin = match (binding, &read.resource, read.need) {
         (Binding::Inherited(_), _, Need::Blocked) | (_, None, Need::Blocked) => return Ok(Step::Block(Obstacle::Plan)),
         (_, None, Need::Create) => return Ok(create::send(at, binding, Some(name), None)),
@@ -109,7 +109,7 @@ fn adopt(at: Situation<'_>, name: &Name, read: &Read, resource: &Resource) -> Kn
 }
 
 fn keep_up(at: Situation<'_>, bound: &Bound) -> Known<Step> {
-    let read = at.read_own(&bound.name)?;
+    let read = read_held(at, &bound.name)?;
     let alias = read.resource.as_ref().map_or(&bound.alias, |resource| &resource.alias);
     // A stray create under our own name changes nothing while the resource is there. One under a new id is a duplicate.
     let stray = bound.stray.filter(|until| at.kind.assigns_ids || at.now.steady < *until);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use krmgen_definition::Input;
+use krmgen_definition::{AnnotationEffect, Input};
 use krmgen_kind::FieldError;
 
 use super::Blocked;
@@ -72,14 +72,35 @@ impl<'a> Annotations<'a> {
         Self { kind, object }
     }
 
-    /// Fails for each key that is nearly one of ours, since what it was meant to protect would go unprotected.
+    /// Fails for each key that is nearly one of ours, and for each value that the kind's own annotations do not have,
+    /// since what it was meant to protect would go unprotected.
     pub fn check_spelling(self) -> Result<(), Blocked> {
         let mistakes = self.object.metadata_map("annotations").filter_map(|(key, _)| {
             let message = format!("is not known; did you mean `{}`?", self.kind.qualified(self.meant_by(key)?));
             Some(FieldError { path: format!("metadata.annotations.{key}"), message })
         });
         let mistakes: Vec<_> = mistakes.collect();
-        if mistakes.is_empty() { Ok(()) } else { Err(mistakes.into()) }
+        if mistakes.is_empty() { self.effects().map(drop) } else { Err(mistakes.into()) }
+    }
+
+    /// What each of the kind's own annotations does, by name.
+    fn effects(self) -> Result<Vec<(&'a str, &'a AnnotationEffect)>, Blocked> {
+        let mut effects = Vec::new();
+        for (name, values) in &self.kind.definition.methods.annotations {
+            let expected = values.keys().map(|value| format!("`{value}`")).collect::<Vec<_>>().join(" or ");
+            effects.extend(self.setting(name, &expected, |value| values.get(value))?.map(|it| (name.as_str(), it)));
+        }
+        Ok(effects)
+    }
+
+    /// A sentence for each annotation that is accepted and not carried out.
+    pub fn ignored(self) -> impl Iterator<Item = String> {
+        self.effects().into_iter().flatten().filter_map(move |(name, effect)| match effect {
+            AnnotationEffect::Ignored(why) => {
+                Some(format!("the annotation {} is ignored: {why}", self.kind.qualified(name)))
+            }
+            AnnotationEffect::Nothing | AnnotationEffect::Abandon => None,
+        })
     }
 
     /// The annotation of ours that `key` is a near miss of.
@@ -92,7 +113,7 @@ impl<'a> Annotations<'a> {
             Input::Annotation(name) => Some(name.as_str()),
             _ => None,
         });
-        let mut known = KNOWN.into_iter().chain(own);
+        let mut known = KNOWN.into_iter().chain(own).chain(methods.annotations.keys().map(String::as_str));
         if domain != ours {
             return known.find(|known| *known == name).filter(|_| strsim::osa_distance(domain, ours) == 1);
         } else if name == RECORD_ANNOTATION || known.clone().any(|known| known == name) {
@@ -104,6 +125,9 @@ impl<'a> Annotations<'a> {
     }
 
     pub fn deletion_policy(self) -> Result<Option<DeletionPolicy>, Blocked> {
+        if self.effects().is_ok_and(|effects| effects.iter().any(|(_, effect)| **effect == AnnotationEffect::Abandon)) {
+            return Ok(Some(DeletionPolicy::Abandon));
+        }
         self.setting("deletion-policy", "`delete` or `abandon`", |value| match value {
             "delete" => Some(DeletionPolicy::Delete),
             "abandon" => Some(DeletionPolicy::Abandon),

@@ -60,7 +60,10 @@ impl Defaults<'_> {
         };
         // `""` and `*_UNSPECIFIED` in an enum ask for nothing, whereas `false` and `0` are values.
         let is_given = self.given.is_blank(&place.exact) && place.kind.as_enum().is_none();
-        !is_given && !message.fields().any(|(set, _)| rules_it_out(set))
+        // An enum's first value may be a real one.
+        let first = place.kind.as_enum().map(|values| values.default_value().name().to_owned());
+        let is_first = first.is_some_and(|it| !it.ends_with("UNSPECIFIED") && self.given.is_word(&place.exact, &it));
+        !is_given && !is_first && !message.fields().any(|(set, _)| rules_it_out(set))
     }
 
     /// None if this form of the name has no such part, or the service has yet to assign it.

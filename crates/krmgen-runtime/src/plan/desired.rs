@@ -9,13 +9,14 @@ use prost_reflect::{DynamicMessage, Value};
 use serde_json::Value as Json;
 
 use super::given::Given;
-use super::identity::{Locator, container_of, part_fields};
+use super::identity::{Level, Locator, container_of, part_fields};
 use super::labels::{WantedLabels, marker_for};
 use super::place::Place;
+use super::readiness::require_ready;
 use super::reference::ReferenceSlot;
 use super::secret::SecretSlot;
 use super::spec_path::{Unmanaged, spec_path};
-use super::{Blocked, Checked, History, Links, Location, Secrets};
+use super::{Annotations, Blocked, Checked, History, Links, Location, Secrets};
 use crate::catalog::LoadedKind;
 use crate::k8s::{ObjectKey, Snapshot};
 use crate::message::{self, is_within, join};
@@ -36,6 +37,8 @@ pub struct Desired {
     pub(super) labels: Option<WantedLabels>,
     pub(super) marker: Option<String>,
     pub(super) unmanaged: Unmanaged,
+    /// Whether the parent in the message is the namespace's default, which counts only for a create.
+    pub(super) has_default_parent: bool,
 }
 
 impl Desired {
@@ -111,6 +114,7 @@ impl Checked<'_> {
         let (kind, object) = (self.kind, self.object);
         let mut links = Links::default();
         let references = self.look_up(snapshot, &mut links, |_| true)?;
+        self.references.iter().try_for_each(|slot| require_ready(kind, object, slot, snapshot))?;
         let locator = Locator { kind, object, snapshot, references: &references, pinned };
         let location = locator.locate()?;
 
@@ -146,14 +150,29 @@ impl Checked<'_> {
         for (exact, text) in unmapped {
             set_exact(&mut message, &Place::root(kind), &exact, &text);
         }
+        let has_default_parent = fill_parent(&locator, &mut message)? == Some(Level::NamespaceAnnotation);
         secrets.extend_from(kind, &message);
         secrets.extend_from_options(kind, &spec);
         secrets.check_count()?;
         let labels = WantedLabels::read(kind, object, &self.given, &message, history)?;
-        let (given, unmanaged, ignored) = (self.given.clone(), self.unmanaged.clone(), self.ignored.clone());
+        let (given, unmanaged) = (self.given.clone(), self.unmanaged.clone());
+        let ignored = self.ignored.iter().cloned().chain(Annotations::of(kind, object).ignored()).collect();
         let warnings = self.warnings.clone();
         let marker = marker_for(kind, object);
-        Ok(Desired { spec, location, message, secrets, links, ignored, warnings, given, labels, marker, unmanaged })
+        Ok(Desired {
+            spec,
+            location,
+            message,
+            secrets,
+            links,
+            ignored,
+            warnings,
+            given,
+            labels,
+            marker,
+            unmanaged,
+            has_default_parent,
+        })
     }
 
     fn look_up(
@@ -165,6 +184,14 @@ impl Checked<'_> {
         let slots = self.references.iter().filter(|slot| wanted(slot.field()));
         slots.map(|slot| Ok((slot.field(), slot.look_up(snapshot, links)?))).collect()
     }
+}
+
+/// Takes the parent from the annotations, where the message holds it and the spec gives none.
+fn fill_parent(locator: &Locator<'_>, message: &mut DynamicMessage) -> Result<Option<Level>, Blocked> {
+    let field = locator.kind.definition.identity.parent_field.as_ref();
+    let Some(field) = field.filter(|field| message::get(message, field).is_none()) else { return Ok(None) };
+    let found = locator.annotated_parent()?;
+    Ok(found.and_then(|(level, parent)| message::set_json(message, field, parent.into()).map(|()| level)))
 }
 
 /// Sets the string at an exact proto path, in elements that the mapper has made.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::identity::{Locator, container_of};
 use super::position::At;
+use super::readiness::require_ready;
 use super::reference::ReferenceSlot;
 use super::{Blocked, Checked, Desired, Links, Location, Secrets};
 use crate::iam::{policy_name, target_of};
@@ -114,6 +115,9 @@ impl<'c, 'a> IamSpec<'c, 'a> {
     /// Its spec has a `member` beside each `memberFrom`.
     pub fn resolve(&self, snapshot: &Snapshot, pinned: Option<&ResourceName>) -> Result<Desired, Blocked> {
         let (checked, location) = (self.checked, self.locate(snapshot, pinned)?);
+        for slot in self.reference.iter().chain(self.members.iter().map(|(_, slot, _)| slot)) {
+            require_ready(checked.kind, checked.object, slot, snapshot)?;
+        }
         let mut spec = checked.object.spec().clone();
         for (pointer, slot, prefix) in &self.members {
             let value = slot.look_up(snapshot, &mut Links::default())?;
@@ -133,6 +137,7 @@ impl<'c, 'a> IamSpec<'c, 'a> {
             labels: None,
             marker: None,
             unmanaged: checked.unmanaged.clone(),
+            has_default_parent: false,
         })
     }
 }

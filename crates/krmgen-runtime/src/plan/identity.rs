@@ -40,6 +40,11 @@ impl Location {
         }
     }
 
+    /// The value of a word in a text that is made from the name.
+    pub fn word(&self, identity: &Identity, word: &str) -> Option<String> {
+        identity.word(word, self.name.as_ref(), self.parent.as_ref())
+    }
+
     /// Whether a resource of this name is the one meant, or may be under another spelling of its project.
     pub fn may_mean(&self, name: &ResourceName, links: &Links) -> bool {
         let parent = name.parent();
@@ -78,7 +83,12 @@ fn legacy_value<'a>(identity: &Identity, object: &'a Object) -> Option<&'a str> 
 pub fn stated_name(identity: &Identity, resource: &DynamicMessage) -> Option<String> {
     let holding = |wanted: Input| identity.fields.iter().filter(move |(_, input)| **input == wanted);
     let paths = holding(Input::Name).chain(holding(Input::Id)).map(|(path, _)| path.as_str());
-    paths.chain(["name"]).find_map(|path| message::text(resource, path))
+    let in_text = identity.fields.iter().find_map(|(path, input)| {
+        let Input::Text(wording) = input else { return None };
+        let mut words = wording.capture(&message::text(resource, path)?)?;
+        identity.name_from(&words).map(|name| name.to_string()).or_else(|| words.remove("id"))
+    });
+    in_text.or_else(|| paths.chain(["name"]).find_map(|path| message::text(resource, path)))
 }
 
 fn ids_hold_slashes(identity: &Identity) -> bool {
@@ -109,6 +119,15 @@ pub fn assigned_name(identity: &Identity, parent: Option<&str>, stated: &str) ->
         (Some(ours), Some(theirs)) if !ours.pattern().same_shape(theirs.pattern()) => Some(theirs),
         (ours, theirs) => ours.or(theirs),
     }
+}
+
+/// `rules/one` says no more than `one`, unless an id may hold a `/`.
+fn without_collection<'a>(identity: &Identity, id: &'a str) -> &'a str {
+    let bare = identity.forms.iter().find_map(|form| match form.pattern.segments() {
+        [_, .., Segment::Literal(collection), _] => id.strip_prefix(collection.as_str())?.strip_prefix('/'),
+        _ => None,
+    });
+    bare.filter(|bare| !bare.contains('/') && !ids_hold_slashes(identity)).unwrap_or(id)
 }
 
 fn field_of(part: &NamePart) -> Option<&str> {
@@ -164,6 +183,7 @@ impl<'a> Locator<'a> {
             }
             IdSource::Singleton => None,
         };
+        let id = id.map(|id| without_collection(identity, &id).to_owned());
         let is_name = |id: &&str| id.contains('/') && (!ids_hold_slashes(identity) || identity.parse(id).is_ok());
         let Some(whole) = id.as_deref().filter(is_name) else {
             return self.choose(&given, id.as_deref());
@@ -244,7 +264,8 @@ impl<'a> Locator<'a> {
             level = found_at;
             values.insert(variable, value.to_owned());
         }
-        values.extend(form.pattern.id_variable().zip(id.map(str::to_owned)));
+        let whole_id = id.map(|id| self.kind.definition.identity.whole_id(id, |name| values.get(name).cloned()));
+        values.extend(form.pattern.id_variable().zip(whole_id));
         let value_of = |variable: &str| values.get(variable).map(String::as_str);
         if id.is_none() && form.pattern.id_variable().is_some() {
             let parent = form.pattern.parent().map(|pattern| pattern.format(value_of)).transpose()?;
@@ -307,6 +328,24 @@ impl<'a> Locator<'a> {
 
     fn annotation_key(&self, container: Container) -> String {
         self.kind.qualified(&format!("{}-id", container.singular()))
+    }
+
+    /// The folder or organization that the annotations name, for a resource whose name does not hold it.
+    pub fn annotated_parent(&self) -> Result<Option<(Level, String)>, Blocked> {
+        let find = |container: Container| {
+            let (level, id) = Locator { pinned: None, ..*self }.default_container(container)?;
+            // A namespace says where new resources go, and moves none.
+            (level == Level::ObjectAnnotation || self.pinned.is_none())
+                .then(|| (level, format!("{}/{id}", container.collection())))
+        };
+        let containers = [Container::Folder, Container::Organization];
+        match containers.map(find) {
+            [Some((one, _)), Some((other, _))] if one == other => {
+                let [one, other] = containers.map(|container| self.annotation_key(container));
+                Err(Blocked::new(format!("the annotations {one} and {other} both apply; remove one")))
+            }
+            found => Ok(found.into_iter().flatten().min()),
+        }
     }
 
     /// The id of a container that the spec does not name.

@@ -4,6 +4,7 @@
 //! [`plan`] holds that against the resource as [`Observed`] and the object's [`History`].
 
 mod annotations;
+mod appending;
 mod applied;
 mod blocked;
 mod check;
@@ -30,6 +31,7 @@ mod place;
 mod planner;
 mod position;
 mod proof;
+mod readiness;
 mod reason;
 mod redaction;
 mod reference;
@@ -69,4 +71,4 @@ pub use referent_name::Unnamed;
 pub use secret::{Secrets, secret_bytes, without_secrets};
 pub use spec_path::spec_path;
 pub use stated::Stated;
-pub use update::{Cause, Difference, Update};
+pub use update::{Cause, Difference, Update, scalar_at};

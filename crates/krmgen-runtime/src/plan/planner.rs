@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{Definition, IdSource, Input, Labels};
+use krmgen_definition::{Definition, IdSource, Input, Labels, Vacancy};
 use krmgen_kind::ResourceName;
 use krmgen_kind::hooks::{Context, Verb};
 use prost_reflect::DynamicMessage;
 use serde_json::Value as Json;
 
+use super::appending::Appending;
 use super::comparison::Comparison;
 use super::defaults::Defaults;
 use super::diff::Differ;
@@ -17,6 +18,7 @@ use super::labels::{is_reserved, read_labels, write_labels};
 use super::place::Place;
 use super::proof::{Unreadable, create_options, option_digests, unreadables};
 use super::spelling::Leeway;
+use super::update::check_routes;
 use super::want::{self, managed_paths, wants_of};
 use super::{Action, Applied, Blocked, Desired, History, Location, Observed, Plan, stated_name};
 use crate::catalog::LoadedKind;
@@ -58,7 +60,8 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
 
     let mut wants = wants_of(&message, &root, &desired.given.without(&exclusions.excluded));
     let labels_field = definition.labels.iter().map(|labels| &labels.field);
-    for path in definition.identity.fields.keys().chain(labels_field) {
+    let default_parent = definition.identity.parent_field.iter().filter(|_| desired.has_default_parent);
+    for path in definition.identity.fields.keys().chain(labels_field).chain(default_parent) {
         want::remove(&mut wants, path);
     }
     let mut target = Applied { respelt: history.applied.respelt.clone(), ..Applied::default() };
@@ -86,6 +89,7 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         let managed = wanted.labels.keys().filter(|key| !desired.unmanaged.covers_key(&settings.field, key));
         target.labels = managed.cloned().collect::<BTreeSet<_>>();
     }
+    Appending { kind, desired, history, wants: &wants }.remember(&mut target);
     let mut plan = Plan {
         action: Action::Nothing,
         applied: target.clone(),
@@ -118,8 +122,10 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
             guard(Verb::Create, None)?;
             exclusions.refuse_rivals(kind, desired, |_| true)?;
             let mut body = creation(kind, &message, &mut plan.target);
+            Appending { kind, desired, history, wants: &wants }.start(&mut plan.target);
             plan.applied = plan.target.clone();
             defaults.fill(&mut body, &root);
+            require_content(kind, desired, &body)?;
             if let Some((settings, wanted)) = &labels {
                 let marker = desired.marker.clone().map(|marker| (Labels::MARKER.to_owned(), marker));
                 write_labels(settings, &mut body, &wanted.labels.clone().into_iter().chain(marker).collect());
@@ -145,12 +151,26 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     match comparison.run(unreadables, labels.as_ref().map(|(settings, wanted)| (*settings, wanted)), &mut plan)? {
         Some(mut update) => {
             guard(Verb::Update, observed.actual.as_ref())?;
+            check_routes(definition, &update)?;
+            require_content(kind, desired, &update.body)?;
+            Appending { kind, desired, history, wants: &wants }.trim(&mut update)?;
             carry_identity(kind, &location, &mut update.body);
             Ok(Plan { action: Action::Update(update), ..plan })
         }
         None if exists => Ok(Plan { applied: plan.target.clone(), ..plan }),
         None => Err(Blocked::new(format!("{name} does not exist, and the service has no method that creates it"))),
     }
+}
+
+/// A write that reads back as absent would be sent for ever.
+fn require_content(kind: &LoadedKind, desired: &Desired, body: &DynamicMessage) -> Result<(), Blocked> {
+    let Some(Vacancy::Unset(paths)) = &kind.definition.methods.vacancy else { return Ok(()) };
+    if paths.iter().any(|path| message::get(body, path).is_some()) {
+        return Ok(());
+    }
+    let places = paths.iter().filter_map(|path| Place::root(kind).at(path));
+    let fields: Vec<_> = places.map(|place| desired.path_for_people(kind, &place)).collect();
+    Err(Blocked::new(format!("there is nothing to set; give {}", fields.join(" or "))))
 }
 
 /// Why a resource that is not there must not be created.
@@ -210,8 +230,12 @@ fn settle_location(desired: &Desired, observed: &Observed) -> Result<Location, B
 fn carry_identity(kind: &LoadedKind, location: &Location, body: &mut DynamicMessage) {
     for (path, input) in &kind.definition.identity.fields {
         // The service's own spelling of a parent stays, since that field is often immutable.
-        let stays = *input != Input::Name && message::get(body, path).is_some();
-        if let Some(text) = location.text_for(input).filter(|_| !stays) {
+        let stays = !matches!(input, Input::Name | Input::Text(_)) && message::get(body, path).is_some();
+        let text = match input {
+            Input::Text(wording) => wording.usual.fill(|word| location.word(&kind.definition.identity, word)),
+            _ => location.text_for(input).map(str::to_owned),
+        };
+        if let Some(text) = text.filter(|_| !stays) {
             message::set_json(body, path, Json::from(text));
         }
     }

@@ -72,7 +72,15 @@ impl<'a> ReferenceSlot<'a> {
         }
     }
 
-    /// The value as the spec or the referent has it. A referent need not be Ready, only have the value.
+    /// The kind of the object that it names.
+    pub fn target(&self) -> Option<&Target> {
+        match &self.form {
+            Form::Object(_, target) => Some(target),
+            Form::Text(_) | Form::External(_) => None,
+        }
+    }
+
+    /// The value as the spec or the referent has it, whether or not that is Ready.
     pub fn look_up(&self, snapshot: &Snapshot, links: &mut Links) -> Result<String, Blocked> {
         let (key, target) = match &self.form {
             Form::Text(text) | Form::External(text) => return Ok(text.clone()),
@@ -106,7 +114,10 @@ impl<'a> ReferenceSlot<'a> {
             _ => value.to_owned(),
         };
         if let Some(template) = self.reference.format.as_ref().filter(|_| value.contains('/')) {
-            value = rewrite(template, ResourceName::relative(&value))
+            // The value may have been given in its final form.
+            let start = template.split('{').next().filter(|start| start.ends_with('/') && template.ends_with("{name}"));
+            let name = start.and_then(|start| value.strip_prefix(start)).unwrap_or(&value);
+            value = rewrite(template, ResourceName::relative(name))
                 .map_err(|word| mistake(format!("{value:?} has no `{word}` segment")))?;
         }
         Ok(self.wrap(value))

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use krmgen_definition::{Definition, Input, Method};
-use prost_reflect::DynamicMessage;
+use prost_reflect::{DynamicMessage, ReflectMessage};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Applied;
-use crate::message::{is_within, top_field};
+use super::{Applied, Blocked};
+use crate::message::{self, element_kind, is_within, top_field};
 
 /// Why a field is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +66,38 @@ pub fn method_for<'a>(definition: &'a Definition, field: &str) -> Option<(usize,
     route.map(|(turn, route)| (turn, &route.method)).or(methods.update.as_ref().map(|update| (usize::MAX, update)))
 }
 
+/// The flag or enum at a proto path as text, even if it has its default value.
+pub fn scalar_at(resource: &DynamicMessage, path: &str) -> Option<String> {
+    let default = || {
+        let field = resource.descriptor().get_field_by_name(path)?;
+        let value = message::to_json(&resource.get_field(&field), &element_kind(&field));
+        Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    };
+    message::text(resource, path).or_else(default)
+}
+
+/// The method that gives a top-level field the value that it has in `body`, and its turn.
+fn method_to_set<'a>(definition: &'a Definition, field: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
+    let routes = definition.methods.routes.iter().enumerate();
+    let mut routes = routes.filter(|(_, route)| route.fields.iter().any(|routed| routed == field)).peekable();
+    if routes.peek().is_none() {
+        return method_for(definition, field);
+    }
+    let route = routes.find(|(_, route)| route.sets.is_none() || route.sets == scalar_at(body, field));
+    route.map(|(turn, route)| (turn, &route.method))
+}
+
+/// Fails if a field is to get a value that none of its routes sets.
+pub fn check_routes(definition: &Definition, update: &Update) -> Result<(), Blocked> {
+    let is_routed =
+        |field: &str| definition.methods.routes.iter().any(|route| route.fields.iter().any(|it| it == field));
+    let is_stuck = |field: &str| is_routed(field) && method_to_set(definition, field, &update.body).is_none();
+    match update.differences.iter().find(|difference| is_stuck(&difference.field)) {
+        Some(stuck) => Err(Blocked::at(&stuck.path, "no method of the service sets this value; give another")),
+        None => Ok(()),
+    }
+}
+
 impl Update {
     /// The mask paths of all the differences, in order and once each.
     pub fn paths(&self) -> Vec<&str> {
@@ -82,7 +114,7 @@ impl Update {
         definition: &'d Definition,
         ready: impl Fn(&str) -> bool,
     ) -> Option<UpdateCall<'_, 'd>> {
-        let turn_of = |path: &str| method_for(definition, top_field(path));
+        let turn_of = |path: &str| method_to_set(definition, top_field(path), &self.body);
         let mut paths = self.paths();
         paths.retain(|path| ready(path));
         let (turn, method) = paths.iter().filter_map(|path| turn_of(path)).min_by_key(|(turn, _)| *turn)?;

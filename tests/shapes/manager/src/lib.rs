@@ -9,9 +9,13 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "farm")]
     &farm_service::breed::KIND,
     #[cfg(feature = "farm")]
+    &farm_service::curfew::KIND,
+    #[cfg(feature = "farm")]
     &farm_service::egg::KIND,
     #[cfg(feature = "farm")]
     &farm_service::feed::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::hand::KIND,
     #[cfg(feature = "farm")]
     &farm_service::harvest::KIND,
     #[cfg(feature = "farm")]
@@ -23,6 +27,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "farm")]
     &farm_service::plot::KIND,
     #[cfg(feature = "farm")]
+    &farm_service::recipe::KIND,
+    #[cfg(feature = "farm")]
     &farm_service::settings::KIND,
     #[cfg(feature = "farm")]
     &farm_service::sign::KIND,
@@ -32,6 +38,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &farm_service::stall::KIND,
     #[cfg(feature = "farm")]
     &farm_service::tractor::KIND,
+    #[cfg(feature = "farm")]
+    &farm_service::utility::KIND,
     #[cfg(feature = "farm")]
     &farm_service::visit::KIND,
     #[cfg(feature = "farm")]

@@ -21,6 +21,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::curfew::KIND,
+            folder: "services/farm/src/curfew",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::egg::KIND,
             folder: "services/farm/src/egg",
         },
@@ -28,6 +33,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &farm_service::feed::KIND,
             folder: "services/farm/src/feed",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::hand::KIND,
+            folder: "services/farm/src/hand",
         },
         #[cfg(feature = "farm")]
         Subject {
@@ -56,6 +66,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::recipe::KIND,
+            folder: "services/farm/src/recipe",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::settings::KIND,
             folder: "services/farm/src/settings",
         },
@@ -78,6 +93,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &farm_service::tractor::KIND,
             folder: "services/farm/src/tractor",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
+            kind: &farm_service::utility::KIND,
+            folder: "services/farm/src/utility",
         },
         #[cfg(feature = "farm")]
         Subject {

@@ -14,7 +14,7 @@ use super::budget::Account;
 use super::credentials::QUOTA_PROJECT_HEADER;
 use super::grpc::routing;
 use super::status::unsent;
-use super::{Clients, rest};
+use super::{Clients, host, rest};
 use crate::hooks::find_method;
 use crate::telemetry::metrics;
 
@@ -74,7 +74,9 @@ impl Caller<'_> {
     async fn exchange(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>, CallError> {
         let unknown = || unsent(CallError::new(Code::Internal, format!("the kind's protos have no method {name}")));
         let (shared, method) = (&self.clients.shared, find_method(self.pool, name));
-        let (rpc, server) = (self.rpc(name, method.as_ref()), (&self.url, &shared.trust));
+        let rpc = self.rpc(name, method.as_ref());
+        let (url, own_host) = self.place_of(&rpc).map_err(unsent)?;
+        let server = (&url, &shared.trust);
         let mut headers: HeaderMap = self.clients.credentials.headers().await.map_err(unsent)?;
         headers.extend(self.quota_project.clone().map(|project| (QUOTA_PROJECT_HEADER, project)));
         match self.clients.transport(self.definition) {
@@ -89,8 +91,8 @@ impl Caller<'_> {
                 call.send(headers, shared.timeout).await
             }
             Transport::Rest => {
-                if let Some(host) = &self.own_host {
-                    headers.insert(rest::HOST_HEADER, host.clone());
+                if let Some(host) = own_host {
+                    headers.insert(rest::HOST_HEADER, host);
                 }
                 let method = method.ok_or_else(unknown)?;
                 let escapes =
@@ -99,6 +101,18 @@ impl Caller<'_> {
                 self.admit()?;
                 call.send(headers).await
             }
+        }
+    }
+
+    /// The URL for a method, and the host whose place that has taken. A method of another API has a host of its own.
+    fn place_of(&self, rpc: &Rpc) -> Result<(Uri, Option<HeaderValue>), CallError> {
+        match (&rpc.host, &self.clients.endpoint) {
+            (None, _) => Ok((self.url.clone(), self.own_host.clone())),
+            (Some(own), Some(url)) => Ok((url.clone(), own.parse().ok())),
+            (Some(own), None) => match host::parse_url(&format!("https://{own}")) {
+                Ok(url) => Ok((url, None)),
+                Err(_) => Err(CallError::new(Code::Internal, format!("`{own}` is not a host"))),
+            },
         }
     }
 

@@ -20,6 +20,7 @@ pub const CLIENT_ID: Traits = Traits {
     has_delete: true,
     delete_needs_force: false,
     deletes_by_reset: false,
+    is_shared: false,
     updates_can_stray: false,
     call_timeout: TICK.saturating_mul(2),
     read_lag: TICK,

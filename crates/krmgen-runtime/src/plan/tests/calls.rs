@@ -14,7 +14,7 @@ fn edited() -> Case {
 #[test]
 fn routed_fields_go_first_through_their_own_method() {
     let mut case = edited();
-    case.kind.definition.methods.routes.push(UpdateRoute { fields: vec!["size".into()], method: Method::default() });
+    case.kind.definition.methods.routes.push(UpdateRoute { fields: vec!["size".into()], ..UpdateRoute::default() });
     assert_eq!(case.converge(), [vec!["size"], vec!["display_name", "tuning"]]);
 }
 

@@ -20,6 +20,7 @@ mod labels;
 mod leaders;
 mod life;
 mod limits;
+mod lives;
 mod modes;
 mod outputs;
 mod ownership;

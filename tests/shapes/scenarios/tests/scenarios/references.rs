@@ -82,3 +82,21 @@ async fn a_dependent_wakes_by_watch_when_another_controllers_object_changes() {
     assert_eq!(tractor.not_ready("DependencyNotFound").await, "reference Garage default/town is not found");
     scene.cloud.saw(&[]).await;
 }
+
+#[tokio::test]
+async fn a_new_object_waits_until_its_referent_is_ready_and_one_in_place_does_not() {
+    let scene = Scene::start().await;
+    let status = |ready: &str| json!({"selfLink": "garages/g1", "conditions": [{"type": "Ready", "status": ready, "reason": "Any"}]});
+    let town = scene.apply_manifest(garage(status("False"))).await;
+    let red = scene.apply("Tractor", "red", json!({"garageRef": {"name": "town"}})).await;
+    red.not_ready("DependencyNotReady").await;
+    scene.cloud.saw(&[]).await;
+
+    town.patch(&json!({"status": status("True")})).await.unwrap();
+    red.ready().await;
+    town.patch(&json!({"status": status("False")})).await.unwrap();
+    scene.apply("Tractor", "blue", json!({"garageRef": {"name": "town"}})).await.not_ready("DependencyNotReady").await;
+    red.change(json!({"colour": "green"})).await;
+    red.remove().await;
+    scene.cloud.saw_writes(&["CreateTractor", "UpdateTractor colour", "DeleteTractor"]).await;
+}

@@ -9,9 +9,13 @@ pub mod barn;
 
 pub mod breed;
 
+pub mod curfew;
+
 pub mod egg;
 
 pub mod feed;
+
+pub mod hand;
 
 pub mod harvest;
 
@@ -23,6 +27,8 @@ pub mod pasture;
 
 pub mod plot;
 
+pub mod recipe;
+
 pub mod settings;
 
 pub mod sign;
@@ -32,6 +38,8 @@ pub mod silo;
 pub mod stall;
 
 pub mod tractor;
+
+pub mod utility;
 
 pub mod visit;
 

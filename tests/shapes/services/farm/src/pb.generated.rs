@@ -69,6 +69,18 @@ pub struct CreateWellRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Curfew {
+    #[prost(string, tag = "1")]
+    pub subject: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub hour: i32,
+    #[prost(bool, tag = "3")]
+    pub all_day: bool,
+    #[prost(string, tag = "4")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteWellRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -112,6 +124,24 @@ pub struct GetFeedRequest {
 pub struct GetWellRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Hand {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub address: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub nickname: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub employer: ::prost::alloc::string::String,
+    #[prost(string, tag = "500000000")]
+    pub bank_account: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "500000001")]
+    pub lessons: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "500000002")]
+    pub member: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -186,6 +216,18 @@ pub struct Plot {
         ::prost::alloc::string::String,
         ::prost::alloc::string::String,
     >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Recipe {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "RecipeState", tag = "2")]
+    pub state: i32,
+    #[prost(bytes = "vec", tag = "500000000")]
+    pub text: ::prost::alloc::vec::Vec<u8>,
+    #[prost(string, tag = "500000001")]
+    pub version: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -499,6 +541,14 @@ pub struct UpdateFeedRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Utility {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "UtilityState", tag = "2")]
+    pub state: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Visit {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -636,6 +686,40 @@ impl HedgeShrub {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum RecipeState {
+    StateUnspecified = 0,
+    Enabled = 1,
+    Disabled = 2,
+    Destroyed = 3,
+}
+
+impl RecipeState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Enabled => "ENABLED",
+            Self::Disabled => "DISABLED",
+            Self::Destroyed => "DESTROYED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "ENABLED" => Some(Self::Enabled),
+            "DISABLED" => Some(Self::Disabled),
+            "DESTROYED" => Some(Self::Destroyed),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum SignMaterial {
     MaterialUnspecified = 0,
     Wood = 1,
@@ -691,6 +775,37 @@ impl SiloGrain {
             "GRAIN_UNSPECIFIED" => Some(Self::GrainUnspecified),
             "OATS" => Some(Self::Oats),
             "RYE" => Some(Self::Rye),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UtilityState {
+    StateUnspecified = 0,
+    Disabled = 1,
+    Enabled = 2,
+}
+
+impl UtilityState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Disabled => "DISABLED",
+            Self::Enabled => "ENABLED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "DISABLED" => Some(Self::Disabled),
+            "ENABLED" => Some(Self::Enabled),
             _ => None,
         }
     }
