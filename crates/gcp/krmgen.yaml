@@ -24,7 +24,8 @@ defaults:
   labels:
     serviceKeys: ["goog-*", "cnrm-lease-*"]
 
-# Config Connector's kinds that ours refer to. Those that the catalog has too are here for their `refNames`.
+# Config Connector's kinds that ours refer to. One that the catalog has too takes its `valueFrom`, `expand`
+# and `format` from here, so that a reference gives one value whichever controller has the referent.
 # `format: "{name}"` cuts a self link down to the relative name, which is all that most services take.
 externalKinds:
   Project:
@@ -38,7 +39,7 @@ externalKinds:
     apiVersion: resourcemanager.cnrm.cloud.google.com/v1beta1
     resourceType: cloudresourcemanager.googleapis.com/Folder
     pattern: "folders/{folder}"
-    valueFrom: [spec.resourceID, status.folderId, metadata.name]
+    valueFrom: [spec.resourceID, status.folderId]
     expand: "folders/{folder}"
   AlloyDBBackup:
     apiVersion: alloydb.cnrm.cloud.google.com/v1beta1

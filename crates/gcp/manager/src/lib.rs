@@ -2,12 +2,6 @@
 #![cfg_attr(rustfmt, rustfmt::skip)]
 /// The kinds of the services whose features are on.
 pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
-    #[cfg(feature = "aiplatform-v1")]
-    &aiplatform_v1_service::feature_online_store::KIND,
-    #[cfg(feature = "aiplatform-v1")]
-    &aiplatform_v1_service::pipeline_job::KIND,
-    #[cfg(feature = "aiplatform-v1")]
-    &aiplatform_v1_service::training_pipeline::KIND,
     #[cfg(feature = "aiplatform")]
     &aiplatform_service::deployment_resource_pool::KIND,
     #[cfg(feature = "aiplatform")]
@@ -22,6 +16,12 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &aiplatform_service::tensorboard::KIND,
     #[cfg(feature = "aiplatform")]
     &aiplatform_service::tensorboard_experiment::KIND,
+    #[cfg(feature = "aiplatform-v1")]
+    &aiplatform_v1_service::feature_online_store::KIND,
+    #[cfg(feature = "aiplatform-v1")]
+    &aiplatform_v1_service::pipeline_job::KIND,
+    #[cfg(feature = "aiplatform-v1")]
+    &aiplatform_v1_service::training_pipeline::KIND,
     #[cfg(feature = "alloydb")]
     &alloydb_service::cluster::KIND,
     #[cfg(feature = "alloydb")]
@@ -52,10 +52,10 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &backupdr_service::backup_vault::KIND,
     #[cfg(feature = "backupdr")]
     &backupdr_service::management_server::KIND,
-    #[cfg(feature = "batch-v1alpha")]
-    &batch_v1alpha_service::resource_allowance::KIND,
     #[cfg(feature = "batch")]
     &batch_service::job::KIND,
+    #[cfg(feature = "batch-v1alpha")]
+    &batch_v1alpha_service::resource_allowance::KIND,
     #[cfg(feature = "beyondcorp-clientconnectorservices")]
     &beyondcorp_clientconnectorservices_service::client_connector_service::KIND,
     #[cfg(feature = "biglake")]
@@ -76,10 +76,10 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &bigtable_admin_service::logical_view::KIND,
     #[cfg(feature = "bigtable-admin")]
     &bigtable_admin_service::materialized_view::KIND,
-    #[cfg(feature = "billing-budgets")]
-    &billing_budgets_service::budget::KIND,
     #[cfg(feature = "billing")]
     &billing_service::billing_account::KIND,
+    #[cfg(feature = "billing-budgets")]
+    &billing_budgets_service::budget::KIND,
     #[cfg(feature = "certificatemanager")]
     &certificatemanager_service::certificate::KIND,
     #[cfg(feature = "certificatemanager")]
@@ -142,18 +142,18 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &developerconnect_service::insights_config::KIND,
     #[cfg(feature = "devicestreaming")]
     &devicestreaming_service::device_session::KIND,
-    #[cfg(feature = "discoveryengine-v1beta")]
-    &discoveryengine_v1beta_service::license_config::KIND,
-    #[cfg(feature = "discoveryengine-v1beta")]
-    &discoveryengine_v1beta_service::serving_config::KIND,
-    #[cfg(feature = "discoveryengine-v1beta")]
-    &discoveryengine_v1beta_service::user_store::KIND,
     #[cfg(feature = "discoveryengine")]
     &discoveryengine_service::conversation::KIND,
     #[cfg(feature = "discoveryengine")]
     &discoveryengine_service::data_store::KIND,
     #[cfg(feature = "discoveryengine")]
     &discoveryengine_service::engine::KIND,
+    #[cfg(feature = "discoveryengine-v1beta")]
+    &discoveryengine_v1beta_service::license_config::KIND,
+    #[cfg(feature = "discoveryengine-v1beta")]
+    &discoveryengine_v1beta_service::serving_config::KIND,
+    #[cfg(feature = "discoveryengine-v1beta")]
+    &discoveryengine_v1beta_service::user_store::KIND,
     #[cfg(feature = "dlp")]
     &dlp_service::connection::KIND,
     #[cfg(feature = "eventarc")]
@@ -192,6 +192,18 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &grafeas_service::note::KIND,
     #[cfg(feature = "hypercomputecluster")]
     &hypercomputecluster_service::cluster::KIND,
+    #[cfg(feature = "iam-admin")]
+    &iam_admin_service::role::KIND,
+    #[cfg(feature = "iam-admin")]
+    &iam_admin_service::service_account::KIND,
+    #[cfg(feature = "iam-admin")]
+    &iam_admin_service::service_account_key::KIND,
+    #[cfg(feature = "iam-v1beta")]
+    &iam_v1beta_service::workload_identity_pool::KIND,
+    #[cfg(feature = "iam-v1beta")]
+    &iam_v1beta_service::workload_identity_pool_provider::KIND,
+    #[cfg(feature = "iam-v2")]
+    &iam_v2_service::policy::KIND,
     #[cfg(feature = "kms")]
     &kms_service::autokey_config::KIND,
     #[cfg(feature = "kms")]
@@ -207,9 +219,13 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "logging")]
     &logging_service::link::KIND,
     #[cfg(feature = "logging")]
+    &logging_service::log_bucket::KIND,
+    #[cfg(feature = "logging")]
     &logging_service::log_exclusion::KIND,
     #[cfg(feature = "logging")]
     &logging_service::log_metric::KIND,
+    #[cfg(feature = "logging")]
+    &logging_service::log_sink::KIND,
     #[cfg(feature = "logging")]
     &logging_service::log_view::KIND,
     #[cfg(feature = "managedkafka")]
@@ -220,10 +236,12 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &metastore_service::service::KIND,
     #[cfg(feature = "modelarmor")]
     &modelarmor_service::template::KIND,
-    #[cfg(feature = "monitoring-dashboard")]
-    &monitoring_dashboard_service::dashboard::KIND,
     #[cfg(feature = "monitoring")]
     &monitoring_service::alert_policy::KIND,
+    #[cfg(feature = "monitoring")]
+    &monitoring_service::notification_channel::KIND,
+    #[cfg(feature = "monitoring-dashboard")]
+    &monitoring_dashboard_service::dashboard::KIND,
     #[cfg(feature = "netapp")]
     &netapp_service::backup_policy::KIND,
     #[cfg(feature = "networkconnectivity")]
@@ -290,10 +308,14 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &rapidmigrationassessment_service::collector::KIND,
     #[cfg(feature = "recaptchaenterprise")]
     &recaptchaenterprise_service::firewall_policy::KIND,
-    #[cfg(feature = "redis-cluster")]
-    &redis_cluster_service::cluster::KIND,
     #[cfg(feature = "redis")]
     &redis_service::instance::KIND,
+    #[cfg(feature = "redis-cluster")]
+    &redis_cluster_service::cluster::KIND,
+    #[cfg(feature = "resourcemanager")]
+    &resourcemanager_service::folder::KIND,
+    #[cfg(feature = "resourcemanager")]
+    &resourcemanager_service::project::KIND,
     #[cfg(feature = "resourcemanager")]
     &resourcemanager_service::tag_key::KIND,
     #[cfg(feature = "run")]
@@ -302,6 +324,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &saasservicemgmt_service::release::KIND,
     #[cfg(feature = "secretmanager")]
     &secretmanager_service::secret::KIND,
+    #[cfg(feature = "secretmanager")]
+    &secretmanager_service::secret_version::KIND,
     #[cfg(feature = "securesourcemanager")]
     &securesourcemanager_service::instance::KIND,
     #[cfg(feature = "securesourcemanager")]
@@ -318,8 +342,14 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &servicedirectory_service::namespace::KIND,
     #[cfg(feature = "servicedirectory")]
     &servicedirectory_service::service::KIND,
+    #[cfg(feature = "serviceusage")]
+    &serviceusage_service::service::KIND,
+    #[cfg(feature = "serviceusage-v1beta1")]
+    &serviceusage_v1beta1_service::service_identity::KIND,
     #[cfg(feature = "spanner-admin-database")]
     &spanner_admin_database_service::backup_schedule::KIND,
+    #[cfg(feature = "spanner-admin-database")]
+    &spanner_admin_database_service::database::KIND,
     #[cfg(feature = "spanner-admin-instance")]
     &spanner_admin_instance_service::instance::KIND,
     #[cfg(feature = "spanner-admin-instance")]

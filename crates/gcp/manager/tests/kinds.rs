@@ -4,21 +4,6 @@
 use krmgen_testkit::suite::{self, Project, Subject};
 fn main() -> std::process::ExitCode {
     let kinds: Vec<Subject> = Vec::from([
-        #[cfg(feature = "aiplatform-v1")]
-        Subject {
-            kind: &aiplatform_v1_service::feature_online_store::KIND,
-            folder: "services/aiplatform-v1/src/feature_online_store",
-        },
-        #[cfg(feature = "aiplatform-v1")]
-        Subject {
-            kind: &aiplatform_v1_service::pipeline_job::KIND,
-            folder: "services/aiplatform-v1/src/pipeline_job",
-        },
-        #[cfg(feature = "aiplatform-v1")]
-        Subject {
-            kind: &aiplatform_v1_service::training_pipeline::KIND,
-            folder: "services/aiplatform-v1/src/training_pipeline",
-        },
         #[cfg(feature = "aiplatform")]
         Subject {
             kind: &aiplatform_service::deployment_resource_pool::KIND,
@@ -53,6 +38,21 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &aiplatform_service::tensorboard_experiment::KIND,
             folder: "services/aiplatform/src/tensorboard_experiment",
+        },
+        #[cfg(feature = "aiplatform-v1")]
+        Subject {
+            kind: &aiplatform_v1_service::feature_online_store::KIND,
+            folder: "services/aiplatform-v1/src/feature_online_store",
+        },
+        #[cfg(feature = "aiplatform-v1")]
+        Subject {
+            kind: &aiplatform_v1_service::pipeline_job::KIND,
+            folder: "services/aiplatform-v1/src/pipeline_job",
+        },
+        #[cfg(feature = "aiplatform-v1")]
+        Subject {
+            kind: &aiplatform_v1_service::training_pipeline::KIND,
+            folder: "services/aiplatform-v1/src/training_pipeline",
         },
         #[cfg(feature = "alloydb")]
         Subject {
@@ -129,15 +129,15 @@ fn main() -> std::process::ExitCode {
             kind: &backupdr_service::management_server::KIND,
             folder: "services/backupdr/src/management_server",
         },
-        #[cfg(feature = "batch-v1alpha")]
-        Subject {
-            kind: &batch_v1alpha_service::resource_allowance::KIND,
-            folder: "services/batch-v1alpha/src/resource_allowance",
-        },
         #[cfg(feature = "batch")]
         Subject {
             kind: &batch_service::job::KIND,
             folder: "services/batch/src/job",
+        },
+        #[cfg(feature = "batch-v1alpha")]
+        Subject {
+            kind: &batch_v1alpha_service::resource_allowance::KIND,
+            folder: "services/batch-v1alpha/src/resource_allowance",
         },
         #[cfg(feature = "beyondcorp-clientconnectorservices")]
         Subject {
@@ -189,15 +189,15 @@ fn main() -> std::process::ExitCode {
             kind: &bigtable_admin_service::materialized_view::KIND,
             folder: "services/bigtable-admin/src/materialized_view",
         },
-        #[cfg(feature = "billing-budgets")]
-        Subject {
-            kind: &billing_budgets_service::budget::KIND,
-            folder: "services/billing-budgets/src/budget",
-        },
         #[cfg(feature = "billing")]
         Subject {
             kind: &billing_service::billing_account::KIND,
             folder: "services/billing/src/billing_account",
+        },
+        #[cfg(feature = "billing-budgets")]
+        Subject {
+            kind: &billing_budgets_service::budget::KIND,
+            folder: "services/billing-budgets/src/budget",
         },
         #[cfg(feature = "certificatemanager")]
         Subject {
@@ -354,21 +354,6 @@ fn main() -> std::process::ExitCode {
             kind: &devicestreaming_service::device_session::KIND,
             folder: "services/devicestreaming/src/device_session",
         },
-        #[cfg(feature = "discoveryengine-v1beta")]
-        Subject {
-            kind: &discoveryengine_v1beta_service::license_config::KIND,
-            folder: "services/discoveryengine-v1beta/src/license_config",
-        },
-        #[cfg(feature = "discoveryengine-v1beta")]
-        Subject {
-            kind: &discoveryengine_v1beta_service::serving_config::KIND,
-            folder: "services/discoveryengine-v1beta/src/serving_config",
-        },
-        #[cfg(feature = "discoveryengine-v1beta")]
-        Subject {
-            kind: &discoveryengine_v1beta_service::user_store::KIND,
-            folder: "services/discoveryengine-v1beta/src/user_store",
-        },
         #[cfg(feature = "discoveryengine")]
         Subject {
             kind: &discoveryengine_service::conversation::KIND,
@@ -383,6 +368,21 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &discoveryengine_service::engine::KIND,
             folder: "services/discoveryengine/src/engine",
+        },
+        #[cfg(feature = "discoveryengine-v1beta")]
+        Subject {
+            kind: &discoveryengine_v1beta_service::license_config::KIND,
+            folder: "services/discoveryengine-v1beta/src/license_config",
+        },
+        #[cfg(feature = "discoveryengine-v1beta")]
+        Subject {
+            kind: &discoveryengine_v1beta_service::serving_config::KIND,
+            folder: "services/discoveryengine-v1beta/src/serving_config",
+        },
+        #[cfg(feature = "discoveryengine-v1beta")]
+        Subject {
+            kind: &discoveryengine_v1beta_service::user_store::KIND,
+            folder: "services/discoveryengine-v1beta/src/user_store",
         },
         #[cfg(feature = "dlp")]
         Subject {
@@ -479,6 +479,36 @@ fn main() -> std::process::ExitCode {
             kind: &hypercomputecluster_service::cluster::KIND,
             folder: "services/hypercomputecluster/src/cluster",
         },
+        #[cfg(feature = "iam-admin")]
+        Subject {
+            kind: &iam_admin_service::role::KIND,
+            folder: "services/iam-admin/src/role",
+        },
+        #[cfg(feature = "iam-admin")]
+        Subject {
+            kind: &iam_admin_service::service_account::KIND,
+            folder: "services/iam-admin/src/service_account",
+        },
+        #[cfg(feature = "iam-admin")]
+        Subject {
+            kind: &iam_admin_service::service_account_key::KIND,
+            folder: "services/iam-admin/src/service_account_key",
+        },
+        #[cfg(feature = "iam-v1beta")]
+        Subject {
+            kind: &iam_v1beta_service::workload_identity_pool::KIND,
+            folder: "services/iam-v1beta/src/workload_identity_pool",
+        },
+        #[cfg(feature = "iam-v1beta")]
+        Subject {
+            kind: &iam_v1beta_service::workload_identity_pool_provider::KIND,
+            folder: "services/iam-v1beta/src/workload_identity_pool_provider",
+        },
+        #[cfg(feature = "iam-v2")]
+        Subject {
+            kind: &iam_v2_service::policy::KIND,
+            folder: "services/iam-v2/src/policy",
+        },
         #[cfg(feature = "kms")]
         Subject {
             kind: &kms_service::autokey_config::KIND,
@@ -516,6 +546,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "logging")]
         Subject {
+            kind: &logging_service::log_bucket::KIND,
+            folder: "services/logging/src/log_bucket",
+        },
+        #[cfg(feature = "logging")]
+        Subject {
             kind: &logging_service::log_exclusion::KIND,
             folder: "services/logging/src/log_exclusion",
         },
@@ -523,6 +558,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &logging_service::log_metric::KIND,
             folder: "services/logging/src/log_metric",
+        },
+        #[cfg(feature = "logging")]
+        Subject {
+            kind: &logging_service::log_sink::KIND,
+            folder: "services/logging/src/log_sink",
         },
         #[cfg(feature = "logging")]
         Subject {
@@ -549,15 +589,20 @@ fn main() -> std::process::ExitCode {
             kind: &modelarmor_service::template::KIND,
             folder: "services/modelarmor/src/template",
         },
-        #[cfg(feature = "monitoring-dashboard")]
-        Subject {
-            kind: &monitoring_dashboard_service::dashboard::KIND,
-            folder: "services/monitoring-dashboard/src/dashboard",
-        },
         #[cfg(feature = "monitoring")]
         Subject {
             kind: &monitoring_service::alert_policy::KIND,
             folder: "services/monitoring/src/alert_policy",
+        },
+        #[cfg(feature = "monitoring")]
+        Subject {
+            kind: &monitoring_service::notification_channel::KIND,
+            folder: "services/monitoring/src/notification_channel",
+        },
+        #[cfg(feature = "monitoring-dashboard")]
+        Subject {
+            kind: &monitoring_dashboard_service::dashboard::KIND,
+            folder: "services/monitoring-dashboard/src/dashboard",
         },
         #[cfg(feature = "netapp")]
         Subject {
@@ -724,15 +769,25 @@ fn main() -> std::process::ExitCode {
             kind: &recaptchaenterprise_service::firewall_policy::KIND,
             folder: "services/recaptchaenterprise/src/firewall_policy",
         },
+        #[cfg(feature = "redis")]
+        Subject {
+            kind: &redis_service::instance::KIND,
+            folder: "services/redis/src/instance",
+        },
         #[cfg(feature = "redis-cluster")]
         Subject {
             kind: &redis_cluster_service::cluster::KIND,
             folder: "services/redis-cluster/src/cluster",
         },
-        #[cfg(feature = "redis")]
+        #[cfg(feature = "resourcemanager")]
         Subject {
-            kind: &redis_service::instance::KIND,
-            folder: "services/redis/src/instance",
+            kind: &resourcemanager_service::folder::KIND,
+            folder: "services/resourcemanager/src/folder",
+        },
+        #[cfg(feature = "resourcemanager")]
+        Subject {
+            kind: &resourcemanager_service::project::KIND,
+            folder: "services/resourcemanager/src/project",
         },
         #[cfg(feature = "resourcemanager")]
         Subject {
@@ -753,6 +808,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &secretmanager_service::secret::KIND,
             folder: "services/secretmanager/src/secret",
+        },
+        #[cfg(feature = "secretmanager")]
+        Subject {
+            kind: &secretmanager_service::secret_version::KIND,
+            folder: "services/secretmanager/src/secret_version",
         },
         #[cfg(feature = "securesourcemanager")]
         Subject {
@@ -794,10 +854,25 @@ fn main() -> std::process::ExitCode {
             kind: &servicedirectory_service::service::KIND,
             folder: "services/servicedirectory/src/service",
         },
+        #[cfg(feature = "serviceusage")]
+        Subject {
+            kind: &serviceusage_service::service::KIND,
+            folder: "services/serviceusage/src/service",
+        },
+        #[cfg(feature = "serviceusage-v1beta1")]
+        Subject {
+            kind: &serviceusage_v1beta1_service::service_identity::KIND,
+            folder: "services/serviceusage-v1beta1/src/service_identity",
+        },
         #[cfg(feature = "spanner-admin-database")]
         Subject {
             kind: &spanner_admin_database_service::backup_schedule::KIND,
             folder: "services/spanner-admin-database/src/backup_schedule",
+        },
+        #[cfg(feature = "spanner-admin-database")]
+        Subject {
+            kind: &spanner_admin_database_service::database::KIND,
+            folder: "services/spanner-admin-database/src/database",
         },
         #[cfg(feature = "spanner-admin-instance")]
         Subject {

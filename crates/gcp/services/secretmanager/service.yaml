@@ -1,1 +1,2 @@
 regionalEndpoint: "secretmanager.{location}.rep.googleapis.com"
+dependencies: {base64: "0.22"}

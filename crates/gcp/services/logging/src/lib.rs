@@ -5,9 +5,13 @@ pub mod pb;
 
 pub mod link;
 
+pub mod log_bucket;
+
 pub mod log_exclusion;
 
 pub mod log_metric;
+
+pub mod log_sink;
 
 pub mod log_view;
 

@@ -116,6 +116,58 @@ pub struct BigQueryDataset {
     pub dataset_id: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BigQueryOptions {
+    #[prost(bool, tag = "1")]
+    pub use_partitioned_tables: bool,
+    #[prost(bool, tag = "3")]
+    pub uses_timestamp_column_partitioning: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CmekSettings {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub kms_key_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub service_account_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub kms_key_version_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateBucketRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub bucket_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub bucket: ::core::option::Option<LogBucket>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteBucketRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetBucketRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct IndexConfig {
+    #[prost(string, tag = "1")]
+    pub field_path: ::prost::alloc::string::String,
+    #[prost(enumeration = "IndexType", tag = "2")]
+    pub r#type: i32,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Link {
     #[prost(string, tag = "1")]
@@ -128,6 +180,50 @@ pub struct Link {
     pub lifecycle_state: i32,
     #[prost(message, optional, tag = "5")]
     pub bigquery_dataset: ::core::option::Option<BigQueryDataset>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListBucketsRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub page_size: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListBucketsResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub buckets: ::prost::alloc::vec::Vec<LogBucket>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LogBucket {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(bool, tag = "9")]
+    pub locked: bool,
+    #[prost(int32, tag = "11")]
+    pub retention_days: i32,
+    #[prost(enumeration = "LifecycleState", tag = "12")]
+    pub lifecycle_state: i32,
+    #[prost(bool, tag = "14")]
+    pub analytics_enabled: bool,
+    #[prost(string, repeated, tag = "15")]
+    pub restricted_fields: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "17")]
+    pub index_configs: ::prost::alloc::vec::Vec<IndexConfig>,
+    #[prost(message, optional, tag = "19")]
+    pub cmek_settings: ::core::option::Option<CmekSettings>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -177,6 +273,43 @@ pub struct LogMetric {
     pub bucket_name: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LogSink {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub destination: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(enumeration = "LogSinkVersionFormat", tag = "6")]
+    pub output_version_format: i32,
+    #[prost(string, tag = "8")]
+    pub writer_identity: ::prost::alloc::string::String,
+    #[prost(bool, tag = "9")]
+    pub include_children: bool,
+    #[prost(message, optional, tag = "13")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "14")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, repeated, tag = "16")]
+    pub exclusions: ::prost::alloc::vec::Vec<LogExclusion>,
+    #[prost(string, tag = "18")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(bool, tag = "19")]
+    pub disabled: bool,
+    #[prost(oneof = "log_sink::Options", tags = "12")]
+    pub options: ::core::option::Option<log_sink::Options>,
+}
+
+/// Nested message and enum types in `LogSink`.
+pub mod log_sink {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Options {
+        #[prost(message, tag = "12")]
+        BigqueryOptions(super::BigQueryOptions),
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct LogView {
     #[prost(string, tag = "1")]
@@ -191,6 +324,24 @@ pub struct LogView {
     pub filter: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UndeleteBucketRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateBucketRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub bucket: ::core::option::Option<LogBucket>,
+    #[prost(message, optional, tag = "4")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
 pub enum ApiLabelDescriptorValueType {
@@ -385,6 +536,37 @@ impl ApiMetricDescriptorValueType {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum IndexType {
+    IndexTypeUnspecified = 0,
+    IndexTypeString = 1,
+    IndexTypeInteger = 2,
+}
+
+impl IndexType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::IndexTypeUnspecified => "INDEX_TYPE_UNSPECIFIED",
+            Self::IndexTypeString => "INDEX_TYPE_STRING",
+            Self::IndexTypeInteger => "INDEX_TYPE_INTEGER",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "INDEX_TYPE_UNSPECIFIED" => Some(Self::IndexTypeUnspecified),
+            "INDEX_TYPE_STRING" => Some(Self::IndexTypeString),
+            "INDEX_TYPE_INTEGER" => Some(Self::IndexTypeInteger),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum LifecycleState {
     LifecycleStateUnspecified = 0,
     Active = 1,
@@ -444,6 +626,37 @@ impl LogMetricApiVersion {
     /// Creates an enum from field names used in the ProtoBuf definition.
     pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
         match value {
+            "V2" => Some(Self::V2),
+            "V1" => Some(Self::V1),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum LogSinkVersionFormat {
+    VersionFormatUnspecified = 0,
+    V2 = 1,
+    V1 = 2,
+}
+
+impl LogSinkVersionFormat {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::VersionFormatUnspecified => "VERSION_FORMAT_UNSPECIFIED",
+            Self::V2 => "V2",
+            Self::V1 => "V1",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "VERSION_FORMAT_UNSPECIFIED" => Some(Self::VersionFormatUnspecified),
             "V2" => Some(Self::V2),
             "V1" => Some(Self::V1),
             _ => None,

@@ -5,4 +5,6 @@ pub mod pb;
 
 pub mod alert_policy;
 
+pub mod notification_channel;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -316,12 +316,102 @@ pub struct AlertPolicyDocumentationLink {
     pub url: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateNotificationChannelRequest {
+    #[prost(message, optional, tag = "2")]
+    pub notification_channel: ::core::option::Option<NotificationChannel>,
+    #[prost(string, tag = "3")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteNotificationChannelRequest {
+    #[prost(string, tag = "3")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(bool, tag = "5")]
+    pub force: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetNotificationChannelRequest {
+    #[prost(string, tag = "3")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListNotificationChannelsRequest {
+    #[prost(int32, tag = "3")]
+    pub page_size: i32,
+    #[prost(string, tag = "4")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "7")]
+    pub order_by: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListNotificationChannelsResponse {
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub notification_channels: ::prost::alloc::vec::Vec<NotificationChannel>,
+    #[prost(int32, tag = "4")]
+    pub total_size: i32,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct MutationRecord {
     #[prost(message, optional, tag = "1")]
     pub mutate_time: ::core::option::Option<::prost_types::Timestamp>,
     #[prost(string, tag = "2")]
     pub mutated_by: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct NotificationChannel {
+    #[prost(string, tag = "1")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "6")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "8")]
+    pub user_labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(enumeration = "NotificationChannelVerificationStatus", tag = "9")]
+    pub verification_status: i32,
+    #[prost(message, optional, tag = "11")]
+    pub enabled: ::core::option::Option<bool>,
+    #[prost(message, optional, tag = "12")]
+    pub creation_record: ::core::option::Option<MutationRecord>,
+    #[prost(message, repeated, tag = "13")]
+    pub mutation_records: ::prost::alloc::vec::Vec<MutationRecord>,
+    #[prost(string, tag = "500000000")]
+    pub auth_token: ::prost::alloc::string::String,
+    #[prost(string, tag = "500000001")]
+    pub password: ::prost::alloc::string::String,
+    #[prost(string, tag = "500000002")]
+    pub service_key: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateNotificationChannelRequest {
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+    #[prost(message, optional, tag = "3")]
+    pub notification_channel: ::core::option::Option<NotificationChannel>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -332,6 +422,8 @@ pub struct ProtobufAny {
     pub value: ::prost::alloc::vec::Vec<u8>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufEmpty {}
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct RpcStatus {
     #[prost(int32, tag = "1")]
@@ -676,6 +768,39 @@ impl ComparisonType {
             "COMPARISON_LE" => Some(Self::ComparisonLe),
             "COMPARISON_EQ" => Some(Self::ComparisonEq),
             "COMPARISON_NE" => Some(Self::ComparisonNe),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum NotificationChannelVerificationStatus {
+    VerificationStatusUnspecified = 0,
+    Unverified = 1,
+    Verified = 2,
+}
+
+impl NotificationChannelVerificationStatus {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::VerificationStatusUnspecified => "VERIFICATION_STATUS_UNSPECIFIED",
+            Self::Unverified => "UNVERIFIED",
+            Self::Verified => "VERIFIED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "VERIFICATION_STATUS_UNSPECIFIED" => {
+                Some(Self::VerificationStatusUnspecified)
+            }
+            "UNVERIFIED" => Some(Self::Unverified),
+            "VERIFIED" => Some(Self::Verified),
             _ => None,
         }
     }

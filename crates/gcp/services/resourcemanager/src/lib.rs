@@ -3,6 +3,10 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod folder;
+
+pub mod project;
+
 pub mod tag_key;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -5,4 +5,6 @@ pub mod pb;
 
 pub mod secret;
 
+pub mod secret_version;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -12,9 +12,75 @@
     clippy::len_without_is_empty
 )]
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct AddSecretVersionRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub payload: ::core::option::Option<SecretPayload>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct CustomerManagedEncryption {
     #[prost(string, tag = "1")]
     pub kms_key_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomerManagedEncryptionStatus {
+    #[prost(string, tag = "1")]
+    pub kms_key_version_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DestroySecretVersionRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DisableSecretVersionRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct EnableSecretVersionRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetSecretVersionRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListSecretVersionsRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub filter: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListSecretVersionsResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub versions: ::prost::alloc::vec::Vec<SecretVersion>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub total_size: i32,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -52,6 +118,51 @@ pub struct ReplicationUserManagedReplica {
     pub location: ::prost::alloc::string::String,
     #[prost(message, optional, tag = "2")]
     pub customer_managed_encryption: ::core::option::Option<CustomerManagedEncryption>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReplicationStatus {
+    #[prost(oneof = "replication_status::ReplicationStatus", tags = "1, 2")]
+    pub replication_status: ::core::option::Option<
+        replication_status::ReplicationStatus,
+    >,
+}
+
+/// Nested message and enum types in `ReplicationStatus`.
+pub mod replication_status {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum ReplicationStatus {
+        #[prost(message, tag = "1")]
+        Automatic(super::ReplicationStatusAutomaticStatus),
+        #[prost(message, tag = "2")]
+        UserManaged(super::ReplicationStatusUserManagedStatus),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReplicationStatusAutomaticStatus {
+    #[prost(message, optional, tag = "1")]
+    pub customer_managed_encryption: ::core::option::Option<
+        CustomerManagedEncryptionStatus,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReplicationStatusUserManagedStatus {
+    #[prost(message, repeated, tag = "1")]
+    pub replicas: ::prost::alloc::vec::Vec<
+        ReplicationStatusUserManagedStatusReplicaStatus,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReplicationStatusUserManagedStatusReplicaStatus {
+    #[prost(string, tag = "1")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub customer_managed_encryption: ::core::option::Option<
+        CustomerManagedEncryptionStatus,
+    >,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -127,6 +238,42 @@ pub mod secret {
         #[prost(message, tag = "7")]
         Ttl(::prost_types::Duration),
     }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SecretPayload {
+    #[prost(bytes = "vec", tag = "1")]
+    pub data: ::prost::alloc::vec::Vec<u8>,
+    #[prost(int64, optional, tag = "2")]
+    pub data_crc32c: ::core::option::Option<i64>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SecretVersion {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub destroy_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(enumeration = "SecretVersionState", tag = "4")]
+    pub state: i32,
+    #[prost(message, optional, tag = "5")]
+    pub replication_status: ::core::option::Option<ReplicationStatus>,
+    #[prost(string, tag = "6")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(bool, tag = "7")]
+    pub client_specified_payload_checksum: bool,
+    #[prost(message, optional, tag = "8")]
+    pub scheduled_destroy_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "9")]
+    pub customer_managed_encryption: ::core::option::Option<
+        CustomerManagedEncryptionStatus,
+    >,
+    #[prost(bytes = "vec", tag = "500000000")]
+    pub secret_data: ::prost::alloc::vec::Vec<u8>,
+    #[prost(string, tag = "500000001")]
+    pub version: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -227,6 +374,40 @@ impl SecretSecretType {
             "CERTIFICATE" => Some(Self::Certificate),
             "OTHER_DB_CREDENTIALS" => Some(Self::OtherDbCredentials),
             "OTHER" => Some(Self::Other),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SecretVersionState {
+    StateUnspecified = 0,
+    Enabled = 1,
+    Disabled = 2,
+    Destroyed = 3,
+}
+
+impl SecretVersionState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Enabled => "ENABLED",
+            Self::Disabled => "DISABLED",
+            Self::Destroyed => "DESTROYED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "ENABLED" => Some(Self::Enabled),
+            "DISABLED" => Some(Self::Disabled),
+            "DESTROYED" => Some(Self::Destroyed),
             _ => None,
         }
     }

@@ -5,4 +5,6 @@ pub mod pb;
 
 pub mod backup_schedule;
 
+pub mod database;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

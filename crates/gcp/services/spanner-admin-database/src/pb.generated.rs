@@ -11,8 +11,67 @@
     clippy::should_implement_trait,
     clippy::len_without_is_empty
 )]
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LongrunningGetOperationRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LongrunningOperation {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub metadata: ::core::option::Option<ProtobufAny>,
+    #[prost(bool, tag = "3")]
+    pub done: bool,
+    #[prost(oneof = "longrunning_operation::Result", tags = "4, 5")]
+    pub result: ::core::option::Option<longrunning_operation::Result>,
+}
+
+/// Nested message and enum types in `LongrunningOperation`.
+pub mod longrunning_operation {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Result {
+        #[prost(message, tag = "4")]
+        Error(super::RpcStatus),
+        #[prost(message, tag = "5")]
+        Response(super::ProtobufAny),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufAny {
+    #[prost(string, tag = "1")]
+    pub type_url: ::prost::alloc::string::String,
+    #[prost(bytes = "vec", tag = "2")]
+    pub value: ::prost::alloc::vec::Vec<u8>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ProtobufEmpty {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RpcStatus {
+    #[prost(int32, tag = "1")]
+    pub code: i32,
+    #[prost(string, tag = "2")]
+    pub message: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub details: ::prost::alloc::vec::Vec<ProtobufAny>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BackupInfo {
+    #[prost(string, tag = "1")]
+    pub backup: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "3")]
+    pub source_database: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub version_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct BackupSchedule {
     #[prost(string, tag = "1")]
@@ -76,6 +135,22 @@ pub struct CreateBackupScheduleRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CreateDatabaseRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub create_statement: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "3")]
+    pub extra_statements: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "4")]
+    pub encryption_config: ::core::option::Option<EncryptionConfig>,
+    #[prost(enumeration = "DatabaseDialect", tag = "5")]
+    pub database_dialect: i32,
+    #[prost(bytes = "vec", tag = "6")]
+    pub proto_descriptors: ::prost::alloc::vec::Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct CrontabSpec {
     #[prost(string, tag = "1")]
     pub text: ::prost::alloc::string::String,
@@ -85,16 +160,76 @@ pub struct CrontabSpec {
     pub creation_window: ::core::option::Option<::prost_types::Duration>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Database {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "DatabaseState", tag = "2")]
+    pub state: i32,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub restore_info: ::core::option::Option<RestoreInfo>,
+    #[prost(message, optional, tag = "5")]
+    pub encryption_config: ::core::option::Option<EncryptionConfig>,
+    #[prost(string, tag = "6")]
+    pub version_retention_period: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "7")]
+    pub earliest_version_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, repeated, tag = "8")]
+    pub encryption_info: ::prost::alloc::vec::Vec<EncryptionInfo>,
+    #[prost(string, tag = "9")]
+    pub default_leader: ::prost::alloc::string::String,
+    #[prost(enumeration = "DatabaseDialect", tag = "10")]
+    pub database_dialect: i32,
+    #[prost(bool, tag = "11")]
+    pub enable_drop_protection: bool,
+    #[prost(bool, tag = "12")]
+    pub reconciling: bool,
+    #[prost(string, repeated, tag = "500000000")]
+    pub ddl: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteBackupScheduleRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DropDatabaseRequest {
+    #[prost(string, tag = "1")]
+    pub database: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct EncryptionConfig {
+    #[prost(string, tag = "2")]
+    pub kms_key_name: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "3")]
+    pub kms_key_names: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct EncryptionInfo {
+    #[prost(string, tag = "2")]
+    pub kms_key_version: ::prost::alloc::string::String,
+    #[prost(enumeration = "EncryptionInfoType", tag = "3")]
+    pub encryption_type: i32,
+    #[prost(message, optional, tag = "4")]
+    pub encryption_status: ::core::option::Option<RpcStatus>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct FullBackupSpec {}
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetBackupScheduleRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetDatabaseRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
 }
@@ -120,9 +255,66 @@ pub struct ListBackupSchedulesResponse {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListDatabasesRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub page_size: i32,
+    #[prost(string, tag = "4")]
+    pub page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListDatabasesResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub databases: ::prost::alloc::vec::Vec<Database>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RestoreInfo {
+    #[prost(enumeration = "RestoreSourceType", tag = "1")]
+    pub source_type: i32,
+    #[prost(oneof = "restore_info::SourceInfo", tags = "2")]
+    pub source_info: ::core::option::Option<restore_info::SourceInfo>,
+}
+
+/// Nested message and enum types in `RestoreInfo`.
+pub mod restore_info {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum SourceInfo {
+        #[prost(message, tag = "2")]
+        BackupInfo(super::BackupInfo),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct UpdateBackupScheduleRequest {
     #[prost(message, optional, tag = "1")]
     pub backup_schedule: ::core::option::Option<BackupSchedule>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UpdateDatabaseDdlRequest {
+    #[prost(string, tag = "1")]
+    pub database: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub statements: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "3")]
+    pub operation_id: ::prost::alloc::string::String,
+    #[prost(bytes = "vec", tag = "4")]
+    pub proto_descriptors: ::prost::alloc::vec::Vec<u8>,
+    #[prost(bool, tag = "5")]
+    pub throughput_mode: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateDatabaseRequest {
+    #[prost(message, optional, tag = "1")]
+    pub database: ::core::option::Option<Database>,
     #[prost(message, optional, tag = "2")]
     pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
 }
@@ -156,6 +348,130 @@ impl CreateBackupEncryptionConfigEncryptionType {
             "USE_DATABASE_ENCRYPTION" => Some(Self::UseDatabaseEncryption),
             "GOOGLE_DEFAULT_ENCRYPTION" => Some(Self::GoogleDefaultEncryption),
             "CUSTOMER_MANAGED_ENCRYPTION" => Some(Self::CustomerManagedEncryption),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DatabaseState {
+    StateUnspecified = 0,
+    Creating = 1,
+    Ready = 2,
+    ReadyOptimizing = 3,
+}
+
+impl DatabaseState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Creating => "CREATING",
+            Self::Ready => "READY",
+            Self::ReadyOptimizing => "READY_OPTIMIZING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "CREATING" => Some(Self::Creating),
+            "READY" => Some(Self::Ready),
+            "READY_OPTIMIZING" => Some(Self::ReadyOptimizing),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DatabaseDialect {
+    DatabaseDialectUnspecified = 0,
+    GoogleStandardSql = 1,
+    Postgresql = 2,
+}
+
+impl DatabaseDialect {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::DatabaseDialectUnspecified => "DATABASE_DIALECT_UNSPECIFIED",
+            Self::GoogleStandardSql => "GOOGLE_STANDARD_SQL",
+            Self::Postgresql => "POSTGRESQL",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "DATABASE_DIALECT_UNSPECIFIED" => Some(Self::DatabaseDialectUnspecified),
+            "GOOGLE_STANDARD_SQL" => Some(Self::GoogleStandardSql),
+            "POSTGRESQL" => Some(Self::Postgresql),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum EncryptionInfoType {
+    TypeUnspecified = 0,
+    GoogleDefaultEncryption = 1,
+    CustomerManagedEncryption = 2,
+}
+
+impl EncryptionInfoType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::GoogleDefaultEncryption => "GOOGLE_DEFAULT_ENCRYPTION",
+            Self::CustomerManagedEncryption => "CUSTOMER_MANAGED_ENCRYPTION",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "GOOGLE_DEFAULT_ENCRYPTION" => Some(Self::GoogleDefaultEncryption),
+            "CUSTOMER_MANAGED_ENCRYPTION" => Some(Self::CustomerManagedEncryption),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum RestoreSourceType {
+    TypeUnspecified = 0,
+    Backup = 1,
+}
+
+impl RestoreSourceType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::Backup => "BACKUP",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "BACKUP" => Some(Self::Backup),
             _ => None,
         }
     }

@@ -1,0 +1,32 @@
+kind: Project
+message: google.cloud.resourcemanager.v3.Project
+crd: {flatStatus: true, version: v1beta1}
+identity: {id: client, fields: {name: none, project_id: id}, parentField: parent}
+addedFields:
+  billing_account:
+    description: The billing account that pays for the project.
+    read: {name: google.cloud.billing.v1.CloudBilling.GetProjectBillingInfo, from: billing_account_name}
+  number: {description: The project's number., lastSegmentOf: name}
+methods:
+  update: {request: {project.name: name}}
+  routes:
+    - {fields: [parent], name: MoveProject, request: {destination_parent: {field: parent}}}
+    - fields: [billing_account]
+      name: google.cloud.billing.v1.CloudBilling.UpdateProjectBillingInfo
+      request: {project_billing_info.billing_account_name: {field: billing_account}}
+absent:
+  - {code: PERMISSION_DENIED, message: may not exist}
+  - {code: PERMISSION_DENIED, message: The caller does not have permission}
+createGraceSeconds: 60
+annotations:
+  auto-create-network:
+    "true": nothing
+    "false": {ignored: "no network is deleted; enforce the organization policy compute.skipDefaultNetworkCreation"}
+mockValues: {name: "projects/{projectNumber}"}
+fields:
+  billing_account: {ref: {kind: BillingAccount, expand: "billingAccounts/{account}"}, sentAfterCreate: true}
+  display_name: {name: name}
+  parent:
+    name: folderRef
+    ref: {kind: Folder}
+    also: [{name: organizationRef, ref: {expand: "organizations/{organization}"}}]
