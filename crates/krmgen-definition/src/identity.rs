@@ -37,6 +37,12 @@ pub struct Identity {
     /// How the id in the name is made from the one in the spec, such as `{id}@{farm}.example.com`.
     #[serde(skip_serializing_if = "is_default")]
     pub id_template: Option<Text>,
+    /// The same for the parent's id. A bare id that fits it gives those variables too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parent_id_template: Option<Text>,
+    /// Whether an object may be created once its referents have resources, though they are not Ready yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub takes_unready_referents: bool,
     /// How the service spells the name, where that fits no pattern.
     #[serde(skip_serializing_if = "is_default")]
     pub service_name: Option<Text>,

@@ -64,6 +64,8 @@ pub struct ResourceConfig {
     pub absent: Vec<AbsenceConfig>,
     /// What a Get returns for a resource that does not exist, if it succeeds.
     pub absent_when: Option<AbsentWhenConfig>,
+    /// With `false`, a new object waits only until its referents exist. That is for one which they need to be Ready.
+    pub wait_for_ready: Option<bool>,
     /// Whether several objects may name one resource, which then stays while any of them does. It must have no update.
     pub shared: bool,
     /// The kind's own annotations, by name under the domain, with what each value does. Any other value blocks.
@@ -179,6 +181,8 @@ pub struct IdentityConfig {
     pub id_form: Option<IdFormConfig>,
     /// How the id in the name is made from the one in the spec, such as `{id}@{farm}.example.com`.
     pub id_template: Option<String>,
+    /// The same for the parent's id. A bare id that fits it gives those variables too.
+    pub parent_id_template: Option<String>,
     /// How the service spells the name, where that fits no pattern, such as `laws/{escapedParent}/rules/{id}`.
     pub service_name: Option<String>,
     /// The proto field that holds the resource's folder or organization. Their annotations fill it if the spec does not.

@@ -36,10 +36,16 @@ pub fn read_name_settings(draft: &mut Draft<'_>, _: &Targets) {
         }
         template.words().skip(1).for_each(|variable| super::identity::check_variable(draft, &keys, variable));
     }
+    let parent_id_template = config.parent_id_template.map(Text);
+    for variable in parent_id_template.iter().flat_map(Text::words).filter(|word| *word != "id") {
+        super::identity::check_variable(draft, &["identity", "parentIdTemplate"], variable);
+    }
     service_name.iter().for_each(|text| check_text(draft, &["identity", "serviceName"], text, &[]));
     draft.check_paths(&["identity", "parentField"], &config.parent_field);
     let identity = &mut draft.kind.definition.identity;
     identity.id_template = id_template;
+    identity.parent_id_template = parent_id_template;
+    identity.takes_unready_referents = draft.settings.wait_for_ready == Some(false);
     identity.service_name = service_name;
     identity.parent_field = config.parent_field;
     let mut fields = identity.fields.clone();

@@ -289,7 +289,10 @@ impl<'a> Locator<'a> {
         let leading = |pattern: &NamePattern| -> Result<Vec<(&'f str, String)>, Blocked> {
             let variables = form.pattern.variables().take(pattern.variables().count());
             if !value.contains('/') {
-                return Ok(variables.last().map(|variable| (variable, value.clone())).into_iter().collect());
+                let template = self.kind.definition.identity.parent_id_template.as_ref();
+                let words = template.and_then(|template| template.capture(&value)).unwrap_or_default();
+                let within = form.pattern.variables().filter_map(|name| Some((name, words.get(name)?.clone())));
+                return Ok(within.chain(variables.last().map(|variable| (variable, value.clone()))).collect());
             }
             let name = pattern.parse(&value).map_err(|error| mistake(error.to_string()))?;
             Ok(variables.zip(name.values().map(|(_, value)| value.to_owned())).collect())

@@ -24,12 +24,13 @@ pub fn require_ready(
     // Only the kinds of our own domain are known to get a Ready condition.
     let will_report = target.group.strip_suffix(&kind.definition.domain).is_some_and(|start| start.ends_with('.'));
     let has_record = referrer.annotation(&kind.qualified(RECORD_ANNOTATION)).is_some();
+    let is_in_place = has_record || referrer.is_ready() || shows_a_resource(referrer);
     let may_go_on = match referent.ready() {
         // `plan` reads manifests that are yet to be applied together.
         _ if referent.uid().is_empty() || has_been_ready(referent) => true,
         _ if referrer.is_settled() || referrer.is_deleting() => true,
         None => !(is_guess && will_report),
-        Some(_) => !is_guess && (has_record || referrer.is_ready() || shows_a_resource(referrer)),
+        Some(_) => !is_guess && (is_in_place || kind.definition.identity.takes_unready_referents),
     };
     if may_go_on {
         Ok(())

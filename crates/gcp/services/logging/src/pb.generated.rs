@@ -146,6 +146,16 @@ pub struct CreateBucketRequest {
     pub bucket: ::core::option::Option<LogBucket>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateSinkRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub sink: ::core::option::Option<LogSink>,
+    #[prost(bool, tag = "3")]
+    pub unique_writer_identity: bool,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteBucketRequest {
     #[prost(string, tag = "1")]
@@ -153,9 +163,21 @@ pub struct DeleteBucketRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteSinkRequest {
+    #[prost(string, tag = "1")]
+    pub sink_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetBucketRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetSinkRequest {
+    #[prost(string, tag = "1")]
+    pub sink_name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -196,6 +218,24 @@ pub struct ListBucketsRequest {
 pub struct ListBucketsResponse {
     #[prost(message, repeated, tag = "1")]
     pub buckets: ::prost::alloc::vec::Vec<LogBucket>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListSinksRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub page_size: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListSinksResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub sinks: ::prost::alloc::vec::Vec<LogSink>,
     #[prost(string, tag = "2")]
     pub next_page_token: ::prost::alloc::string::String,
 }
@@ -336,6 +376,18 @@ pub struct UpdateBucketRequest {
     pub name: ::prost::alloc::string::String,
     #[prost(message, optional, tag = "2")]
     pub bucket: ::core::option::Option<LogBucket>,
+    #[prost(message, optional, tag = "4")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateSinkRequest {
+    #[prost(string, tag = "1")]
+    pub sink_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub sink: ::core::option::Option<LogSink>,
+    #[prost(bool, tag = "3")]
+    pub unique_writer_identity: bool,
     #[prost(message, optional, tag = "4")]
     pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
 }

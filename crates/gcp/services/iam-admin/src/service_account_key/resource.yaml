@@ -4,6 +4,7 @@ crd: {flatStatus: true, group: iam, version: v1beta1}
 identity:
   id: server
   legacyStatusField: name
+  parentIdTemplate: "{id}@{project}.iam.gserviceaccount.com"
   variables:
     service_account: {ref: {kind: IAMServiceAccount, valueFrom: [status.externalRef, status.name]}}
 methods:

@@ -15,7 +15,13 @@ pub struct Hooks;
 impl hooks::Hooks for Hooks {
     type Resource = pb::LogBucket;
 
-    async fn send(&self, context: Context<'_>, verb: Verb, call: Call, service: &dyn Service) -> Result<Reply, CallError> {
+    async fn send(
+        &self,
+        context: Context<'_>,
+        verb: Verb,
+        call: Call,
+        service: &dyn Service,
+    ) -> Result<Reply, CallError> {
         if verb == Verb::Delete && context.name.is_some_and(|name| BUILT_IN.contains(&name.id())) {
             return Ok(Reply { method: call.method, response: Vec::new() });
         }

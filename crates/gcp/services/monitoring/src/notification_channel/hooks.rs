@@ -7,7 +7,8 @@ use krmgen_kind::hooks::{self, Context, Verb};
 use crate::pb::{self, NotificationChannel};
 
 /// Each label that holds a credential, and its field in `spec.sensitiveLabels`.
-const SENSITIVE: [(&str, &str); 3] = [("auth_token", "authToken"), ("password", "password"), ("service_key", "serviceKey")];
+const SENSITIVE: [(&str, &str); 3] =
+    [("auth_token", "authToken"), ("password", "password"), ("service_key", "serviceKey")];
 
 pub struct Hooks;
 
@@ -22,7 +23,13 @@ impl hooks::Hooks for Hooks {
         }
     }
 
-    async fn send(&self, context: Context<'_>, verb: Verb, call: Call, service: &dyn Service) -> Result<Reply, CallError> {
+    async fn send(
+        &self,
+        context: Context<'_>,
+        verb: Verb,
+        call: Call,
+        service: &dyn Service,
+    ) -> Result<Reply, CallError> {
         let call = match verb {
             Verb::Create => call.edit(|request: &mut pb::CreateNotificationChannelRequest| {
                 add_credentials(context, request.notification_channel.get_or_insert_default());

@@ -6,6 +6,7 @@ addedFields:
   folder_id: {description: The id that the service assigned., text: "{id}"}
 methods:
   routes: [{fields: [parent], name: MoveFolder, request: {destination_parent: {field: parent}}}]
+health: false
 fields:
   display_name: {required: true}
   parent:

@@ -29,9 +29,6 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].lastTransitionTime
       name: Status Age
       type: date
-    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
-      name: Health
-      type: string
     name: v1beta1
     schema:
       openAPIV3Schema:

@@ -18,6 +18,7 @@ absent:
   - {code: PERMISSION_DENIED, message: may not exist}
   - {code: PERMISSION_DENIED, message: The caller does not have permission}
 createGraceSeconds: 60
+health: false
 annotations:
   auto-create-network:
     "true": nothing

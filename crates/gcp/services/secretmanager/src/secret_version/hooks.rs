@@ -27,14 +27,26 @@ impl hooks::Hooks for Hooks {
     }
 
     /// A misspelt policy must not destroy what it was meant to keep.
-    fn guard(&self, context: Context<'_>, _: Verb, _: Option<&SecretVersion>, _: Option<&SecretVersion>) -> Result<(), String> {
+    fn guard(
+        &self,
+        context: Context<'_>,
+        _: Verb,
+        _: Option<&SecretVersion>,
+        _: Option<&SecretVersion>,
+    ) -> Result<(), String> {
         match deletion_policy(context) {
             "DELETE" | "DISABLE" | "ABANDON" => Ok(()),
             _ => Err("spec.deletionPolicy must be DELETE, DISABLE or ABANDON".into()),
         }
     }
 
-    async fn send(&self, context: Context<'_>, verb: Verb, call: Call, service: &dyn Service) -> Result<Reply, CallError> {
+    async fn send(
+        &self,
+        context: Context<'_>,
+        verb: Verb,
+        call: Call,
+        service: &dyn Service,
+    ) -> Result<Reply, CallError> {
         let call = match (verb, deletion_policy(context)) {
             (Verb::Create, _) if context.spec["isSecretDataBase64"] == true => decoded(&call)?,
             (Verb::Delete, "ABANDON") => return Ok(Reply { method: call.method, response: Vec::new() }),
@@ -51,7 +63,8 @@ impl hooks::Hooks for Hooks {
 fn decoded(call: &Call) -> Result<Call, CallError> {
     let mut request: pb::AddSecretVersionRequest = call.decode()?;
     if let Some(payload) = &mut request.payload {
-        let mistake = |_| CallError::new(Code::InvalidArgument, "spec.secretData is not base64; unset isSecretDataBase64");
+        let mistake =
+            |_| CallError::new(Code::InvalidArgument, "spec.secretData is not base64; unset isSecretDataBase64");
         payload.data = BASE64_STANDARD.decode(payload.data.trim_ascii()).map_err(mistake)?;
     }
     Ok(Call::new(&call.method, &request))

@@ -12,6 +12,8 @@ methods:
     - {fields: [state], name: EnableSecretVersion, sets: ENABLED}
     - {fields: [state], name: DisableSecretVersion, sets: DISABLED}
 softDelete: {field: state, values: [DESTROYED]}
+# A secret with an alias for this version is not Ready until the version exists.
+waitForReady: false
 mockValues: {state: ENABLED}
 fields:
   replication_status: {outputOnly: true}
