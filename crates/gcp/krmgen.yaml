@@ -39,7 +39,7 @@ externalKinds:
     apiVersion: resourcemanager.cnrm.cloud.google.com/v1beta1
     resourceType: cloudresourcemanager.googleapis.com/Folder
     pattern: "folders/{folder}"
-    valueFrom: [spec.resourceID, status.folderId]
+    valueFrom: [spec.resourceID, status.folderId, status.externalRef]
     expand: "folders/{folder}"
   AlloyDBBackup:
     apiVersion: alloydb.cnrm.cloud.google.com/v1beta1

@@ -16,14 +16,14 @@ use super::transport::rest::with_removals;
 use super::transport::{Caller, Clients};
 use super::{Failure, Inputs, Progress, Reader, reply};
 use crate::catalog::LoadedKind;
-use crate::k8s::Object;
-use crate::plan::{Desired, Location, Secrets};
+use crate::k8s::{Object, json_at};
+use crate::plan::{Desired, Location, Secrets, is_tombstone, spec_path};
 use crate::{hooks, message};
 
 pub struct Cloud<'a> {
     clients: &'a Clients,
     kind: &'a LoadedKind,
-    pub(super) requests: RequestBuilder<'a>,
+    requests: RequestBuilder<'a>,
     secrets: Secrets,
 }
 
@@ -138,11 +138,34 @@ impl<'a> Cloud<'a> {
         Ok(Page { items, next: message::text(&page, "next_page_token") })
     }
 
+    /// Reads the added fields that other methods hold. One that the spec has no opinion on may be unavailable.
+    async fn complete(&self, location: &Location, resource: &mut DynamicMessage) -> Result<(), Failure> {
+        let (kind, requests) = (self.kind, &self.requests);
+        if is_tombstone(kind, resource) {
+            return Ok(());
+        }
+        for read in &kind.definition.methods.side_reads {
+            let call = requests.build(&read.method, Inputs::at(location)).map_err(Failure::unsent)?;
+            let path = spec_path(&kind.definition.layout, &read.field);
+            let is_given = path.is_some_and(|path| json_at(requests.spec, path.trim_start_matches("spec.")).is_some());
+            match self.send(Verb::Get, call, location).await {
+                Ok(answer) => {
+                    if let Some((_, value)) = message::get(&reply::decode(kind, &answer)?, &read.from) {
+                        resource.try_set_field_by_name(&read.field, value).map_err(Failure::unreadable)?;
+                    }
+                }
+                Err(failure) if is_given && requests.resolved => return Err(failure),
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     fn service(&self, scope: Option<&ResourceName>) -> Result<Caller<'a>, Failure> {
         self.clients.service(&self.kind.definition, &self.kind.pool, scope).map_err(Failure::unsent)
     }
 
-    pub(super) async fn send(&self, verb: Verb, call: Call, location: &Location) -> Result<Reply, Failure> {
+    async fn send(&self, verb: Verb, call: Call, location: &Location) -> Result<Reply, Failure> {
         let service = self.service(location.scope())?;
         let context = Context::new(location.name.as_ref(), self.requests.spec);
         let delivery = Delivery::to(&service);

@@ -1,4 +1,4 @@
-use krmgen_definition::{Method, UpdateRoute};
+use krmgen_definition::UpdateRoute;
 use prost::Message;
 use serde_json::json;
 
