@@ -9,6 +9,8 @@ mod declarations;
 mod entry;
 mod name;
 mod policy;
+#[cfg(test)]
+pub mod tests;
 
 pub use change::{Change, apply};
 pub use declaration::{Declaration, Reach};

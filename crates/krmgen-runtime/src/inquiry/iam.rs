@@ -58,7 +58,10 @@ impl Reading<'_, '_> {
         let (held, declared) = (held(self.reads.object, &self.ledger.contents.applied.grants), declaration.digests());
         let has_stray = matches!(self.ledger.binding, Binding::Bound(Bound { stray: Some(_), .. }));
         let others = if held.is_subset(&declared) { None } else { Some(around.others(&self.key()).await?) };
-        let (plan, changes) = plan_policy(&declaration, desired, policy, Past { held: &held, has_stray, others });
+        let (mut plan, changes) =
+            plan_policy(&declaration, policy, Past { held: &held, has_stray, others }, &desired.message);
+        plan.warnings.clone_from(&desired.warnings);
+        plan.unsent.extend(desired.ignored.iter().cloned());
         let misfit = changes.iter().flat_map(|change| &change.add).find(|it| !iam::can_hold(&contents.message, it));
         let plan = match (self.moved(desired), misfit) {
             (Some(moved), _) => Err(moved),
@@ -80,8 +83,9 @@ impl Reading<'_, '_> {
         let mut remove = held(self.reads.object, &self.ledger.contents.applied.grants);
         let mut events = Vec::new();
         match self.reads.desired.filter(|desired| self.moved(desired).is_none()) {
-            _ if !remove.is_empty() => {}
-            Some(desired) => remove = Declaration::of(self.rules.role, &desired.spec).digests(),
+            // Another object may have left a grant in place for an edit that this one had yet to record.
+            Some(desired) => remove.extend(Declaration::of(self.rules.role, &desired.spec).digests()),
+            None if !remove.is_empty() => {}
             None => {
                 let why =
                     "Nothing is revoked, since the object has no record of its grants and its spec cannot be resolved";

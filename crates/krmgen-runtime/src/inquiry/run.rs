@@ -323,8 +323,7 @@ impl<'a> Inquiry<'a> {
 
     async fn get_policy(&mut self, name: Name, around: &mut dyn Surroundings) -> Result<(), ReconcileError> {
         let (parsed, is_deleting) = (self.parse(&name)?, matches!(self.goal.wish, Wish::Delete(_)));
-        // Without a record, only the spec can say what there is to revoke.
-        if is_deleting && self.desired.is_none() && self.ledger.contents.applied.grants.is_empty() {
+        if is_deleting && self.desired.is_none() {
             self.resolve(around).await?;
         }
         let Some(rules) = self.kind.definition.policy() else { return Ok(()) };

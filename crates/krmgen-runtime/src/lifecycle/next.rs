@@ -3,7 +3,7 @@
 use std::convert::identity;
 
 use super::binding::{Binding, Bound};
-use super::facts::{Goal, Now, Seen, Traits, Wish};
+use super::facts::{Goal, Now, Removal, Seen, Traits, Wish};
 use super::situation::Situation;
 use super::step::{Step, Write};
 use super::{delete, manage};
@@ -14,6 +14,10 @@ pub fn next(binding: &Binding, kind: &Traits, goal: &Goal, seen: &Seen, now: Now
     let decided = match goal.wish {
         Wish::Manage => manage::manage(at, binding),
         Wish::Observe => manage::observe(at, binding),
+        // Status may still tell of a conflict that has ended, and the grant that was made since would stay.
+        Wish::Delete(removal) if kind.updates_can_stray => {
+            delete::delete(at, binding, Removal { in_conflict: false, ..removal })
+        }
         Wish::Delete(removal) => delete::delete(at, binding, removal),
     };
     match decided.unwrap_or_else(identity) {

@@ -1,8 +1,9 @@
 //! Decides what an object of the IAM kinds changes in its policy.
 
+use prost_reflect::DynamicMessage;
 use serde_json::Value;
 
-use super::{Action, Applied, Cause, Desired, Difference, Plan, Update};
+use super::{Action, Applied, Cause, Difference, Plan, Update};
 use crate::iam::{Change, Declaration, Digests, Entry, Others, Policy, Reach};
 
 /// The one path of its updates, by which one that does not take effect is backed off.
@@ -18,12 +19,12 @@ pub struct Past<'a> {
     pub others: Option<Others>,
 }
 
-/// The plan, and the changes that carry it out.
+/// The plan, and the changes that carry it out. `body` stands in for that of an update.
 pub fn plan_policy(
     declaration: &Declaration,
-    desired: &Desired,
     policy: &Policy,
     past: Past<'_>,
+    body: &DynamicMessage,
 ) -> (Plan, Vec<Change>) {
     let add: Vec<_> = declaration.missing(policy, past.held).cloned().collect();
     let (mut remove, mut news) = (Vec::new(), Vec::new());
@@ -40,14 +41,14 @@ pub fn plan_policy(
     let with = |grants| Applied { grants, ..Applied::default() };
     let both = with(&declaration.digests() | past.held);
     let target = if past.has_stray { both.clone() } else { with(declaration.digests()) };
-    let body = desired.message.clone();
+    let body = body.clone();
     let (action, applied) = if differences.is_empty() {
         (Action::Nothing, target.clone())
     } else {
         (Action::Update(Update { differences, body, extra_mask_field: None, postponed: Vec::new() }), both)
     };
-    let unsent = desired.ignored.iter().cloned().chain(of_deleted_members(declaration, policy)).collect();
-    let plan = Plan { action, applied, target, unsent, news, warnings: desired.warnings.clone() };
+    let unsent = of_deleted_members(declaration, policy).collect();
+    let plan = Plan { action, applied, target, unsent, news, warnings: Vec::new() };
 
     let remove = remove.into_iter().map(|(digest, _)| digest.clone()).collect();
     let sparing = past.others.filter(|_| declaration.reach == Reach::SomeGrants);

@@ -14,6 +14,8 @@ pub(super) const LOG_FILTER: &str = "error,krmgen_runtime=info,krmgen_runtime::r
 pub(super) struct Tally {
     /// Passes that left the resource up to date.
     pub settled: u32,
+    /// The generation that the last of those saw.
+    pub settled_at: Option<i64>,
     /// Writes that the service accepted, other than deletes.
     pub writes: u32,
     /// Passes that failed since the last that settled.
@@ -57,6 +59,7 @@ fn count(line: &str, tallies: &mut HashMap<String, Tally>) {
         Some((_, Some((_, error)))) => (tally.failures, tally.last_error) = (tally.failures + 1, error.to_owned()),
         Some((fields, None)) if fields.ends_with("outcome=UpToDate") => {
             (tally.settled, tally.failures) = (tally.settled + 1, 0);
+            tally.settled_at = fields.split(' ').find_map(|field| field.strip_prefix("generation=")?.parse().ok());
         }
         Some((fields, None)) if fields.ends_with("outcome=LeftAlone") => tally.left_alone += 1,
         None if event.starts_with("Update in progress: ") => tally.writes += 1,

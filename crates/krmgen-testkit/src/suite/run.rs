@@ -286,8 +286,11 @@ impl Run<'_> {
 
     /// Waits for a pass after `before` that leaves the object Ready, and returns the object.
     async fn settle(&self, applied: &Applied, before: &Tally) -> Result<Value, Failure> {
-        let started = Instant::now();
-        while self.tally(applied)?.settled == before.settled {
+        let (started, generation) =
+            (Instant::now(), current(&applied.object).await?["metadata"]["generation"].as_i64());
+        // A Secret's watch can cause one more pass over the spec as it was.
+        let has_settled = |tally: Tally| tally.settled > before.settled && tally.settled_at >= generation;
+        while !has_settled(self.tally(applied)?) {
             self.keep_waiting(applied, before, started).await?;
         }
         Ok(applied.object.wait_for_condition("Ready", "True").await?)

@@ -36,4 +36,20 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &farm_service::visit::KIND,
     #[cfg(feature = "farm")]
     &farm_service::well::KIND,
+    #[cfg(feature = "village")]
+    &village_service::booking::KIND,
+    #[cfg(feature = "village")]
+    &village_service::hall::KIND,
+    #[cfg(feature = "village")]
+    &village_service::iam_audit_config::KIND,
+    #[cfg(feature = "village")]
+    &village_service::iam_partial_policy::KIND,
+    #[cfg(feature = "village")]
+    &village_service::iam_policy::KIND,
+    #[cfg(feature = "village")]
+    &village_service::iam_policy_member::KIND,
+    #[cfg(feature = "village")]
+    &village_service::notice::KIND,
+    #[cfg(feature = "village")]
+    &village_service::warden::KIND,
 ];

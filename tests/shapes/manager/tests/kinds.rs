@@ -89,6 +89,46 @@ fn main() -> std::process::ExitCode {
             kind: &farm_service::well::KIND,
             folder: "services/farm/src/well",
         },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::booking::KIND,
+            folder: "services/village/src/booking",
+        },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::hall::KIND,
+            folder: "services/village/src/hall",
+        },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::iam_audit_config::KIND,
+            folder: "services/village/src/iam_audit_config",
+        },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::iam_partial_policy::KIND,
+            folder: "services/village/src/iam_partial_policy",
+        },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::iam_policy::KIND,
+            folder: "services/village/src/iam_policy",
+        },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::iam_policy_member::KIND,
+            folder: "services/village/src/iam_policy_member",
+        },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::notice::KIND,
+            folder: "services/village/src/notice",
+        },
+        #[cfg(feature = "village")]
+        Subject {
+            kind: &village_service::warden::KIND,
+            folder: "services/village/src/warden",
+        },
     ]);
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     suite::main(

@@ -59,7 +59,8 @@ pub fn lay_out_policy(draft: &mut Draft<'_>, role: PolicyRole, wholes: &[&Kind],
             |kind: &&Kind| kind.definition.methods.soft_delete.is_some() || !kind.definition.methods.absent.is_empty();
         let resource = kind.filter(hides_its_end).map(|kind| super::as_document(draft, kind, None));
         // A kind that is neither the project's nor external can be named only by `external`.
-        let reference = plain_reference(targets, name, &[], &place).unwrap_or_default();
+        let paths = Vec::from_iter(kind.map(|_| targets::EXTERNAL_REF.to_owned()));
+        let reference = plain_reference(targets, name, &paths, &place).unwrap_or_default();
         found.insert(name.clone(), PolicyTarget { reference, policy, resource });
     }
     if found.is_empty() && draft.errors.0.is_empty() {

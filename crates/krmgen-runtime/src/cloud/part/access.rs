@@ -1,7 +1,7 @@
 //! One object's way to its part.
 
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use async_trait::async_trait;
 use krmgen_definition::{Definition, Part};
@@ -21,13 +21,6 @@ use crate::k8s::Object;
 use crate::message;
 use crate::plan::{Secrets, is_tombstone};
 use crate::worker::aside;
-
-/// After a write, the next waits this long for each object that had a share in it. So a lone edit hardly waits, and a
-/// crowd gathers into few writes.
-const PAUSE_PER_OBJECT: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
-/// How much shorter the pause between reads is.
-const READS_PER_WRITE: u32 = 5;
 
 pub type SharedDocuments = Documents<Shared>;
 
@@ -123,14 +116,7 @@ impl<'a> PartCloud<'a> {
         };
         let read = match aside(turn).await {
             Ok(read) => read,
-            Err(_lead) => {
-                let read = self.round(&place, &self.load(place.definition)?, &Secrets::default()).read().await;
-                place.document.with(|shared| {
-                    let company = std::mem::take(&mut shared.readers).saturating_sub(1);
-                    shared.next_read = Some(Instant::now() + pause(company) / READS_PER_WRITE);
-                });
-                read
-            }
+            Err(_lead) => self.round(&place, &self.load(place.definition)?, &Secrets::default()).read().await,
         };
         match read {
             Err(failure) if failure.is_denial() && self.has_gone(&place).await => Ok(None),
@@ -177,12 +163,15 @@ impl<'a> PartCloud<'a> {
             lead
         };
         if let Err(_lead) = aside(turn).await {
+            let idle = self.round(&place, &kind, &Secrets::default()).await_operation().await;
             let is_ours = |waiting: &mut Arc<Waiting>| waiting.credentials == credentials;
             let batch: Vec<_> = place.document.with(|shared| shared.waiting.extract_if(.., is_ours).collect());
             let mut secrets = Secrets::default();
             batch.iter().for_each(|waiting| secrets.extend(&waiting.secrets));
-            self.round(&place, &kind, &secrets).write(&batch).await;
-            place.document.with(|shared| shared.next_write = Some(Instant::now() + pause(batch.len())));
+            match idle {
+                Ok(()) => self.round(&place, &kind, &secrets).write(&batch).await,
+                Err(failure) => batch.iter().for_each(|waiting| drop(waiting.answer.set(Err(failure.clone())))),
+            }
         }
         let lost = || Err(Failure::unreadable("the pass that sent the write has panicked"));
         match own.answer.get().cloned().unwrap_or_else(lost) {
@@ -197,10 +186,6 @@ impl<'a> PartCloud<'a> {
             answer => answer.map_err(|failure| failure.of_write(verb)),
         }
     }
-}
-
-fn pause(objects: usize) -> Duration {
-    PAUSE_PER_OBJECT.saturating_mul(objects.try_into().unwrap_or(u32::MAX)).min(LONGEST_PAUSE)
 }
 
 #[async_trait]

@@ -53,6 +53,12 @@ impl<S> Document<S> {
         change(&mut lock(&self.state).0)
     }
 
+    /// The same, for a change that those who wait may be looking for.
+    pub fn publish(&self, change: impl FnOnce(&mut S)) {
+        self.with(change);
+        self.changed.notify_waiters();
+    }
+
     /// Waits until another pass has brought what `found` looks for, or else until none leads.
     pub async fn found_or_lead<T>(&self, mut found: impl FnMut(&S) -> Option<T>) -> Result<T, Lead<'_, S>> {
         loop {

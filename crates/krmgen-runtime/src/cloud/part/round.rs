@@ -22,6 +22,12 @@ const LONGEST_AFTER_CONFLICT: Duration = Duration::from_millis(500);
 /// How long an edit waits for the operation of the write before it.
 const PATIENCE: Duration = Duration::from_mins(1);
 const LONGEST_POLL: Duration = Duration::from_secs(5);
+/// After a write, the next waits this long for each object that had a share in it. So a lone edit hardly waits, and a
+/// crowd gathers into few writes.
+const PAUSE_PER_OBJECT: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// How much shorter the pause between reads is.
+const READS_PER_WRITE: u32 = 5;
 
 /// None if the document does not exist.
 pub type Read = Result<Option<Arc<Contents>>, Failure>;
@@ -69,7 +75,11 @@ impl Round<'_> {
         let found = self.cloud.get(self.name).await;
         let read =
             found.map(|found| found.filter(|it| !is_tombstone(self.kind, it)).map(|it| Contents::new(it).into()));
-        self.document.with(|shared| shared.reads.insert(self.credentials, (began, read.clone())));
+        self.document.publish(|shared| {
+            shared.reads.insert(self.credentials, (began, read.clone()));
+            let company = std::mem::take(&mut shared.readers).saturating_sub(1);
+            shared.next_read = Some(Instant::now() + pause(company) / READS_PER_WRITE);
+        });
         read
     }
 
@@ -103,13 +113,14 @@ impl Round<'_> {
         for (waiting, answer) in batch.iter().zip(answers) {
             waiting.answer.get_or_init(|| answer);
         }
+        self.document.with(|shared| shared.next_write = Some(Instant::now() + pause(batch.len())));
     }
 
     /// Edits that cannot be made are taken out of the group, and go to `refuse`.
     async fn attempt(&self, group: &mut Group<'_>, refuse: &mut impl FnMut(usize, &Answer)) -> Answer {
         let (mut conflicts, mut doubted) = (0, None::<(Arc<Contents>, Failure)>);
         while !group.is_empty() {
-            self.await_operation().await.map_err(not_sent)?;
+            self.await_operation().await?;
             let absent = || refusal(CallError::new(Code::NotFound, format!("{} does not exist", self.name)));
             let read = self.read().await.map_err(not_sent)?.ok_or_else(absent)?;
             if let Some((_, failure)) = doubted.take().filter(|(before, _)| before.message == read.message) {
@@ -147,7 +158,8 @@ impl Round<'_> {
         Ok(Progress::Done(None))
     }
 
-    async fn await_operation(&self) -> Result<(), Failure> {
+    /// Reads go on meanwhile, so that more edits can gather.
+    pub async fn await_operation(&self) -> Result<(), Failure> {
         let Some(operation) = self.document.with(|shared| shared.running.clone()) else { return Ok(()) };
         let (started, mut polls) = (Instant::now(), 0);
         loop {
@@ -159,14 +171,21 @@ impl Round<'_> {
                         format!("{} is busy with {operation}", self.name),
                     )));
                 }
-                Err(failure) if !failure.is_denial() => return Err(failure),
+                Err(failure) if !failure.is_denial() => return Err(not_sent(failure)),
                 _ => break,
+            }
+            if self.document.with(|shared| shared.readers > 0) {
+                self.read().await.ok();
             }
             aside(tokio::time::sleep(backoff(polls, LONGEST_POLL))).await;
         }
         self.document.with(|shared| shared.running = None);
         Ok(())
     }
+}
+
+fn pause(objects: usize) -> Duration {
+    PAUSE_PER_OBJECT.saturating_mul(objects.try_into().unwrap_or(u32::MAX)).min(LONGEST_PAUSE)
 }
 
 /// An object hears the worst of what became of its edits.

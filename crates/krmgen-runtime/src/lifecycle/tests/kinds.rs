@@ -27,6 +27,9 @@ pub const CLIENT_ID: Traits = Traits {
 };
 pub const CLIENT_ID_AND_MARKER: Traits = Traits { has_marker: true, ..CLIENT_ID };
 pub const CLIENT_ID_AND_REQUEST_ID: Traits = Traits { has_request_id: true, ..CLIENT_ID };
+/// Its reads do not lag, and a call goes on for one tick.
+pub const POLICY: Traits =
+    Traits { updates_can_stray: true, call_timeout: TICK, start_lag: Duration::ZERO, ..CLIENT_ID };
 pub const SERVER_ID: Traits = Traits { assigns_ids: true, ..CLIENT_ID };
 pub const SERVER_ID_AND_MARKER: Traits = Traits { has_marker: true, ..SERVER_ID };
 pub const SERVER_ID_AND_KEY: Traits = Traits { has_unique_key: true, ..SERVER_ID };

@@ -199,10 +199,12 @@ impl Exploration<'_> {
         ["/metadata/name".to_owned(), format!("/spec/{}", field.replace('.', "/"))]
     }
 
-    /// Whether copies that differ only in those names have different resources.
+    /// Whether copies that differ only in those names have different resources. The calls for a part name only its
+    /// document, so each copy needs one of its own.
     fn shares_dependencies(&self) -> bool {
         let is_own = |name: &Value| name.as_str().is_some_and(|name| name.contains("${id}") && !name.contains('/'));
         self.definition.identity.id == IdSource::Client
+            && self.definition.part.is_none()
             && self.name_pointers().iter().all(|pointer| self.manifests.create.pointer(pointer).is_none_or(is_own))
     }
 

@@ -2,20 +2,24 @@
 
 mod cloud;
 mod events;
+mod grants;
 mod manager;
 mod object;
 mod setting;
 mod world;
 
+use std::fmt::Debug;
+use std::hash::Hash;
 use std::time::Duration;
 
 use events::{NO_SILENT_ORPHAN, ONE_RESOURCE, ONLY_OURS_DELETED};
+use grants::{Grants, Neighbour};
 use setting::{Company, Flaw, Setting};
 use stateright::{Checker, HasDiscoveries, Model};
 
 use super::kinds::{
-    CLIENT_ID, CLIENT_ID_AND_MARKER, CLIENT_ID_AND_REQUEST_ID, SERVER_ID, SERVER_ID_AND_KEY, SERVER_ID_AND_MARKER,
-    SERVER_ID_AND_REQUEST_ID,
+    CLIENT_ID, CLIENT_ID_AND_MARKER, CLIENT_ID_AND_REQUEST_ID, POLICY, SERVER_ID, SERVER_ID_AND_KEY,
+    SERVER_ID_AND_MARKER, SERVER_ID_AND_REQUEST_ID,
 };
 use crate::lifecycle::{Room, Traits};
 
@@ -37,11 +41,16 @@ fn setting(kind: Traits) -> Setting {
 }
 
 /// Each property that fails, with the shortest history that shows it.
-fn violations(setting: Setting) -> Vec<(&'static str, String)> {
+fn violations<M>(setting: M) -> Vec<(&'static str, String)>
+where
+    M: Model + Send + Sync + 'static,
+    M::State: Clone + Debug + Hash + PartialEq + Send + Sync,
+    M::Action: Clone + Debug + PartialEq,
+{
     let checker = setting.checker().finish_when(HasDiscoveries::Any).target_state_count(MOST_STATES).spawn_bfs().join();
     assert!(checker.state_count() < MOST_STATES, "the check was cut short; does some counter rise without end?");
     println!("{}: {} states", std::thread::current().name().unwrap_or_default(), checker.unique_state_count());
-    let trace = |path: stateright::Path<world::World, _>| {
+    let trace = |path: stateright::Path<M::State, M::Action>| {
         let last = format!("and then {:?}", path.last_state());
         path.into_actions().iter().map(|event| format!("  {event:?}\n")).chain([last]).collect()
     };
@@ -74,6 +83,25 @@ holds! {
     a_server_id_and_a_request_id: setting(SERVER_ID_AND_REQUEST_ID),
     a_server_id_a_marker_and_operations: Setting { has_operations: true, ..setting(SERVER_ID_AND_MARKER) },
     a_server_id_and_a_bare_crd: Setting { room: Room::default(), ..setting(SERVER_ID_AND_REQUEST_ID) },
+    a_grant_and_an_outside_writer: Grants::beside(Neighbour::Outsider, setting(POLICY)),
+    a_grant_and_its_twin: Grants::beside(Neighbour::Twin, setting(POLICY)),
+    a_grant_and_one_that_it_is_edited_to: Grants::beside(Neighbour::Successor, setting(POLICY)),
+    a_grant_and_a_whole_policy: Grants::beside(Neighbour::Whole, setting(POLICY)),
+}
+
+#[test]
+fn each_fault_that_is_put_back_in_grants_gives_a_trace() {
+    use grants::Flaw::{ForgetsOthers, SendsNoToken};
+    let grants = |neighbour, kind, flaw| Grants { flaw, ..Grants::beside(neighbour, setting(kind)) };
+    for (model, expected) in [
+        (grants(Neighbour::Outsider, POLICY, Some(SendsNoToken)), grants::OUTSIDERS_STAYS),
+        (grants(Neighbour::Twin, POLICY, Some(ForgetsOthers)), grants::READY_HAS_ITS_GRANT),
+        (grants(Neighbour::Outsider, Traits { updates_can_stray: false, ..POLICY }, None), grants::NO_GRANT_IS_LEFT),
+    ] {
+        let (property, trace) = violations(model).pop().unwrap_or_else(|| panic!("{expected} cannot fail"));
+        assert_eq!(property, expected, "{trace}");
+        println!("this does not hold: {property}\n{trace}\n");
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod calls;
 mod command;
 mod endpoint;
 mod objects;
+mod policy;
 mod proxy;
 mod setup;
 
@@ -12,6 +13,7 @@ pub use calls::{Calls, fail_once};
 pub use command::{Output, run_manager};
 pub use endpoint::Endpoint;
 pub use objects::{Waits, condition, manifest};
+pub use policy::{HALL, PROJECT, Policies, grant, on_project};
 pub use proxy::Proxy;
 pub use setup::{Scene, Setup, Stage, farm_api, farm_crds, farm_mock};
 

@@ -3,10 +3,12 @@
 use krmgen_testkit::{Cluster, Object};
 use serde_json::{Value, json};
 
-/// `kind` is without its `Farm`.
+/// A kind of the farm is without its `Farm`.
 pub fn manifest(kind: &str, name: &str, spec: Value) -> Value {
-    let kind = format!("Farm{kind}");
-    let mut manifest = json!({"apiVersion": "farm.example.com/v1alpha1", "kind": kind, "metadata": {"name": name}});
+    let is_of_village = kind.starts_with("Village") || kind.starts_with("IAM");
+    let (group, kind) = if is_of_village { ("village", kind.to_owned()) } else { ("farm", format!("Farm{kind}")) };
+    let mut manifest =
+        json!({"apiVersion": format!("{group}.example.com/v1alpha1"), "kind": kind, "metadata": {"name": name}});
     manifest["spec"] = spec;
     manifest
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use krmgen_definition::Definition;
 use krmgen_mock::{Api, Mock, Options};
 use krmgen_testkit::{Account, Cluster, Error, Manager, Object};
 use serde_json::{Value, json};
@@ -40,6 +41,11 @@ impl Setup {
 
     pub fn alone() -> Self {
         Self { alone: true, ..Self::default() }
+    }
+
+    /// With the village's service in place of the farm's.
+    pub fn in_village(self) -> Self {
+        Self { api: Some(village_api()), ..self }
     }
 
     pub fn with_args(mut self, args: &[&str]) -> Self {
@@ -147,8 +153,18 @@ impl Scene {
 
 /// The farm's kinds, served from these descriptors.
 pub fn farm_api(descriptors: &[u8]) -> Api {
-    let definitions = KINDS.iter().map(|kind| serde_json::from_str(kind.definition()).unwrap()).collect();
-    Api { pool: krmgen_definition::descriptor_pool(descriptors).unwrap(), definitions }
+    Api { pool: krmgen_definition::descriptor_pool(descriptors).unwrap(), definitions: definitions("farm") }
+}
+
+pub fn village_api() -> Api {
+    let hall = KINDS.iter().find(|kind| kind.names().kind == "VillageHall").unwrap();
+    Api { pool: krmgen_definition::descriptor_pool(hall.descriptors()).unwrap(), definitions: definitions("village") }
+}
+
+/// Those of the kinds whose group starts so.
+fn definitions(group: &str) -> Vec<Definition> {
+    let kinds = KINDS.iter().filter(|kind| kind.names().group.starts_with(group));
+    kinds.map(|kind| serde_json::from_str(kind.definition()).unwrap()).collect()
 }
 
 /// A mock by itself, for the commands that need no cluster.
@@ -157,7 +173,9 @@ pub async fn farm_mock(options: Options) -> Mock {
 }
 
 pub fn farm_crds() -> Vec<Value> {
-    let kinds = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../services/farm/src")).unwrap();
+    let services = Path::new(env!("CARGO_MANIFEST_DIR")).join("../services");
+    let kinds =
+        ["farm/src", "village/src"].into_iter().flat_map(|service| fs::read_dir(services.join(service)).unwrap());
     let folders = kinds.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
     let texts = folders.map(|folder| fs::read_to_string(folder.join("crd.generated.yaml")).unwrap());
     let texts = texts.chain([include_str!("../garage.crd.yaml").to_owned()]);
@@ -195,7 +213,7 @@ impl Stage {
         crds.iter_mut().for_each(edit_crd);
         let cluster = cluster.await.unwrap();
         cluster.install_crds(&crds).await.unwrap();
-        let account = cluster.manager_account("manager", &farm_api(KINDS[0].descriptors()).definitions).await.unwrap();
+        let account = cluster.manager_account("manager", &definitions("")).await.unwrap();
         Self { cluster, account }
     }
 }

@@ -1,0 +1,3 @@
+kind: VillageNotice
+message: example.village.v1.Notice
+part: {of: VillageHall}

@@ -1,0 +1,5 @@
+kind: VillageWarden
+message: example.village.v1.Warden
+softDelete: {field: deleted}
+status:
+  email: {}
