@@ -10,7 +10,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{
-    add, chart, completions, crd_diff, crds, dev, fixtures, generate, init, list, manifests, mock, rbac, reference,
+    add, chart, completions, crd_diff, crds, dev, fixtures, generate, import, init, list, manifests, mock, rbac,
+    reference,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -34,6 +35,8 @@ struct Arguments {
 enum Command {
     /// Start a project
     Init(init::Arguments),
+    /// Convert a Discovery document to a proto
+    Import(import::Arguments),
     /// Show the resources in the protos, and whether and how each can be managed
     List(list::Arguments),
     /// Add kinds to the project, then generate
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
     let Arguments { project, command } = Arguments::parse();
     let outcome = match command {
         Command::Init(arguments) => init::run(&project, &arguments),
+        Command::Import(arguments) => import::run(&project, arguments),
         Command::List(arguments) => list::run(&project, &arguments),
         Command::Add(arguments) => add::run(&project, &arguments),
         Command::Generate(arguments) => generate::run(&project, &arguments),

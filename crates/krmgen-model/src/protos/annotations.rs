@@ -77,6 +77,12 @@ pub fn default_host(service: &ServiceDescriptor) -> Option<String> {
     extension(&service.options(), "google.api.default_host")?.as_str().map(str::to_owned)
 }
 
+/// Whether the method's protos were converted from a description of a REST API, by `krmgen import` or by its owner.
+pub fn is_rest_only(method: &MethodDescriptor) -> bool {
+    extension(&method.parent_service().options(), "krmgen.rest_only") == Some(Value::Bool(true))
+        || operation_service(method).is_some()
+}
+
 /// `google.cloud.operation_service`: the service that polls this method's operations.
 pub fn operation_service(method: &MethodDescriptor) -> Option<String> {
     extension(&method.options(), "google.cloud.operation_service")?.as_str().map(str::to_owned)

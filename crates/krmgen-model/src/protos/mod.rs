@@ -140,6 +140,21 @@ impl ProtoSources {
     }
 }
 
+/// Compiles one file that imports only the well-known types and the protos that krmgen declares.
+pub fn compile_text(text: &str) -> Result<DescriptorPool, protox::Error> {
+    const NAME: &str = "text.proto";
+    struct Text(String);
+    impl FileResolver for Text {
+        fn open_file(&self, name: &str) -> Result<File, protox::Error> {
+            if name == NAME { File::from_source(name, &self.0) } else { BuiltIn.open_file(name) }
+        }
+    }
+    let mut chain = ChainFileResolver::new();
+    chain.add(GoogleFileResolver::new());
+    chain.add(Text(text.to_owned()));
+    Ok(protox::Compiler::with_file_resolver(chain).open_file(NAME)?.descriptor_pool())
+}
+
 /// `root` joined with `path`, such that it resolves before `init` has made `root`.
 fn without_parent_steps(root: &Path, path: &str) -> PathBuf {
     let (mut base, mut rest) = (root, Path::new(path));
@@ -179,11 +194,14 @@ built_in!(
     "google/rpc/status.proto"
 );
 
+/// The one annotation that is krmgen's own, and not a copy of Google's declaration.
+const REST_OPTION: (&str, &str) = ("krmgen/rest.proto", include_str!("../../../../protos/krmgen/rest.proto"));
+
 struct BuiltIn;
 
 impl FileResolver for BuiltIn {
     fn open_file(&self, name: &str) -> Result<File, protox::Error> {
-        let source = BUILT_IN.iter().find(|(known, _)| *known == name);
+        let source = BUILT_IN.iter().chain([&REST_OPTION]).find(|(known, _)| *known == name);
         File::from_source(name, source.ok_or_else(|| protox::Error::file_not_found(name))?.1)
     }
 }

@@ -8,6 +8,7 @@ pub mod crds;
 pub mod dev;
 pub mod fixtures;
 pub mod generate;
+pub mod import;
 pub mod init;
 pub mod list;
 pub mod manifests;
