@@ -20,11 +20,18 @@ pub struct Context<'a> {
     pub name: Option<&'a ResourceName>,
     /// The spec. References and secrets are resolved, except while deleting.
     pub spec: &'a Value,
+    /// In [`Hooks::send`], whether the object has the `force-destroy` annotation: its contents may be deleted with it.
+    pub force_destroy: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(name: Option<&'a ResourceName>, spec: &'a Value) -> Self {
-        Self { name, spec }
+        Self { name, spec, force_destroy: false }
+    }
+
+    /// The same, for an object that has the `force-destroy` annotation or lacks it.
+    pub fn forced(self, force_destroy: bool) -> Self {
+        Self { force_destroy, ..self }
     }
 }
 

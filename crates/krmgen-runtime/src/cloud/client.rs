@@ -17,7 +17,7 @@ use super::transport::{Caller, Clients};
 use super::{Failure, Inputs, Progress, Reader, reply};
 use crate::catalog::LoadedKind;
 use crate::k8s::Object;
-use crate::plan::{Desired, Location, Secrets};
+use crate::plan::{Annotations, Desired, Location, Secrets};
 use crate::{hooks, message};
 
 pub struct Cloud<'a> {
@@ -145,6 +145,7 @@ impl<'a> Cloud<'a> {
     async fn send(&self, verb: Verb, call: Call, location: &Location) -> Result<Reply, Failure> {
         let service = self.service(location.scope())?;
         let context = Context::new(location.name.as_ref(), self.requests.spec);
+        let context = context.forced(Annotations::of(self.kind, self.requests.object).force_destroy() == Ok(true));
         let delivery = Delivery::to(&service);
         let outcome = hooks::send(self.kind, context, verb, call, &delivery).await;
         outcome.map_err(|error| self.failure(verb, delivery.settle(error)))
