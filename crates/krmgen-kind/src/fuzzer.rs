@@ -42,6 +42,8 @@ pub enum Limit {
     Text,
     /// A message shown as its proto JSON.
     ProtoJson,
+    /// An enum shown by other values: only those that it declares, less the default.
+    Declared,
 }
 
 /// The declarations of one kind.

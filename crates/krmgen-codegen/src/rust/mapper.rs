@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 use krmgen_definition::ObjectId;
-use krmgen_model::schema::{Field, Leaf, Mapping, Schema, Type};
+use krmgen_model::schema::{Field, Leaf, Mapping, Schema, Type, ValueTable};
 use proc_macro2::{Ident, TokenStream};
 use prost_reflect::FieldDescriptor;
 use quote::quote;
@@ -25,7 +25,8 @@ pub fn emit(schema: &Schema, names: &Names, messages: &Messages) -> Result<Strin
         let writes = mapped().filter(|(.., mapping)| !(mapping.is_alternative && in_status));
         let writes = writes
             .map(|(field, ident, mapping)| emitter.write_field(field, ident, mapping, is_boxed(schema, id, &field.ty)));
-        let reads = mapped().filter(|(.., mapping)| !mapping.is_alternative || in_status);
+        // Alternatives with `values` each show their own.
+        let reads = mapped().filter(|(.., mapping)| !mapping.is_alternative || in_status || mapping.values.is_some());
         let reads = reads
             .map(|(field, ident, mapping)| emitter.read_field(field, ident, mapping, is_boxed(schema, id, &field.ty)));
         Some(quote! {
@@ -90,6 +91,11 @@ fn plain_converter(ty: &Type) -> Option<Ident> {
     }
 }
 
+fn pairs(table: &ValueTable) -> TokenStream {
+    let pairs = table.pairs.iter().map(|(shown, meant)| quote!((#shown, #meant)));
+    quote!(&[#(#pairs),*])
+}
+
 fn manual_function(stem: &str, direction: &str) -> TokenStream {
     let name = ident(&format!("{}_{direction}", stem.to_snake_case()));
     quote!(super::mapper::#name)
@@ -106,7 +112,13 @@ impl Emitter<'_> {
                 let function = manual_function(stem, "to_proto");
                 quote!(#function(#scope, value, to);)
             }
-            (None, Some(last), _) => self.assign(last, &field.ty, &scope),
+            (None, Some(last), _) => match &mapping.values {
+                Some(table) => {
+                    let (assign, pairs) = (self.assign(last, &Type::Leaf(table.leaf.clone()), &scope), pairs(table));
+                    quote!(if let Some(value) = &to_proto::translate(#scope, value, #pairs) { #assign })
+                }
+                None => self.assign(last, &field.ty, &scope),
+            },
             (None, None, group) => group.map(|id| self.fill(id, &scope, &quote!(to))).unwrap_or_default(),
         };
         let body = through.iter().rfold(last, |inner, step| self.enter(step, &inner));
@@ -217,8 +229,15 @@ impl Emitter<'_> {
                 quote!(to.#ident = #function(scope, from);)
             }
             (None, Some(last), _) => {
-                let (test, value) =
-                    (self.when_set(last, &quote!(value), last.parent_message().is_map_entry()), self.read(&field.ty));
+                let always = last.parent_message().is_map_entry() || mapping.values.is_some();
+                let test = self.when_set(last, &quote!(value), always);
+                let value = match &mapping.values {
+                    Some(table) => {
+                        let (usual, pairs) = (self.read(&Type::Leaf(table.leaf.clone())), pairs(table));
+                        quote!(from_proto::translate(#usual, #pairs))
+                    }
+                    None => self.read(&field.ty),
+                };
                 let value = match &field.ty {
                     _ if !boxed => value,
                     Type::Object(id) => {

@@ -108,6 +108,12 @@ pub fn retype<Usual: Scalar, Shown: Scalar>(value: Option<Usual>) -> Option<Show
     super::convert(&value?)
 }
 
+/// The shown value that means a usual one, by a table of such pairs.
+pub fn translate<Usual: Scalar, Shown: Scalar>(value: Option<Usual>, table: &[(&str, &str)]) -> Option<Shown> {
+    let value = value?.to_string();
+    table.iter().find(|(_, meant)| *meant == value)?.0.parse().ok()
+}
+
 pub fn list<Proto, Krm>(scope: &Scope<'_>, values: &[Proto], convert: Convert<Proto, Krm>) -> Option<Vec<Krm>> {
     let mut list = Vec::new();
     for value in values {

@@ -130,6 +130,21 @@ pub fn retype<Shown: Scalar, Usual: Scalar>(scope: &Scope<'_>, value: &Shown) ->
     scope.require(super::convert(value), Usual::EXPECTED)
 }
 
+/// The usual value that a shown one means, by a table of such pairs. None if it means that the field is unset.
+pub fn translate<Shown: Scalar, Usual: Scalar>(
+    scope: &Scope<'_>,
+    value: &Shown,
+    table: &[(&str, &str)],
+) -> Option<Usual> {
+    let value = value.to_string();
+    let meant = table.iter().find(|(shown, _)| shown.eq_ignore_ascii_case(&value)).map(|(_, meant)| *meant);
+    if meant.is_none() && !value.is_empty() {
+        let known: Vec<_> = table.iter().map(|(shown, _)| *shown).collect();
+        scope.fail(&format!("must be one of {}", known.join(", ")));
+    }
+    meant.filter(|meant| !meant.is_empty())?.parse().ok()
+}
+
 pub fn message<Krm, Proto: Default>(scope: &Scope<'_>, value: &Krm, fill: fn(&Scope<'_>, &Krm, &mut Proto)) -> Proto {
     let mut proto = Proto::default();
     fill(scope, value, &mut proto);

@@ -23,6 +23,9 @@ pub struct FieldConfig {
     pub item_type: Option<ShownAs>,
     /// Shows a map as a list of entries.
     pub entries: Option<EntriesConfig>,
+    /// For a flag or an enum: the values that the CRD takes in place of its own, each with the one that it means, as in
+    /// `{OPEN: true, CLOSED: false, EITHER: ""}`. The empty string leaves the field unset.
+    pub values: BTreeMap<String, Value>,
     /// Shows a message as the value of this one field of it.
     pub unwrap: Option<String>,
     /// Makes it a reference. Inferred from `resource_reference`; `false` keeps it a string.

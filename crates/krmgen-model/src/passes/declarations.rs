@@ -87,14 +87,17 @@ fn limits_of(field: &FieldDescriptor, config: &FieldConfig) -> impl Iterator<Ite
     let inner =
         nested_message(field).zip(config.unwrap.as_ref()).and_then(|(message, name)| message.get_field_by_name(name));
     let leaf = Leaf::of(&element_kind(inner.as_ref().unwrap_or(field)));
-    [config.shown_as, config.item_type].into_iter().flatten().filter_map(move |shown_as| match (shown_as, &leaf) {
-        (ShownAs::Single, _) => Some(Limit::AtMostOne),
-        (ShownAs::Text, _) => Some(Limit::Text),
-        (ShownAs::Json, None) => Some(Limit::ProtoJson),
-        (ShownAs::Boolean, None) => Some(Limit::Presence),
-        (ShownAs::Boolean, Some(Leaf::String)) => Some(Limit::Boolean),
-        (ShownAs::Integer, Some(Leaf::String | Leaf::Float | Leaf::Double | Leaf::Uint64)) => Some(Limit::Integer),
-        (ShownAs::Number, Some(Leaf::String)) => Some(Limit::Number),
-        _ => None,
-    })
+    let declared = (!config.values.is_empty() && matches!(leaf, Some(Leaf::Enum(_)))).then_some(Limit::Declared);
+    let shown =
+        [config.shown_as, config.item_type].into_iter().flatten().filter_map(move |shown_as| match (shown_as, &leaf) {
+            (ShownAs::Single, _) => Some(Limit::AtMostOne),
+            (ShownAs::Text, _) => Some(Limit::Text),
+            (ShownAs::Json, None) => Some(Limit::ProtoJson),
+            (ShownAs::Boolean, None) => Some(Limit::Presence),
+            (ShownAs::Boolean, Some(Leaf::String)) => Some(Limit::Boolean),
+            (ShownAs::Integer, Some(Leaf::String | Leaf::Float | Leaf::Double | Leaf::Uint64)) => Some(Limit::Integer),
+            (ShownAs::Number, Some(Leaf::String)) => Some(Limit::Number),
+            _ => None,
+        });
+    shown.chain(declared)
 }

@@ -183,7 +183,10 @@ impl<'a> Builder<'a> {
 
     fn view(&mut self, site: &Site<'_>, is_alternative: bool) -> Result<Field, crate::Diagnostic> {
         let config = site.config;
-        let ty = self.field_type(site)?;
+        let (ty, values) = match super::values::table(site)? {
+            Some((ty, table)) => (ty, Some(table)),
+            None => (self.field_type(site)?, None),
+        };
         let name = config.name.clone().unwrap_or_else(|| self.default_name(site.field, &ty));
         if !config.move_to.iter().flat_map(|path| path.split('.')).chain([name.as_str()]).all(naming::is_field_name) {
             return Err(site
@@ -203,8 +206,14 @@ impl<'a> Builder<'a> {
         });
         let move_to = config.move_to.clone().map(|path| (path, site.place.clone()));
         let is_named = config.name.is_some() || move_to.is_some();
-        let origin =
-            Origin::Proto(Mapping { path: vec![site.field.clone()], is_alternative, is_named, manual, move_to });
+        let origin = Origin::Proto(Mapping {
+            path: vec![site.field.clone()],
+            is_alternative,
+            is_named,
+            manual,
+            values,
+            move_to,
+        });
         let mut view = Field::new(&name, origin, ty, config.description.clone().unwrap_or_default());
         if config.description.is_none() {
             view.comment = self.behaviors.comments.of_field(site.field);

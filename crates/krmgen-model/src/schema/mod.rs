@@ -6,10 +6,12 @@ pub mod paths;
 pub(crate) mod placing;
 mod types;
 pub(crate) mod validation;
+mod values;
 
 use krmgen_definition::{ObjectId, Reference, Source};
 pub use leaf::{JsonType, Leaf};
 use prost_reflect::{FieldDescriptor, MessageDescriptor};
+pub use values::ValueTable;
 
 use crate::config::{ColumnConfig, ExternalDocs, PrinterColumn, Rule, Validation};
 
@@ -127,6 +129,8 @@ pub struct Mapping {
     pub(crate) is_named: bool,
     /// What the names of its functions in `mapper.rs` start with, if it is mapped by hand.
     pub manual: Option<String>,
+    /// What its values mean, if they are not the proto field's own.
+    pub values: Option<ValueTable>,
     /// Where the config moves it to. The `moves` pass takes this.
     pub(crate) move_to: Option<(String, crate::Place)>,
 }

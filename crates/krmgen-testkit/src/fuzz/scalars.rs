@@ -105,6 +105,10 @@ pub(super) fn text(random: &mut Unstructured<'_>) -> Result<String> {
 }
 
 fn enum_number(random: &mut Unstructured<'_>, values: &EnumDescriptor, wanted: Wanted<'_>) -> Result<i32> {
+    if wanted.has(Limit::Declared) {
+        let declared: Vec<_> = values.values().skip(1).map(|value| value.number()).collect();
+        return random.choose(&declared).copied();
+    }
     if !is_only_null(values, wanted) && random.ratio(1, 5)? {
         return edgy(random, &[-1, 9999, i32::MIN, i32::MAX]);
     }
