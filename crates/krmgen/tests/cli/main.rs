@@ -11,6 +11,7 @@ mod generating;
 mod golden;
 mod google_client;
 mod help;
+mod import;
 mod inspecting;
 mod installing;
 mod matching;
