@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::NamePart;
+use krmgen_definition::{Input, NamePart};
 use krmgen_kind::{NamePattern, Segment};
 use serde_json::{Map, Value, json};
 
@@ -33,6 +33,7 @@ pub fn take(draft: &mut Draft<'_>, spec: &mut Properties) {
         fill_gaps(draft, gaps.into_iter().min_by_key(Vec::len).unwrap_or_default());
     }
     take_id(draft, spec, &mut used);
+    take_id_of_message(draft, spec);
     let in_message = |name: &str| draft.kind.message.fields().any(|field| plain(field.name()) == plain(name));
     spec.retain(|name, _| !name.contains('.') && (!used.contains(name) || in_message(name)));
 }
@@ -122,6 +123,19 @@ fn fill_gaps(draft: &mut Draft<'_>, variables: Vec<String>) {
         } else {
             draft.note(format!("no field gives {{{variable}}} of the name; set `identity.variables.{variable}`"));
         }
+    }
+}
+
+/// A CRD with no field for the id may require the field of the message that holds it.
+fn take_id_of_message(draft: &mut Draft<'_>, spec: &mut Properties) {
+    let identity = &draft.kind.definition.identity;
+    let has_usual = identity.id_field.as_ref().is_none_or(|usual| spec.contains_key(usual));
+    let holds_id =
+        |name: &str| identity.fields.iter().any(|(path, input)| *input == Input::Id && plain(path) == plain(name));
+    let found = spec.iter().find(|(name, property)| property.required && property.node == TEXT && holds_id(name));
+    if let Some(name) = found.map(|(name, _)| name.clone()).filter(|_| !has_usual) {
+        spec.remove(&name);
+        draft.config["identity"]["idField"] = name.into();
     }
 }
 

@@ -39,6 +39,17 @@ fn an_imported_api_is_managed_over_rest_with_no_config() {
 }
 
 #[test]
+fn a_matched_crd_may_give_the_id_in_the_field_that_holds_it() {
+    let (source, project) = (project(), project());
+    source.ok(&["add", "library.v1.Shelf"]);
+    source.append(&format!("{SHELF}/resource.yaml"), "identity: {idField: name}\nfields: {name: {}}\n");
+    project.write("crd.yaml", &source.ok(&["crds"]).stdout);
+    project.ok(&["add", "library.v1.Shelf", "--match-crd", "crd.yaml"]);
+    let settings = project.read(&format!("{SHELF}/resource.yaml"));
+    assert!(settings.contains("idField: name") && !settings.contains("ignored"), "{settings}");
+}
+
+#[test]
 fn a_second_import_rewrites_only_its_own_file_and_only_if_that_changes() {
     let project = project();
     assert_eq!(project.run_untouched(&["import", DOCUMENT]).exits(0).stderr, format!("imported ./{PROTO}\n"));
