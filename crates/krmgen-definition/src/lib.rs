@@ -8,19 +8,24 @@
 mod coverage;
 mod identity;
 mod layout;
+mod lives;
 mod methods;
+mod part;
 mod protocol;
 pub mod rbac;
 mod rules;
 mod sensitive;
 mod template;
+mod text;
 
 use std::collections::BTreeMap;
 
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};
+pub use lives::{AnnotationEffect, Derivation, SideRead, Vacancy, parent_in};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
+pub use part::{Element, MemberSource, Part, PolicyRole, PolicyRules, PolicyTarget};
 use prost_reflect::{DescriptorError, DescriptorPool};
 pub use protocol::{
     Completion, HttpBody, HttpRule, OperationError, OperationRules, Protocol, RoutingParameter, Rpc, Transport,
@@ -30,27 +35,36 @@ pub use rules::{FieldRules, Rules, fill_default};
 pub use sensitive::names_a_credential;
 use serde::{Deserialize, Serialize};
 pub use template::{Glob, Template, TemplateError, TemplatePart};
+pub use text::{Text, Wording, Words};
 
-/// One kind.
+/// One kind. That of a part's document has only what it takes to call the service.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Definition {
+    #[serde(default, skip_serializing_if = "is_default")]
     pub kind: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub group: String,
     /// The storage version.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub version: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub plural: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cluster_scoped: bool,
     /// The prefix of annotations and finalizers, such as `example.com`.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub domain: String,
     /// The full name of the resource message.
     pub message: String,
     pub endpoint: Endpoint,
     pub identity: Identity,
     pub methods: Methods,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub protocol: Protocol,
+    /// None for a whole resource.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub part: Option<Part>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub labels: Option<Labels>,
     /// The proto path of the concurrency token, such as `etag`. A method may have another, in [`Rpc::token`].
@@ -74,11 +88,18 @@ pub struct Definition {
     /// How to name referents whose status does not, by the name of their CRD.
     #[serde(default, skip_serializing_if = "is_default")]
     pub referent_names: BTreeMap<String, ReferentName>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub rules: Rules,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub layout: Layout,
 }
 
 impl Definition {
+    /// None unless it is one of the IAM kinds.
+    pub fn policy(&self) -> Option<&PolicyRules> {
+        if let Some(Part::Policy(rules)) = &self.part { Some(rules) } else { None }
+    }
+
     /// The references that its spec can hold.
     pub fn references(&self) -> Vec<&Reference> {
         rbac::Inputs::of(self).references
@@ -89,10 +110,11 @@ impl Definition {
         self.etag.iter().chain(self.protocol.methods.values().filter_map(|rpc| rpc.token.as_ref()))
     }
 
-    /// Whether the method with this full name is the kind's Get, its List or its poll.
+    /// Whether the method with this full name is the kind's Get, its List, its poll or the read of an added field.
     pub fn only_reads(&self, method: &str) -> bool {
         let poll = self.protocol.operation.iter().map(|rules| &rules.poll);
-        poll.chain(&self.methods.list).chain([&self.methods.get]).any(|read| read.name == method)
+        let side_reads = self.methods.side_reads.iter().map(|read| &read.method);
+        poll.chain(side_reads).chain(&self.methods.list).chain([&self.methods.get]).any(|read| read.name == method)
     }
 }
 

@@ -1,11 +1,13 @@
 //! Calls to the services.
 
+mod added;
 mod client;
 mod delivery;
 mod failure;
 mod inventory;
 mod observe;
 mod operation;
+mod part;
 mod rehearsal;
 mod reply;
 mod request;
@@ -19,6 +21,7 @@ pub(crate) use failure::Failure;
 pub(crate) use inventory::{Collection, CollectionError};
 pub(crate) use observe::{Reader, observe, read};
 pub(crate) use operation::Progress;
+pub(crate) use part::{Contents, Edit, Freshness, PartCloud, SharedDocuments};
 pub(crate) use request::{Inputs, new_request_id};
 pub(crate) use search::search;
 pub(crate) use validate::validate;

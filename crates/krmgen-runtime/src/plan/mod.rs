@@ -4,6 +4,7 @@
 //! [`plan`] holds that against the resource as [`Observed`] and the object's [`History`].
 
 mod annotations;
+mod appending;
 mod applied;
 mod blocked;
 mod check;
@@ -16,6 +17,8 @@ mod exclusion;
 mod given;
 mod health;
 mod history;
+mod iam_plan;
+mod iam_spec;
 mod identity;
 mod labels;
 mod links;
@@ -28,6 +31,7 @@ mod place;
 mod planner;
 mod position;
 mod proof;
+mod readiness;
 mod reason;
 mod redaction;
 mod reference;
@@ -38,6 +42,7 @@ mod rotation;
 mod secret;
 mod spec_path;
 mod spelling;
+mod stated;
 #[cfg(test)]
 pub mod tests;
 mod update;
@@ -52,6 +57,7 @@ pub use check::Checked;
 pub use desired::Desired;
 pub use health::Checkup;
 pub use history::History;
+pub use iam_plan::{Past, plan_policy};
 pub use identity::{Location, assigned_name, container_of, name_in_status, stated_id, stated_name};
 pub use labels::{is_reserved, marker_for, marker_on, read_labels};
 pub use links::{Links, differ_in_project_spelling};
@@ -64,4 +70,5 @@ pub use reason::{ADOPTED_CONDITION, APPLIED_CONDITION, CREATED_CONDITION, MANAGE
 pub use referent_name::Unnamed;
 pub use secret::{Secrets, secret_bytes, without_secrets};
 pub use spec_path::spec_path;
-pub use update::{Cause, Difference, Update};
+pub use stated::Stated;
+pub use update::{Cause, Difference, Update, scalar_at};
