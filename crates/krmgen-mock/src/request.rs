@@ -246,9 +246,17 @@ impl NameParts<'_> {
             let known = if pattern.id_variable() == Some(variable) { id } else { parent.as_ref()?.get(variable) };
             known.map(str::to_owned)
         };
+        // Where an id is unique by itself, a request for one resource has no place for its parent.
+        let is_untold = |variable: &str| {
+            let places = [Input::Parent, Input::Variable(variable.to_owned())];
+            self.handler.verb != Verb::Create
+                && pattern.id_variable() != Some(variable)
+                && self.in_request(&Input::Id).is_some()
+                && places.iter().all(|input| self.handler.method.field_for(input).is_none())
+        };
         let values = pattern.variables().map(|variable| {
             let value = value(variable).or_else(|| given(&Input::Variable(variable.to_owned())));
-            Some((variable, value.or_else(|| lists_all.then(|| ANY.to_owned()))?))
+            Some((variable, value.or_else(|| (lists_all || is_untold(variable)).then(|| ANY.to_owned()))?))
         });
         let values = values.collect::<Option<std::collections::HashMap<_, _>>>()?;
         let identity = &self.handler.kind.definition.identity;

@@ -20,7 +20,7 @@ use tonic::Status;
 
 use crate::catalog::{Handler, Verb};
 use crate::faults::Injected;
-use crate::request::{Request, Sent};
+use crate::request::{ANY, Request, Sent};
 use crate::resource::{Kind, Phase};
 use crate::response::Response;
 use crate::{Error, Switches, project_number};
@@ -58,7 +58,7 @@ impl Cloud {
     ) -> Result<Request, Status> {
         let mut attempts: Vec<_> = handlers.iter().map(|handler| Request::read(handler, sent, transport)).collect();
         for request in attempts.iter_mut().flatten() {
-            request.name = self.by_project_id(&request.name);
+            request.name = self.stored_name(request).unwrap_or_else(|| self.by_project_id(&request.name));
             if let Some(project) = Kind::project(&request.name).filter(|_| self.switches.project_numbers) {
                 request.handler.kind.respell_project(&mut request.body, &project_number(project), project);
             }
@@ -91,6 +91,20 @@ impl Cloud {
             }
             _ => true,
         }
+    }
+
+    /// For a request that leaves a part of the name open, the name of the resource that fits the rest.
+    fn stored_name(&self, request: &Request) -> Option<ResourceName> {
+        let wanted = &request.name;
+        if matches!(request.handler.verb, Verb::List | Verb::Create) || wanted.values().all(|(_, value)| value != ANY) {
+            return None;
+        }
+        let fits = |id: &&ResourceId| {
+            Arc::ptr_eq(&id.kind, &request.handler.kind)
+                && id.name.pattern().same_shape(wanted.pattern())
+                && id.name.values().zip(wanted.values()).all(|((_, own), (_, value))| value == ANY || value == own)
+        };
+        self.store.entries().map(|entry| &entry.id).find(fits).map(|id| id.name.clone())
     }
 
     fn by_project_id(&mut self, name: &ResourceName) -> ResourceName {

@@ -22,7 +22,15 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
         (_, Some(IdPicker::Server)) => IdSource::Server,
     };
     let mut fields = requests::Inputs::new();
-    fields.extend(resource.name_field().map(|field| (field.name().to_owned(), Input::Name)));
+    // A REST API that takes a name in pieces has no whole names, so its `name` is the last piece.
+    let in_pieces = resource.get.as_ref().is_some_and(|get| {
+        annotations::is_rest_only(get)
+            && requests::infer(&resource, get, Purpose::Get)
+                .values()
+                .any(|it| matches!(it, Input::Id | Input::Variable(_)))
+    });
+    let named = if in_pieces { Input::Id } else { Input::Name };
+    fields.extend(resource.name_field().map(|field| (field.name().to_owned(), named)));
     fields.extend(resource.name_pieces());
     fields.extend(resource.id_in_body(comments).map(|field| (field.name().to_owned(), Input::Id)));
     draft.check_paths(&["identity", "fields"], config.fields.keys());
@@ -184,6 +192,8 @@ fn parts_of(
             |earlier: &str| draft.settings.identity.variables.get(earlier).is_some_and(|own| own.value.is_some());
         let follows_constants =
             prefix.variables().count() > 1 && prefix.variables().filter(|earlier| earlier != variable).all(is_constant);
+        let gives_only_id = reference.as_ref().is_some_and(|reference| reference.format.as_deref() == Some("{id}"));
+        let is_whole = is_whole && !gives_only_id;
         parts.push(match container {
             Some(container) => NamePart::Container { container, field: Some(field) },
             None if is_whole && !covered && !follows_constants => NamePart::Parent { pattern: prefix, field },

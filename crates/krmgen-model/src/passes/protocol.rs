@@ -184,8 +184,7 @@ pub fn describe_methods(draft: &mut Draft<'_>, _: &Targets) {
     let tokens = draft.kind.definition.tokens().filter(|token| !draft.behaviors.fields.0.contains_key(*token));
     draft.reserved.extend(tokens.cloned());
 
-    // Protos with these annotations are converted from a description of a REST API, and no gRPC server exists.
-    let is_converted = draft.kind.methods.iter().any(|method| annotations::operation_service(method).is_some());
+    let is_converted = draft.kind.methods.iter().any(annotations::is_rest_only);
     let protocol = &mut draft.kind.definition.protocol;
     protocol.transport = match service.transport {
         Some(TransportConfig::Rest) => Transport::Rest,
@@ -243,7 +242,7 @@ fn update_style(draft: &Draft<'_>, descriptor: &MethodDescriptor, http: &[HttpRu
 fn can_merge(draft: &Draft<'_>, patch: &MethodDescriptor) -> bool {
     let comment = draft.behaviors.comments.of_method(patch).to_lowercase();
     annotations::default_host(patch.parent_service()).is_none()
-        || annotations::operation_service(patch).is_some()
+        || annotations::is_rest_only(patch)
         || ["merge patch", "patch semantics"].iter().any(|words| comment.contains(words))
 }
 

@@ -179,7 +179,10 @@ fn id_field(resource: &Resource, request: &MessageDescriptor) -> Option<FieldDes
             .split('_')
             .any(|word| noun.split('_').chain(variable.split('_')).any(|ours| ours == word && word != "id"))
     };
-    let only = || ids.first().filter(|only| ids.len() == 1 && only.name() != "project_id");
+    let only = || {
+        ids.first()
+            .filter(|only| ids.len() == 1 && only.name() != "project_id" && !only.name().ends_with("operation_id"))
+    };
     let short = || strings.iter().find(|field| field.name() == "id");
     named("id").or(ids.iter().find(shares_a_word).or_else(only).copied()).or_else(short).or_else(|| named("")).cloned()
 }

@@ -5,6 +5,7 @@ use krmgen_kind::call::{CallError, Code, Reply};
 use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use prost_types::Any;
 
+use super::transport::rest::json;
 use super::{Failure, Progress, operation};
 use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
@@ -81,9 +82,7 @@ fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage)
     let identity = &kind.definition.identity;
     match message::get(operation, rules.target.as_ref()?)?.1 {
         Value::Message(any) if any.descriptor().full_name() == "google.protobuf.Any" => {
-            let Any { type_url, value } = any.transcode_to().ok()?;
-            let descriptor = kind.pool.get_message_by_name(type_url.rsplit('/').next()?)?;
-            name_in(kind, DynamicMessage::decode(descriptor, value.as_slice()).ok()?)
+            name_in(kind, unpack(kind, &any.transcode_to().ok()?)?)
         }
         Value::Message(resource) => name_in(kind, resource),
         // The target of a child's operation is often its parent.
@@ -92,5 +91,38 @@ fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage)
             (is_id || identity.parse(&text).is_ok()).then_some(text)
         }
         _ => None,
+    }
+}
+
+/// An imported API's `Any` names the package that the service has, which its Discovery document does not tell.
+fn unpack(kind: &LoadedKind, any: &Any) -> Option<DynamicMessage> {
+    let type_name = any.type_url.rsplit('/').next()?;
+    if let Some(descriptor) = kind.pool.get_message_by_name(type_name) {
+        return DynamicMessage::decode(descriptor, any.value.as_slice()).ok();
+    }
+    // A document may put the words of the package before a message's name.
+    let is_resource = kind.message.name().ends_with(type_name.rsplit('.').next().filter(|name| !name.is_empty())?);
+    json::decode(&kind.message, json::encode_any(&kind.pool, any)).ok().filter(|_| is_resource)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::cloud::transport::testing::compile;
+    use crate::plan::tests::fixture::{Case, NAME};
+
+    #[test]
+    fn the_resource_is_found_under_a_package_that_the_protos_lack() {
+        let kind = Case::new(json!({})).kind;
+        let any = compile("message Other {}").get_message_by_name("google.protobuf.Any").unwrap();
+        let name_as = |type_name: &str| {
+            let response =
+                json::decode(&any, json!({"@type": format!("example.com/inner.v1.{type_name}"), "name": NAME}));
+            name_in(&kind, unpack(&kind, &response.unwrap().transcode_to().unwrap())?)
+        };
+        assert_eq!(name_as(kind.message.name()).as_deref(), Some(NAME));
+        assert_eq!(name_as("Receipt"), None);
     }
 }
