@@ -318,6 +318,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &resourcemanager_service::project::KIND,
     #[cfg(feature = "resourcemanager")]
     &resourcemanager_service::tag_key::KIND,
+    #[cfg(feature = "resourcemanager-v1")]
+    &resourcemanager_v1_service::org_policy::KIND,
     #[cfg(feature = "run")]
     &run_service::job::KIND,
     #[cfg(feature = "saasservicemgmt")]
@@ -356,6 +358,14 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &spanner_admin_instance_service::instance_config::KIND,
     #[cfg(feature = "speech")]
     &speech_service::recognizer::KIND,
+    #[cfg(feature = "storage")]
+    &storage_service::bucket::KIND,
+    #[cfg(feature = "storage")]
+    &storage_service::bucket_access_control::KIND,
+    #[cfg(feature = "storage")]
+    &storage_service::notification::KIND,
+    #[cfg(feature = "storage")]
+    &storage_service::object_access_control::KIND,
     #[cfg(feature = "storage-control")]
     &storage_control_service::anywhere_cache::KIND,
     #[cfg(feature = "storage-control")]

@@ -794,6 +794,11 @@ fn main() -> std::process::ExitCode {
             kind: &resourcemanager_service::tag_key::KIND,
             folder: "services/resourcemanager/src/tag_key",
         },
+        #[cfg(feature = "resourcemanager-v1")]
+        Subject {
+            kind: &resourcemanager_v1_service::org_policy::KIND,
+            folder: "services/resourcemanager-v1/src/org_policy",
+        },
         #[cfg(feature = "run")]
         Subject {
             kind: &run_service::job::KIND,
@@ -888,6 +893,26 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &speech_service::recognizer::KIND,
             folder: "services/speech/src/recognizer",
+        },
+        #[cfg(feature = "storage")]
+        Subject {
+            kind: &storage_service::bucket::KIND,
+            folder: "services/storage/src/bucket",
+        },
+        #[cfg(feature = "storage")]
+        Subject {
+            kind: &storage_service::bucket_access_control::KIND,
+            folder: "services/storage/src/bucket_access_control",
+        },
+        #[cfg(feature = "storage")]
+        Subject {
+            kind: &storage_service::notification::KIND,
+            folder: "services/storage/src/notification",
+        },
+        #[cfg(feature = "storage")]
+        Subject {
+            kind: &storage_service::object_access_control::KIND,
+            folder: "services/storage/src/object_access_control",
         },
         #[cfg(feature = "storage-control")]
         Subject {

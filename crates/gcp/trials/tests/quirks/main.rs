@@ -12,4 +12,5 @@ mod masks;
 mod names;
 mod reads;
 mod referents;
+mod storage;
 mod values;
