@@ -97,9 +97,13 @@ impl Targets {
 
     /// A kind of the project that is in `externalKinds` too gives the values that it gave as another controller's.
     fn as_declared(&self, kind: &Candidate) -> Candidate {
-        let is_twin = |other: &&Candidate| other.service.is_none() && other.target.kind == kind.target.kind;
+        let is_twin = |other: &&Candidate| {
+            other.service.is_none()
+                && (&other.target.kind, &other.target.group) == (&kind.target.kind, &kind.target.group)
+        };
         let Some(declared) = self.0.iter().find(is_twin) else { return kind.clone() };
-        let target = Target { value_from: declared.target.value_from.clone(), ..kind.target.clone() };
+        let source = if declared.target.value_from == [EXTERNAL_REF] { kind } else { declared };
+        let target = Target { value_from: source.target.value_from.clone(), ..kind.target.clone() };
         Candidate { target, ..declared.clone() }
     }
 
