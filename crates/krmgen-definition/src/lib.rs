@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};
-pub use lives::{AnnotationEffect, Derivation, SideRead, Vacancy, parent_in};
+pub use lives::{AnnotationEffect, Derivation, Issued, IssuedInStatus, SideRead, Vacancy, parent_in};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
 pub use part::{Element, MemberSource, Part, PolicyRole, PolicyRules, PolicyTarget};
 use prost_reflect::{DescriptorError, DescriptorPool};
@@ -82,6 +82,8 @@ pub struct Definition {
     /// Whether its objects may publish fields to a Secret or a ConfigMap.
     #[serde(default, skip_serializing_if = "is_default")]
     pub outputs: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub issued: Option<Issued>,
     /// The controller that has its objects, unless they opt in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub legacy_controller: Option<String>,

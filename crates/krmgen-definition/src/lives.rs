@@ -46,6 +46,24 @@ pub enum AnnotationEffect {
     Ignored(String),
 }
 
+/// A value that only the reply to a create holds. It goes into a Secret with the object's name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Issued {
+    /// Its top-level field.
+    pub field: String,
+    /// Its key in the Secret.
+    pub key: String,
+    pub in_status: Option<IssuedInStatus>,
+}
+
+/// The member of status that takes the Secret's place, for an object whose annotation `unless` is `false`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IssuedInStatus {
+    pub field: String,
+    pub unless: String,
+}
+
 impl Identity {
     /// What a [`Text`] can take from a name, besides its variables.
     pub const WORDS: [&str; 4] = ["id", "shortId", "parent", "escapedParent"];

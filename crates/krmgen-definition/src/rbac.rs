@@ -57,6 +57,9 @@ impl ControllerRole {
         if !kind.cluster_scoped {
             self.grants.allow("", "namespaces", READ);
         }
+        if kind.issued.is_some() {
+            self.grants.allow("", "secrets", &["get", "create", "patch"]);
+        }
         for target in ["secrets", "configmaps"].into_iter().filter(|_| kind.outputs) {
             self.grants.allow("", target, &["get", "create", "patch", "delete"]);
         }

@@ -192,6 +192,14 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &grafeas_service::note::KIND,
     #[cfg(feature = "hypercomputecluster")]
     &hypercomputecluster_service::cluster::KIND,
+    #[cfg(feature = "iam")]
+    &iam_service::iam_audit_config::KIND,
+    #[cfg(feature = "iam")]
+    &iam_service::iam_partial_policy::KIND,
+    #[cfg(feature = "iam")]
+    &iam_service::iam_policy::KIND,
+    #[cfg(feature = "iam")]
+    &iam_service::iam_policy_member::KIND,
     #[cfg(feature = "iam-admin")]
     &iam_admin_service::role::KIND,
     #[cfg(feature = "iam-admin")]

@@ -479,6 +479,26 @@ fn main() -> std::process::ExitCode {
             kind: &hypercomputecluster_service::cluster::KIND,
             folder: "services/hypercomputecluster/src/cluster",
         },
+        #[cfg(feature = "iam")]
+        Subject {
+            kind: &iam_service::iam_audit_config::KIND,
+            folder: "services/iam/src/iam_audit_config",
+        },
+        #[cfg(feature = "iam")]
+        Subject {
+            kind: &iam_service::iam_partial_policy::KIND,
+            folder: "services/iam/src/iam_partial_policy",
+        },
+        #[cfg(feature = "iam")]
+        Subject {
+            kind: &iam_service::iam_policy::KIND,
+            folder: "services/iam/src/iam_policy",
+        },
+        #[cfg(feature = "iam")]
+        Subject {
+            kind: &iam_service::iam_policy_member::KIND,
+            folder: "services/iam/src/iam_policy_member",
+        },
         #[cfg(feature = "iam-admin")]
         Subject {
             kind: &iam_admin_service::role::KIND,

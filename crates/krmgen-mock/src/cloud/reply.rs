@@ -31,10 +31,20 @@ impl Cloud {
             let (handler, operation) = (&request.handler, self.finished_operation(request));
             return Reply::Ready(operation_type::reply(&handler.descriptor, &handler.kind, &request.name, operation));
         }
-        let view = stored.map(|stored| request.handler.kind.view(stored, &request.name, self.switches));
+        let view = stored.map(|stored| self.view(request, stored));
         let output = request.handler.descriptor.output();
         let message = view.map_or_else(|| DynamicMessage::new(output.clone()), |view| wrap(view, request, &output));
         Reply::Ready(Response::Message(message))
+    }
+
+    /// An issued value is in the reply to a create, and is never stored.
+    fn view(&self, request: &Request, stored: &DynamicMessage) -> DynamicMessage {
+        let kind = &request.handler.kind;
+        let mut view = kind.view(stored, &request.name, self.switches);
+        if let Some(issued) = kind.definition.issued.as_ref().filter(|_| request.handler.verb == Verb::Create) {
+            fields::set_text(&mut view, &issued.field, &format!("issued for {}", request.name));
+        }
+        view
     }
 
     /// Its response holds nothing but the name of the resource, unless it answers a Get.
@@ -44,7 +54,7 @@ impl Cloud {
         let read = self.store.get(&id_of(request)).filter(|_| request.handler.verb == Verb::Get);
         let mut named = read.map_or_else(|| DynamicMessage::new(kind.message.clone()), |entry| entry.message.clone());
         kind.set_name(&mut named, &request.name);
-        let named = kind.view(&named, &request.name, self.switches);
+        let named = self.view(request, &named);
 
         let usual =
             if request.handler.verb == Verb::Delete { "google.protobuf.Empty" } else { kind.message.full_name() };

@@ -73,3 +73,25 @@ pub enum AnnotationEffectConfig {
     /// Nothing, and the condition `Applied` gives this reason.
     Ignored(String),
 }
+
+/// A value that only the reply to a create holds. It goes into a Secret with the object's name.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct IssuedSecretConfig {
+    /// Its top-level proto field, a secret output.
+    pub field: String,
+    /// Its key in the Secret. By default the field's name.
+    pub key: Option<String>,
+    /// Lets an object ask for it in status, in place of the Secret.
+    pub in_status: Option<IssuedInStatusConfig>,
+}
+
+/// How an object asks for an issued value in its status, where all who can read the object see it.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct IssuedInStatusConfig {
+    /// The member of status, one of `extraFields`. It holds the value in base64.
+    pub field: String,
+    /// The annotation under the domain that asks for this by being `false`.
+    pub unless: String,
+}

@@ -82,6 +82,8 @@ pub struct ResourceConfig {
     pub health: Option<Switch<HealthConfig>>,
     /// Whether objects may publish fields to a Secret or a ConfigMap. The manager's role then lets it write those.
     pub outputs: bool,
+    /// A value that only the reply to a create holds, such as a private key, to store in a Secret.
+    pub issued_secret: Option<super::IssuedSecretConfig>,
     /// The name of a controller that has this kind already. Its objects are left alone unless they opt in.
     pub legacy_controller: Option<String>,
     /// Settings by proto path (`cover.url`), or by `Message.field` wherever that message is used.

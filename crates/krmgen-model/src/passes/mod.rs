@@ -8,6 +8,7 @@ mod field_keys;
 mod health;
 mod identity;
 mod immutability;
+mod issued;
 mod kubectl;
 mod layout;
 mod lives;
@@ -86,6 +87,7 @@ const FIELDS: &[Pass] = &[
     added::mark_fields,
     lives::read_mock_values,
     rules::settle_rules,
+    issued::find_issued,
     rules::infer_checks,
     recursion::report_cycles,
     immutability::freeze_fields,

@@ -20,7 +20,7 @@ pub(crate) use client::Cloud;
 pub(crate) use failure::Failure;
 pub(crate) use inventory::{Collection, CollectionError};
 pub(crate) use observe::{Reader, observe, read};
-pub(crate) use operation::Progress;
+pub(crate) use operation::{Made, Progress};
 pub(crate) use part::{Contents, Edit, Freshness, PartCloud, SharedDocuments};
 pub(crate) use request::{Inputs, new_request_id};
 pub(crate) use search::search;

@@ -13,14 +13,23 @@ use crate::message;
 /// How far a write has come.
 #[derive(Clone)]
 pub enum Progress {
-    /// It succeeded. With the name or id that the reply gives for the resource, if any.
-    Done(Option<String>),
+    /// It succeeded. With the resource, if the reply names it.
+    Done(Option<Made>),
     /// The operation of this name is under way.
     Pending(String),
     /// Its operation ended in an error.
     Failed(Failure),
     /// The service no longer knows its operation, so the outcome is unknown.
     Expired,
+}
+
+/// What a reply says of the resource. It has no `Debug`, since that may be secret.
+#[derive(Clone)]
+pub struct Made {
+    /// Its name or id.
+    pub name: String,
+    /// In base64, the value that only the reply to a create holds.
+    pub issued: Option<String>,
 }
 
 /// How the operation ended. None while it runs, and in a state that is newer than the protos.

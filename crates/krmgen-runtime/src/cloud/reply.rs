@@ -1,12 +1,14 @@
 //! Finds the resource, or the operation, in a reply.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use krmgen_definition::{Completion, IdSource, OperationError, OperationRules};
 use krmgen_kind::call::{CallError, Code, Reply};
 use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use prost_types::Any;
 
 use super::transport::rest::json;
-use super::{Failure, Progress, operation};
+use super::{Failure, Made, Progress, operation};
 use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
 use crate::message;
@@ -54,12 +56,12 @@ pub fn progress(
     failure: impl FnOnce(CallError) -> Failure,
 ) -> Result<Progress, Failure> {
     let (protocol, message) = (&kind.definition.protocol, decode(kind, reply)?);
-    let Some(rules) = &protocol.operation else { return Ok(Progress::Done(name_in(kind, message))) };
+    let Some(rules) = &protocol.operation else { return Ok(Progress::Done(made_in(kind, message))) };
     let handle = match protocol.methods.get(&reply.method).map(|rpc| &rpc.completion) {
         Some(Completion::Operation(path)) if !path.is_empty() => message::get(&message, path).map(|(_, value)| value),
         // A hook's reply may be that of any method.
         _ if message.descriptor().full_name() == rules.message => Some(Value::Message(message)),
-        _ => return Ok(Progress::Done(name_in(kind, message))),
+        _ => return Ok(Progress::Done(made_in(kind, message))),
     };
     let name = match handle {
         Some(Value::Message(operation)) => match operation::outcome(rules, &operation) {
@@ -73,22 +75,27 @@ pub fn progress(
     Ok(polled.map(str::to_owned).or(name).filter(|name| !name.is_empty()).map_or(Progress::Expired, Progress::Pending))
 }
 
-fn name_in(kind: &LoadedKind, message: DynamicMessage) -> Option<String> {
-    stated_name(&kind.definition.identity, &resource_in(kind, message)?)
+fn made_in(kind: &LoadedKind, message: DynamicMessage) -> Option<Made> {
+    let resource = resource_in(kind, message)?;
+    let issued = kind.definition.issued.as_ref().and_then(|rules| match message::get(&resource, &rules.field)?.1 {
+        Value::String(text) => Some(BASE64_STANDARD.encode(text)),
+        value => Some(BASE64_STANDARD.encode(value.as_bytes()?)),
+    });
+    Some(Made { name: stated_name(&kind.definition.identity, &resource)?, issued })
 }
 
-/// The name or id of the resource that a finished operation was about.
-fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage) -> Option<String> {
+/// The resource that a finished operation was about.
+fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage) -> Option<Made> {
     let identity = &kind.definition.identity;
     match message::get(operation, rules.target.as_ref()?)?.1 {
         Value::Message(any) if any.descriptor().full_name() == "google.protobuf.Any" => {
-            name_in(kind, unpack(kind, &any.transcode_to().ok()?)?)
+            made_in(kind, unpack(kind, &any.transcode_to().ok()?)?)
         }
-        Value::Message(resource) => name_in(kind, resource),
+        Value::Message(resource) => made_in(kind, resource),
         // The target of a child's operation is often its parent.
         Value::String(text) => {
             let is_id = identity.id == IdSource::Server && !text.contains('/');
-            (is_id || identity.parse(&text).is_ok()).then_some(text)
+            (is_id || identity.parse(&text).is_ok()).then_some(Made { name: text, issued: None })
         }
         _ => None,
     }
@@ -120,7 +127,7 @@ mod tests {
         let name_as = |type_name: &str| {
             let response =
                 json::decode(&any, json!({"@type": format!("example.com/inner.v1.{type_name}"), "name": NAME}));
-            name_in(&kind, unpack(&kind, &response.unwrap().transcode_to().unwrap())?)
+            made_in(&kind, unpack(&kind, &response.unwrap().transcode_to().unwrap())?).map(|made| made.name)
         };
         assert_eq!(name_as(kind.message.name()).as_deref(), Some(NAME));
         assert_eq!(name_as("Receipt"), None);

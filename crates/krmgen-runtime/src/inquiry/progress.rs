@@ -12,7 +12,7 @@ use crate::plan::assigned_name;
 pub fn outcome(identity: &Identity, binding: &Binding, answer: &Result<Progress, Failure>) -> Outcome {
     match answer {
         Ok(Progress::Done(stated)) => match (binding, stated) {
-            (Binding::Creating(creating), Some(stated)) => Outcome::Succeeded(made(identity, creating, stated)),
+            (Binding::Creating(creating), Some(stated)) => Outcome::Succeeded(made(identity, creating, &stated.name)),
             _ => Outcome::Succeeded(None),
         },
         Ok(Progress::Pending(operation)) => Outcome::Running(operation.clone()),

@@ -396,6 +396,9 @@ impl<'a> Inquiry<'a> {
         let (contents, before) = (&mut self.ledger.contents, self.before.take());
         self.freshness = Freshness::from_now();
         self.just_written = matches!(outcome, Outcome::Succeeded(_));
+        if let (Verb::Create, Ok(Progress::Done(Some(made)))) = (verb, &answer) {
+            self.updates.issued.clone_from(&made.issued);
+        }
         self.failure = if let Ok(Progress::Failed(failure)) | Err(failure) = answer { Some(failure) } else { None };
         let mut is_dealt_with = false;
         match (&outcome, verb, &self.failure) {

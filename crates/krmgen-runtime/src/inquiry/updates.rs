@@ -1,4 +1,6 @@
-//! What the process remembers of its recent writes to one resource. Losing it costs at most a repeated update.
+//! What the process remembers of its recent writes to one resource.
+//!
+//! Losing it costs a repeated update, or an issued value that could not be stored.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -26,6 +28,8 @@ pub struct Updates {
     pub secrets: Secrets,
     /// The request id of a delete whose outcome is unknown.
     pub delete_id: Option<String>,
+    /// In base64, the value that only the reply to a create holds, until it is stored.
+    pub issued: Option<String>,
 }
 
 struct Attempt {
@@ -47,7 +51,7 @@ struct Sent {
 impl Updates {
     /// Something else is asked for now. An operation under way may still echo its secrets.
     pub fn start_afresh(&mut self) {
-        *self = Self { secrets: std::mem::take(&mut self.secrets), ..Self::default() };
+        *self = Self { secrets: std::mem::take(&mut self.secrets), issued: self.issued.take(), ..Self::default() };
     }
 
     /// Returns the request id. A service answers one that it knows with the first reply, whatever the request holds

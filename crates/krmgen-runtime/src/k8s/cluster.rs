@@ -232,7 +232,16 @@ impl Cluster {
     }
 
     pub async fn create(&self, key: &ObjectKey, object: &Value) -> Result<(), ClusterError> {
-        let request = request(key).create(&PostParams::default(), object.to_string().into_bytes());
+        self.post(key, object, &PostParams::default()).await
+    }
+
+    /// Fails as the create would, and stores nothing.
+    pub async fn rehearse_create(&self, key: &ObjectKey, object: &Value) -> Result<(), ClusterError> {
+        self.post(key, object, &PostParams { dry_run: true, ..PostParams::default() }).await
+    }
+
+    async fn post(&self, key: &ObjectKey, object: &Value, params: &PostParams) -> Result<(), ClusterError> {
+        let request = request(key).create(params, object.to_string().into_bytes());
         self.exchange(request, || format!("create {key}"), |request| self.client.request_text(request)).await.map(drop)
     }
 

@@ -36,6 +36,7 @@ pub fn bare(inquiry: &mut Inquiry<'_>, verdict: Verdict, mode: Option<ModeSettin
         reading: None,
         drift: Vec::new(),
         change: None,
+        issued: None,
         unsent: plan.map(|plan| plan.unsent.iter().cloned().chain(lost).collect()),
         record: inquiry.ledger.for_status().map(|record| record.encode()),
         now: (inquiry.clock)().wall,

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use krmgen_kind::hooks::ErrorClass;
 
+use super::issued::Keeper;
 use super::memory::Memory;
 use super::queue::Priority;
 use super::report::Report;
@@ -187,6 +188,9 @@ impl<'a> Pass<'a> {
         if mode == Mode::Observe && has_outputs(kind, object) {
             self.around.require_listed(|other| other.service() == kind.service())?;
         }
+        if let Some(keeper) = self.keeper().filter(|_| mode == Mode::Manage) {
+            keeper.verify(&mut self.inquiry).await?;
+        }
         outputs::publish(self.shared, self.around.key, &mut self.inquiry, mode).await?;
         Ok(match (ending, findings::drift(&self.inquiry, self.writer.has_finalizer())) {
             (Ending::Synced { duplicates }, _) if !duplicates.is_empty() => Outcome::Duplicated(duplicates),
@@ -237,6 +241,9 @@ impl<'a> Pass<'a> {
             Ok(_) => Fate::NeverHad,
             Err(wait) => return Ok(Outcome::Waiting(wait)),
         };
+        if let Some(keeper) = self.keeper().filter(|_| matches!(fate, Fate::Kept(_))) {
+            keeper.leave().await?;
+        }
         if !self.writer.other_finalizers().is_empty() {
             let found = self.report().bare(Verdict::new(Reason::Deleted, DELETED));
             self.report().write_status(found).await?;
@@ -267,8 +274,13 @@ impl<'a> Pass<'a> {
     /// Sends writes until the lifecycle is done, or says what it waits for.
     async fn converge(&mut self) -> Result<Result<Ending, Wait>, ReconcileError> {
         let (mut conflicts, mut retries) = (0, 0);
+        if let Some(keeper) = self.keeper() {
+            keeper.recover(&mut self.inquiry).await?;
+        }
         for _ in 0..WRITES {
-            match self.inquiry.advance(&mut self.around).await? {
+            let turn = self.inquiry.advance(&mut self.around).await;
+            self.store_issued().await;
+            match turn? {
                 Turn::Write(write) => self.send(&write).await?,
                 Turn::Wait(wait) => return Ok(Err(wait)),
                 Turn::Done(ending) => return Ok(Ok(ending)),
@@ -279,6 +291,19 @@ impl<'a> Pass<'a> {
             }
         }
         Err(Blocked::new("the resource keeps changing").into())
+    }
+
+    fn keeper(&self) -> Option<Keeper<'a>> {
+        Keeper::of(&self.shared.cluster, self.around.key, &self.inquiry)
+    }
+
+    /// A failure holds up nothing else. The write is tried again, and reported, once the resource is in order.
+    async fn store_issued(&mut self) {
+        if let Some(keeper) = self.keeper()
+            && let Err(error) = keeper.store(&mut self.inquiry).await
+        {
+            tracing::warn!("{}", error.message);
+        }
     }
 
     /// Passes if a write's failure may be over within the pass. It may have landed, so the resource is read again.
@@ -310,6 +335,9 @@ impl<'a> Pass<'a> {
 
     async fn send(&mut self, write: &Write) -> Result<(), ReconcileError> {
         self.count_drift();
+        if let Some(keeper) = self.keeper().filter(|_| matches!(write, Write::Create(_))) {
+            keeper.prepare(&self.inquiry).await?;
+        }
         let mut request = Request::begin(&mut self.inquiry, write)?;
         if !matches!(write, Write::Delete(_)) {
             self.store_intent().await?;
@@ -322,6 +350,7 @@ impl<'a> Pass<'a> {
         }
         let was_unnamed = self.inquiry.ledger.binding.is_name_unknown();
         self.inquiry.took(write.verb(), answer);
+        self.store_issued().await;
         // Only this reply has the id, so it is stored before anything else can go wrong.
         if let Binding::Creating(Creating { stage: Stage::Succeeded { made }, .. }) = &self.inquiry.ledger.binding
             && (was_unnamed || made.is_some())

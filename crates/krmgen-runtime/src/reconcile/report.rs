@@ -1,10 +1,10 @@
 //! The end of a pass: the record, one status write if anything changed, and the events that go with that.
 
-use super::findings;
 use super::memory::Memory;
 use super::status::{self, Findings, Verdict};
 use super::verdict::{self, Circumstances, Outcome};
 use super::writer::Writer;
+use super::{findings, issued};
 use crate::inquiry::{Inquiry, ReconcileError, STATUS_RECORD};
 use crate::k8s::{Object, Schema};
 use crate::lifecycle::{Origin, Room};
@@ -39,7 +39,8 @@ impl Report<'_, '_> {
 
     pub fn bare(&mut self, verdict: Verdict) -> Findings {
         let change = self.memory.change.as_deref().cloned();
-        Findings { change, ..findings::bare(self.inquiry, verdict, self.mode.cloned()) }
+        let issued = issued::for_status(self.inquiry, self.writer.latest());
+        Findings { change, issued, ..findings::bare(self.inquiry, verdict, self.mode.cloned()) }
     }
 
     /// The record goes first, since one that is older than the status counts as stale.

@@ -73,6 +73,8 @@ pub struct Findings {
     pub reading: Option<Reading>,
     pub drift: Vec<Difference>,
     pub change: Option<Change>,
+    /// The member that may hold an issued value, and what it holds.
+    pub issued: Option<(String, Value)>,
     /// A sentence for each thing that is not sent. None if the pass made no plan.
     pub unsent: Option<Vec<String>>,
     pub record: Option<String>,
@@ -124,7 +126,7 @@ pub fn render(kind: &LoadedKind, previous: &Object, found: &Findings) -> Value {
     let synced = has_synced.then(|| to_the_second(found.now).into());
     let is_in_doubt = matches!(found.binding, Binding::Unreadable | Binding::Restored(_));
     let drift: Value = found.drift.iter().take(LISTED).map(show).collect();
-    for (name, value) in [
+    let members = [
         ("externalRef", json!(external_ref(previous, found))),
         ("observedGeneration", found.generation.into()),
         ("conditions", conditions(kind, previous, found, is_in_doubt)),
@@ -132,7 +134,8 @@ pub fn render(kind: &LoadedKind, previous: &Object, found: &Findings) -> Value {
         ("lastSyncTime", synced.unwrap_or_else(|| previous.status()["lastSyncTime"].clone())),
         ("drift", if found.drift.is_empty() { Value::Null } else { drift }),
         (STATUS_RECORD, if is_in_doubt { previous.status()[STATUS_RECORD].clone() } else { json!(found.record) }),
-    ] {
+    ];
+    for (name, value) in members.into_iter().chain(found.issued.iter().map(|(name, it)| (name.as_str(), it.clone()))) {
         if value.is_null() {
             status.remove(name);
         } else {

@@ -10,6 +10,7 @@ identity:
 methods:
   get: {request: {public_key_type: {spec: publicKeyType}}}
 createGraceSeconds: 60
+issuedSecret: {field: private_key_data, key: key.json, inStatus: {field: privateKey, unless: create-gsa-key-secret}}
 mockValues: {key_origin: GOOGLE_PROVIDED, key_type: USER_MANAGED}
 fields:
   disabled: {outputOnly: true}
@@ -23,4 +24,4 @@ fields:
 status: {name: {}}
 extraFields:
   spec.publicKeyData: {unsupported: a key of your own cannot be uploaded}
-  status.privateKey: {description: Never filled. Anyone who can read the object would have the key.}
+  status.privateKey: {description: "The key in base64, if the annotation create-gsa-key-secret was false."}

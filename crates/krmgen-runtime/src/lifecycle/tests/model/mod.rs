@@ -96,7 +96,7 @@ fn each_fault_that_is_put_back_in_grants_gives_a_trace() {
     for (model, expected) in [
         (grants(Neighbour::Outsider, POLICY, Some(SendsNoToken)), grants::OUTSIDERS_STAYS),
         (grants(Neighbour::Twin, POLICY, Some(ForgetsOthers)), grants::READY_HAS_ITS_GRANT),
-        (grants(Neighbour::Outsider, Traits { updates_can_stray: false, ..POLICY }, None), grants::NO_GRANT_IS_LEFT),
+        (grants(Neighbour::Outsider, Traits { updates_can_stray: false, ..POLICY }, None), grants::SETTLES),
     ] {
         let (property, trace) = violations(model).pop().unwrap_or_else(|| panic!("{expected} cannot fail"));
         assert_eq!(property, expected, "{trace}");

@@ -16,8 +16,8 @@ use crate::lifecycle::tests::kinds::{NOW, TICK};
 
 pub const OUTSIDERS_STAYS: &str = "the outside writer's grant stays";
 pub const READY_HAS_ITS_GRANT: &str = "an object that is Ready has its grant";
-pub const NO_GRANT_IS_LEFT: &str = "no grant outlives all objects";
-const SETTLES: &str = "once faults stop, the policy comes to hold just what is declared";
+const NO_GRANT_IS_LEFT: &str = "no grant outlives all objects";
+pub const SETTLES: &str = "once faults stop, the policy comes to hold just what is declared";
 const OUTSIDERS: u8 = 2;
 
 /// Who else writes to the policy.

@@ -1,0 +1,111 @@
+defaults:
+  crd: {version: v1beta1}
+iam:
+  members:
+    bigQueryConnectionConnectionRef:
+      kind: BigQueryConnectionConnection
+      prefix: "serviceAccount:"
+      types:
+        cloudResource: [status.observedState.cloudResource.serviceAccountID]
+        cloudSQL: [status.observedState.cloudSQL.serviceAccountID]
+        spark: [status.observedState.spark.serviceAccountID]
+    # A sink's writer may be a group, so the value says what it is.
+    logSinkRef: {kind: LoggingLogSink, valueFrom: [status.writerIdentity]}
+    serviceAccountRef: {kind: IAMServiceAccount, valueFrom: [status.email], prefix: "serviceAccount:"}
+    serviceIdentityRef: {kind: ServiceIdentity, valueFrom: [status.email], prefix: "serviceAccount:"}
+    sqlInstanceRef: {kind: SQLInstance, valueFrom: [status.serviceAccountEmailAddress], prefix: "serviceAccount:"}
+
+  targets:
+    # Their hosts serve the standard methods, as their Discovery documents show and their protos do not.
+    APIGatewayAPI: {}
+    AppHubApplication: {}
+    BackupDRManagementServer: {}
+    CloudDeployDeliveryPipeline: {}
+    ColabRuntimeTemplate: {http: POST /v1beta1}
+    DataplexEntryType: {}
+    DataplexLake: {}
+    DataplexTask: {}
+    DataprocCluster: {http: POST /v1}
+    DataprocJob: {http: POST /v1}
+    DiscoveryEngineDataStore: {transport: rest}
+    DiscoveryEngineEngine: {transport: rest}
+    EventarcChannel: {}
+    EventarcChannelConnection: {}
+    EventarcEnrollment: {}
+    EventarcGoogleAPISource: {}
+    GKEBackupBackupPlan: {}
+    GKEBackupRestorePlan: {}
+    GrafeasNote: {http: POST /v1, transport: rest}
+    IAMWorkloadIdentityPool: {http: POST /v1, transport: rest}
+    KMSCryptoKey: {}
+    KMSImportJob: {}
+    KMSKeyRing: {}
+    LoggingLogView: {http: POST /v2, transport: rest}
+    MetastoreService: {}
+    NetworkManagementConnectivityTest: {}
+    NetworkSecurityAuthzPolicy: {}
+    NotebookInstance: {}
+    PrivateCACAPool: {}
+    PrivateCACertificateTemplate: {}
+    PubSubSchema: {}
+    PubSubSnapshot: {}
+    PubSubSubscription: {}
+    PubSubTopic: {}
+    SecureSourceManagerInstance: {}
+    VMwareEnginePrivateCloud: {}
+    VertexAIFeatureGroup: {http: POST /v1beta1}
+    VertexAIFeatureOnlineStore: {http: POST /v1}
+    VertexAIFeaturestore: {http: POST /v1beta1}
+    Workstation: {}
+    WorkstationConfig: {}
+
+    # The catalog has no kind for these.
+    AccessContextManagerAccessPolicy:
+      service: google.identity.accesscontextmanager.v1.AccessContextManager
+      patterns: ["accessPolicies/{policy}"]
+    ApigeeEnvironment:
+      endpoint: apigee.googleapis.com
+      transport: rest
+      patterns: ["organizations/{organization}/environments/{environment}"]
+    BigQueryTable:
+      endpoint: bigquery.googleapis.com
+      transport: rest
+      http: POST /bigquery/v2
+      patterns: ["projects/{project}/datasets/{dataset}/tables/{table}"]
+    BigtableInstance:
+      service: google.bigtable.admin.v2.BigtableInstanceAdmin
+      patterns: ["projects/{project}/instances/{instance}"]
+    BigtableTable:
+      service: google.bigtable.admin.v2.BigtableTableAdmin
+      patterns: ["projects/{project}/instances/{instance}/tables/{table}"]
+    CloudFunctionsFunction:
+      service: google.cloud.functions.v1.CloudFunctionsService
+      patterns: ["projects/{project}/locations/{location}/functions/{function}"]
+    ComputeDisk:
+      service: google.cloud.compute.v1.Disks
+      transport: rest
+      patterns: ["projects/{project}/zones/{zone}/disks/{disk}"]
+    ComputeImage:
+      service: google.cloud.compute.v1.Images
+      transport: rest
+      patterns: ["projects/{project}/global/images/{image}"]
+    ComputeInstance:
+      service: google.cloud.compute.v1.Instances
+      transport: rest
+      patterns: ["projects/{project}/zones/{zone}/instances/{instance}"]
+    ComputeSubnetwork:
+      service: google.cloud.compute.v1.Subnetworks
+      transport: rest
+      patterns: ["projects/{project}/regions/{region}/subnetworks/{subnetwork}"]
+    Organization:
+      service: google.cloud.resourcemanager.v3.Organizations
+      patterns: ["organizations/{organization}"]
+    RunService:
+      service: google.cloud.run.v2.Services
+      patterns: ["projects/{project}/locations/{location}/services/{service}"]
+    SourceRepoRepository:
+      service: google.devtools.sourcerepo.v1.SourceRepo
+      patterns: ["projects/{project}/repos/{repository=**}"]
+    TagsTagValue:
+      service: google.cloud.resourcemanager.v3.TagValues
+      patterns: ["tagValues/{value}"]
