@@ -38,6 +38,8 @@ impl Kind {
             || self.shows_existence(&path)
             // With no create, nobody could ever choose another value.
             || (rules.immutable && self.is_implicit())
+            // Where one method creates and replaces, a second call would take away what the first was given.
+            || definition.methods.create.as_ref().zip(definition.methods.update.as_ref()).is_some_and(|(a, b)| a.name == b.name)
             || field.is_list()
             || fields::arms(field).is_some()
             || self.is_bookkeeping(&path)

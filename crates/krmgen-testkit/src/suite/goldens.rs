@@ -21,7 +21,8 @@ static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x-u)
         (?<uuid>[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})
         | (?<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z)
-        | (?<number>\b\d{12}\b)";
+        # In a field of bytes, the twelve digits are in base64.
+        | (?<number>\b\d{12}\b | \b([MNO][DTjz][AEIMQUYcgk][w-z0-5]){4}\b)";
     Regex::new(pattern).expect("the pattern is valid")
 });
 

@@ -68,12 +68,7 @@ async fn an_org_policy_goes_from_a_list_to_all_and_back() {
         json!({"allowedValues": ["projects/new"]}),
         Value::Null,
     ];
-    let without_defaults = |policy: &Value| {
-        let mut list = policy["listPolicy"].clone();
-        list.as_object_mut().map(|list| list.remove("suggestedValue"));
-        list
-    };
-    assert_eq!(sent.iter().map(without_defaults).collect::<Vec<_>>(), lists);
+    assert_eq!(sent.iter().map(|policy| policy["listPolicy"].clone()).collect::<Vec<_>>(), lists);
     assert_eq!(sent[5]["restoreDefault"], json!({}));
     assert_eq!(life.sent("ClearOrgPolicy", "resource"), ["organizations/12"]);
     assert_eq!(life.sent("ClearOrgPolicy", "constraint"), ["constraints/compute.trustedImageProjects"]);
