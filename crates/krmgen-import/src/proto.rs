@@ -194,7 +194,9 @@ impl Printer {
                 out.import("google/api/resource");
                 out.line("option (google.api.resource) = {");
                 out.line(&format!("  type: {}", quoted(resource_type)));
-                patterns.iter().for_each(|pattern| out.line(&format!("  pattern: {}", quoted(pattern))));
+                for pattern in patterns {
+                    out.line(&format!("  pattern: {}", quoted(pattern)));
+                }
                 out.line("};");
             }
             message.fields.iter().for_each(|field| out.field(field));

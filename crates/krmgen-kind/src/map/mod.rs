@@ -71,3 +71,27 @@ impl<K, V> Implicit for BTreeMap<K, V> {
         !self.is_empty()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use prost_reflect::DescriptorPool;
+
+    use super::*;
+    use crate::Scope;
+
+    const TABLE: &[(&str, &str)] = &[("EITHER", ""), ("OPEN", "true"), ("SHUT", "false")];
+
+    fn meaning(word: &str) -> Result<Option<bool>, String> {
+        let mut meant = None;
+        let mut map = |scope: &Scope<'_>| meant = to_proto::translate(scope, &word.to_owned(), TABLE);
+        Scope::run(&DescriptorPool::new(), "state", &mut map).map_err(|errors| errors[0].message.clone())?;
+        Ok(meant)
+    }
+
+    #[test]
+    fn a_table_gives_what_a_word_means_and_refuses_any_other() {
+        assert_eq!(["open", "SHUT", "EITHER", ""].map(meaning), [Ok(Some(true)), Ok(Some(false)), Ok(None), Ok(None)]);
+        assert_eq!(meaning("AJAR"), Err("must be one of EITHER, OPEN, SHUT".into()));
+        assert_eq!(from_proto::translate(Some(false), TABLE), Some("SHUT".to_owned()));
+    }
+}
