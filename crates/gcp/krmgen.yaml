@@ -41,10 +41,18 @@ externalKinds:
     pattern: "folders/{folder}"
     valueFrom: [spec.resourceID, status.folderId, status.externalRef]
     expand: "folders/{folder}"
+  AccessContextManagerAccessPolicy:
+    apiVersion: accesscontextmanager.cnrm.cloud.google.com/v1beta1
+    resourceType: accesscontextmanager.googleapis.com/AccessPolicy
+    valueFrom: [status.externalRef, status.name]
+    expand: "accessPolicies/{policy}"
   AlloyDBBackup:
     apiVersion: alloydb.cnrm.cloud.google.com/v1beta1
     resourceType: alloydb.googleapis.com/Backup
     valueFrom: [status.externalRef, status.name]
+  ApigeeEnvironment:
+    apiVersion: apigee.cnrm.cloud.google.com/v1beta1
+    resourceType: apigee.googleapis.com/Environment
   BigLakeDatabase:
     apiVersion: bigquerybiglake.cnrm.cloud.google.com/v1alpha1
     resourceType: biglake.googleapis.com/Database
@@ -83,6 +91,10 @@ externalKinds:
     resourceType: clouddeploy.googleapis.com/Target
     format: "{id}"
     refNames: [target]
+  CloudFunctionsFunction:
+    apiVersion: cloudfunctions.cnrm.cloud.google.com/v1beta1
+    resourceType: cloudfunctions.googleapis.com/CloudFunction
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{region}/functions/{resourceID}"}
   ComputeAddress:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: [status.observedState.address, spec.address]
@@ -90,6 +102,11 @@ externalKinds:
   ComputeBackendService:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/BackendService
+    valueFrom: *selfLink
+    format: "{name}"
+  ComputeDisk:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    resourceType: compute.googleapis.com/Disk
     valueFrom: *selfLink
     format: "{name}"
   ComputeForwardingRule:
@@ -201,6 +218,10 @@ externalKinds:
     apiVersion: pubsub.cnrm.cloud.google.com/v1beta1
     resourceType: pubsub.googleapis.com/Topic
     refNames: [topic]
+  RunService:
+    apiVersion: run.cnrm.cloud.google.com/v1beta1
+    resourceType: run.googleapis.com/Service
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/services/{resourceID}"}
   SQLDatabase:
     apiVersion: sql.cnrm.cloud.google.com/v1beta1
     valueFrom: [spec.resourceID, metadata.name]
@@ -212,6 +233,10 @@ externalKinds:
     resourceType: secretmanager.googleapis.com/SecretVersion
     valueFrom: [status.externalRef, status.name]
     refNames: [secretVersion]
+  SourceRepoRepository:
+    apiVersion: sourcerepo.cnrm.cloud.google.com/v1beta1
+    resourceType: sourcerepo.googleapis.com/Repo
+    nameFrom: {path: "repos/{resourceID}"}
   SpannerDatabase:
     apiVersion: spanner.cnrm.cloud.google.com/v1beta1
     resourceType: spanner.googleapis.com/Database
@@ -225,6 +250,11 @@ externalKinds:
     valueFrom: [status.externalRef, spec.resourceID, metadata.name]
     format: "{id}"
     refNames: [bucket]
+  TagsTagValue:
+    apiVersion: tags.cnrm.cloud.google.com/v1beta1
+    resourceType: cloudresourcemanager.googleapis.com/TagValue
+    valueFrom: [status.externalRef, status.name]
+    expand: "tagValues/{value}"
   VPCAccessConnector:
     apiVersion: vpcaccess.cnrm.cloud.google.com/v1beta1
     resourceType: vpcaccess.googleapis.com/Connector

@@ -5,5 +5,9 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "library")]
     &library_service::book::KIND,
     #[cfg(feature = "library")]
+    &library_service::room::KIND,
+    #[cfg(feature = "library")]
+    &library_service::seat::KIND,
+    #[cfg(feature = "library")]
     &library_service::shelf::KIND,
 ];

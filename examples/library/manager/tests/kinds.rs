@@ -11,6 +11,16 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "library")]
         Subject {
+            kind: &library_service::room::KIND,
+            folder: "services/library/src/room",
+        },
+        #[cfg(feature = "library")]
+        Subject {
+            kind: &library_service::seat::KIND,
+            folder: "services/library/src/seat",
+        },
+        #[cfg(feature = "library")]
+        Subject {
             kind: &library_service::shelf::KIND,
             folder: "services/library/src/shelf",
         },

@@ -57,6 +57,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "village")]
     &village_service::iam_policy_member::KIND,
     #[cfg(feature = "village")]
+    &village_service::key::KIND,
+    #[cfg(feature = "village")]
     &village_service::notice::KIND,
     #[cfg(feature = "village")]
     &village_service::warden::KIND,

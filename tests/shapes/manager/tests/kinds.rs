@@ -141,6 +141,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "village")]
         Subject {
+            kind: &village_service::key::KIND,
+            folder: "services/village/src/key",
+        },
+        #[cfg(feature = "village")]
+        Subject {
             kind: &village_service::notice::KIND,
             folder: "services/village/src/notice",
         },

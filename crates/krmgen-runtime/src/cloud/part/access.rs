@@ -126,7 +126,10 @@ impl<'a> PartCloud<'a> {
 
     /// A service may deny all access to the policy of what has been deleted, as it does to a caller with no rights.
     async fn has_gone(&self, place: &Place<'_>) -> bool {
-        let Some(Ok(kind)) = place.owner.map(|owner| self.load(owner)) else { return false };
+        let Some(mut owner) = place.owner.cloned() else { return false };
+        // A second denial proves nothing either, and to believe it would leave a grant in force.
+        owner.methods.absent.retain(|absence| absence.code != Code::PermissionDenied);
+        let Ok(kind) = self.load(&owner) else { return false };
         let read = Cloud::new(self.clients, &kind, self.object, None).get(&place.name).await;
         read.is_ok_and(|found| found.is_none_or(|found| is_tombstone(&kind, &found)))
     }

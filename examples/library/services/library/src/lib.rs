@@ -5,6 +5,10 @@ pub mod pb;
 
 pub mod book;
 
+pub mod room;
+
+pub mod seat;
+
 pub mod shelf;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

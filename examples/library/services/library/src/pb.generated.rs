@@ -53,6 +53,28 @@ pub struct BookLending {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Room {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub silent: bool,
+    #[prost(message, repeated, tag = "3")]
+    pub seats: ::prost::alloc::vec::Vec<Seat>,
+    #[prost(string, tag = "4")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Seat {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub reader: ::prost::alloc::string::String,
+    #[prost(bool, tag = "3")]
+    pub lamp: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Shelf {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,

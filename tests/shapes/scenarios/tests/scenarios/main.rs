@@ -17,6 +17,7 @@ mod grants;
 mod health;
 mod holders;
 mod hooks;
+mod issued;
 mod labels;
 mod leaders;
 mod life;

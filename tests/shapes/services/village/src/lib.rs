@@ -15,6 +15,8 @@ pub mod iam_policy;
 
 pub mod iam_policy_member;
 
+pub mod key;
+
 pub mod notice;
 
 pub mod warden;

@@ -34,6 +34,16 @@ pub struct Hall {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Key {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub door: ::prost::alloc::string::String,
+    #[prost(bytes = "vec", tag = "3")]
+    pub cut: ::prost::alloc::vec::Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Notice {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,

@@ -142,7 +142,7 @@ spec:
                 format: int64
                 type: integer
               privateKey:
-                description: Never filled. Anyone who can read the object would have the key.
+                description: The key in base64, if the annotation create-gsa-key-secret was false.
                 type: string
               publicKey:
                 description: In base64.

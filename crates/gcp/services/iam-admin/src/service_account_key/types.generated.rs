@@ -35,7 +35,7 @@ pub struct IamServiceAccountKeyStatus {
     pub key_origin: Option<String>,
     pub key_type: Option<String>,
     pub disabled: Option<bool>,
-    /// Never filled. Anyone who can read the object would have the key.
+    /// The key in base64, if the annotation create-gsa-key-secret was false.
     pub private_key: Option<String>,
 }
 krmgen_kind::json_object!(

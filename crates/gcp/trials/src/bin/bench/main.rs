@@ -3,6 +3,7 @@
 mod api;
 mod crowd;
 mod floor;
+mod grants;
 mod lists;
 mod table;
 mod usage;
@@ -26,7 +27,7 @@ struct Args {
     #[arg(long, default_value_t = 3)]
     runs: usize,
     /// The measurements to take
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "synchronous,long-running,shards,lists,idle")]
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "synchronous,long-running,shards,grants,lists,idle")]
     parts: Vec<Part>,
 }
 
@@ -35,6 +36,7 @@ enum Part {
     Synchronous,
     LongRunning,
     Shards,
+    Grants,
     Lists,
     Idle,
 }
@@ -56,6 +58,7 @@ async fn main() -> Result {
                     }
                 }
                 Part::Shards => shards(&mut table, &topics, args.sizes.iter().copied().min().unwrap_or(0)).await?,
+                Part::Grants => grants::measure(&mut table).await?,
                 Part::Lists => lists::measure(&mut table).await?,
                 Part::Idle => idle(&mut table).await?,
             }
