@@ -28,6 +28,9 @@ impl Patch {
         });
         for path in self.paths.iter().filter(|path| !kind.is_bookkeeping(path)) {
             fields::copy(merged.as_ref().unwrap_or(&self.body), &mut new, path);
+            if kind.definition.rules.0.get(path).is_some_and(|rules| rules.append_only) {
+                fields::set(&mut new, path, Some(appended(old, &self.body, path)));
+            }
         }
         if self.whole {
             new.take_unknown_fields().for_each(drop);
@@ -55,6 +58,12 @@ impl Patch {
             }
         }
     }
+}
+
+/// The steps so far, and then those that are sent. One that has been taken already is skipped.
+fn appended(old: &DynamicMessage, sent: &DynamicMessage, path: &str) -> Value {
+    let [taken, sent] = [old, sent].map(|it| fields::get(it, path).and_then(Value::as_list).unwrap_or_default());
+    Value::List(taken.iter().chain(sent.iter().filter(|step| !taken.contains(step))).cloned().collect())
 }
 
 impl Kind {

@@ -40,7 +40,9 @@ pub fn read_name_settings(draft: &mut Draft<'_>, _: &Targets) {
     for variable in parent_id_template.iter().flat_map(Text::words).filter(|word| *word != "id") {
         super::identity::check_variable(draft, &["identity", "parentIdTemplate"], variable);
     }
-    service_name.iter().for_each(|text| check_text(draft, &["identity", "serviceName"], text, &[]));
+    if let Some(text) = &service_name {
+        check_text(draft, &["identity", "serviceName"], text, &[]);
+    }
     draft.check_paths(&["identity", "parentField"], &config.parent_field);
     let identity = &mut draft.kind.definition.identity;
     identity.id_template = id_template;

@@ -59,9 +59,7 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     let guard = |verb, actual| hooks::guard(kind, context, verb, Some(&message), actual).map_err(Blocked::new);
 
     let mut wants = wants_of(&message, &root, &desired.given.without(&exclusions.excluded));
-    let labels_field = definition.labels.iter().map(|labels| &labels.field);
-    let default_parent = definition.identity.parent_field.iter().filter(|_| desired.has_default_parent);
-    for path in definition.identity.fields.keys().chain(labels_field).chain(default_parent) {
+    for path in not_compared(definition, desired) {
         want::remove(&mut wants, path);
     }
     let mut target = Applied { respelt: history.applied.respelt.clone(), ..Applied::default() };
@@ -79,11 +77,7 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
     target.inputs = option_digests(definition, desired, history.uid);
     target.inputs.extend(create_options(definition, desired, history.uid));
     target.inner = given_in_elements(&mut wants, &root);
-    for Unreadable { place, digest, versions, .. } in &unreadables {
-        target.inputs.extend(versions.clone().map(|versions| (place.path.clone(), versions)));
-        let digests = if place.rules.sent_only_on_edit { &mut target.inputs } else { &mut target.unreadable };
-        digests.insert(place.path.clone(), digest.clone());
-    }
+    note_digests(&unreadables, &mut target);
     if let Some((settings, wanted)) = labels.as_ref().filter(|(settings, _)| !desired.unmanaged.covers(&settings.field))
     {
         let managed = wanted.labels.keys().filter(|key| !desired.unmanaged.covers_key(&settings.field, key));
@@ -159,6 +153,21 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
         }
         None if exists => Ok(Plan { applied: plan.target.clone(), ..plan }),
         None => Err(Blocked::new(format!("{name} does not exist, and the service has no method that creates it"))),
+    }
+}
+
+/// The name, the labels, which have a comparison of their own, and a parent that is only the namespace's default.
+fn not_compared<'a>(definition: &'a Definition, desired: &Desired) -> impl Iterator<Item = &'a String> {
+    let labels = definition.labels.iter().map(|labels| &labels.field);
+    let default_parent = definition.identity.parent_field.as_ref().filter(|_| desired.has_default_parent);
+    definition.identity.fields.keys().chain(labels).chain(default_parent)
+}
+
+fn note_digests(unreadables: &[Unreadable<'_>], target: &mut Applied) {
+    for Unreadable { place, digest, versions, .. } in unreadables {
+        target.inputs.extend(versions.clone().map(|versions| (place.path.clone(), versions)));
+        let digests = if place.rules.sent_only_on_edit { &mut target.inputs } else { &mut target.unreadable };
+        digests.insert(place.path.clone(), digest.clone());
     }
 }
 
