@@ -60,6 +60,11 @@ impl Reader for KindReader<'_> {
         let policy = target.and_then(|(target, _)| self.kind.pool.get_message_by_name(&target.policy.message));
         let message = policy.unwrap_or_else(|| self.kind.message.clone());
         let parse = |json| DynamicMessage::deserialize_with_options(message, json, &options);
-        self.file.0.get(name.as_str()).map(parse).transpose().map_err(Failure::unreadable)
+        let identity = &self.kind.definition.identity;
+        let respelt = || {
+            let mut all = self.file.0.iter().filter(|_| identity.service_name.is_some());
+            all.find(|(stated, _)| identity.parse(stated).is_ok_and(|it| it == *name)).map(|(_, resource)| resource)
+        };
+        self.file.0.get(name.as_str()).or_else(respelt).map(parse).transpose().map_err(Failure::unreadable)
     }
 }

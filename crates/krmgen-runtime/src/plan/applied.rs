@@ -45,13 +45,17 @@ pub struct Applied {
 }
 
 impl Applied {
+    /// Starts a digest in `inputs` that has no key, and so holds under any UID.
+    pub const LASTING: &str = "steps:";
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
     /// Digests are keyed by the object's UID, and say nothing under another.
-    pub fn without_digests(self) -> Self {
-        Self { unreadable: BTreeMap::new(), inputs: BTreeMap::new(), respelt: BTreeMap::new(), ..self }
+    pub fn without_digests(mut self) -> Self {
+        self.inputs.retain(|_, digest| digest.starts_with(Self::LASTING));
+        Self { unreadable: BTreeMap::new(), respelt: BTreeMap::new(), ..self }
     }
 
     /// Drops all that is known of `path` and what lies beneath it.

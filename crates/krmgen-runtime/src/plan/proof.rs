@@ -10,10 +10,10 @@ use prost_reflect::Value;
 use serde_json::Value as Json;
 use sha2::Sha256;
 
-use super::Desired;
 use super::place::Place;
 use super::secret::SecretInput;
 use super::want::{Want, Wants};
+use super::{Applied, Desired};
 use crate::k8s::json_at;
 use crate::message::{is_within, to_json};
 
@@ -41,7 +41,9 @@ pub fn unreadables<'a>(wants: &Wants, root: &Place<'a>, desired: &Desired, uid: 
         let versions: Vec<_> = origins.filter_map(|input| Some(input.origin.as_ref()?.version.as_str())).collect();
         let is_fixed = place.immutable && !place.rules.sent_only_on_edit && !versions.is_empty();
         let versions = is_fixed.then(|| digest(uid, &versions.into()));
-        Unreadable { place, desired: value, digest: digest(uid, &inputs.into()), versions }
+        // How far a list of steps has come must be known after a restore too, under another UID.
+        let (start, key) = if place.rules.append_only { (Applied::LASTING, "") } else { ("", uid) };
+        Unreadable { place, desired: value, digest: format!("{start}{}", digest(key, &inputs.into())), versions }
     };
     found.into_values().map(unreadable).collect()
 }

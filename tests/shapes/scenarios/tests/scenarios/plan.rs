@@ -177,9 +177,11 @@ async fn kinds_lists_what_is_built_in() {
     let names = run_manager(&[], &["kinds", "-o", "name"]).await;
     assert_eq!(
         names.stdout,
-        "FarmAnimal\nFarmBarn\nFarmBreed\nFarmEgg\nFarmFeed\nFarmHarvest\nFarmHedge\nFarmMeter\nFarmPasture\n\
-         FarmPlot\nFarmSettings\nFarmSign\nFarmSilo\nFarmStall\nFarmTractor\nFarmVisit\nFarmWell\n"
+        "FarmAnimal\nFarmBarn\nFarmBreed\nFarmCurfew\nFarmEgg\nFarmFeed\nFarmHand\nFarmHarvest\nFarmHedge\nFarmMeter\n\
+         FarmPasture\nFarmPlot\nFarmRecipe\nFarmSettings\nFarmSign\nFarmSilo\nFarmStall\nFarmTractor\nFarmUtility\n\
+         FarmVisit\nFarmWell\nIAMAuditConfig\nIAMPartialPolicy\nIAMPolicy\nIAMPolicyMember\nVillageBooking\nVillageHall\n\
+         VillageKey\nVillageNotice\nVillageWarden\n"
     );
     let table = run_manager(&[], &["kinds"]).await.stdout;
-    assert!(table.starts_with("KIND          APIVERSION\nFarmAnimal    farm.example.com/v1alpha1\n"), "{table}");
+    assert!(table.starts_with("KIND               APIVERSION\nFarmAnimal         farm.example.com/v1alpha1\n"), "{table}");
 }
