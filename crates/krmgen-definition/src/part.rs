@@ -82,7 +82,7 @@ pub struct PolicyTarget {
     pub reference: Reference,
     /// The policy, as a resource with the target's name, a Get and an Update.
     pub policy: Definition,
-    /// The target itself, with only its Get, where NOT_FOUND is not the only sign that it has gone.
+    /// The target itself, with only its Get, if more than NOT_FOUND shows it gone or its name is made from its id.
     #[serde(default, skip_serializing_if = "is_default")]
     pub resource: Option<Definition>,
 }

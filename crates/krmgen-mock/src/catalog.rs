@@ -86,9 +86,9 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(apis: Vec<Api>) -> Result<Self, Error> {
-        let polls = BTreeMap::from([(GET_OPERATION.to_owned(), "name".to_owned())]);
+        let standard = BTreeMap::from([(GET_OPERATION.to_owned(), "name".to_owned())]);
         let (pools, kinds, handlers, policy_handlers) = Default::default();
-        let mut catalog = Self { pools, kinds, handlers, policy_handlers, polls };
+        let mut catalog = Self { pools, kinds, handlers, policy_handlers, polls: standard };
         for Api { pool, definitions } in apis {
             for definition in &definitions {
                 match definition.policy() {

@@ -202,9 +202,10 @@ impl Service {
         // Held until the call is recorded, so that the log has the order in which calls took effect.
         let mut cloud = self.cloud();
         let mut perform = || match &mut work {
-            Work::Resource(request, sent) => match elements::as_update(request, sent, &cloud)? {
-                Some(mut update) => cloud.perform(&mut update, faults),
-                None => {
+            Work::Resource(request, sent) => {
+                if let Some(mut update) = elements::as_update(request, sent, &cloud)? {
+                    cloud.perform(&mut update, faults)
+                } else {
                     let is_new = cloud.store.named(request.name.as_str()).is_none();
                     let outcome = cloud.perform(request, faults);
                     let name = request.name.as_str();
@@ -213,7 +214,7 @@ impl Service {
                     }
                     outcome
                 }
-            },
+            }
             Work::Policy(request) => self.policies().perform(request, &cloud),
             Work::Poll(request, operation) => cloud.poll(request, operation),
         };

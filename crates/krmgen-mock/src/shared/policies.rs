@@ -26,10 +26,11 @@ pub struct Policies {
 }
 
 impl Policies {
-    /// A new resource has an empty policy, whatever one of its name had before.
+    /// A resource that is made again has an empty policy. Before its first create it was taken to exist, and what was
+    /// granted then stays.
     pub fn created(&mut self, kind: &str, name: &str) {
         let key = (name.to_owned(), kind.to_owned());
-        if let Some((policy, revision)) = self.stored.get_mut(&key) {
+        if let Some((policy, revision)) = self.stored.get_mut(&key).filter(|_| self.made.contains(&key)) {
             (*policy, *revision) = (json!({}), *revision + 1);
         }
         self.made.insert(key);

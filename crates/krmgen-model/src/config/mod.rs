@@ -134,7 +134,9 @@ impl Config {
             let settings = services.entry(service.to_owned()).or_insert_with(read_service);
             if let Some(module) = module {
                 let own = errors.keep(read::<ResourceConfig>(files, path, &RESOURCE_SCHEMA));
-                own.into_iter().for_each(|(_, layer)| resources.entry((service, module)).or_default().push(layer));
+                if let Some((_, layer)) = own {
+                    resources.entry((service, module)).or_default().push(layer);
+                }
             } else if settings.as_ref().and_then(|(settings, _)| settings.iam.as_ref()?.on()).is_some() {
                 for kind in &IamKind::ALL {
                     let built_in = errors.keep(parse::<ResourceConfig>(kind.yaml().as_bytes(), path, &RESOURCE_SCHEMA));

@@ -167,7 +167,9 @@ pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnost
     }
     let (mut kinds, mut warnings) = (Vec::new(), Vec::new());
     let (parts, mut wholes): (Vec<_>, Vec<_>) = drafts.iter_mut().partition(|draft| part::is_part(draft));
-    wholes.iter_mut().for_each(|draft| draft.finish(&targets));
+    for draft in &mut wholes {
+        draft.finish(&targets);
+    }
     let wholes: Vec<_> = wholes.iter().filter(|draft| draft.is_reconciled()).map(|draft| &draft.kind).collect();
     for draft in parts {
         draft.finish_part(&wholes, &targets);

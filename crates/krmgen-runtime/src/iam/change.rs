@@ -19,18 +19,21 @@ pub struct Change {
     pub sparing: Option<Others>,
 }
 
-/// The policy to write with its mask, or None if it would be as it is. Fails with the index of a change that has an
+/// A document to write, and its mask.
+pub type Rewrite = (DynamicMessage, Vec<String>);
+
+/// The policy to write, or None if it would be as it is. Fails with the index of a change that has an
 /// entry for which this API's policies have no place.
 pub fn apply(
     (read, entries): (&DynamicMessage, &Policy),
     changes: &[&Change],
-) -> Result<Option<(DynamicMessage, Vec<String>)>, (usize, Entry)> {
+) -> Result<Option<Rewrite>, (usize, Entry)> {
     let removals = changes.iter().flat_map(|change| {
         let is_spared = |digest| change.sparing.as_ref().is_some_and(|others| others.declarer(digest).is_some());
         change.remove.iter().filter(move |digest| entries.entries.contains_key(*digest) && !is_spared(digest))
     });
     let removed: Digests = removals.cloned().collect();
-    let mut changed: Vec<_> = removed.iter().filter_map(|digest| entries.entries.get(digest)).collect();
+    let mut touched: Vec<_> = removed.iter().filter_map(|digest| entries.entries.get(digest)).collect();
     let mut body = read.clone();
     if !removed.is_empty() {
         policy::remove(&mut body, &removed);
@@ -42,15 +45,15 @@ pub fn apply(
             let is_live = entries.entries.get(&digest).is_some_and(|present| !present.is_of_deleted_member());
             if (!is_live || removed.contains(&digest)) && added.insert(digest) {
                 policy::add(&mut body, entry).ok_or_else(|| (index, entry.clone()))?;
-                changed.push(entry);
+                touched.push(entry);
             }
         }
     }
-    if entries.has_conditions() || changed.iter().any(|it| matches!(it, Entry::Grant { condition: Some(_), .. })) {
+    if entries.has_conditions() || touched.iter().any(|it| matches!(it, Entry::Grant { condition: Some(_), .. })) {
         message::set_json(&mut body, "version", WITH_CONDITIONS.into());
     }
     // With no mask, a service takes the bindings and keeps its audit configs.
-    let audits = changed.iter().any(|entry| matches!(entry, Entry::Audit { .. }));
+    let audits = touched.iter().any(|entry| matches!(entry, Entry::Audit { .. }));
     let mask = if audits { [BINDINGS, "etag", AUDIT_CONFIGS].map(String::from).into() } else { Vec::new() };
-    Ok((!changed.is_empty()).then_some((body, mask)))
+    Ok((!touched.is_empty()).then_some((body, mask)))
 }

@@ -50,6 +50,8 @@ impl Reach {
     }
 }
 
+const LOG_TYPES: [&str; 4] = ["LOG_TYPE_UNSPECIFIED", "ADMIN_READ", "DATA_READ", "DATA_WRITE"];
+
 #[derive(Clone, Debug)]
 pub struct Declaration {
     pub reach: Reach,
@@ -79,6 +81,13 @@ impl Declaration {
 
     pub fn digests(&self) -> Digests {
         self.entries.keys().cloned().collect()
+    }
+
+    /// Whether it is for one service's audit config, and what the object has `held` is another's.
+    pub fn has_changed_service(&self, held: &Digests) -> bool {
+        let Reach::Audit(service) = &self.reach else { return false };
+        let log = |log_type: &str| Entry::Audit { service: service.clone(), log_type: log_type.into(), exempted: None };
+        !held.is_empty() && !LOG_TYPES.into_iter().any(|log_type| held.contains(&log(log_type).digest()))
     }
 
     /// What the policy lacks. A member that was deleted still stands for an entry that the object has `held`. For a

@@ -123,8 +123,8 @@ impl Declarations {
     /// The objects whose specs have to be resolved before anything is revoked.
     pub fn stale(&self) -> Vec<ObjectKey> {
         let state = lock(&self.0);
-        let stale = state.objects.iter().filter(|(_, known)| known.is_stale && !known.standing.is_deleting);
-        stale.map(|(key, _)| key.clone()).collect()
+        let unread = state.objects.iter().filter(|(_, known)| known.is_stale && !known.standing.is_deleting);
+        unread.map(|(key, _)| key.clone()).collect()
     }
 
     /// The object that keeps this one from writing to `policy`.

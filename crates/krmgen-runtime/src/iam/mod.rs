@@ -12,7 +12,7 @@ mod policy;
 #[cfg(test)]
 pub mod tests;
 
-pub use change::{Change, apply};
+pub use change::{Change, Rewrite, apply};
 pub use declaration::{Declaration, Reach};
 pub use declarations::{Declarations, Footing, Others, Standing};
 pub use entry::{Digests, Entry};

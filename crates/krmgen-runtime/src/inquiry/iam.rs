@@ -108,6 +108,9 @@ impl Reading<'_, '_> {
     }
 
     fn moved(&self, desired: &Desired) -> Option<Blocked> {
+        if Declaration::of(self.rules.role, &desired.spec).has_changed_service(&self.ledger.contents.applied.grants) {
+            return Some(Blocked::at("spec.service", "cannot be changed; revert the change, or make a new object"));
+        }
         let wanted = desired.location.name.as_ref()?.as_str();
         let is_same =
             policy_key(self.rules, wanted) == self.key() || differ_in_project_spelling(wanted, self.name.as_str());

@@ -237,7 +237,7 @@ impl<'a> Inquiry<'a> {
                 self.seen.candidates = Some(self.reads().search(parent.as_ref()).await?);
             }
             Question::Get(Some(name)) if self.kind.definition.policy().is_some() => {
-                self.get_policy(name, around).await?
+                self.get_policy(name, around).await?;
             }
             Question::Get(name) => self.get(name).await?,
         }
@@ -264,7 +264,9 @@ impl<'a> Inquiry<'a> {
             place
         });
         if self.kind.definition.policy().is_some() {
-            around.declare(self.desired.as_ref().and_then(|desired| iam::declared(self.kind, desired)));
+            // An object that only observes would never revoke a grant that was left to it.
+            let managed = self.desired.as_ref().filter(|_| self.goal.wish != Wish::Observe);
+            around.declare(managed.and_then(|desired| iam::declared(self.kind, desired)));
         }
         self.took_location(resolved)
     }

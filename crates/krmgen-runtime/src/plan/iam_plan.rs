@@ -39,8 +39,12 @@ pub fn plan_policy(
     differences.sort_by_cached_key(|it| (it.path.clone(), it.desired.to_string(), it.actual.to_string()));
 
     let with = |grants| Applied { grants, ..Applied::default() };
-    let both = with(&declaration.digests() | past.held);
+    let mut both = with(&declaration.digests() | past.held);
     let target = if past.has_stray { both.clone() } else { with(declaration.digests()) };
+    // A deleted member's entry stands for one that is held. Were it held before the write, a refusal would end the matter.
+    for digest in add.iter().map(Entry::digest).filter(|digest| policy.entries.contains_key(digest)) {
+        both.grants.remove(&digest);
+    }
     let body = body.clone();
     let (action, applied) = if differences.is_empty() {
         (Action::Nothing, target.clone())

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use krmgen_definition::{Container, PolicyRole, PolicyRules, PolicyTarget};
+use krmgen_definition::{Container, Identity, PolicyRole, PolicyRules, PolicyTarget};
 use krmgen_kind::{FieldError, NamePattern, ResourceName};
 use prost_reflect::DynamicMessage;
 use serde_json::{Value, json};
@@ -109,6 +109,8 @@ impl<'c, 'a> IamSpec<'c, 'a> {
                 Blocked::at(TARGET, format!("must have a `name`, or an `external` of the form {}", forms.join(" or ")))
             })?,
         };
+        let target =
+            self.target.resource.as_ref().and_then(|it| spelt_in_full(&it.identity, &target)).unwrap_or(target);
         Ok(Location::of(policy_name(&kind.definition.identity, self.kind, &target)?))
     }
 
@@ -142,6 +144,19 @@ impl<'c, 'a> IamSpec<'c, 'a> {
     }
 }
 
+/// Where a name is made from the id, as an address is, the id settles the rest. So all spellings name one policy.
+fn spelt_in_full(identity: &Identity, name: &ResourceName) -> Option<ResourceName> {
+    let id = identity.whole_id(name.id(), |variable| name.get(variable).map(str::to_owned));
+    let words = identity.id_template.as_ref()?.capture(&id)?;
+    let mut patterns = identity.forms.iter().map(|form| &form.pattern);
+    let pattern = patterns.find(|pattern| pattern.parse(name.as_str()).is_ok())?;
+    let value = |variable: &str| match words.get(variable) {
+        _ if pattern.id_variable() == Some(variable) => Some(id.as_str()),
+        word => word.map(String::as_str).or(name.get(variable)),
+    };
+    pattern.format(value).ok()
+}
+
 /// The parts of a spec that have a `member` or a `memberFrom`.
 fn holders(role: PolicyRole, spec: &Value) -> Vec<(At, &Value)> {
     let at = |spec, pointer| At { spec, pointer, ..At::default() };
@@ -155,4 +170,27 @@ fn holders(role: PolicyRole, spec: &Value) -> Vec<(At, &Value)> {
         }
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use krmgen_definition::{NameForm, Text};
+
+    use super::*;
+
+    #[test]
+    fn an_address_says_which_project_its_target_is_in() {
+        let form = NameForm { pattern: "projects/{project}/robots/{robot}".parse().unwrap(), parts: Vec::new() };
+        let id_template = Some(Text("{id}@{project}.example.com".into()));
+        let identity = Identity { forms: vec![form], id_template, ..Identity::default() };
+        let spelt = |name| spelt_in_full(&identity, &identity.parse(name).unwrap()).map(|name| name.to_string());
+        for name in [
+            "projects/-/robots/r2@acme.example.com",
+            "projects/other/robots/r2@acme.example.com",
+            "projects/acme/robots/r2",
+        ] {
+            assert_eq!(spelt(name).as_deref(), Some("projects/acme/robots/r2@acme.example.com"));
+        }
+        assert_eq!(spelt("projects/acme/robots/r2@elsewhere.test"), None);
+    }
 }

@@ -5,7 +5,7 @@
 use krmgen_definition::Issued;
 use serde_json::{Map, Value, json};
 
-use super::owned::{Owner, failed};
+use super::owned::{Owner, controller_of, failed};
 use crate::catalog::LoadedKind;
 use crate::cloud::{Made, Progress};
 use crate::inquiry::Inquiry;
@@ -35,7 +35,18 @@ impl<'a> Keeper<'a> {
 
     /// Fails unless the Secret could be written, so that nothing is created whose value has nowhere to go.
     pub async fn prepare(&self, inquiry: &Inquiry<'_>) -> Result<(), Blocked> {
-        if goes_in_status(inquiry) { Ok(()) } else { self.owner.rehearse(self.cluster, &self.secret).await }
+        if goes_in_status(inquiry) {
+            return Ok(());
+        }
+        if let Some(left) = self.own_secret().await?.filter(|secret| controller_of(secret).is_none()) {
+            let name = left.annotation(&inquiry.kind.qualified(RESOURCE_ANNOTATION)).unwrap_or("an earlier resource");
+            let id = inquiry.kind.definition.identity.id_field.as_deref().unwrap_or("resourceID");
+            return Err(failed(format!(
+                "{} holds the only copy of `{}` of {name}; put that id in spec.{id}, or delete the Secret",
+                self.secret, self.rules.key
+            )));
+        }
+        self.owner.rehearse(self.cluster, &self.secret).await
     }
 
     /// Writes a value that so far only this process has.

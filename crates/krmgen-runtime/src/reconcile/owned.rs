@@ -32,8 +32,16 @@ impl<'a> Owner<'a> {
     pub fn owns(&self, output: &Object) -> bool {
         match controller_of(output) {
             Some(owner) => owner["kind"] == self.key.api.kind && owner["name"] == self.key.name,
-            None => output.annotation(&self.annotation) == Some(&self.label()),
+            // Config Connector's reference does not say that it controls.
+            None => {
+                output.annotation(&self.annotation) == Some(&self.label())
+                    || owners_of(output).any(|owner| owner["uid"] == self.uid)
+            }
         }
+    }
+
+    fn other_owners<'o>(&self, output: &'o Object) -> impl Iterator<Item = &'o Value> {
+        owners_of(output).filter(|owner| owner["controller"] != true && owner["uid"] != self.uid)
     }
 
     /// What says so, beside `annotations` and the owners that `existing` has and that do not control it.
@@ -41,7 +49,7 @@ impl<'a> Owner<'a> {
         let api = &self.key.api;
         let ours = json!({"apiVersion": api.api_version(), "kind": api.kind, "name": self.key.name, "uid": self.uid,
             "controller": true});
-        let owners: Vec<_> = existing.into_iter().flat_map(other_owners).chain([&ours]).collect();
+        let owners: Vec<_> = existing.into_iter().flat_map(|it| self.other_owners(it)).chain([&ours]).collect();
         annotations.insert(self.annotation.clone(), self.label().into());
         json!({"ownerReferences": owners, "annotations": annotations})
     }
@@ -106,7 +114,7 @@ impl<'a> Owner<'a> {
     /// Keeps the garbage collector from deleting `target` along with the object.
     pub async fn disown(&self, cluster: &Cluster, target: &ObjectKey) -> Result<(), ClusterError> {
         if let Some(owned) = cluster.get_metadata(target).await?.filter(|it| self.owns(it)) {
-            let metadata = json!({"ownerReferences": other_owners(&owned).collect::<Vec<_>>(),
+            let metadata = json!({"ownerReferences": self.other_owners(&owned).collect::<Vec<_>>(),
                 "annotations": {&self.annotation: self.label()}, "resourceVersion": owned.resource_version()});
             cluster.merge(target, &json!({"metadata": metadata})).await?;
         }
@@ -123,10 +131,6 @@ fn owners_of(object: &Object) -> impl Iterator<Item = &Value> {
     object.0["metadata"]["ownerReferences"].as_array().into_iter().flatten()
 }
 
-fn other_owners(object: &Object) -> impl Iterator<Item = &Value> {
-    owners_of(object).filter(|owner| owner["controller"] != true)
-}
-
-fn controller_of(object: &Object) -> Option<&Value> {
+pub fn controller_of(object: &Object) -> Option<&Value> {
     owners_of(object).find(|owner| owner["controller"] == true)
 }

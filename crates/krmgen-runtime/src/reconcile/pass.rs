@@ -56,7 +56,7 @@ pub async fn run(
     inquiry.freshness = Freshness::from_now();
     inquiry.updates = std::mem::take(&mut memory.updates);
     let reservations = Some(std::mem::take(&mut memory.reservations));
-    let mut pass = Pass {
+    let mut pass = Box::new(Pass {
         shared,
         remote,
         schedule: Schedule { shared, kind, key, object, priority },
@@ -69,7 +69,7 @@ pub async fn run(
         drift: Vec::new(),
         pace: Pace::Usual,
         is_edited: false,
-    };
+    });
     let result = pass.act_and_report().await;
     let next = pass.finish(&result).await;
     if !matches!(result, Ok(Outcome::NotDue | Outcome::LeftAlone) | Err(ReconcileError::Deferred(_))) {
@@ -114,7 +114,7 @@ impl<'a> Pass<'a> {
             Err(error) if self.inquiry.kind.definition.legacy_controller.is_some() => return Err(error.into()),
             Err(error) => Err(error.into()),
             Ok(()) if self.is_legacy() && !self.has_work_to_finish() => return self.stand_aside().await,
-            Ok(()) => contained(self.act()).await,
+            Ok(()) => contained(Box::pin(self.act())).await,
         };
         match &result {
             Ok(Outcome::NotDue | Outcome::Released) | Err(ReconcileError::Deferred(_)) => return result,
@@ -422,7 +422,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Tells what happened, keeps what the next pass needs, and returns when that is due.
-    async fn finish(mut self, result: &Result<Outcome, ReconcileError>) -> Option<(Duration, Priority)> {
+    async fn finish(mut self: Box<Self>, result: &Result<Outcome, ReconcileError>) -> Option<(Duration, Priority)> {
         let Neighbours { kind, key, object, .. } = self.around;
         events::publish(self.shared, key, object, std::mem::take(&mut self.inquiry.events)).await;
         match result {

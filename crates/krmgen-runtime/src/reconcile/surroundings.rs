@@ -14,7 +14,7 @@ use crate::inquiry::{ReconcileError, Surroundings, binding_of, declared, recorde
 use crate::k8s::{ApiType, ClusterError, Object, ObjectKey, Snapshot, crd_type};
 use crate::lifecycle::{Consent, Name};
 use crate::lock;
-use crate::plan::{Blocked, Checked, Stated, Unnamed};
+use crate::plan::{Blocked, Checked, Mode, Stated, Unnamed};
 use crate::policy::Resource;
 
 /// More parents than any name has. It ends a cycle of referents.
@@ -180,12 +180,16 @@ async fn locate(shared: &Shared, kind: &LoadedKind, object: &Object, depth: u32)
     Ok(name.filter(|name| tenant.admit(Some(name)).is_ok()).map(|name| name.to_string()))
 }
 
-/// What the spec of an object of the IAM kinds resolves to, if it does and its tenant may have that.
+/// What the spec of an object of the IAM kinds resolves to, if it does, is not only observed, and its tenant may have that.
 async fn declared_by(
     shared: &Shared,
     kind: &LoadedKind,
     object: &Object,
 ) -> Result<Option<(String, Digests)>, ClusterError> {
+    let namespace = shared.namespaces.get(object.namespace().unwrap_or_default()).await?;
+    if shared.settings.defaults.mode(kind, object, namespace.as_deref()).is_ok_and(|it| it.mode == Mode::Observe) {
+        return Ok(None);
+    }
     let Ok(checked) = Checked::new(kind, object) else { return Ok(None) };
     let Ok(Stated::Policy(spec)) = Stated::new(&checked) else { return Ok(None) };
     let keys = spec.name_dependencies().into_iter().chain(spec.members()).collect();

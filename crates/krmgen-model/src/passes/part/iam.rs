@@ -55,9 +55,11 @@ pub fn lay_out_policy(draft: &mut Draft<'_>, role: PolicyRole, wholes: &[&Kind],
         };
         let Some((policy, methods)) = policy else { continue };
         draft.kind.methods.extend(methods);
-        let hides_its_end =
-            |kind: &&Kind| kind.definition.methods.soft_delete.is_some() || !kind.definition.methods.absent.is_empty();
-        let resource = kind.filter(hides_its_end).map(|kind| super::as_document(draft, kind, None));
+        let has_quirks = |kind: &&Kind| {
+            let Definition { methods, identity, .. } = &kind.definition;
+            methods.soft_delete.is_some() || !methods.absent.is_empty() || identity.id_template.is_some()
+        };
+        let resource = kind.filter(has_quirks).map(|kind| super::as_document(draft, kind, None));
         // A kind that is neither the project's nor external can be named only by `external`.
         let paths = Vec::from_iter(kind.map(|_| targets::EXTERNAL_REF.to_owned()));
         let reference = plain_reference(targets, name, &paths, &place).unwrap_or_default();

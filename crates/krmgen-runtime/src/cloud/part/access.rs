@@ -170,7 +170,9 @@ impl<'a> PartCloud<'a> {
             let is_ours = |waiting: &mut Arc<Waiting>| waiting.credentials == credentials;
             let batch: Vec<_> = place.document.with(|shared| shared.waiting.extract_if(.., is_ours).collect());
             let mut secrets = Secrets::default();
-            batch.iter().for_each(|waiting| secrets.extend(&waiting.secrets));
+            for waiting in &batch {
+                secrets.extend(&waiting.secrets);
+            }
             match idle {
                 Ok(()) => self.round(&place, &kind, &secrets).write(&batch).await,
                 Err(failure) => batch.iter().for_each(|waiting| drop(waiting.answer.set(Err(failure.clone())))),

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use krmgen_kind::call::{CallError, Code};
 use prost_reflect::{DynamicMessage, Value};
 
-use crate::iam::{self, Policy};
+use crate::iam::{self, Policy, Rewrite};
 use crate::message::{self, message_to_json};
 
 /// A document as it was read.
@@ -96,7 +96,7 @@ impl Edit {
 
 /// The document to write with its mask, or None if it would be as it is. Fails with the index of an edit that cannot
 /// be made.
-pub fn apply(read: &Contents, edits: &[&Edit]) -> Result<Option<(DynamicMessage, Vec<String>)>, (usize, CallError)> {
+pub fn apply(read: &Contents, edits: &[&Edit]) -> Result<Option<Rewrite>, (usize, CallError)> {
     let (mut body, mut mask, mut changes) = (None, Vec::new(), Vec::new());
     for (index, edit) in edits.iter().enumerate() {
         match edit {

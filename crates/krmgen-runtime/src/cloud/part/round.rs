@@ -26,6 +26,8 @@ const LONGEST_POLL: Duration = Duration::from_secs(5);
 /// crowd gathers into few writes.
 const PAUSE_PER_OBJECT: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// Enough to find a few bad edits among a thousand. A refusal of every edit would otherwise cost two writes for each.
+const HALVINGS: u32 = 32;
 /// How much shorter the pause between reads is.
 const READS_PER_WRITE: u32 = 5;
 
@@ -92,9 +94,10 @@ impl Round<'_> {
         let mut answers: Vec<Answer> = batch.iter().map(|_| Ok(Progress::Done(None))).collect();
         let mut settle = |index: usize, answer: &Answer| {
             if gravity(answer) > gravity(&answers[index]) {
-                answers[index] = answer.clone();
+                answers[index].clone_from(answer);
             }
         };
+        let mut halvings = 0;
         while let Some(mut group) = groups.pop() {
             let answer = self.attempt(&mut group, &mut settle).await;
             if let Err(failure) | Ok(Progress::Failed(failure)) = &answer
@@ -105,10 +108,16 @@ impl Round<'_> {
                 // One edit must not sink the others. If the error does not say which, halving finds it.
                 let text = failure.to_string();
                 let blamed: Group<'_> = group.extract_if(.., |(_, edit)| edit.is_named_in(&text)).collect();
-                groups.extend(blamed.is_empty().then(|| group.split_off(group.len() / 2)));
-                groups.push(std::mem::replace(&mut group, blamed));
+                if !blamed.is_empty() {
+                    groups.push(std::mem::replace(&mut group, blamed));
+                } else if halvings < HALVINGS {
+                    halvings += 1;
+                    groups.extend([group.split_off(group.len() / 2), std::mem::take(&mut group)]);
+                }
             }
-            group.iter().for_each(|(index, _)| settle(*index, &answer));
+            for (index, _) in group {
+                settle(index, &answer);
+            }
         }
         for (waiting, answer) in batch.iter().zip(answers) {
             waiting.answer.get_or_init(|| answer);

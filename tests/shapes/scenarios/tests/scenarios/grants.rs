@@ -235,7 +235,9 @@ async fn a_denial_holds_a_deletion_unless_the_target_has_been_deleted() {
 async fn a_partial_policy_revokes_what_another_controller_had_applied_for_it() {
     let mut scene = village().await;
     scene.manager.kill().await.unwrap();
-    ["ada", "bob", "cy"].iter().for_each(|user| scene.cloud.grant("viewer", user));
+    for user in ["ada", "bob", "cy"] {
+        scene.cloud.grant("viewer", user);
+    }
     let team = scene.apply(PARTIAL, "team", viewers(&["ada"])).await;
     let applied = json!([{"role": "roles/viewer", "members": ["user:ada@example.com", "user:bob@example.com"]}]);
     team.forge_status(scene.cluster, json!({"lastAppliedBindings": applied})).await;
@@ -269,4 +271,37 @@ async fn mistakes_are_named_and_plan_says_what_the_controller_would_do() {
         assert!(said.contains(expected), "{name}: {said}");
     }
     scene.cloud.saw(&["GetIamPolicy"]).await;
+}
+
+#[tokio::test]
+async fn a_refused_grant_to_a_member_that_was_made_again_is_retried() {
+    let scene = village().await;
+    let dead = json!([{"role": "roles/viewer", "members": ["deleted:user:ada@example.com?uid=1"]}]);
+    scene.cloud.edit_policy("Project", PROJECT, |policy| policy["bindings"] = dead);
+    scene.cloud.set_missing_members(&["user:ada@example.com"]);
+    let ada = scene.apply(MEMBER, "ada", grant("viewer", "ada")).await;
+    assert!(ada.not_ready("UpdateFailed").await.contains("does not exist"));
+    scene.cloud.set_missing_members(&[]);
+    ada.ready().await;
+    assert!(scene.cloud.grants(PROJECT).contains(&"viewer ada".to_owned()));
+}
+
+#[tokio::test]
+async fn an_object_that_only_observes_keeps_no_grant_alive() {
+    let scene = village().await;
+    let ada = scene.given(MEMBER, "ada", grant("viewer", "ada")).await;
+    let observe = json!({"example.com/mode": "observe"});
+    scene.apply_annotated(MEMBER, "onlooker", observe, grant("viewer", "ada")).await.ready().await;
+    ada.remove().await;
+    assert_eq!(scene.cloud.grants(PROJECT), NONE);
+}
+
+#[tokio::test]
+async fn the_mock_keeps_a_grant_that_came_before_its_target_was_first_created() {
+    let scene = village().await;
+    let spec = json!({"resourceRef": {"kind": "VillageHall", "external": HALL}, "role": "roles/viewer",
+        "member": "user:ada@example.com"});
+    scene.given(MEMBER, "early", spec).await;
+    scene.given("VillageHall", "old", json!({})).await;
+    assert_eq!(scene.cloud.grants(HALL), ["viewer ada"]);
 }

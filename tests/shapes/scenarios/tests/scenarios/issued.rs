@@ -110,4 +110,20 @@ async fn an_abandoned_resource_keeps_its_secret() {
     key.remove().await;
     let kept = secret.get().await.unwrap().unwrap();
     assert_eq!((&kept["metadata"]["ownerReferences"], &kept["data"]["cut.txt"]), (&Value::Null, &cut(&scene).into()));
+
+    let again = scene.apply(KEY, "front", json!({})).await;
+    assert!(again.not_ready("OutputFailed").await.contains("holds the only copy of `cut.txt`"));
+    again.change(json!({"resourceID": scene.cloud.names()[0].rsplit('/').next()})).await;
+    assert_eq!(secret.get().await.unwrap().unwrap()["data"]["cut.txt"], cut(&scene));
+}
+
+#[tokio::test]
+async fn a_secret_that_another_controller_wrote_for_the_object_is_taken_as_it_is() {
+    let (scene, secret) = village(Setup::resyncing()).await;
+    let key = scene.given(KEY, "front", json!({})).await;
+    let uid = key.ready().await["metadata"]["uid"].take();
+    let owner = json!({"apiVersion": "village.example.com/v1alpha1", "kind": KEY, "name": "front", "uid": uid});
+    secret.patch(&json!({"metadata": {"annotations": null, "ownerReferences": [owner]}})).await.unwrap();
+    let taken = secret.wait_for("a controller", |it| it["metadata"]["ownerReferences"][0]["controller"] == true).await;
+    assert_eq!(taken.unwrap()["data"]["cut.txt"], cut(&scene));
 }

@@ -183,5 +183,8 @@ async fn kinds_lists_what_is_built_in() {
          VillageKey\nVillageNotice\nVillageWarden\n"
     );
     let table = run_manager(&[], &["kinds"]).await.stdout;
-    assert!(table.starts_with("KIND               APIVERSION\nFarmAnimal         farm.example.com/v1alpha1\n"), "{table}");
+    assert!(
+        table.starts_with("KIND              APIVERSION\nFarmAnimal        farm.example.com/v1alpha1\n"),
+        "{table}"
+    );
 }

@@ -83,6 +83,10 @@ async fn an_audit_config_owns_one_service_and_lives_beside_a_policy_that_lists_n
     let configs = || scene.cloud.policy(PROJECT).unwrap()["auditConfigs"].take();
     assert_eq!(configs(), json!([theirs, logs("allServices", "ADMIN_READ")]));
 
+    audit.edit(json!({"service": "mill.example.com"})).await;
+    assert!(audit.not_ready("UpdateFailed").await.contains("spec.service: cannot be changed"));
+    audit.change(json!({"service": "allServices"})).await;
+
     let twin = scene.apply(AUDIT, "twin", on_project(logs("allServices", "DATA_READ"))).await;
     assert!(twin.not_ready("ManagementConflict").await.contains("is managed by IAMAuditConfig"));
     let taker = scene.apply(AUDIT, "taker", on_project(logs("mill.example.com", "DATA_READ"))).await;

@@ -87,7 +87,11 @@ pub async fn measure(table: &mut Table) -> Result {
         table.add(&format!("{name}: ours that are missing"), "grants", missing(&stage.cloud, "ours", GRANTS));
         if has_outsider {
             table.add(&format!("{name}: its grants"), "grants", real(theirs));
-            table.add(&format!("{name}: its grants that are missing"), "grants", missing(&stage.cloud, "theirs", theirs));
+            table.add(
+                &format!("{name}: its grants that are missing"),
+                "grants",
+                missing(&stage.cloud, "theirs", theirs),
+            );
         } else {
             tokio::time::sleep(RESYNC * RESYNCS).await;
             let (reads, writes) = calls(&stage.cloud);

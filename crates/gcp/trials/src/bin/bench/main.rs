@@ -27,7 +27,12 @@ struct Args {
     #[arg(long, default_value_t = 3)]
     runs: usize,
     /// The measurements to take
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "synchronous,long-running,shards,grants,lists,idle")]
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        default_value = "synchronous,long-running,shards,grants,lists,idle"
+    )]
     parts: Vec<Part>,
 }
 

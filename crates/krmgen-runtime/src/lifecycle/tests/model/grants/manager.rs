@@ -183,8 +183,8 @@ impl Manager<'_> {
             Need::Blocked
         } else {
             let has_stray = matches!(&pass.ledger.binding, Binding::Bound(bound) if bound.stray.is_some());
-            let past = Past { held, has_stray, others: Some(others) };
-            let (plan, mut changes) = plan_policy(&declaration, &policy, past, &iam::tests::policy(json!({})));
+            let known = Past { held, has_stray, others: Some(others) };
+            let (plan, mut changes) = plan_policy(&declaration, &policy, known, &iam::tests::policy(json!({})));
             let Change { add, remove, sparing } = changes.remove(0);
             let (add, spares) = (grants_of(&add).into_iter().collect(), sparing.is_some());
             pass.planned = Planned { add, remove, spares, applied: plan.applied.grants, target: plan.target.grants };

@@ -66,7 +66,9 @@ impl Slot {
             self.object.iter_mut().flat_map(|it| [&mut it.stored.annotation, &mut it.stored.in_status]).flatten();
         let mut records: Vec<_> = stored.chain(self.memory.as_mut().map(|memory| &mut memory.record)).collect();
         let used: BTreeSet<_> = records.iter().map(|record| record.sequence).collect();
-        records.iter_mut().for_each(|record| record.sequence = used.range(..=record.sequence).count() as u64);
+        for record in &mut records {
+            record.sequence = used.range(..=record.sequence).count() as u64;
+        }
     }
 }
 
