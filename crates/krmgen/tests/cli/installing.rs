@@ -286,7 +286,7 @@ async fn the_chart_s_manager_reconciles_and_uninstalling_keeps_crds_and_objects(
     // With objects that have finalizers, a deleted CRD would linger too.
     let crds = objects(&kubectl(&cluster, &project, "get crds -o json").stdout).remove(0)["items"].take();
     let crds = crds.as_array().unwrap();
-    assert_eq!(crds.len(), 2);
+    assert_eq!(crds.len(), 4);
     for object in crds.iter().cloned().chain(applied[1].get().await.unwrap()) {
         assert_eq!(object["metadata"]["deletionTimestamp"], Value::Null, "{object}");
     }

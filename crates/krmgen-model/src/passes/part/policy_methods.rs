@@ -47,7 +47,10 @@ pub fn configured(
         return Err(mistake("the project has no such kind", "correct the name, or give the `patterns` of its names"));
     }
     let service = pool.get_service_by_name(&config.service).ok_or_else(|| {
-        mistake(&format!("the protos have no service {}", config.service), "give its full name in `service`")
+        mistake(
+            &format!("the protos have no service {}", config.service),
+            "give its full name in `service`, and have one of your protos import its file",
+        )
     })?;
     let unfit = || {
         let cause = format!("{} has no GetIamPolicy and SetIamPolicy for {}", service.full_name(), patterns[0]);
