@@ -61,7 +61,9 @@ def render(kinds: list[Kind], data: Path, missed: list[str]) -> str:
             ", ".join(sorted({script.recorded_against for script in own} or {c["recorded_against"] for c in checks})),
         ]
         rows.append(f"| {' | '.join(cells)} |")
-    lengths = sorted(len((kind.folder / "resource.yaml").read_text().splitlines()) for kind in kinds)
+    # The IAM kinds have none.
+    configs = [file for kind in kinds for file in kind.folder.glob("resource.yaml")]
+    lengths = sorted(len(file.read_text().splitlines()) for file in configs)
     total = sources.total()
     return "\n".join([
         HEADER,

@@ -36,7 +36,7 @@ def host_faults(kind: Kind) -> Iterator[str]:
 
 
 def is_updatable(definition: Json, field: str) -> bool:
-    methods, rules = definition["methods"], definition["rules"]
+    methods, rules = definition["methods"], definition.get("rules", {})
     own = rules.get(field) or rules.get(f"{definition['message']}.{field}", {})
     has_method = "update" in methods or any(field in route["fields"] for route in methods.get("routes", []))
     return has_method and not own.get("immutable") and not own.get("outputOnly")

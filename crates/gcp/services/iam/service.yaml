@@ -1,5 +1,5 @@
 defaults:
-  crd: {version: v1beta1}
+  crd: {version: v1beta1, requireSpec: false}
 iam:
   members:
     bigQueryConnectionConnectionRef:

@@ -166,8 +166,6 @@ spec:
                 description: The controller's own notes, as JSON.
                 type: string
             type: object
-        required:
-        - spec
         type: object
     served: true
     storage: true
