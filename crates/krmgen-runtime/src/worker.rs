@@ -70,32 +70,19 @@ pub async fn aside<T>(wait: impl Future<Output = T>) -> T {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
-    use tokio::sync::Mutex;
-    use tokio::task::{JoinSet, yield_now};
-
     use super::*;
 
-    /// Each pass takes a lock twice while aside, as the passes of one document take the lead to read and to write.
     #[tokio::test]
-    async fn more_passes_than_can_wait_aside_all_end() {
-        let (workers, lead, mut passes) = (Workers::new(2), Arc::new(Mutex::new(())), JoinSet::new());
-        let all = async {
-            for _ in 0..2 * MOST_WAITING {
-                let lead = Arc::clone(&lead);
-                passes.spawn(workers.next_free().await.run(async move {
-                    for _ in 0..2 {
-                        let _held = aside(lead.lock()).await;
-                        // Slow enough for the others to pile up.
-                        for _ in 0..20 {
-                            yield_now().await;
-                        }
-                    }
-                }));
-            }
-            passes.join_all().await.len()
+    async fn a_resumed_pass_gives_up_its_turn_however_many_wait() {
+        let workers = Workers::new(1);
+        let pass = async {
+            aside(tokio::task::yield_now()).await;
+            let _others: Vec<_> = std::iter::from_fn(|| workers.waiting.try_acquire().ok()).collect();
+            assert_eq!(workers.resumed.available_permits(), 0);
+            let mut wait = pin!(aside(std::future::pending::<()>()));
+            assert!(futures::poll!(&mut wait).is_pending());
+            assert_eq!(workers.resumed.available_permits(), 1);
         };
-        assert_eq!(tokio::time::timeout(Duration::from_mins(1), all).await, Ok(2 * MOST_WAITING));
+        workers.next_free().await.run(pass).await;
     }
 }
