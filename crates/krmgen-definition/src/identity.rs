@@ -22,6 +22,9 @@ pub struct Identity {
     /// The spec path of the id, usually `resourceID`. None for a singleton.
     #[serde(skip_serializing_if = "is_default")]
     pub id_field: Option<String>,
+    /// The spec path whose value, `global` or a region or a zone, picks the form.
+    #[serde(skip_serializing_if = "is_default")]
+    pub location_field: Option<String>,
     /// The proto paths in the resource that hold its name or parts of it: [`Input::Name`], [`Input::Id`],
     /// [`Input::Parent`], [`Input::Variable`] or [`Input::Text`]. An update always carries them.
     pub fields: BTreeMap<String, Input>,

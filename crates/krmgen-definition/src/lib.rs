@@ -5,6 +5,7 @@
 //! A *proto path* is dotted field names from the resource message, such as `replication.user_managed.replicas.location`.
 //! Lists and maps add no step to it. A *spec path* is the same over KRM names, without the leading `spec.`.
 
+mod collections;
 mod coverage;
 mod identity;
 mod layout;
@@ -20,6 +21,7 @@ mod text;
 
 use std::collections::BTreeMap;
 
+pub use collections::{Collection, Scope};
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};
@@ -114,9 +116,9 @@ impl Definition {
 
     /// Whether the method with this full name is the kind's Get, its List, its poll or the read of an added field.
     pub fn only_reads(&self, method: &str) -> bool {
-        let poll = self.protocol.operation.iter().map(|rules| &rules.poll);
         let side_reads = self.methods.side_reads.iter().map(|read| &read.method);
-        poll.chain(side_reads).chain(&self.methods.list).chain([&self.methods.get]).any(|read| read.name == method)
+        let reads = side_reads.chain(&self.methods.list).chain([&self.methods.get]);
+        reads.flat_map(|read| self.everywhere(read)).chain(self.polls()).any(|read| read.name == method)
     }
 }
 

@@ -6,7 +6,7 @@ use krmgen_kind::call::Code;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{AnnotationEffect, SideRead, Vacancy, Wording, is_default};
+use crate::{AnnotationEffect, Collection, SideRead, Vacancy, Wording, is_default};
 
 /// The methods of a kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,9 @@ pub struct Methods {
     pub soft_delete: Option<SoftDelete>,
     #[serde(skip_serializing_if = "is_default")]
     pub mask: Mask,
+    /// Where some forms of the name have other methods than these.
+    #[serde(skip_serializing_if = "is_default")]
+    pub collections: Vec<Collection>,
     /// Errors of Get and Delete that mean absent, besides NOT_FOUND.
     #[serde(skip_serializing_if = "is_default")]
     pub absent: Vec<Absence>,
@@ -112,6 +115,10 @@ pub enum Input {
     Body,
     /// The value at a proto path of the resource message.
     Field(String),
+    /// The elements that an update adds to the list at this proto path. A singular field takes the first.
+    Added(String),
+    /// The same for those that it removes.
+    Removed(String),
     /// The update mask: a `FieldMask`, or a string of comma-separated paths.
     Mask,
     /// A UUID that makes a retry idempotent.

@@ -93,7 +93,10 @@ impl Catalog {
             for definition in &definitions {
                 match definition.policy() {
                     Some(rules) => catalog.add_policies(&pool, rules)?,
-                    None => catalog.add(&pool, with_methods_of_elements(definition.clone(), &definitions))?,
+                    None => {
+                        let whole = with_methods_of_elements(definition.clone(), &definitions);
+                        whole.by_collection().into_iter().try_for_each(|definition| catalog.add(&pool, definition))?;
+                    }
                 }
             }
             catalog.pools.push(pool);
@@ -142,8 +145,10 @@ impl Catalog {
         Ok(())
     }
 
-    pub fn kind(&self, name: &str) -> Option<&Arc<Kind>> {
-        self.kinds.iter().find(|kind| kind.definition.kind == name)
+    /// Of a kind with several collections, the one that holds `resource`.
+    pub fn kind(&self, name: &str, resource: &str) -> Option<&Arc<Kind>> {
+        let collections = self.kinds.iter().filter(|kind| kind.definition.kind == name);
+        collections.min_by_key(|kind| kind.definition.identity.parse(resource).is_err())
     }
 
     pub fn handlers(&self, method: &str) -> &[Arc<Handler>] {

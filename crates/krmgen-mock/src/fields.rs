@@ -29,6 +29,19 @@ pub fn set(message: &mut DynamicMessage, path: &str, value: Option<Value>) {
     }
 }
 
+/// Like [`set`], but a path such as `items.name` makes an element for each value of a list.
+pub fn scatter(message: &mut DynamicMessage, path: &str, value: Option<Value>) {
+    let (list, inner) = path.split_once('.').unwrap_or_default();
+    let held = message.descriptor().get_field_by_name(list).filter(FieldDescriptor::is_list).map(|field| field.kind());
+    let (Some(Kind::Message(held)), Some(Value::List(values))) = (held, &value) else { return set(message, path, value) };
+    let element = |value: &Value| {
+        let mut element = DynamicMessage::new(held.clone());
+        set(&mut element, inner, Some(value.clone()));
+        Value::Message(element)
+    };
+    set(message, list, Some(Value::List(values.iter().map(element).collect())));
+}
+
 pub fn copy(from: &DynamicMessage, to: &mut DynamicMessage, path: &str) {
     set(to, path, get(from, path).cloned());
 }

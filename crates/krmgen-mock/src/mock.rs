@@ -81,7 +81,7 @@ impl Mock {
     /// Creates or replaces a resource of `kind`, as someone else might. Nothing is checked or defaulted, but the mock
     /// sets the name and etag, and the times and state that `resource` lacks.
     pub fn put(&self, kind: &str, name: &str, resource: Value) -> Result<(), Error> {
-        let kind = self.service.catalog.kind(kind).ok_or_else(|| Error::UnknownKind { kind: kind.to_owned() })?;
+        let kind = self.service.catalog.kind(kind, name).ok_or_else(|| Error::UnknownKind { kind: kind.to_owned() })?;
         self.service.cloud().put(kind, name, resource)
     }
 

@@ -105,11 +105,36 @@ impl Request {
     pub fn carried(&self) -> Vec<String> {
         let paths = self.handler.method.request.values().flat_map(|input| match input {
             Input::Body => self.handler.kind.message.fields().map(|field| field.name().to_owned()).collect(),
-            Input::Field(path) => vec![path.clone()],
+            Input::Field(path) | Input::Added(path) | Input::Removed(path) => vec![path.clone()],
             _ => Vec::new(),
         });
         let set = self.handler.sets().map(|(field, _)| field.clone());
         paths.chain(set).chain(fields_in_texts(&self.handler)).collect()
+    }
+
+    /// For a method that adds elements to a list or removes some: that list, and what it then holds.
+    pub fn edited_list(&self, old: &DynamicMessage) -> Result<Option<(&str, Value)>, Status> {
+        let edit = self.handler.method.request.iter().find_map(|(field, input)| match input {
+            Input::Added(list) => Some((field, list, true)),
+            Input::Removed(list) => Some((field, list, false)),
+            _ => None,
+        });
+        let Some((field, list, adds)) = edit else { return Ok(None) };
+        let mut elements = fields::get(old, list).and_then(Value::as_list).unwrap_or_default().to_vec();
+        let holds_text = fields::descriptor(&old.descriptor(), list).is_some_and(|it| it.kind().as_message().is_none());
+        let key = field.rsplit('.').next().unwrap_or_default();
+        for sent in fields::get(&self.message, field).cloned().iter_mut().flat_map(fields::elements) {
+            let wrapped = sent.as_message().filter(|_| holds_text).and_then(|wrapper| wrapper.fields().next());
+            let sent = wrapped.map_or(&*sent, |(_, text)| text);
+            let is_meant = |it: &Value| it == sent || it.as_message().and_then(|it| fields::get(it, key)) == Some(sent);
+            match (elements.iter().position(is_meant), adds) {
+                (None, true) => elements.push(sent.clone()),
+                (Some(index), false) => drop(elements.remove(index)),
+                (Some(_), true) => return Err(invalid(&[field], "it is a member already")),
+                (None, false) => return Err(invalid(&[field], "it is no member")),
+            }
+        }
+        Ok(Some((list, Value::List(elements))))
     }
 
     /// Refuses the request for these proto paths of the resource, if there are any.

@@ -62,6 +62,16 @@ pub fn get(message: &DynamicMessage, path: &str) -> Option<(FieldDescriptor, Val
     }
 }
 
+/// The value at a path, or for one such as `items.name`, the list of that field of each element.
+pub fn gather(message: &DynamicMessage, path: &str) -> Option<Value> {
+    let of_each = || {
+        let (list, inner) = path.split_once('.')?;
+        let Value::List(elements) = get(message, list)?.1 else { return None };
+        Some(Value::List(elements.iter().filter_map(|element| Some(get(element.as_message()?, inner)?.1)).collect()))
+    };
+    of_each().or_else(|| Some(get(message, path)?.1))
+}
+
 /// The string, number, enum or timestamp at a path, as text.
 pub fn text(message: &DynamicMessage, path: &str) -> Option<String> {
     let (field, value) = get(message, path)?;

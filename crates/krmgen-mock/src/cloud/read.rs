@@ -40,7 +40,7 @@ impl Cloud {
         let id = id_of(request);
         let entry = self.store.get(&id).ok_or_else(|| absent(&id))?;
         let mut reply = DynamicMessage::new(request.handler.descriptor.output());
-        fields::set(&mut reply, from, fields::get(&entry.message, field).cloned());
+        fields::scatter(&mut reply, from, fields::get(&entry.message, field).cloned());
         Ok(Reply::Ready(Response::Message(reply)))
     }
 

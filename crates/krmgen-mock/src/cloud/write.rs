@@ -117,7 +117,10 @@ fn update(request: &Request, entry: &Entry, faults: &Injected) -> Result<Accepte
     if entry.is_tombstone() {
         return Err(Status::failed_precondition(format!("{} is deleted", entry.id.name)));
     }
-    let patch = patch(request)?;
+    let mut patch = patch(request)?;
+    if let Some((list, elements)) = request.edited_list(&entry.message)? {
+        fields::set(&mut patch.body, list, Some(elements));
+    }
     check_token(request, entry)?;
     let new = patch.apply(kind, &entry.message);
     request.refuse(&kind.immutable_changes(&entry.message, &new), "the field is immutable")?;

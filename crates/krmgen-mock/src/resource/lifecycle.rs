@@ -61,6 +61,7 @@ impl Kind {
         for (field, rules) in &self.definition.rules.0 {
             let Some(text) = rules.mock_value.as_ref().filter(|_| !message.has_field_by_name(field)) else { continue };
             let value = text.fill(|word| match word {
+                "selfName" => Some(name.to_string()),
                 "number" => Some(stable::number(&[name.as_str()])),
                 // Under a folder or an organization, that of the container stands in.
                 "projectNumber" => name.as_str().split('/').nth(1).map(project_number),

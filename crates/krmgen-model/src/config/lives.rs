@@ -39,7 +39,7 @@ pub struct AddedField {
 }
 
 /// The type of an added field.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum AddedType {
     #[default]
@@ -47,6 +47,11 @@ pub enum AddedType {
     Bytes,
     /// A list of strings.
     Strings,
+    Boolean,
+    /// A message of the same file, by its name.
+    Message(String),
+    /// A list of those.
+    Messages(String),
 }
 
 /// The method that reads an added field.
@@ -55,7 +60,7 @@ pub enum AddedType {
 pub struct SideReadConfig {
     /// `Method`, `Service.Method`, or the full name, which may be of another API.
     pub name: String,
-    /// The proto path of the value in its reply.
+    /// The proto path of the value in its reply. One such as `items.name` gives a list.
     pub from: String,
     /// What goes in fields of the request, over what is inferred.
     #[serde(default)]

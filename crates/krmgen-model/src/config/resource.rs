@@ -96,7 +96,7 @@ pub struct ResourceConfig {
     pub extra_fields: BTreeMap<String, ExtraField>,
     /// Fields to treat as the message's own, by proto name. `fields` and `methods` can then name them.
     pub added_fields: BTreeMap<String, AddedField>,
-    /// What the mock fills in, by top-level proto field. It may hold parts of the name, `{number}` and `{projectNumber}`.
+    /// What the mock fills in, by top-level proto field. It may hold parts of the name, `{selfName}`, `{number}` and `{projectNumber}`.
     pub mock_values: BTreeMap<String, String>,
 }
 
@@ -175,7 +175,7 @@ pub enum ColumnType {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct IdentityConfig {
-    /// The forms of the name. By default those of the `google.api.resource` annotation, else of Get's HTTP path.
+    /// The forms of the name. By default those of the `google.api.resource` annotation, else of Get's HTTP path. Of a global, a regional and a zonal collection, they pick some.
     pub patterns: Vec<String>,
     /// Who picks the id. Inferred from Create's request and the name field.
     pub id: Option<IdPicker>,
@@ -270,7 +270,7 @@ pub struct MethodsConfig {
     pub delete_needs_force: bool,
     /// Brings back a soft-deleted resource whose name an object asks for. It is used only if set, and never for a credential.
     pub undelete: Option<Switch<MethodConfig>>,
-    /// Methods of their own for some fields. They run before Update, in order.
+    /// Methods of their own for some fields. They run in order, after the inferred ones and before Update.
     pub routes: Vec<RouteConfig>,
     /// The method that reads an operation. Inferred.
     pub poll: Option<String>,
@@ -303,8 +303,11 @@ pub struct RouteConfig {
     /// What goes in fields of the request, over what is inferred.
     #[serde(default)]
     pub request: BTreeMap<String, InputConfig>,
-    /// The value that the method gives its one field, a flag or an enum. Each other value needs a route of its own.
+    /// The value that the method gives its one field: a flag, an enum or a string. Each other value needs a route of its own.
     pub sets: Option<Value>,
+    /// Whether it runs before the routes that are inferred.
+    #[serde(default)]
+    pub first: bool,
 }
 
 /// What goes in a field.
@@ -348,6 +351,10 @@ pub enum InputConfig {
     },
     /// The value at a proto path of the resource.
     Field(String),
+    /// In a route: the elements that an edit adds to this top-level list. A singular field takes one at a time.
+    Added(String),
+    /// The same for those that it removes. A string takes the element's field of the same name.
+    Removed(String),
     /// The value at a path under `spec`.
     Spec(String),
     /// A constant, as proto JSON.
@@ -409,6 +416,8 @@ pub struct LabelsConfig {
     pub field: Option<String>,
     /// Labels that go along with every write. By default `managed-by-<first word of the domain>: "true"`.
     pub managed_by: Option<BTreeMap<String, String>>,
+    /// Whether Create leaves them out, and the update that follows sends them.
+    pub sent_after_create: bool,
     /// Keys that the service owns. A trailing `*` matches any rest.
     pub service_keys: Vec<String>,
     /// What the service accepts as a key. By default lower-case letters, digits, `-` and `_`, up to 63.

@@ -1,7 +1,8 @@
 //! `add --match-crd`: infers the smallest `resource.yaml` whose CRD takes all that an existing CRD takes.
 //!
-//! It goes by names and types alone, and knows no API. Every guess, and every field that it cannot place, is noted.
+//! It goes by names, types and descriptions, and knows no API. Every guess, and every field that it cannot place, is noted.
 
+mod descriptions;
 mod fields;
 mod fit;
 mod foreign;
@@ -41,6 +42,8 @@ pub struct Matched {
 struct Draft<'a> {
     kind: &'a Kind,
     targets: &'a Targets,
+    /// The schema of the CRD's objects.
+    root: &'a Value,
     config: Value,
     acronyms: Vec<String>,
     notes: Vec<String>,
@@ -79,21 +82,20 @@ impl<'a> Matcher<'a> {
                 "this CRD's versions are converted by a webhook, and krmgen serves one schema under all of them";
             return Err(place.clone().says(cause, "give a copy with one version and no `conversion`").into());
         }
-        let config = json!({"kind": proposal.kind, "message": proposal.message});
-        let kind = self.build(proposal, &config)?;
-        let mut draft = Draft {
-            kind: &kind,
-            targets: &self.targets,
-            config,
-            acronyms: kind.config.settings.acronyms.clone(),
-            notes: Vec::new(),
-        };
-
         let stored = versions(crd).find(|version| version["storage"] == true).unwrap_or(&Value::Null);
         let root = &stored["schema"]["openAPIV3Schema"];
         let (spec, mut status) =
             (foreign::properties(&root["properties"]["spec"]), foreign::properties(&root["properties"]["status"]));
         status.retain(|name, _| !passes::RUNTIME_STATUS.contains(&name.as_str()));
+
+        let mut config = json!({"kind": proposal.kind, "message": proposal.message});
+        let mut kind = self.build(proposal, &config)?;
+        if let Some(patterns) = name_parts::collections(&kind, &spec) {
+            config["identity"]["patterns"] = json!(patterns);
+            kind = self.build(proposal, &config)?;
+        }
+        let acronyms = kind.config.settings.acronyms.clone();
+        let mut draft = Draft { kind: &kind, targets: &self.targets, root, config, acronyms, notes: Vec::new() };
         draft.match_names(crd, stored);
         let (placed, wanted) = draft.match_fields(self.protos, &spec, &status);
         if 3 * placed < wanted {

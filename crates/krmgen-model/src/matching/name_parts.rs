@@ -2,17 +2,33 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{Input, NamePart};
+use krmgen_definition::{Input, NamePart, Scope};
 use krmgen_kind::{NamePattern, Segment};
 use serde_json::{Map, Value, json};
 
 use super::Draft;
 use super::foreign::{Node, Properties, Property};
 use super::likeness::{self, SURE, plain};
+use crate::Kind;
 use crate::schema::JsonType;
 
 const PLACES: [&str; 3] = ["location", "region", "zone"];
 const TEXT: Node = Node::Scalar(JsonType::String);
+
+/// The patterns of the collections that the CRD can name, if the kind has others too.
+pub fn collections(kind: &Kind, spec: &Properties) -> Option<Vec<String>> {
+    let identity = &kind.definition.identity;
+    identity.location_field.as_ref()?;
+    let is_required = |name| spec.get(name).is_some_and(|property| property.required);
+    let can_name = |scope| match scope {
+        Scope::Global => !is_required("region") && !is_required("zone"),
+        Scope::Region => spec.contains_key("region") || spec.contains_key("location"),
+        Scope::Zone => spec.contains_key("zone") || spec.contains_key("location"),
+    };
+    let patterns = identity.forms.iter().map(|form| &form.pattern);
+    let named: Vec<_> = patterns.filter(|it| Scope::of(it).is_some_and(can_name)).map(ToString::to_string).collect();
+    (1..identity.forms.len()).contains(&named.len()).then_some(named)
+}
 
 /// Settles the name's fields, and takes them out of `spec` unless the message has such a field too.
 pub fn take(draft: &mut Draft<'_>, spec: &mut Properties) {
@@ -34,7 +50,13 @@ pub fn take(draft: &mut Draft<'_>, spec: &mut Properties) {
     }
     take_id(draft, spec, &mut used);
     take_id_of_message(draft, spec);
-    let in_message = |name: &str| draft.kind.message.fields().any(|field| plain(field.name()) == plain(name));
+    let definition = &draft.kind.definition;
+    let is_input = |field: &prost_reflect::FieldDescriptor| {
+        let is_place = matches!(definition.identity.fields.get(field.name()), Some(Input::Variable(_)));
+        !is_place && !definition.rules.of("", field).output_only
+    };
+    let in_message =
+        |name: &str| draft.kind.message.fields().any(|field| plain(field.name()) == plain(name) && is_input(&field));
     spec.retain(|name, _| !name.contains('.') && (!used.contains(name) || in_message(name)));
 }
 
@@ -71,7 +93,11 @@ fn settle_form(
         let is_whole = !is_reference && name == "parent";
         let is_place = PLACES.contains(&word);
         let mut settings = Map::new();
-        let usual = crate::naming::krm_name(word, &[]) + if is_reference { "Ref" } else { "" };
+        let roams = is_place && draft.kind.definition.identity.location_field.is_some();
+        let usual = crate::naming::krm_name(if roams { "location" } else { word }, &[]);
+        let usual = usual + if is_reference { "Ref" } else { "" };
+        // Without it, an object would be global.
+        settings.extend((roams && property.required).then(|| ("required".to_owned(), true.into())));
         settings.extend((*name != usual || word.contains("_id")).then(|| ("name".to_owned(), name.as_str().into())));
         settings.extend(is_whole.then(|| ("whole".to_owned(), true.into())));
         settings.extend((is_reference == is_place && !is_whole).then(|| ("ref".to_owned(), is_reference.into())));

@@ -2,8 +2,8 @@
 
 use krmgen_kind::NamePattern;
 
-use super::Draft;
 use super::likeness::words;
+use super::{Draft, descriptions};
 use crate::targets::Candidate;
 
 /// Why a kind may be the one meant, weakest first.
@@ -30,8 +30,12 @@ impl Draft<'_> {
         self.targets.of_pattern(pattern, &self.kind.config.service, &self.kind.definition.group).is_some()
     }
 
-    /// The kind that the reference at `path` is named after, if one is likelier than all others.
+    /// The kind that the reference at `path` is said to mean, else the one that it is likeliest named after.
     pub(super) fn target_by_name(&mut self, path: &str) -> Option<String> {
+        let kinds: Vec<_> = self.targets.0.iter().map(|candidate| candidate.target.kind.as_str()).collect();
+        if let Some(kind) = descriptions::referent(self.root, path, &kinds) {
+            return Some(kind.to_owned());
+        }
         let ranked = self
             .targets
             .0

@@ -7,10 +7,10 @@ use krmgen_definition::Input;
 use krmgen_kind::NamePattern;
 use serde_json::{Map, Value, json};
 
-use super::Draft;
 use super::fields::{Pair, is_flag};
 use super::foreign::Node;
 use super::likeness::{self, SURE};
+use super::{Draft, descriptions};
 use crate::naming;
 use crate::protos::annotations;
 use crate::schema::builder::reference_name;
@@ -67,6 +67,9 @@ pub fn write_spec(draft: &mut Draft<'_>, pairs: &[Pair]) {
         if is_flag(pair) && is_opened && shown.insert(path.clone()) {
             entry.insert("name".to_owned(), format!("{}Settings", pair.krm.last().map_or("", String::as_str)).into());
         }
+        if is_frozen_only_there(draft, pair, &krm) {
+            entry.insert("immutable".to_owned(), true.into());
+        }
         entry.extend(view.remove("secret").map(|flag| ("secret".to_owned(), flag)));
         if pair.node == Node::BasicAuth {
             entry.extend(pair.settings.clone());
@@ -81,6 +84,17 @@ pub fn write_spec(draft: &mut Draft<'_>, pairs: &[Pair]) {
     for (key, entry) in by_message(entries, pairs, draft).into_iter().filter(|(path, entry)| is_needed(path, entry)) {
         draft.config["fields"][key] = entry.into();
     }
+}
+
+/// Whether the CRD calls a top-level field immutable, and we would send an edit of it in a plain update. Some CRDs say
+/// so of a list whose elements can change, or of all that lies in an immutable field.
+fn is_frozen_only_there(draft: &Draft<'_>, pair: &Pair, krm: &str) -> bool {
+    let (definition, [field]) = (&draft.kind.definition, &pair.proto[..]) else { return false };
+    let is_routed = definition.methods.routes.iter().any(|route| route.fields.iter().any(|it| it == field.name()));
+    descriptions::is_immutable(draft.root, krm)
+        && definition.methods.update.is_some()
+        && !is_routed
+        && !definition.rules.of(field.name(), field).immutable
 }
 
 fn add_view(entry: &mut Settings, view: Settings) {
@@ -145,7 +159,8 @@ pub fn write_status(draft: &mut Draft<'_>, pairs: &[Pair], is_flat: bool) {
             forced.push(pair);
             draft.config["status"][&path] = entries[&path].clone().into();
         }
-        if !in_observed_state && is_top && definition.identity.fields.get(&path) == Some(&Input::Name) {
+        let holds_name = definition.identity.fields.get(&path) == Some(&Input::Name) || path == "self_link";
+        if !in_observed_state && is_top && holds_name {
             draft.config["identity"]["legacyStatusField"] = pair.krm[0].as_str().into();
         }
     }

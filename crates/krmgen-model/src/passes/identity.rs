@@ -1,6 +1,6 @@
 //! How the spec gives the resource's name.
 
-use krmgen_definition::{Container, IdSource, Input, NameForm, NamePart, Source};
+use krmgen_definition::{Container, IdSource, Input, NameForm, NamePart, Scope, Source};
 use krmgen_kind::{NamePattern, Segment};
 
 use super::{Draft, methods};
@@ -31,7 +31,12 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
     });
     let named = if in_pieces { Input::Id } else { Input::Name };
     fields.extend(resource.name_field().map(|field| (field.name().to_owned(), named)));
-    fields.extend(resource.name_pieces());
+    // The service writes its own region or zone as a URL.
+    let is_own = |name: &str| {
+        let field = resource.message.get_field_by_name(name).filter(|_| resource.has_own_service());
+        field.is_some_and(|field| draft.behaviors.rules(Some(name), &field).output_only)
+    };
+    fields.extend(resource.name_pieces().into_iter().filter(|(name, input)| *input == Input::Id || !is_own(name)));
     fields.extend(resource.id_in_body(comments).map(|field| (field.name().to_owned(), Input::Id)));
     draft.check_paths(&["identity", "fields"], config.fields.keys());
     draft.check_paths(&["identity", "uniqueKey"], &config.unique_key);
@@ -107,6 +112,7 @@ pub fn add_name_fields(draft: &mut Draft<'_>, targets: &Targets) {
         add(draft, path, field);
     }
     let identity = &mut draft.kind.definition.identity;
+    identity.location_field = location_field(&forms).filter(|_| !draft.resource.elsewhere.is_empty());
     identity.forms = forms;
     if let Some(path) = identity.id_field.clone() {
         let about = match identity.id {
@@ -117,6 +123,17 @@ pub fn add_name_fields(draft: &mut Draft<'_>, targets: &Targets) {
         };
         add(draft, &path, beside(Type::Leaf(Leaf::String), about));
     }
+}
+
+/// The one spec field that gives the region and the zone of all forms.
+fn location_field(forms: &[NameForm]) -> Option<String> {
+    let mut fields = forms.iter().flat_map(|form| {
+        form.parts.iter().filter_map(|part| match part {
+            NamePart::Variable { variable, field, .. } if Scope::variable(&form.pattern) == Some(variable) => field.clone(),
+            _ => None,
+        })
+    });
+    fields.next().filter(|first| fields.all(|other| other == *first))
 }
 
 fn beside(ty: Type, about: &str) -> Field {
@@ -142,7 +159,7 @@ fn add(draft: &mut Draft<'_>, path: &str, field: Field) {
 
 fn can_serve(existing: &Type, wanted: &Type) -> bool {
     match (existing, wanted) {
-        (Type::Leaf(leaf), Type::Leaf(_)) => leaf.json_type() == JsonType::String,
+        (Type::Leaf(leaf), Type::Leaf(_)) => matches!(leaf.json_type(), JsonType::String | JsonType::Integer),
         (Type::Name(_), Type::Leaf(_)) | (Type::Reference(_), Type::Reference(_)) => true,
         _ => false,
     }
@@ -182,7 +199,14 @@ fn parts_of(
         };
         let word = container.map_or(variable.strip_suffix("_id").unwrap_or(variable), |container| container.singular());
         let prefix = pattern.prefix(index + 1);
-        let name_field = name_field(draft, targets, word, &prefix, &config, reference.as_ref());
+        let roams = !draft.resource.elsewhere.is_empty() && Scope::variable(pattern) == Some(variable);
+        let mut name_field =
+            name_field(draft, targets, if roams { "location" } else { word }, &prefix, &config, reference.as_ref());
+        if roams {
+            let scopes: Vec<_> = draft.resource.patterns.iter().filter_map(Scope::of).map(Scope::noun).collect();
+            let about = format!("Where the resource is: {}. It cannot change.", scopes.join(" or "));
+            name_field.field = beside(Type::Leaf(Leaf::String), &about);
+        }
         let (field, default) = (name_field.path.clone(), config.default.clone());
         wanted.push(NameField { needed: container.is_none() && default.is_none(), ..name_field });
         let is_whole =

@@ -79,10 +79,18 @@ fn values_at(draft: &Draft<'_>, path: &str) -> Vec<String> {
     }
 }
 
+/// A converted REST API has strings for its enums.
+fn is_string_at(draft: &Draft<'_>, path: &str) -> bool {
+    schema::resolve(&draft.kind.message, path).and_then(|mut along| along.pop()).is_some_and(|field| is_string(&field))
+}
+
 /// The value that a route gives its field, as text.
 pub fn value_set_by(draft: &mut Draft<'_>, route: &RouteConfig) -> Option<String> {
     let value =
         route.sets.as_ref().map(|value| value.as_str().map_or_else(|| Value::to_string(value), str::to_owned))?;
+    if matches!(&route.fields[..], [field] if is_string_at(draft, field)) {
+        return Some(value);
+    }
     let known = if let [field] = &route.fields[..] { values_at(draft, field) } else { Vec::new() };
     if known.is_empty() {
         draft.fail(&["methods", "routes"], "`sets` needs one field, a flag or an enum", "correct `fields`");
@@ -99,8 +107,8 @@ pub fn find_vacancy(draft: &mut Draft<'_>, _: &Targets) {
     draft.kind.definition.methods.vacancy = match field {
         None if !unset.is_empty() && values.is_empty() => Some(Vacancy::Unset(unset)),
         Some(field) if unset.is_empty() && !values.is_empty() => {
-            let known = values_at(draft, &field);
-            for value in values.iter().filter(|value| !known.contains(value)) {
+            let (known, is_open) = (values_at(draft, &field), is_string_at(draft, &field));
+            for value in values.iter().filter(|value| !is_open && !known.contains(value)) {
                 draft.fail(&keys, format!("`{field}` has no value `{value}`"), suggest(value, &known));
             }
             Some(Vacancy::State { field, values })
@@ -135,7 +143,7 @@ pub fn read_annotations(draft: &mut Draft<'_>, _: &Targets) {
 pub fn read_mock_values(draft: &mut Draft<'_>, _: &Targets) {
     for (field, text) in draft.settings.mock_values.clone() {
         let (keys, text) = (["mockValues", &field], Text(text));
-        check_text(draft, &keys, &text, &["number", "projectNumber"]);
+        check_text(draft, &keys, &text, &["selfName", "number", "projectNumber"]);
         match rules_of(draft, &field) {
             Some(rules) => rules.mock_value = Some(text),
             None => draft.fail(&keys, format!("there is no top-level field `{field}`"), "correct it, or remove it"),

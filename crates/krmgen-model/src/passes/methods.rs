@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use krmgen_definition::{IdSource, Input, Method, SoftDelete, Text, UpdateRoute, Wording};
+use krmgen_definition::{IdSource, Input, Method, SoftDelete, Text, Wording};
 use krmgen_kind::NamePattern;
 use prost_reflect::MethodDescriptor;
 
@@ -15,6 +15,9 @@ use crate::targets::{self, Targets};
 
 pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     let config = draft.settings.methods.clone();
+    let (patterns, place) = (draft.settings.identity.patterns.clone(), draft.place(&["identity", "patterns"]));
+    let patterns: Vec<_> = patterns.iter().filter_map(|text| draft.errors.keep(targets::pattern(text, &place))).collect();
+    let mut has_own_patterns = !patterns.is_empty();
     if let Some(name) = config.get.and_then(|get| get.name) {
         let get = find(draft, "get", &name);
         if get.as_ref().is_some_and(|get| get.output() != draft.kind.message && !resource::returns_operation(get)) {
@@ -25,6 +28,8 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
             );
         }
         draft.resource = Resource::around(&draft.kind.message, get);
+    } else if let Some(chosen) = has_own_patterns.then(|| Resource::within(&draft.kind.message, &patterns)).flatten() {
+        (draft.resource, has_own_patterns) = (chosen, false);
     }
     let mut resource = draft.resource.clone();
     let identity = &draft.settings.identity;
@@ -55,10 +60,8 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
             _ => {}
         }
     }
-    let (patterns, place) = (draft.settings.identity.patterns.clone(), draft.place(&["identity", "patterns"]));
-    if !patterns.is_empty() {
-        resource.patterns =
-            patterns.iter().filter_map(|text| draft.errors.keep(targets::pattern(text, &place))).collect();
+    if has_own_patterns {
+        (resource.patterns, resource.elsewhere) = (patterns, Vec::new());
     }
     if let Some(form) = draft.settings.identity.id_form {
         resource.patterns = resource.patterns.into_iter().map(|pattern| pattern.with_id_form(form.into())).collect();
@@ -113,21 +116,13 @@ pub fn lay_out_requests(draft: &mut Draft<'_>, _: &Targets) {
     let delete = standard("delete", Purpose::Delete, &resource.delete, config.delete);
     let undelete = standard("undelete", Purpose::Undelete, &resource.undelete, config.undelete);
 
-    let mut routes = Vec::new();
-    for route in config.routes {
-        draft.check_paths(&["methods", "routes"], &route.fields);
-        if let Some(method) = find(draft, "routes", &route.name) {
-            let method = lay_out(draft, "routes", &method, Purpose::Route, &route.request);
-            routes.push(UpdateRoute { sets: lives::value_set_by(draft, &route), fields: route.fields, method });
-        }
-    }
     for name in &config.extra {
         let extra = find(draft, "extra", name);
         draft.kind.methods.extend(extra);
     }
     let methods = &mut draft.kind.definition.methods;
     (methods.get, methods.list, methods.create) = (get.unwrap_or_default(), list, create);
-    (methods.update, methods.delete, methods.routes) = (update, delete, routes);
+    (methods.update, methods.delete) = (update, delete);
     methods.soft_delete = undelete.map(|method| SoftDelete { undelete: Some(method), ..SoftDelete::default() });
 }
 
@@ -142,6 +137,12 @@ pub fn lay_out(
     if purpose == Purpose::Create && draft.kind.definition.identity.id != IdSource::Client {
         request.retain(|_, input| *input != Input::Id);
     }
+    // Such a mask would erase the very fields that were edited.
+    let clears = |name: &str| {
+        let field = method.input().get_field_by_name(name);
+        field.is_some_and(|field| draft.behaviors.comments.of_field(&field).contains("fields to be cleared"))
+    };
+    request.retain(|field, input| *input != Input::Mask || !clears(field));
     for field in overrides.keys() {
         let found = field_keys::resolve_path(&method.input(), field, draft.place(&["methods", key, "request", field]));
         draft.errors.keep(found);
@@ -205,6 +206,14 @@ pub fn apply(draft: &mut Draft<'_>, keys: &[&str], overrides: &BTreeMap<String, 
             InputConfig::Field(path) => {
                 draft.check_paths(keys, [&path]);
                 Input::Field(path)
+            }
+            InputConfig::Added(path) => {
+                draft.check_paths(keys, [&path]);
+                Input::Added(path)
+            }
+            InputConfig::Removed(path) => {
+                draft.check_paths(keys, [&path]);
+                Input::Removed(path)
             }
             InputConfig::Variable(variable) => {
                 super::identity::check_variable(draft, keys, &variable);

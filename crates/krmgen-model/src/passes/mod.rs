@@ -1,6 +1,7 @@
 //! From a kind's config and protos to its model, in small steps.
 
 mod added;
+mod collections;
 mod declarations;
 mod endpoint;
 mod extras;
@@ -19,6 +20,7 @@ mod part;
 mod protocol;
 mod recursion;
 mod referents;
+mod routes;
 mod rules;
 mod sending;
 mod shape;
@@ -57,6 +59,7 @@ const CALLS: &[Pass] = &[
     identity::choose_id,
     lives::read_name_settings,
     methods::lay_out_requests,
+    routes::lay_out_routes,
     added::lay_out_reads,
     endpoint::find_endpoint,
     options::find_labels,
@@ -78,6 +81,7 @@ const FIELDS: &[Pass] = &[
     identity::add_name_fields,
     extras::add_extra_fields,
     extras::add_request_options,
+    collections::lay_out_collections,
     sending::check_fields,
     sending::check_mask,
     shape::settle_names,

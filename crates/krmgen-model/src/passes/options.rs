@@ -46,8 +46,10 @@ pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
     if draft.behaviors.fields.of(Some(&name), &field).is_none() {
         draft.reserved.insert(name.clone());
     }
-    if !config.service_keys.is_empty() {
-        draft.behaviors.fields.0.entry(name).or_default().1.service_keys.extend(config.service_keys);
+    if !config.service_keys.is_empty() || config.sent_after_create {
+        let (_, settings) = draft.behaviors.fields.0.entry(name).or_default();
+        settings.service_keys.extend(config.service_keys);
+        settings.sent_after_create |= config.sent_after_create;
     }
     draft.kind.definition.labels = Some(labels);
 }

@@ -8,8 +8,8 @@ use protox::file::{File, FileResolver};
 
 use crate::config::{AddedField, AddedType, Config};
 
-/// Added fields are numbered from here, far above any that a service has.
-pub const FIRST_NUMBER: u32 = 500_000_000;
+/// Added fields get the last numbers that protobuf allows. A converted REST API has hashes for numbers, of any size.
+pub const FIRST_NUMBER: u32 = (1 << 29) - 64;
 
 #[derive(Clone, Default)]
 pub struct Additions {
@@ -62,7 +62,7 @@ impl<R: FileResolver> FileResolver for Adding<R> {
         for message in &mut edited.message_type {
             for ((name, config), number) in added_to(message.name()).into_iter().flatten().zip(FIRST_NUMBER..) {
                 if is_field_name(name) && !message.field.iter().any(|own| own.name() == name) {
-                    message.field.push(declare(name, config.field_type, number));
+                    message.field.push(declare(name, &config.field_type, number));
                 }
             }
         }
@@ -75,14 +75,21 @@ fn is_field_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
 }
 
-fn declare(name: &str, field_type: AddedType, number: u32) -> FieldDescriptorProto {
-    let label = if field_type == AddedType::Strings { Label::Repeated } else { Label::Optional };
-    let scalar = if field_type == AddedType::Bytes { Type::Bytes } else { Type::String };
+fn declare(name: &str, field_type: &AddedType, number: u32) -> FieldDescriptorProto {
+    let (label, r#type, type_name) = match field_type {
+        AddedType::String => (Label::Optional, Type::String, None),
+        AddedType::Bytes => (Label::Optional, Type::Bytes, None),
+        AddedType::Boolean => (Label::Optional, Type::Bool, None),
+        AddedType::Strings => (Label::Repeated, Type::String, None),
+        AddedType::Message(name) => (Label::Optional, Type::Message, Some(name.clone())),
+        AddedType::Messages(name) => (Label::Repeated, Type::Message, Some(name.clone())),
+    };
     FieldDescriptorProto {
         name: Some(name.to_owned()),
         number: number.try_into().ok(),
         label: Some(label.into()),
-        r#type: Some(scalar.into()),
+        r#type: Some(r#type.into()),
+        type_name,
         ..FieldDescriptorProto::default()
     }
 }

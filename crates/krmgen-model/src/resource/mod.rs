@@ -3,12 +3,13 @@
 pub(crate) mod operation;
 mod patterns;
 pub(crate) mod requests;
+pub(crate) mod setters;
 mod verdict;
 
 use std::collections::BTreeMap;
 
-use krmgen_definition::{IdSource, Input};
-use krmgen_kind::NamePattern;
+use krmgen_definition::{HttpRule, IdSource, Input, Scope};
+use krmgen_kind::{NamePattern, Segment};
 use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor, ServiceDescriptor};
 
 pub use verdict::Unmanageable;
@@ -29,6 +30,8 @@ pub struct Resource {
     pub update: Option<MethodDescriptor>,
     pub delete: Option<MethodDescriptor>,
     pub undelete: Option<MethodDescriptor>,
+    /// The collections in other scopes, each with one of the patterns after the first.
+    pub(crate) elsewhere: Vec<Resource>,
     pub(crate) configured: Configured,
 }
 
@@ -83,19 +86,54 @@ pub(crate) fn services_near(message: &MessageDescriptor) -> Vec<ServiceDescripto
 
 impl Resource {
     pub fn of(message: &MessageDescriptor) -> Self {
+        Self::best(Self::collections(message)).unwrap_or_else(|| Self::around(message, None))
+    }
+
+    /// The same with only these collections. None unless each pattern is that of one.
+    pub(crate) fn within(message: &MessageDescriptor, patterns: &[NamePattern]) -> Option<Self> {
+        let mut chosen = Self::collections(message);
+        chosen.retain(|it| it.scoped().is_some() && patterns.iter().any(|wanted| wanted.same_shape(&it.patterns[0])));
+        Self::best(chosen).filter(|resource| resource.patterns.len() == patterns.len())
+    }
+
+    /// One for each method that reads `message`.
+    fn collections(message: &MessageDescriptor) -> Vec<Self> {
         let services = services_near(message);
         let methods = services.iter().flat_map(|service| service.methods().collect::<Vec<_>>());
-        let candidates = methods.filter(|method| is_get(method) && method.output() == *message);
+        let reads = methods.filter(|method| is_get(method) && method.output() == *message);
+        reads.map(|get| Self::around(message, Some(get))).collect()
+    }
+
+    /// The likeliest collection, joined with those that differ from it only in their scope.
+    fn best(mut collections: Vec<Self>) -> Option<Self> {
         let rank = |resource: &Self| {
-            let standard = resource.get.as_ref().is_some_and(|get| get.name()[3..] == *message.name());
+            let standard = resource.get.as_ref().is_some_and(|get| get.name()[3..] == *resource.message.name());
             // Some APIs have one service for projects and another for organizations.
             let in_project = resource.patterns.iter().any(|pattern| pattern.to_string().starts_with("projects/"));
-            (resource.create.is_none(), resource.update.is_none(), !standard, !in_project)
+            // Only the methods of the first collection have counterparts in the others.
+            let service = resource.get.as_ref().filter(|_| resource.scoped().is_some()).map(|get| get.parent_service());
+            let breadth = std::cmp::Reverse(service.map_or(0, |service| service.methods().len()));
+            (resource.create.is_none(), resource.update.is_none(), !standard, !in_project, breadth)
         };
-        candidates
-            .map(|get| Self::around(message, Some(get)))
-            .min_by_key(rank)
-            .unwrap_or_else(|| Self::around(message, None))
+        collections.sort_by_cached_key(rank);
+        let mut collections = collections.into_iter();
+        let mut best = collections.next()?;
+        let place = |resource: &Self| resource.scoped().map(|(before, _, after)| [before, after].concat());
+        let own = place(&best);
+        best.elsewhere = collections.filter(|it| own.is_some() && place(it) == own && it.create.is_some()).collect();
+        best.patterns.extend(best.elsewhere.iter().flat_map(|other| other.patterns.clone()));
+        Some(best)
+    }
+
+    /// The one form of its name, split at its scope, if it has a service of its own.
+    fn scoped(&self) -> Option<(&[Segment], Scope, &[Segment])> {
+        let [only] = &self.patterns[..] else { return None };
+        Scope::split(only).filter(|_| self.has_own_service())
+    }
+
+    /// Whether its service is for it alone, so that the methods are called `Get` and `Insert` with no noun.
+    pub(crate) fn has_own_service(&self) -> bool {
+        self.get.as_ref().is_some_and(|get| get.name() == "Get")
     }
 
     /// The resource that `get` reads, with the methods that are named like it.
@@ -109,6 +147,8 @@ impl Resource {
         };
         let verb = |verbs: &[&str]| verbs.iter().map(|verb| format!("{verb}{noun}")).collect::<Vec<_>>();
         let carries = |method: &MethodDescriptor| requests::body_field(&method.input(), message).is_some();
+        // A PUT would erase what is newer than the protos, or what reads leave out.
+        let is_put = |method: &MethodDescriptor| HttpRule::of(method).first().is_some_and(|rule| rule.verb == "PUT");
         let lists = |method: &MethodDescriptor| items_field(method, message).is_some();
         let mut list_names = vec![format!("List{}", naming::plural(noun)), format!("List{noun}")];
         let other_lists = siblings.iter().filter(|method| method.name().starts_with("List") && lists(method));
@@ -116,13 +156,15 @@ impl Resource {
         Self {
             patterns: patterns::infer(&annotation, get.as_ref()),
             list: find(&list_names, &lists),
-            create: find(&verb(&["Create"]), &|_| true),
-            update: find(&verb(&["Update", "Patch"]), &carries),
+            create: find(&verb(&["Create", "Insert"]), &|_| true),
+            update: find(&verb(&["Update"]), &|method| carries(method) && !is_put(method))
+                .or_else(|| find(&verb(&["Patch", "Update"]), &carries)),
             delete: find(&verb(&["Delete"]), &|_| true),
             undelete: find(&verb(&["Undelete"]), &|_| true),
             message: message.clone(),
             annotation,
             get,
+            elsewhere: Vec::new(),
             configured: Configured::default(),
         }
     }
@@ -162,6 +204,7 @@ impl Resource {
             .name_field()
             .filter(|name| self.configured.create_request || requests::create_carries(self, create, name))
         {
+            Some(name) if self.has_own_service() && is_held_to_a_syntax(&comments.of_field(&name)) => IdSource::Client,
             Some(name) if name_is_the_clients(&name, &comments.of_field(&name).to_lowercase()) => IdSource::Client,
             _ => IdSource::Server,
         }
@@ -211,6 +254,12 @@ pub(crate) fn says_the_server_names_it(comment: &str) -> bool {
         "except",
     ];
     BY_SERVER.iter().any(|phrase| comment.contains(phrase))
+}
+
+/// A rule for how to spell a name concerns only whoever makes it up.
+fn is_held_to_a_syntax(comment: &str) -> bool {
+    let comment = comment.to_lowercase().replace(' ', "");
+    comment.contains("rfc1035") && !comment.trim_start_matches('[').starts_with("outputonly")
 }
 
 fn name_is_the_clients(name: &FieldDescriptor, comment: &str) -> bool {

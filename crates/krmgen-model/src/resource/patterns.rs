@@ -70,10 +70,17 @@ fn of_url(url: &Template) -> Option<NamePattern> {
         [] => None,
         [only] if only.len() > 1 => of_globs(*only),
         several if several.iter().any(|globs| **globs != [Glob::One]) => None,
+        // What is read by a verb, as in `/shelves/{shelf}/getLabel`, has no name in the URL.
+        _ if url.parts.last().is_some_and(is_verb) => None,
         // The name comes in pieces, as in `/v1/shelves/{shelf_id}/books/{book_id}`.
         _ => {
             let globs = url.parts.iter().flat_map(TemplatePart::globs);
             of_globs(globs.skip_while(|glob| !naming::is_version(glob.as_str())).skip(1))
         }
     }
+}
+
+fn is_verb(part: &TemplatePart) -> bool {
+    let TemplatePart::Fixed(Glob::Word(word)) = part else { return false };
+    word.strip_prefix("get").is_some_and(|noun| noun.starts_with(char::is_uppercase))
 }

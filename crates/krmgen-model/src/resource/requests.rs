@@ -82,7 +82,7 @@ pub fn infer(resource: &Resource, method: &MethodDescriptor, purpose: Purpose) -
     inputs
 }
 
-fn same_type(one: &FieldDescriptor, other: &FieldDescriptor) -> bool {
+pub fn same_type(one: &FieldDescriptor, other: &FieldDescriptor) -> bool {
     let entry =
         |field: &FieldDescriptor| field.kind().as_message().map(|m| m.fields().map(|f| f.kind()).collect::<Vec<_>>());
     if one.is_map() && other.is_map() {
@@ -104,7 +104,9 @@ fn by_name(field: &FieldDescriptor, purpose: Purpose) -> Option<Input> {
         ("etag", Purpose::Update | Purpose::Route | Purpose::Delete | Purpose::Undelete) => Input::Etag,
         ("validate_only", _) if is_flag => Input::ValidateOnly,
         ("force", Purpose::Delete) if is_flag => Input::Force { when: None },
-        ("page_size", Purpose::List) if field.kind() == Kind::Int32 => Input::PageSize,
+        ("page_size" | "max_results", Purpose::List) if matches!(field.kind(), Kind::Int32 | Kind::Uint32) => {
+            Input::PageSize
+        }
         ("page_token", Purpose::List) if is_string(field) => Input::PageToken,
         ("view", Purpose::Get | Purpose::List) => {
             let full =

@@ -55,11 +55,27 @@ impl<'a> Cloud<'a> {
 
     fn write_request(&self, method: &Method, inputs: Inputs<'_>) -> Result<Call, Failure> {
         let definition = &self.kind.definition;
-        let style = definition.protocol.methods.get(&method.name).and_then(|rpc| rpc.update);
+        let sent = self.requests.method_at(method, inputs.location).map_err(Failure::unsent)?;
+        let style = definition.protocol.methods.get(&sent.name).and_then(|rpc| rpc.update);
         let merges = style == Some(UpdateStyle::MergePatch) && self.clients.transport(definition) == Transport::Rest;
         let change = inputs.read.zip(inputs.body).filter(|_| merges);
-        let patch = change.map(|(read, body)| with_removals(read, body, inputs.mask));
+        let patch = change.map(|(read, body)| with_removals(read, &self.own_share(body, inputs.mask), inputs.mask));
         self.requests.build(method, Inputs { body: patch.as_ref().or(inputs.body), ..inputs }).map_err(Failure::unsent)
+    }
+
+    /// `body` less what others may be changing. A merge patch keeps what it leaves out, and replaces a list that it holds.
+    fn own_share(&self, body: &DynamicMessage, mask: &[String]) -> DynamicMessage {
+        let (definition, mut body) = (&self.kind.definition, body.clone());
+        // The document of a part has no spec.
+        let is_document = definition.layout.objects.is_empty();
+        for field in self.kind.message.fields().filter(|field| field.is_list() || is_document) {
+            let mut sent = mask.iter().chain(definition.tokens()).chain(definition.identity.fields.keys());
+            let is_sent = sent.any(|path| message::top_field(path) == field.name());
+            if !is_sent && spec_path(&definition.layout, field.name()).is_none() {
+                body.clear_field(&field);
+            }
+        }
+        body
     }
 
     /// Has a write only validated. The inner error says why the service was not asked.
@@ -150,7 +166,11 @@ impl<'a> Cloud<'a> {
             let is_given = path.is_some_and(|path| json_at(requests.spec, path.trim_start_matches("spec.")).is_some());
             match self.send(Verb::Get, call, location).await {
                 Ok(answer) => {
-                    if let Some((_, value)) = message::get(&reply::decode(kind, &answer)?, &read.from) {
+                    let answer = reply::decode(kind, &answer)?;
+                    if message::text(&answer, "next_page_token").is_some() {
+                        return Err(Failure::unreadable(format!("`{}` has more than one page", read.field)));
+                    }
+                    if let Some(value) = message::gather(&answer, &read.from) {
                         resource.try_set_field_by_name(&read.field, value).map_err(Failure::unreadable)?;
                     }
                 }

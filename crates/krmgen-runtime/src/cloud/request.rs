@@ -11,7 +11,7 @@ use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
 use crate::k8s::{Object, json_at};
 use crate::message::{self, element_kind};
-use crate::plan::{Annotations, Location};
+use crate::plan::{Annotations, Location, membership};
 
 const PAGE_SIZE: u32 = 100;
 
@@ -22,6 +22,8 @@ pub enum RequestError {
     Method { method: String },
     #[error("the request field `{field}` of {method} cannot hold the value that is meant for it")]
     Field { method: String, field: String },
+    #[error("the service has nothing like {method} for {scope}; revert the edit, or replace the object")]
+    Elsewhere { method: String, scope: String },
     #[error("the annotation {key} does not fit the request field `{field}`; correct it or remove it")]
     Annotation { key: String, field: String },
 }
@@ -69,8 +71,17 @@ pub struct RequestBuilder<'a> {
     pub resolved: bool,
 }
 
-impl RequestBuilder<'_> {
-    pub fn build(&self, method: &Method, inputs: Inputs<'_>) -> Result<Call, RequestError> {
+impl<'a> RequestBuilder<'a> {
+    /// The method that does the work of `method` in the collection at `location`.
+    pub fn method_at(&self, method: &'a Method, location: &Location) -> Result<&'a Method, RequestError> {
+        self.kind.definition.method_at(method, location.scope()).ok_or_else(|| RequestError::Elsewhere {
+            method: method.name.clone(),
+            scope: location.scope().map(ToString::to_string).unwrap_or_default(),
+        })
+    }
+
+    pub fn build(&self, method: &'a Method, inputs: Inputs<'_>) -> Result<Call, RequestError> {
+        let method = self.method_at(method, inputs.location)?;
         let descriptor = find_method(&self.kind.pool, &method.name);
         let descriptor = descriptor.ok_or_else(|| RequestError::Method { method: method.name.clone() })?;
         let mut request = DynamicMessage::new(descriptor.input());
@@ -101,9 +112,15 @@ impl RequestBuilder<'_> {
                 return body.map_or(Some(()), |body| set(request, path, Value::Message(body)));
             }
             Input::Field(source) => {
-                let value = inputs.body.and_then(|body| message::get(body, source));
-                return value.map_or(Some(()), |(_, value)| set(request, path, value));
+                return match inputs.body.and_then(|body| message::get(body, source)) {
+                    Some((_, value)) => set(request, path, value),
+                    // A setter that clears its field still needs the message around that.
+                    None if inputs.read.is_some() && path.contains('.') => message::holder(request, path).map(drop),
+                    None => Some(()),
+                };
             }
+            Input::Added(list) => return self.set_elements(request, path, list, inputs.body.zip(inputs.read)),
+            Input::Removed(list) => return self.set_elements(request, path, list, inputs.read.zip(inputs.body)),
             Input::Text(wording) => return self.set_text(request, path, wording, inputs),
             Input::Mask => return self.set_mask(request, path, inputs.mask),
             Input::Spec(source) => return self.set_from_spec(request, path, source).or((!self.resolved).then_some(())),
@@ -139,6 +156,30 @@ impl RequestBuilder<'_> {
             }
         };
         json.map_or(Some(()), |json| message::set_json(request, path, json))
+    }
+
+    /// Sends the elements of `list` that only the first of `sides` has.
+    fn set_elements(
+        &self,
+        request: &mut DynamicMessage,
+        path: &str,
+        list: &str,
+        sides: Option<(&DynamicMessage, &DynamicMessage)>,
+    ) -> Option<()> {
+        let ((one, other), (_, field)) = (sides?, message::holder(request, path)?);
+        let fitted = |element: Value| match (element, field.kind().as_message()) {
+            // The request may take only a field of the element, or each string in a message of its own.
+            (Value::Message(element), None) => Some(message::get(&element, field.name())?.1),
+            (text @ Value::String(_), Some(wrapper)) => {
+                let mut wrapped = DynamicMessage::new(wrapper.clone());
+                wrapped.try_set_field(&wrapper.fields().next()?, text).ok()?;
+                Some(Value::Message(wrapped))
+            }
+            (element, _) => Some(element),
+        };
+        let mut elements = membership::only_in(&self.kind.definition, list, one, other).into_iter().map(fitted);
+        let value = if field.is_list() { Value::List(elements.collect::<Option<_>>()?) } else { elements.next()?? };
+        set(request, path, value)
     }
 
     /// A list takes the text as its one element.

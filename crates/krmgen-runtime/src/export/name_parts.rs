@@ -1,6 +1,6 @@
 //! Writes a resource's name into the spec in full, so that no default of a namespace can redirect it.
 
-use krmgen_definition::{Layout, NamePart, Shape};
+use krmgen_definition::{Layout, NamePart, Scope, Shape};
 use krmgen_kind::ResourceName;
 use serde_json::{Value, json};
 
@@ -24,6 +24,9 @@ pub fn write(kind: &LoadedKind, name: &ResourceName, object: &mut Object) {
         let is_enough = identity.whole_id(short, |variable| name.get(variable).map(str::to_owned)) == name.id();
         let id = if is_enough { short } else { name.id() };
         set(field, id, id);
+    }
+    if let Some(field) = identity.location_field.as_ref().filter(|_| Scope::of(name.pattern()) == Some(Scope::Global)) {
+        set(field, Scope::GLOBAL, Scope::GLOBAL);
     }
     let mut container = container_of(name.pattern())
         .filter(|(_, variable)| name.pattern().id_variable() != Some(variable))

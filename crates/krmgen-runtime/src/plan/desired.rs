@@ -121,17 +121,18 @@ impl Checked<'_> {
         let mut spec = object.spec().clone();
         let variable = |name: &str| {
             let container = Container::ALL.into_iter().find(|container| container.singular() == name);
-            location
-                .scope()
-                .and_then(|scope| scope.get(name))
-                .or_else(|| Some(locator.default_container(container?)?.1))
+            let region = || Some(location.scope()?.get("zone").filter(|_| name == "region")?.rsplit_once('-')?.0);
+            let own = location.scope().and_then(|scope| scope.get(name)).or_else(region);
+            own.or_else(|| Some(locator.default_container(container?)?.1))
         };
+        let roams = kind.definition.identity.location_field.is_some();
+        let beside = location.name.as_ref().filter(|_| roams).map(ResourceName::pattern);
         let parts = part_fields(&kind.definition.identity);
         for slot in &self.references {
             let (Some(value), Some(json)) = (references.get(slot.field()), spec.pointer_mut(&slot.pointer)) else {
                 continue;
             };
-            *json = match slot.complete(value, variable) {
+            *json = match slot.complete(value, beside, variable) {
                 // The name has been built from it already.
                 Err(_) if parts.contains(slot.field()) => slot.wrap(value.clone()),
                 completed => completed?,

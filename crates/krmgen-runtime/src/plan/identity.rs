@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use krmgen_definition::{Container, IdSource, Identity, Input, NameForm, NamePart};
+use krmgen_definition::{Container, IdSource, Identity, Input, NameForm, NamePart, Scope};
 use krmgen_kind::{IdForm, NamePattern, ResourceName, Segment};
 use prost_reflect::DynamicMessage;
 use serde_json::Value;
@@ -209,10 +209,12 @@ impl<'a> Locator<'a> {
     }
 
     fn choose(&self, given: &[&str], id: Option<&str>) -> Result<Location, Blocked> {
-        let takes_all =
-            |form: &&NameForm| given.iter().all(|field| form.parts.iter().any(|part| field_of(part) == Some(field)));
+        let location_field = self.kind.definition.identity.location_field.as_deref();
+        let takes = |form: &NameForm, field| {
+            Some(field) == location_field || form.parts.iter().any(|part| field_of(part) == Some(field))
+        };
         let (mut built, mut errors) = (Vec::new(), Vec::new());
-        for form in self.kind.definition.identity.forms.iter().filter(takes_all) {
+        for form in self.forms_in_scope()?.into_iter().filter(|form| given.iter().all(|field| takes(form, field))) {
             match self.build(form, id) {
                 Ok((level, location)) => {
                     built.push((level, container_of(&form.pattern).map(|found| found.0), location));
@@ -237,6 +239,21 @@ impl<'a> Locator<'a> {
             return Err(Blocked::new(format!("the annotations {one} and {other} both apply; remove one")));
         }
         Ok(location.clone())
+    }
+
+    /// The forms that fit the spec's location, for a kind with several collections.
+    fn forms_in_scope(&self) -> Result<Vec<&'a NameForm>, Blocked> {
+        let Identity { forms, location_field, .. } = &self.kind.definition.identity;
+        let Some((field, location)) = location_field.as_ref().and_then(|field| Some((field, self.value(field)?))) else {
+            return Ok(forms.iter().collect());
+        };
+        let wanted = Some(Scope::of_location(&location));
+        let fitting: Vec<_> = forms.iter().filter(|form| Scope::of(&form.pattern) == wanted).collect();
+        if fitting.is_empty() {
+            let nouns: Vec<_> = forms.iter().filter_map(|form| Scope::of(&form.pattern)).map(Scope::noun).collect();
+            return Err(Blocked::at(format!("spec.{field}"), format!("must be {}", nouns.join(" or "))));
+        }
+        Ok(fitting)
     }
 
     fn build(&self, form: &NameForm, id: Option<&str>) -> Result<(Level, Location), Blocked> {

@@ -3,12 +3,17 @@
 use krmgen_definition::Mask;
 use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor};
 
+use super::membership;
 use super::place::Place;
 use crate::catalog::LoadedKind;
 use crate::message::{self, is_opaque, is_within, join};
 
 /// The top-level field that holds `field`, unless the kind's mask descends into it.
 pub fn paths_for(kind: &LoadedKind, field: &str, actual: &DynamicMessage, body: &DynamicMessage) -> Vec<String> {
+    let steps = membership::steps(&kind.definition, field, actual, body);
+    if !steps.is_empty() {
+        return steps;
+    }
     let inside =
         |path: &str| singular_message(&kind.message, path).filter(|_| descends(&kind.definition.methods.mask, path));
     let mut prefixes = field.match_indices('.').map(|(end, _)| &field[..end]).chain([field]);

@@ -23,6 +23,7 @@ mod identity;
 mod labels;
 mod links;
 mod mask;
+pub(crate) mod membership;
 mod outcome;
 mod outputs;
 mod overlay;

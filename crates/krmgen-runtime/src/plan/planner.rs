@@ -120,7 +120,8 @@ fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &H
             plan.applied = plan.target.clone();
             defaults.fill(&mut body, &root);
             require_content(kind, desired, &body)?;
-            if let Some((settings, wanted)) = &labels {
+            let is_later = |field: &str| root.at(field).is_some_and(|place| place.rules.sent_after_create);
+            if let Some((settings, wanted)) = labels.as_ref().filter(|(settings, _)| !is_later(&settings.field)) {
                 let marker = desired.marker.clone().map(|marker| (Labels::MARKER.to_owned(), marker));
                 write_labels(settings, &mut body, &wanted.labels.clone().into_iter().chain(marker).collect());
             }

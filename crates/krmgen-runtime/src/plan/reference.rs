@@ -1,6 +1,6 @@
 //! References: from what a spec says to the value that is sent.
 
-use krmgen_definition::{Reference, Target};
+use krmgen_definition::{Reference, Scope, Target};
 use krmgen_kind::{FieldError, NamePattern, ResourceName, Segment};
 use serde_json::{Value, json};
 
@@ -96,8 +96,14 @@ impl<'a> ReferenceSlot<'a> {
         Ok(value.to_owned())
     }
 
-    /// The JSON that the mapper takes, given the variables of the referrer's own name.
-    pub fn complete<'v>(&self, value: &'v str, variable: impl Fn(&str) -> Option<&'v str>) -> Result<Value, Blocked> {
+    /// The JSON that the mapper takes, given the variables of the referrer's own name. `beside` is the form of that
+    /// name, if its kind has several collections.
+    pub fn complete<'v>(
+        &self,
+        value: &'v str,
+        beside: Option<&NamePattern>,
+        variable: impl Fn(&str) -> Option<&'v str>,
+    ) -> Result<Value, Blocked> {
         let mistake = |message: String| Blocked::at(&self.spec_path, message);
         // `networks/default` says no more than `default`.
         let own_collection = |pattern: &NamePattern| match pattern.segments() {
@@ -107,6 +113,8 @@ impl<'a> ReferenceSlot<'a> {
         let value = self.reference.expand.as_ref().and_then(own_collection).unwrap_or(value);
         let mut value = match &self.reference.expand {
             Some(pattern) if !value.is_empty() && !value.contains('/') => {
+                let widened = beside.and_then(|own| widened(pattern, own));
+                let pattern = widened.as_ref().unwrap_or(pattern);
                 let id = pattern.variables().last();
                 let name = pattern.format(|name| if Some(name) == id { Some(value) } else { variable(name) });
                 name.map_err(|error| mistake(format!("{error}; give the whole name")))?.to_string()
@@ -126,6 +134,14 @@ impl<'a> ReferenceSlot<'a> {
     pub fn wrap(&self, value: String) -> Value {
         if matches!(self.form, Form::Text(_)) { Value::String(value) } else { json!({"external": value}) }
     }
+}
+
+/// `pattern` in the scope of `own`, if that is wider: what a regional resource names by a bare id is regional too.
+fn widened(pattern: &NamePattern, own: &NamePattern) -> Option<NamePattern> {
+    let ((_, theirs, rest), (_, ours, own_rest)) = (Scope::split(pattern)?, Scope::split(own)?);
+    let start = own.prefix(own.segments().len() - own_rest.len());
+    let rest = pattern.to_string().split('/').skip(pattern.segments().len() - rest.len()).collect::<Vec<_>>().join("/");
+    format!("{start}/{rest}").parse().ok().filter(|_| ours < theirs)
 }
 
 /// Fills a template from a name, or gives the word that the name lacks.

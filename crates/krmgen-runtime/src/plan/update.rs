@@ -7,7 +7,7 @@ use prost_reflect::{DynamicMessage, ReflectMessage};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Applied, Blocked};
+use super::{Applied, Blocked, membership};
 use crate::message::{self, element_kind, is_within, top_field};
 
 /// Why a field is sent.
@@ -76,14 +76,16 @@ pub fn scalar_at(resource: &DynamicMessage, path: &str) -> Option<String> {
     message::text(resource, path).or_else(default)
 }
 
-/// The method that gives a top-level field the value that it has in `body`, and its turn.
-fn method_to_set<'a>(definition: &'a Definition, field: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
-    let routes = definition.methods.routes.iter().enumerate();
+/// The method that gives a path of the mask the value that it has in `body`, and its turn.
+fn method_to_set<'a>(definition: &'a Definition, masked: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
+    let (field, routes) = (top_field(masked), definition.methods.routes.iter().enumerate());
     let mut routes = routes.filter(|(_, route)| route.fields.iter().any(|routed| routed == field)).peekable();
     if routes.peek().is_none() {
         return method_for(definition, field);
     }
-    let route = routes.find(|(_, route)| route.sets.is_none() || route.sets == scalar_at(body, field));
+    let route = routes.find(|(_, route)| {
+        membership::makes(&route.method, masked) && (route.sets.is_none() || route.sets == scalar_at(body, field))
+    });
     route.map(|(turn, route)| (turn, &route.method))
 }
 
@@ -91,8 +93,8 @@ fn method_to_set<'a>(definition: &'a Definition, field: &str, body: &DynamicMess
 pub fn check_routes(definition: &Definition, update: &Update) -> Result<(), Blocked> {
     let is_routed =
         |field: &str| definition.methods.routes.iter().any(|route| route.fields.iter().any(|it| it == field));
-    let is_stuck = |field: &str| is_routed(field) && method_to_set(definition, field, &update.body).is_none();
-    match update.differences.iter().find(|difference| is_stuck(&difference.field)) {
+    let is_stuck = |masked: &String| is_routed(masked) && method_to_set(definition, masked, &update.body).is_none();
+    match update.differences.iter().find(|difference| difference.mask.iter().any(is_stuck)) {
         Some(stuck) => Err(Blocked::at(&stuck.path, "no method of the service sets this value; give another")),
         None => Ok(()),
     }
@@ -114,7 +116,7 @@ impl Update {
         definition: &'d Definition,
         ready: impl Fn(&str) -> bool,
     ) -> Option<UpdateCall<'_, 'd>> {
-        let turn_of = |path: &str| method_to_set(definition, top_field(path), &self.body);
+        let turn_of = |path: &str| method_to_set(definition, path, &self.body);
         let mut paths = self.paths();
         paths.retain(|path| ready(path));
         let (turn, method) = paths.iter().filter_map(|path| turn_of(path)).min_by_key(|(turn, _)| *turn)?;

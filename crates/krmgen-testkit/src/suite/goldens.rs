@@ -30,8 +30,7 @@ static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn step(name: &str, calls: &[Call], definition: &Definition) -> String {
     let mut lines = vec![format!("# {name}\n")];
     for call in calls {
-        let is_poll = call.short_method() == "GetOperation"
-            || definition.protocol.operation.as_ref().is_some_and(|rules| rules.poll.name == call.method);
+        let is_poll = call.short_method() == "GetOperation" || definition.polls().any(|poll| poll.name == call.method);
         let line = line(call);
         if !is_poll && (call.write || !lines.contains(&line)) {
             lines.push(line);

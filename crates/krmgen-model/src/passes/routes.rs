@@ -1,0 +1,60 @@
+//! The methods that change only some fields: those that config names, and those that the protos show.
+
+use krmgen_definition::{Input, UpdateRoute};
+
+use super::{Draft, lives, methods};
+use crate::config::FieldConfig;
+use crate::resource::requests::Purpose;
+use crate::resource::setters::{self, Setter};
+use crate::targets::Targets;
+
+/// The inferred ones come before those of the config, bar those that are marked `first`.
+pub fn lay_out_routes(draft: &mut Draft<'_>, _: &Targets) {
+    let configured = draft.settings.methods.routes.clone();
+    let mut routes = Vec::new();
+    for setter in setters::infer(&draft.resource) {
+        let is_taken = |field: &String| configured.iter().any(|route| route.fields.contains(field));
+        if !setter.fields().any(is_taken) {
+            routes.extend(inferred(draft, &setter));
+        }
+    }
+    let mut first = 0;
+    for route in configured {
+        draft.check_paths(&["methods", "routes"], &route.fields);
+        if let Some(method) = methods::find(draft, "routes", &route.name) {
+            let method = methods::lay_out(draft, "routes", &method, Purpose::Route, &route.request);
+            let laid_out = UpdateRoute { sets: lives::value_set_by(draft, &route), fields: route.fields, method };
+            routes.insert(if route.first { first } else { routes.len() }, laid_out);
+            first += usize::from(route.first);
+        }
+    }
+    draft.kind.definition.methods.routes = routes;
+}
+
+/// None if config says that one of its fields is not to be changed.
+fn inferred(draft: &mut Draft<'_>, setter: &Setter) -> Option<UpdateRoute> {
+    let message = draft.kind.message.clone();
+    let fields: Vec<_> = setter.fields().filter(|field| !field.ends_with("fingerprint")).cloned().collect();
+    let described: Vec<_> = fields.iter().filter_map(|name| message.get_field_by_name(name)).collect();
+    let is_fixed = |config: &FieldConfig| config.omit.is_some() || config.immutable.or(config.output_only) == Some(true);
+    let behaviors = &mut draft.behaviors;
+    if described.iter().any(|it| behaviors.fields.of(Some(it.name()), it).is_some_and(|(_, config)| is_fixed(config))) {
+        return None;
+    }
+    let edits_members = setter.inputs.values().any(|input| matches!(input, Input::Added(_) | Input::Removed(_)));
+    for field in described {
+        // A field is marked as an output if neither Create nor Update takes it.
+        let is_output = behaviors.rules(None, &field).output_only;
+        if is_output || edits_members {
+            let key = if behaviors.fields.0.contains_key(field.name()) { field.name() } else { field.full_name() };
+            let entry = behaviors.fields.0.entry(key.to_owned());
+            let (_, config) = entry.or_insert_with(|| (field.name().to_owned(), <_>::default()));
+            config.output_only = Some(false);
+            config.sent_after_create |= is_output;
+            config.unordered = config.unordered.or(edits_members.then_some(true));
+        }
+    }
+    let mut method = methods::lay_out(draft, "routes", &setter.method, Purpose::Route, &<_>::default());
+    method.request.extend(setter.inputs.clone());
+    Some(UpdateRoute { fields, method, sets: None })
+}
