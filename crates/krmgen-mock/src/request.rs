@@ -42,6 +42,8 @@ pub struct Request {
     pub transport: Transport,
     /// The part of a merge patch that is the resource.
     pub merge_patch: Option<serde_json::Value>,
+    /// For a Get that several kinds share, what it names of each. They are sides of one resource.
+    pub sides: Vec<ResourceName>,
 }
 
 impl Request {
@@ -56,7 +58,11 @@ impl Request {
         let name = NameParts { handler, message, body: &body, words: &words }.name()?;
         let merge_patch = sent.merge_patch.as_ref().zip(handler.method.field_for(&Input::Body));
         let merge_patch = merge_patch.map(|(json, path)| member(json, &message.descriptor(), path).clone());
-        Ok(Self { handler: handler.clone(), message: message.clone(), body, name, transport, merge_patch })
+        Ok(Self { handler: handler.clone(), message: message.clone(), body, name, transport, merge_patch, sides: Vec::new() })
+    }
+
+    pub fn with_sides(self, sides: Vec<ResourceName>) -> Self {
+        Self { sides, ..self }
     }
 
     /// The name to log, and to match faults with.

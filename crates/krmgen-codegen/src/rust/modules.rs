@@ -14,6 +14,7 @@ fn generated_module(visibility: &str, name: &str, file: &str) -> String {
 pub fn service(kinds: &[&Kind]) -> String {
     let mut items = vec![format!("// {MARK}\n"), generated_module("pub ", "pb", "pb")];
     items.extend(kinds.iter().map(|kind| format!("pub mod {};\n", kind.config.module)));
+    items.extend(kinds.iter().any(|kind| kind.config.has_shared_code).then(|| "mod shared;\n".to_owned()));
     items.push("static DESCRIPTORS: &[u8] = include_bytes!(\"descriptors.generated.binpb\");\n".to_owned());
     items.join("\n")
 }

@@ -63,7 +63,10 @@ impl Cloud {
                 request.handler.kind.respell_project(&mut request.body, &project_number(project), project);
             }
         }
+        let reads = attempts.iter().flatten().filter(|request| request.handler.verb == Verb::Get);
+        let sides: Vec<_> = reads.map(|request| request.name.clone()).collect();
         let best = attempts.into_iter().min_by_key(|attempt| attempt.as_ref().map_or(2, |r| u8::from(!self.suits(r))));
+        let best = best.map(|attempt| attempt.map(|request| request.with_sides(sides)));
         best.unwrap_or_else(|| Err(Status::unimplemented("the mock serves only the methods that its kinds use")))
     }
 

@@ -5,7 +5,7 @@ use prost_reflect::{DynamicMessage, Value};
 use tonic::Status;
 
 use super::reply::Reply;
-use super::store::{Entry, ResourceId};
+use super::store::ResourceId;
 use super::{Cloud, absent, id_of};
 use crate::faults::Injected;
 use crate::fields;
@@ -26,14 +26,15 @@ impl Cloud {
         if id.kind.definition.methods.delete.is_none() || !self.store.has_existed(&id) {
             self.materialize(&id);
         }
-        if !self.store.get_mut(&id).is_some_and(Entry::read) {
-            return id
-                .kind
-                .vacant(&id.name)
-                .map(|vacant| self.reply(request, Some(&vacant)))
-                .ok_or_else(|| absent(&id));
+        let found = self.store.get_mut(&id).and_then(|entry| entry.read().then(|| entry.message.clone()));
+        let mut resource = found.or_else(|| id.kind.vacant(&id.name)).ok_or_else(|| absent(&id))?;
+        let sides = request.sides.iter().filter(|name| **name != id.name);
+        for (field, value) in sides.filter_map(|name| self.store.named(name.as_str())).flat_map(|it| it.message.fields()) {
+            if !resource.has_field_by_name(field.name()) {
+                fields::set(&mut resource, field.name(), Some(value.clone()));
+            }
         }
-        Ok(self.reply(request, self.store.get(&id).map(|entry| &entry.message)))
+        Ok(self.reply(request, Some(&resource)))
     }
 
     pub(super) fn side_read(&self, request: &Request, field: &str, from: &str) -> Result<Reply, Status> {

@@ -25,6 +25,7 @@ impl UserFiles {
         }
         for service in project.folders("services") {
             project.load(&format!("{service}/service.yaml"))?;
+            project.load(&format!("{service}/src/shared.rs"))?;
             for kind in project.folders(&format!("{service}/src")) {
                 for file in ["resource.yaml", "hooks.rs", "mapper.rs"] {
                     project.load(&format!("{kind}/{file}"))?;

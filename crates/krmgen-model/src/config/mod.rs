@@ -71,6 +71,8 @@ pub struct KindConfig {
     pub message: String,
     pub settings: ResourceConfig,
     pub has_hooks: bool,
+    /// Whether its service has a `shared.rs`.
+    pub has_shared_code: bool,
     pub has_mapper: bool,
     pub(crate) layers: Layers,
 }
@@ -213,6 +215,7 @@ fn kind_config(
         kind: needed(&settings.kind, "kind", "LibraryBook")?,
         message: needed(&settings.message, "message", "example.library.v1.Book")?,
         has_hooks: has("hooks.rs"),
+        has_shared_code: files.files.contains_key(&format!("services/{service}/src/shared.rs")),
         has_mapper: has("mapper.rs"),
         settings,
         layers,

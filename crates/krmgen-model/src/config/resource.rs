@@ -382,7 +382,7 @@ pub struct MaskConfig {
     pub leaves: Vec<String>,
     /// Fields of Update's request, filled from the spec, that take effect only when the mask names them.
     pub options: Vec<String>,
-    /// Whether each call may change only one path.
+    /// Whether each call may change only one path. It holds for a merge patch too.
     pub one_at_a_time: bool,
     /// The only top-level fields that Update takes. The others become immutable.
     pub only: Vec<String>,

@@ -65,6 +65,7 @@ fn kind(name: &str, module: String, output: &str, own: Layer, project: &Layer) -
         kind: name.to_owned(),
         message,
         has_hooks: false,
+        has_shared_code: false,
         has_mapper: false,
         settings,
         layers,

@@ -1,15 +1,15 @@
-//! The methods of a kind's other collections: the regional one beside the global one, or the like.
+//! Kinds whose collections are global, regional or zonal: the methods of each, and where a bare id lies.
 
 use std::collections::BTreeMap;
 
-use krmgen_definition::{Collection, HttpRule, Input, Method, RoutingParameter, Rpc};
+use krmgen_definition::{Collection, HttpRule, Input, Method, RoutingParameter, Rpc, Scope};
 use prost_reflect::{FieldDescriptor, MethodDescriptor};
 
 use super::Draft;
 use crate::resource::requests::{self, Inputs, Purpose};
 use crate::resource::{Resource, operation};
-use crate::schema;
-use crate::targets::Targets;
+use crate::schema::{self, Origin};
+use crate::targets::{EXTERNAL_REF, Targets};
 
 /// Comes once the first collection's requests are complete, since the others' are made from them.
 pub fn lay_out_collections(draft: &mut Draft<'_>, _: &Targets) {
@@ -73,4 +73,22 @@ fn describe(draft: &mut Draft<'_>, own: &str, twin: &MethodDescriptor) {
     let rpc = Rpc { http, routing, ..rpcs.get(own).cloned().unwrap_or_default() };
     rpcs.insert(twin.full_name().to_owned(), rpc);
     draft.kind.methods.push(twin.clone());
+}
+
+/// Such an API takes no bare id of one of its resources. One is completed to the collection nearest the referrer's.
+pub fn expand_ids(draft: &mut Draft<'_>, targets: &Targets) {
+    let own = draft.resource.patterns.iter().filter_map(Scope::of).max();
+    let Some(own) = own.filter(|_| draft.resource.has_own_service()) else { return };
+    let fields = draft.kind.schema.objects.iter_mut().flat_map(|object| &mut object.fields);
+    let sent = fields.filter(|field| matches!(field.origin, Origin::Proto(_)));
+    for reference in sent.filter_map(|field| field.ty.reference_mut()) {
+        // It may give some other value of the referent, such as an address.
+        let is_name = |target: &&krmgen_definition::Target| target.value_from.iter().any(|path| path == EXTERNAL_REF);
+        let keeps_names = reference.format.as_deref().is_none_or(|format| format == "{name}");
+        let Some(target) = reference.targets.first().filter(|it| is_name(it) && keeps_names) else { continue };
+        let referent = targets.0.iter().find(|it| it.target.kind == target.kind && it.service.is_some());
+        let scoped = referent.iter().flat_map(|it| &it.patterns).filter_map(|it| Some((Scope::of(it)?, it)));
+        let nearest = scoped.max_by_key(|(scope, _)| (*scope <= own).then_some(*scope));
+        reference.expand = reference.expand.take().or(nearest.map(|(_, pattern)| pattern.clone()));
+    }
 }

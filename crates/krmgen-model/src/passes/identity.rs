@@ -36,7 +36,7 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
         let field = resource.message.get_field_by_name(name).filter(|_| resource.has_own_service());
         field.is_some_and(|field| draft.behaviors.rules(Some(name), &field).output_only)
     };
-    fields.extend(resource.name_pieces().into_iter().filter(|(name, input)| *input == Input::Id || !is_own(name)));
+    fields.extend(resource.name_pieces().into_iter().filter(|(name, _)| !is_own(name)));
     fields.extend(resource.id_in_body(comments).map(|field| (field.name().to_owned(), Input::Id)));
     draft.check_paths(&["identity", "fields"], config.fields.keys());
     draft.check_paths(&["identity", "uniqueKey"], &config.unique_key);

@@ -78,6 +78,7 @@ const FIELDS: &[Pass] = &[
     lives::read_annotations,
     health::find_health,
     shape::build_spec_and_status,
+    collections::expand_ids,
     identity::add_name_fields,
     extras::add_extra_fields,
     extras::add_request_options,

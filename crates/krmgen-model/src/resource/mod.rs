@@ -213,7 +213,10 @@ impl Resource {
     /// Where Get takes the name in pieces, the fields of the message that hold the same pieces.
     pub(crate) fn name_pieces(&self) -> requests::Inputs {
         let inputs = self.get.iter().flat_map(|get| requests::infer(self, get, requests::Purpose::Get));
-        let pieces = inputs.filter(|(_, input)| matches!(input, Input::Id | Input::Variable(_)));
+        // There the request calls the id after the resource, and an address has an `address` that is not its id.
+        let has_id_in_name = self.has_own_service() && self.name_field().is_some();
+        let pieces =
+            inputs.filter(|(_, input)| matches!(input, Input::Variable(_)) || *input == Input::Id && !has_id_in_name);
         pieces.filter(|(name, _)| self.message.get_field_by_name(name).is_some_and(|field| is_string(&field))).collect()
     }
 

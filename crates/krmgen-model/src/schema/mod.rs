@@ -164,6 +164,17 @@ pub enum Type {
 }
 
 impl Type {
+    /// The reference that it is, or that its lists hold.
+    pub(crate) fn reference_mut(&mut self) -> Option<&mut Reference> {
+        match self {
+            Self::Reference(reference) => Some(reference),
+            Self::List(inner) | Self::Wrapped(inner) | Self::Single(inner) | Self::Unwrapped(_, inner) => {
+                inner.reference_mut()
+            }
+            _ => None,
+        }
+    }
+
     /// The type beneath all lists, maps and wrappers.
     pub fn innermost(&self) -> &Self {
         match self {

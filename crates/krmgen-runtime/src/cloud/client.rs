@@ -67,11 +67,11 @@ impl<'a> Cloud<'a> {
     fn own_share(&self, body: &DynamicMessage, mask: &[String]) -> DynamicMessage {
         let (definition, mut body) = (&self.kind.definition, body.clone());
         // The document of a part has no spec.
-        let is_document = definition.layout.objects.is_empty();
-        for field in self.kind.message.fields().filter(|field| field.is_list() || is_document) {
+        let only_masked = definition.layout.objects.is_empty() || definition.methods.mask.one_at_a_time;
+        for field in self.kind.message.fields() {
             let mut sent = mask.iter().chain(definition.tokens()).chain(definition.identity.fields.keys());
             let is_sent = sent.any(|path| message::top_field(path) == field.name());
-            if !is_sent && spec_path(&definition.layout, field.name()).is_none() {
+            if !is_sent && (only_masked || field.is_list() && spec_path(&definition.layout, field.name()).is_none()) {
                 body.clear_field(&field);
             }
         }

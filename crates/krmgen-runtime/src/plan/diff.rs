@@ -200,15 +200,8 @@ impl Differ<'_> {
         if place.rules.service_members.is_empty() {
             return items.into();
         }
-        let is_added = |item: &Value| {
-            let word = match (item.as_message(), place.rules.list_key.first()) {
-                (Some(message), Some(key)) => crate::message::text(message, key),
-                _ => to_json(item, &place.kind).as_str().map(str::to_owned),
-            };
-            word.is_some_and(|word| matches_any(&place.rules.service_members, &word))
-        };
         let given: HashSet<_> = self.pair_alike(wants, items, place).into_iter().flatten().collect();
-        let stays = |(index, item): &(usize, &Value)| given.contains(index) || !is_added(item);
+        let stays = |(index, item): &(usize, &Value)| given.contains(index) || !is_service_member(item, place);
         items.iter().enumerate().filter(stays).map(|(_, item)| item.clone()).collect()
     }
 
@@ -292,6 +285,15 @@ impl Differ<'_> {
                 !place.output_only && self.is_protected(value, &place)
             })
     }
+}
+
+/// Whether the service is known to add this element to the list at `place`.
+pub fn is_service_member(item: &Value, place: &Place<'_>) -> bool {
+    let word = || match (item.as_message(), place.rules.list_key.first()) {
+        (Some(message), Some(key)) => crate::message::text(message, key),
+        _ => to_json(item, &place.kind).as_str().map(str::to_owned),
+    };
+    !place.rules.service_members.is_empty() && word().is_some_and(|word| matches_any(&place.rules.service_members, &word))
 }
 
 fn wanted_hints(wants: &[Want], place: &Place<'_>) -> Vec<Hints> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor, Value};
 
-use super::diff::Differ;
+use super::diff::{Differ, is_service_member};
 use super::place::Place;
 use super::want::Want;
 use crate::message;
@@ -75,11 +75,14 @@ impl Differ<'_> {
                 Some(Value::Map(entries))
             }
             (Want::List(wants), Value::List(items)) if !place.rules.list_key.is_empty() => {
-                let pairs = wants.iter().zip(self.pair_by_key(wants, &items, place)).enumerate();
+                let partners = self.pair_by_key(wants, &items, place);
+                let is_unpaired = |item: &&Value| !partners.iter().flatten().any(|it| std::ptr::eq(*it, *item));
+                let added = items.iter().filter(|item| is_service_member(item, place)).filter(is_unpaired).cloned();
+                let pairs = wants.iter().zip(partners.iter().copied()).enumerate();
                 let merge = |(index, (want, actual)): (_, (_, Option<&Value>))| {
                     self.element(want, actual.cloned(), &place.index(index))
                 };
-                Some(Value::List(pairs.filter_map(merge).collect()))
+                Some(Value::List(pairs.filter_map(merge).chain(added).collect()))
             }
             (Want::List(wants), Value::List(items)) => {
                 let mut list = self.element(want, None, place)?;

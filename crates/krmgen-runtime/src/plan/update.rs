@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{Definition, Input, Method};
+use krmgen_definition::{Definition, Input, Method, UpdateStyle};
 use prost_reflect::{DynamicMessage, ReflectMessage};
 use serde::Serialize;
 use serde_json::Value;
@@ -122,7 +122,9 @@ impl Update {
         let (turn, method) = paths.iter().filter_map(|path| turn_of(path)).min_by_key(|(turn, _)| *turn)?;
         let in_turn = |path: &str| turn_of(path).is_some_and(|(other, _)| other == turn);
         paths.retain(|path| in_turn(path));
-        if definition.methods.mask.one_at_a_time && method.field_for(&Input::Mask).is_some() {
+        let style = definition.protocol.methods.get(&method.name).and_then(|rpc| rpc.update);
+        let can_pick = method.field_for(&Input::Mask).is_some() || style == Some(UpdateStyle::MergePatch);
+        if definition.methods.mask.one_at_a_time && can_pick {
             paths.truncate(1);
         } else if let Some(labels) =
             self.extra_mask_field.as_deref().filter(|labels| in_turn(labels) && !paths.contains(labels))
