@@ -25,7 +25,7 @@ pub use collections::{Collection, Scope};
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};
-pub use lives::{AnnotationEffect, Derivation, Issued, IssuedInStatus, SideRead, Vacancy, parent_in};
+pub use lives::{AnnotationEffect, Derivation, Issued, IssuedInStatus, SideRead, Stop, Vacancy, parent_in};
 pub use methods::{Absence, Input, Mask, Method, Methods, SoftDelete, UpdateRoute};
 pub use part::{Element, MemberSource, Part, PolicyRole, PolicyRules, PolicyTarget};
 use prost_reflect::{DescriptorError, DescriptorPool};

@@ -15,6 +15,18 @@ pub enum Vacancy {
     State { field: String, values: Vec<String> },
 }
 
+/// Edits that the service takes only while the resource is stopped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    /// Their proto paths.
+    pub fields: Vec<String>,
+    /// The top-level field whose routes stop and start it, and its value when stopped.
+    pub state: String,
+    pub stopped: String,
+    /// The annotation under the project's domain that lets the controller stop it.
+    pub annotation: String,
+}
+
 /// A method that reads an added field, which Get does not return.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,7 +6,7 @@ use krmgen_kind::call::Code;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{AnnotationEffect, Collection, SideRead, Vacancy, Wording, is_default};
+use crate::{AnnotationEffect, Collection, SideRead, Stop, Vacancy, Wording, is_default};
 
 /// The methods of a kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub struct Methods {
     pub soft_delete: Option<SoftDelete>,
     #[serde(skip_serializing_if = "is_default")]
     pub mask: Mask,
+    #[serde(skip_serializing_if = "is_default")]
+    pub stop: Option<Stop>,
     /// Where some forms of the name have other methods than these.
     #[serde(skip_serializing_if = "is_default")]
     pub collections: Vec<Collection>,

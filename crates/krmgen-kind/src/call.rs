@@ -49,6 +49,11 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// For a hook that answers in place of `method`.
+    pub fn new(method: &str, response: &impl Message) -> Self {
+        Self { method: method.to_owned(), response: response.encode_to_vec() }
+    }
+
     pub fn decode<Response: Message + Default>(&self) -> Result<Response, CallError> {
         Ok(Response::decode(self.response.as_slice())?)
     }

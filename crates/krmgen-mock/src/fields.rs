@@ -33,7 +33,9 @@ pub fn set(message: &mut DynamicMessage, path: &str, value: Option<Value>) {
 pub fn scatter(message: &mut DynamicMessage, path: &str, value: Option<Value>) {
     let (list, inner) = path.split_once('.').unwrap_or_default();
     let held = message.descriptor().get_field_by_name(list).filter(FieldDescriptor::is_list).map(|field| field.kind());
-    let (Some(Kind::Message(held)), Some(Value::List(values))) = (held, &value) else { return set(message, path, value) };
+    let (Some(Kind::Message(held)), Some(Value::List(values))) = (held, &value) else {
+        return set(message, path, value);
+    };
     let element = |value: &Value| {
         let mut element = DynamicMessage::new(held.clone());
         set(&mut element, inner, Some(value.clone()));

@@ -58,7 +58,15 @@ impl Request {
         let name = NameParts { handler, message, body: &body, words: &words }.name()?;
         let merge_patch = sent.merge_patch.as_ref().zip(handler.method.field_for(&Input::Body));
         let merge_patch = merge_patch.map(|(json, path)| member(json, &message.descriptor(), path).clone());
-        Ok(Self { handler: handler.clone(), message: message.clone(), body, name, transport, merge_patch, sides: Vec::new() })
+        Ok(Self {
+            handler: handler.clone(),
+            message: message.clone(),
+            body,
+            name,
+            transport,
+            merge_patch,
+            sides: Vec::new(),
+        })
     }
 
     pub fn with_sides(self, sides: Vec<ResourceName>) -> Self {

@@ -29,7 +29,9 @@ impl Cloud {
         let found = self.store.get_mut(&id).and_then(|entry| entry.read().then(|| entry.message.clone()));
         let mut resource = found.or_else(|| id.kind.vacant(&id.name)).ok_or_else(|| absent(&id))?;
         let sides = request.sides.iter().filter(|name| **name != id.name);
-        for (field, value) in sides.filter_map(|name| self.store.named(name.as_str())).flat_map(|it| it.message.fields()) {
+        for (field, value) in
+            sides.filter_map(|name| self.store.named(name.as_str())).flat_map(|it| it.message.fields())
+        {
             if !resource.has_field_by_name(field.name()) {
                 fields::set(&mut resource, field.name(), Some(value.clone()));
             }

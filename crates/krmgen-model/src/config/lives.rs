@@ -19,6 +19,20 @@ pub struct AbsentWhenConfig {
     pub values: Vec<String>,
 }
 
+/// Edits that the service takes only while the resource is stopped. Routes with `sets` must stop it first, and start it last.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct StopConfig {
+    /// The proto paths of those edits.
+    pub fields: Vec<String>,
+    /// The top-level field that says whether it runs.
+    pub state: String,
+    /// That field's value when it is stopped.
+    pub stopped: String,
+    /// The annotation under the domain that allows a stop, by being `true`. Without it, such an edit blocks.
+    pub annotation: String,
+}
+
 /// A field that the kind treats as one of its message, although the service does not have it there.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]

@@ -272,6 +272,8 @@ pub struct MethodsConfig {
     pub undelete: Option<Switch<MethodConfig>>,
     /// Methods of their own for some fields. They run in order, after the inferred ones and before Update.
     pub routes: Vec<RouteConfig>,
+    /// Edits for which the resource must be stopped.
+    pub stop_for: Option<super::lives::StopConfig>,
     /// The method that reads an operation. Inferred.
     pub poll: Option<String>,
     /// How to follow an operation, over what is inferred. With `false`, a write has ended once it has replied.

@@ -31,7 +31,10 @@ pub fn acronyms<'a>(pairs: impl Iterator<Item = &'a Pair>, given: &[String]) -> 
         let usual = word.to_upper_camel_case();
         let (best, _) = spellings.into_iter().max_by_key(|(spelling, count)| (*count, *spelling == usual))?;
         // A converted API has `i_p` for IP, whose letters are no words.
-        (best != usual && best.starts_with(char::is_uppercase) && !given.iter().any(|known| known.eq_ignore_ascii_case(best))).then(|| best.to_owned())
+        (best != usual
+            && best.starts_with(char::is_uppercase)
+            && !given.iter().any(|known| known.eq_ignore_ascii_case(best)))
+        .then(|| best.to_owned())
     });
     winners.collect()
 }

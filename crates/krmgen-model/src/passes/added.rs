@@ -64,7 +64,9 @@ fn side_read(draft: &mut Draft<'_>, field: String, config: SideReadConfig) -> Op
     let descriptor = methods::find_at(draft, &keys, &config.name)?;
     let source = field_keys::resolve_path(&descriptor.output(), &config.from, draft.place(&keys));
     let (source, own) = (draft.errors.keep(source)?, schema::resolve(&draft.kind.message, &field)?.pop()?);
-    if (source.last()?.kind(), source.iter().any(prost_reflect::FieldDescriptor::is_list)) != (own.kind(), own.is_list()) {
+    if (source.last()?.kind(), source.iter().any(prost_reflect::FieldDescriptor::is_list))
+        != (own.kind(), own.is_list())
+    {
         draft.fail(&keys, format!("`{}` has another type than `{field}`", config.from), "correct `from` or `type`");
     }
     let method = methods::lay_out(draft, "get", &descriptor, Purpose::Get, &config.request);

@@ -129,7 +129,9 @@ pub fn add_name_fields(draft: &mut Draft<'_>, targets: &Targets) {
 fn location_field(forms: &[NameForm]) -> Option<String> {
     let mut fields = forms.iter().flat_map(|form| {
         form.parts.iter().filter_map(|part| match part {
-            NamePart::Variable { variable, field, .. } if Scope::variable(&form.pattern) == Some(variable) => field.clone(),
+            NamePart::Variable { variable, field, .. } if Scope::variable(&form.pattern) == Some(variable) => {
+                field.clone()
+            }
             _ => None,
         })
     });

@@ -16,7 +16,8 @@ use crate::targets::{self, Targets};
 pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     let config = draft.settings.methods.clone();
     let (patterns, place) = (draft.settings.identity.patterns.clone(), draft.place(&["identity", "patterns"]));
-    let patterns: Vec<_> = patterns.iter().filter_map(|text| draft.errors.keep(targets::pattern(text, &place))).collect();
+    let patterns: Vec<_> =
+        patterns.iter().filter_map(|text| draft.errors.keep(targets::pattern(text, &place))).collect();
     let mut has_own_patterns = !patterns.is_empty();
     if let Some(name) = config.get.and_then(|get| get.name) {
         let get = find(draft, "get", &name);

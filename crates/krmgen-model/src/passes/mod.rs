@@ -76,6 +76,7 @@ const FIELDS: &[Pass] = &[
     lives::find_vacancy,
     lives::allow_sharing,
     lives::read_annotations,
+    routes::read_stop,
     health::find_health,
     shape::build_spec_and_status,
     collections::expand_ids,

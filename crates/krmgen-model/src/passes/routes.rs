@@ -1,6 +1,6 @@
 //! The methods that change only some fields: those that config names, and those that the protos show.
 
-use krmgen_definition::{Input, UpdateRoute};
+use krmgen_definition::{AnnotationEffect, Input, Stop, UpdateRoute};
 
 use super::{Draft, lives, methods};
 use crate::config::FieldConfig;
@@ -36,7 +36,8 @@ fn inferred(draft: &mut Draft<'_>, setter: &Setter) -> Option<UpdateRoute> {
     let message = draft.kind.message.clone();
     let fields: Vec<_> = setter.fields().filter(|field| !field.ends_with("fingerprint")).cloned().collect();
     let described: Vec<_> = fields.iter().filter_map(|name| message.get_field_by_name(name)).collect();
-    let is_fixed = |config: &FieldConfig| config.omit.is_some() || config.immutable.or(config.output_only) == Some(true);
+    let is_fixed =
+        |config: &FieldConfig| config.omit.is_some() || config.immutable.or(config.output_only) == Some(true);
     let behaviors = &mut draft.behaviors;
     if described.iter().any(|it| behaviors.fields.of(Some(it.name()), it).is_some_and(|(_, config)| is_fixed(config))) {
         return None;
@@ -57,4 +58,27 @@ fn inferred(draft: &mut Draft<'_>, setter: &Setter) -> Option<UpdateRoute> {
     let mut method = methods::lay_out(draft, "routes", &setter.method, Purpose::Route, &<_>::default());
     method.request.extend(setter.inputs.clone());
     Some(UpdateRoute { fields, method, sets: None })
+}
+
+pub fn read_stop(draft: &mut Draft<'_>, _: &Targets) {
+    let (Some(config), keys) = (draft.settings.methods.stop_for.clone(), ["methods", "stopFor"]) else { return };
+    draft.check_paths(&keys, &config.fields);
+    let methods = &mut draft.kind.definition.methods;
+    let sets = |value: &str| {
+        let mut own = methods.routes.iter().filter(|route| route.fields == [config.state.as_str()]);
+        own.any(|route| route.sets.as_deref() == Some(value))
+    };
+    if !sets(&config.stopped) || !sets("") {
+        let remedy =
+            format!("give `{}` a route with `sets: {}`, and one with `sets: \"\"`", config.state, config.stopped);
+        return draft.fail(&keys, "no routes are known to stop the resource and to start it again", remedy);
+    }
+    let values = ["true", "false"].map(|value| (value.to_owned(), AnnotationEffect::Nothing));
+    methods.annotations.insert(config.annotation.clone(), values.into());
+    methods.stop = Some(Stop {
+        fields: config.fields,
+        state: config.state,
+        stopped: config.stopped,
+        annotation: config.annotation,
+    });
 }

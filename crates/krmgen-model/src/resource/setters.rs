@@ -59,18 +59,20 @@ fn setter(resource: &Resource, method: &MethodDescriptor, noun: &str) -> Option<
     };
     let inputs = match given.kind() {
         Kind::Message(held) if held == resource.message => return None,
-        Kind::Message(held) => match &resource.message.fields().filter(|own| same_type(own, given)).collect::<Vec<_>>()[..] {
-            [whole] => Inputs::from([(given.name().to_owned(), Input::Field(whole.name().to_owned()))]),
-            _ => {
-                // One request message may serve several setters, so the method's name says more than the field's.
-                let named = |inner: &FieldDescriptor| own(noun, inner).filter(|_| held.fields().len() == 1);
-                let input = |inner: FieldDescriptor| {
-                    let path = format!("{}.{}", given.name(), inner.name());
-                    Some((path, named(&inner).or_else(|| own(inner.name(), &inner))?))
-                };
-                held.fields().map(input).collect::<Option<_>>()?
+        Kind::Message(held) => {
+            match &resource.message.fields().filter(|own| same_type(own, given)).collect::<Vec<_>>()[..] {
+                [whole] => Inputs::from([(given.name().to_owned(), Input::Field(whole.name().to_owned()))]),
+                _ => {
+                    // One request message may serve several setters, so the method's name says more than the field's.
+                    let named = |inner: &FieldDescriptor| own(noun, inner).filter(|_| held.fields().len() == 1);
+                    let input = |inner: FieldDescriptor| {
+                        let path = format!("{}.{}", given.name(), inner.name());
+                        Some((path, named(&inner).or_else(|| own(inner.name(), &inner))?))
+                    };
+                    held.fields().map(input).collect::<Option<_>>()?
+                }
             }
-        },
+        }
         _ => Inputs::from([(given.name().to_owned(), own(given.name(), given)?)]),
     };
     Some(Setter { method: method.clone(), inputs })
@@ -84,7 +86,8 @@ fn member_edit(resource: &Resource, method: &MethodDescriptor, input: fn(String)
         held.fields().next()
     };
     let list = only_field(given).filter(FieldDescriptor::is_list)?;
-    let own = resource.message.get_field_by_name(list.name()).filter(|own| own.is_list() && own.kind() == Kind::String)?;
+    let own =
+        resource.message.get_field_by_name(list.name()).filter(|own| own.is_list() && own.kind() == Kind::String)?;
     let fits = only_field(&list).as_ref().unwrap_or(&list).kind() == Kind::String;
     let inputs = Inputs::from([(format!("{}.{}", given.name(), list.name()), input(own.name().to_owned()))]);
     fits.then(|| Setter { method: method.clone(), inputs })

@@ -39,6 +39,8 @@ pub struct Desired {
     pub(super) unmanaged: Unmanaged,
     /// Whether the parent in the message is the namespace's default, which counts only for a create.
     pub(super) has_default_parent: bool,
+    /// Whether the resource may be stopped for an edit.
+    pub(super) may_stop: bool,
 }
 
 impl Desired {
@@ -159,7 +161,7 @@ impl Checked<'_> {
         let (given, unmanaged) = (self.given.clone(), self.unmanaged.clone());
         let ignored = self.ignored.iter().cloned().chain(Annotations::of(kind, object).ignored()).collect();
         let warnings = self.warnings.clone();
-        let marker = marker_for(kind, object);
+        let (marker, stop) = (marker_for(kind, object), kind.definition.methods.stop.as_ref());
         Ok(Desired {
             spec,
             location,
@@ -173,6 +175,7 @@ impl Checked<'_> {
             marker,
             unmanaged,
             has_default_parent,
+            may_stop: stop.is_some_and(|stop| object.annotation(&kind.qualified(&stop.annotation)) == Some("true")),
         })
     }
 

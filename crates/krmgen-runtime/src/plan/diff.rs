@@ -293,7 +293,8 @@ pub fn is_service_member(item: &Value, place: &Place<'_>) -> bool {
         (Some(message), Some(key)) => crate::message::text(message, key),
         _ => to_json(item, &place.kind).as_str().map(str::to_owned),
     };
-    !place.rules.service_members.is_empty() && word().is_some_and(|word| matches_any(&place.rules.service_members, &word))
+    !place.rules.service_members.is_empty()
+        && word().is_some_and(|word| matches_any(&place.rules.service_members, &word))
 }
 
 fn wanted_hints(wants: &[Want], place: &Place<'_>) -> Vec<Hints> {

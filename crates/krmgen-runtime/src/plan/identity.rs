@@ -244,7 +244,8 @@ impl<'a> Locator<'a> {
     /// The forms that fit the spec's location, for a kind with several collections.
     fn forms_in_scope(&self) -> Result<Vec<&'a NameForm>, Blocked> {
         let Identity { forms, location_field, .. } = &self.kind.definition.identity;
-        let Some((field, location)) = location_field.as_ref().and_then(|field| Some((field, self.value(field)?))) else {
+        let Some((field, location)) = location_field.as_ref().and_then(|field| Some((field, self.value(field)?)))
+        else {
             return Ok(forms.iter().collect());
         };
         let wanted = Some(Scope::of_location(&location));

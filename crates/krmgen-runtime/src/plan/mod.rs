@@ -44,6 +44,7 @@ mod secret;
 mod spec_path;
 mod spelling;
 mod stated;
+mod stopping;
 #[cfg(test)]
 pub mod tests;
 mod update;

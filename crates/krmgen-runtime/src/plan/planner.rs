@@ -20,7 +20,7 @@ use super::proof::{Unreadable, create_options, option_digests, unreadables};
 use super::spelling::Leeway;
 use super::update::check_routes;
 use super::want::{self, managed_paths, wants_of};
-use super::{Action, Applied, Blocked, Desired, History, Location, Observed, Plan, stated_name};
+use super::{Action, Applied, Blocked, Desired, History, Location, Observed, Plan, stated_name, stopping};
 use crate::catalog::LoadedKind;
 use crate::{hooks, message};
 
@@ -46,15 +46,28 @@ pub fn same_unique_key(kind: &LoadedKind, desired: &Desired, candidate: &Dynamic
 }
 
 pub fn plan(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &History<'_>) -> Result<Plan, Blocked> {
-    decide(kind, desired, observed, history)
+    let stopping_first = |plan| {
+        let Some(stop) = stopping::needed(kind, desired, observed.actual.as_ref(), &plan)? else { return Ok(plan) };
+        let mut stopped = desired.message.clone();
+        message::set_json(&mut stopped, &stop.state, stop.stopped.as_str().into());
+        decide(kind, desired, &stopped, observed, history)
+    };
+    decide(kind, desired, &desired.message, observed, history)
+        .and_then(stopping_first)
         .map_err(|blocked| Blocked { message: desired.secrets.scrub(&blocked.message), ..blocked })
 }
 
-fn decide(kind: &LoadedKind, desired: &Desired, observed: &Observed, history: &History<'_>) -> Result<Plan, Blocked> {
+fn decide(
+    kind: &LoadedKind,
+    desired: &Desired,
+    wanted: &DynamicMessage,
+    observed: &Observed,
+    history: &History<'_>,
+) -> Result<Plan, Blocked> {
     let (definition, root) = (&kind.definition, Place::root(kind));
     let location = settle_location(desired, observed)?;
     let context = Context::new(observed.name.as_ref(), &desired.spec);
-    let mut message = hooks::normalize(kind, context, &desired.message, observed.actual.as_ref())?;
+    let mut message = hooks::normalize(kind, context, wanted, observed.actual.as_ref())?;
     let exclusions = Exclusions::take_from(kind, &mut message);
     let guard = |verb, actual| hooks::guard(kind, context, verb, Some(&message), actual).map_err(Blocked::new);
 
