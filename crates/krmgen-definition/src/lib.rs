@@ -76,6 +76,9 @@ pub struct Definition {
     /// Whether a scalar that is removed from the spec keeps its value, where its rules do not say.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keep_removed_scalars: bool,
+    /// The same for a singular message.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep_removed_messages: bool,
     /// None for a kind that is ready once it exists.
     #[serde(default, skip_serializing_if = "is_default")]
     pub health: Option<HealthRules>,

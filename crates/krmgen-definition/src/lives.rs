@@ -44,6 +44,8 @@ pub enum AnnotationEffect {
     Abandon,
     /// It is accepted, and a condition gives this reason why it is not carried out.
     Ignored(String),
+    /// The value goes in this top-level string field of the desired resource.
+    Gives(String),
 }
 
 /// A value that only the reply to a create holds. It goes into a Secret with the object's name.

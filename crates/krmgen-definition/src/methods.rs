@@ -63,6 +63,15 @@ impl Methods {
         self.delete.as_ref().zip(self.update.as_ref()).is_some_and(|(delete, update)| delete.name == update.name)
     }
 
+    /// Whether some method is there to change the field at a proto path, or a part of it.
+    pub fn can_change(&self, path: &str) -> bool {
+        let holds = |outer: &str, inner: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let mut routed = self.routes.iter().flat_map(|route| &route.fields);
+        self.update.is_some() || routed.any(|field| holds(field, path) || holds(path, field))
+    }
+
     /// Each method that the runtime calls for the resource.
     pub fn all(&self) -> impl Iterator<Item = &Method> {
         let undelete = self.soft_delete.iter().flat_map(|marker| &marker.undelete);
@@ -136,7 +145,7 @@ pub enum Input {
     },
 }
 
-/// A method that changes some top-level fields.
+/// A method that changes the fields at some proto paths.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateRoute {

@@ -32,10 +32,13 @@ impl Part {
 pub struct Element {
     /// The other kind, with only its Get and the update that takes the list.
     pub document: Box<Definition>,
-    /// The proto path of the list.
+    /// The proto path of the list or the map.
     pub field: String,
-    /// The field of an element that holds its id.
+    /// The field of an element that holds its id. It is empty for a map, whose keys are the ids.
     pub key: String,
+    /// Whether an update changes only the entries of the map that it holds, and removes those that are empty.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub merged: bool,
 }
 
 /// Entries of an IAM policy.

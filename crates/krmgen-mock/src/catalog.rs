@@ -69,6 +69,24 @@ impl Handler {
         own.find_map(|route| route.fields.first().zip(route.sets.as_ref()))
     }
 
+    /// The kind's other routes that call this method.
+    pub fn siblings(&self) -> impl Iterator<Item = &Method> {
+        let routes = self.kind.definition.methods.routes.iter().map(|route| &route.method);
+        routes.filter(|other| other.name == self.method.name && **other != self.method)
+    }
+
+    /// Whether a route's request may lack a field that its proto requires: one that config leaves empty, a number
+    /// that may be zero, or the field of another route.
+    pub fn may_lack(&self, path: &str) -> bool {
+        let kind = fields::descriptor(&self.descriptor.input(), path).map(|field| field.kind());
+        let is_number = matches!(kind, Some(prost_reflect::Kind::Int32 | prost_reflect::Kind::Int64));
+        matches!(self.verb, Verb::Route(_))
+            && match self.method.request.get(path) {
+                Some(input) => matches!(input, Input::Value(_)) || is_number,
+                None => self.siblings().any(|other| other.request.contains_key(path)),
+            }
+    }
+
     /// Whether its JSON is a merge patch. A message cannot be one, so over gRPC it replaces the resource.
     pub fn merges(&self) -> bool {
         self.rpc().is_some_and(|rpc| rpc.update == Some(UpdateStyle::MergePatch))
@@ -201,6 +219,12 @@ impl Catalog {
 /// The methods that add and remove an element start operations on the resource that holds it.
 fn with_methods_of_elements(mut holder: Definition, all: &[Definition]) -> Definition {
     for part in all.iter().filter(|it| matches!(&it.part, Some(Part::Element(it)) if it.document.kind == holder.kind)) {
+        // A map that is merged keeps what an update leaves out, as a list of steps does.
+        if let Some(Part::Element(element)) = &part.part
+            && element.merged
+        {
+            holder.rules.0.entry(element.field.clone()).or_default().append_only = true;
+        }
         for (name, rpc) in &part.protocol.methods {
             holder.protocol.methods.entry(name.clone()).or_insert_with(|| rpc.clone());
         }

@@ -30,11 +30,20 @@ pub fn fits(globs: &[Glob], value: &str) -> bool {
     globs == [Glob::One] || Glob::all_match(globs, &value.split('/').collect::<Vec<_>>())
 }
 
-/// Each required field must be set, wherever its parent is. `enters` picks the fields to look inside, by path.
-pub fn check_required(request: &DynamicMessage, enters: impl Fn(&str) -> bool) -> Result<(), Status> {
+/// Each required field must be set, wherever its parent is. `enters` picks the fields to look inside, by path, and
+/// `excuses` those that may be missing.
+pub fn check_required(
+    request: &DynamicMessage,
+    enters: impl Fn(&str) -> bool,
+    excuses: impl Fn(&str) -> bool,
+) -> Result<(), Status> {
     let mut missing = Vec::new();
     fields::walk(&mut request.clone(), "", &mut |message, field, path| {
-        if is_required(field) && is_missing(message, field) && !missing.iter().any(|known| known == path) {
+        if is_required(field)
+            && is_missing(message, field)
+            && !excuses(path)
+            && !missing.iter().any(|known| known == path)
+        {
             missing.push(path.to_owned());
         }
         enters(path)

@@ -173,7 +173,9 @@ pub fn option(options: &DynamicMessage, name: &str) -> Option<Value> {
     options.has_extension(&extension).then(|| options.get_extension(&extension).into_owned())
 }
 
-/// The messages of the list at `path`.
+/// The messages of the list or the map at `path`.
 pub fn messages<'a>(message: &'a DynamicMessage, path: &str) -> impl Iterator<Item = &'a DynamicMessage> + use<'a> {
-    get(message, path).and_then(Value::as_list).unwrap_or_default().iter().filter_map(Value::as_message)
+    let items = get(message, path).and_then(Value::as_list).unwrap_or_default();
+    let entries = get(message, path).and_then(Value::as_map).into_iter().flat_map(std::collections::HashMap::values);
+    items.iter().chain(entries).filter_map(Value::as_message)
 }

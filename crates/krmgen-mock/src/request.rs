@@ -112,6 +112,17 @@ impl Request {
         paths.chain(set).chain(fields_in_texts(&self.handler)).collect()
     }
 
+    /// Whether the request has one of these proto paths, or the wrapper that only an empty one of them would leave.
+    pub fn speaks_of(&self, paths: &[String]) -> bool {
+        let is_own = |wrapper: &str| {
+            let mut others = self.handler.siblings().flat_map(|other| other.request.keys()).peekable();
+            others.peek().is_some() && !others.any(|other| fields::within(other, wrapper))
+        };
+        let mut wrappers = self.handler.method.request.keys().filter_map(|key| Some(key.rsplit_once('.')?.0));
+        paths.iter().any(|path| fields::get(&self.body, path).is_some())
+            || wrappers.any(|wrapper| fields::get(&self.message, wrapper).is_some() && is_own(wrapper))
+    }
+
     /// Refuses the request for these proto paths of the resource, if there are any.
     pub fn refuse(&self, paths: &[String], description: &str) -> Result<(), Status> {
         let method = &self.handler.method;
@@ -133,7 +144,7 @@ impl Request {
             let held = fields::descriptor(&self.message.descriptor(), path).and_then(|f| fields::singular_message(&f));
             held.as_ref() == Some(&self.handler.kind.message) || matches!(inputs.get(path), Some(Input::Field(_)))
         };
-        contract::check_required(&self.message, |path| !is_resource(path))
+        contract::check_required(&self.message, |path| !is_resource(path), |path| self.handler.may_lack(path))
     }
 }
 

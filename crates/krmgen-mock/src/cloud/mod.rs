@@ -63,7 +63,20 @@ impl Cloud {
                 request.handler.kind.respell_project(&mut request.body, &project_number(project), project);
             }
         }
-        let best = attempts.into_iter().min_by_key(|attempt| attempt.as_ref().map_or(2, |r| u8::from(!self.suits(r))));
+        // A route may be aimed at another kind's resource. If that is stored, the request is for it.
+        let is_direct = |it: &Request| it.handler.method.field_for(&Input::Name).is_some() && self.knows(it);
+        let rank = |request: &Request| match (self.suits(request), &request.handler.verb) {
+            (true, Verb::Route(_)) => {
+                if self.knows(request) {
+                    u8::from(!is_direct(request))
+                } else {
+                    2
+                }
+            }
+            (true, _) => 0,
+            (false, _) => 3,
+        };
+        let best = attempts.into_iter().min_by_key(|attempt| attempt.as_ref().map_or(4, rank));
         best.unwrap_or_else(|| Err(Status::unimplemented("the mock serves only the methods that its kinds use")))
     }
 
@@ -83,10 +96,7 @@ impl Cloud {
             Verb::Route(fields) => {
                 match request.mask().map(|mask| request.handler.kind.read_mask(&mask, request.transport)) {
                     Some(paths) => paths.is_ok_and(|paths| paths.iter().all(|path| write::is_among(path, fields))),
-                    None => {
-                        request.handler.sets().is_some()
-                            || fields.iter().any(|field| request.body.has_field_by_name(field))
-                    }
+                    None => request.handler.sets().is_some() || request.speaks_of(fields),
                 }
             }
             _ => true,

@@ -1,5 +1,7 @@
 //! Laying an update over a stored resource.
 
+use std::collections::HashMap;
+
 use prost::Message;
 use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use tonic::Status;
@@ -60,8 +62,15 @@ impl Patch {
     }
 }
 
-/// The steps so far, and then those that are sent. One that has been taken already is skipped.
+/// The steps so far, and then those that are sent. One that has been taken already is skipped. In a map, the entries
+/// that are sent replace their own, and an empty one removes it.
 fn appended(old: &DynamicMessage, sent: &DynamicMessage, path: &str) -> Value {
+    if fields::descriptor(&old.descriptor(), path).is_some_and(|field| field.is_map()) {
+        let maps = [old, sent].into_iter().filter_map(|it| fields::get(it, path)?.as_map().cloned());
+        let mut entries: HashMap<_, _> = maps.flatten().collect();
+        entries.retain(|_, entry| entry.as_message().is_none_or(|entry| entry.encoded_len() > 0));
+        return Value::Map(entries);
+    }
     let [taken, sent] = [old, sent].map(|it| fields::get(it, path).and_then(Value::as_list).unwrap_or_default());
     Value::List(taken.iter().chain(sent.iter().filter(|step| !taken.contains(step))).cloned().collect())
 }

@@ -172,7 +172,7 @@ impl Service {
         if let Some(field) = self.catalog.operation_field(&call.method) {
             let name = fields::text(&sent.message, field).unwrap_or_default();
             call.name = self.cloud().operations.find(&name).map(|(_, id)| id.name.to_string());
-            contract::check_required(&sent.message, |_| true)?;
+            contract::check_required(&sent.message, |_| true, |_| false)?;
             return Ok(Work::Poll(sent.message.clone(), name));
         }
         if let handlers @ [_, ..] = self.catalog.policy_handlers(&call.method) {

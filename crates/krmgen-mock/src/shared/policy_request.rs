@@ -59,7 +59,7 @@ impl PolicyRequest {
             .iter()
             .find_map(|it| Some((it, it.target(request)?)))
             .ok_or_else(|| invalid(&["resource"], "it is not the name of anything that has a policy"))?;
-        contract::check_required(request, |_| false)?;
+        contract::check_required(request, |_| false, |_| false)?;
         let body = handler.method.field_for(&Input::Body).and_then(|field| fields::get(request, field)?.as_message());
         if handler.writes() && body.is_none() {
             return Err(invalid(&["policy"], "a value is required"));

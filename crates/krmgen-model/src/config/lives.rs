@@ -72,6 +72,8 @@ pub enum AnnotationEffectConfig {
     Abandon,
     /// Nothing, and the condition `Applied` gives this reason.
     Ignored(String),
+    /// Puts the value in this added field, a string, as if the spec had given it.
+    Gives(String),
 }
 
 /// A value that only the reply to a create holds. It goes into a Secret with the object's name.

@@ -9,11 +9,14 @@ use serde::Deserialize;
 pub struct PartConfig {
     /// The kind whose resource holds it. Both kinds lie in one service.
     pub of: String,
-    /// The proto path of the list. By default the only top-level list of the part's message.
+    /// The proto path of the list, or of a map by strings. By default the only top-level one of the part's message.
     pub field: Option<String>,
-    /// The field of an element that holds its id. By default `name`.
+    /// The field of an element that holds its id. By default `name`. In a map, the id is the key.
     pub key: Option<String>,
     /// Accepts a document that has no concurrency token, where a write can undo another client's of the same moment.
     #[serde(default)]
     pub without_token: bool,
+    /// For a map: whether an update changes only the entries that it holds, and removes those that are empty.
+    #[serde(default)]
+    pub merged: bool,
 }

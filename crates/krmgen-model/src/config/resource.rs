@@ -78,6 +78,8 @@ pub struct ResourceConfig {
     pub labels: Option<Switch<LabelsConfig>>,
     /// What happens to a scalar that is removed from the spec, unless its own `onRemove` says. By default `reset`.
     pub on_remove: Option<OnRemove>,
+    /// The same for a singular message. `keep` suits a service to which a message that is left out means no change.
+    pub on_remove_message: Option<OnRemove>,
     /// How the resource says whether it works. Inferred from its state and its `reconciling` flag.
     pub health: Option<Switch<HealthConfig>>,
     /// Whether objects may publish fields to a Secret or a ConfigMap. The manager's role then lets it write those.
@@ -296,7 +298,7 @@ pub struct MethodConfig {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct RouteConfig {
-    /// The top-level proto fields that it changes.
+    /// The proto paths that it changes, through singular messages. A field goes by the nearest route above it.
     pub fields: Vec<String>,
     /// `Method`, `Service.Method`, or the full name.
     pub name: String,

@@ -81,7 +81,14 @@ pub fn add_request_options(draft: &mut Draft<'_>, _: &Targets) {
         ("update", methods.update.as_mut(), settings(config.update)),
         ("delete", methods.delete.as_mut(), settings(config.delete)),
     ];
-    let routes = methods.routes.iter_mut().map(|route| ("routes", Some(&mut route.method), MethodConfig::default()));
+    // A required field that one route of a method fills is not asked of its other routes.
+    let filled = methods.routes.iter().map(|route| route.method.clone()).collect::<Vec<_>>();
+    let routes = methods.routes.iter_mut().map(|route| {
+        let taken =
+            filled.iter().filter(|other| other.name == route.method.name).flat_map(|other| other.request.keys());
+        let request = taken.map(|field| (field.clone(), InputConfig::None)).collect();
+        ("routes", Some(&mut route.method), MethodConfig { request, ..MethodConfig::default() })
+    });
     for (key, method, config) in standard.into_iter().chain(routes) {
         let Some(method) = method else { continue };
         if let Some(descriptor) = draft.kind.methods.iter().find(|known| known.full_name() == method.name).cloned() {

@@ -115,8 +115,18 @@ pub fn add_name_fields(draft: &mut Draft<'_>, targets: &Targets) {
             }
             _ => "The last segment of the resource's name. By default metadata.name. It cannot change.",
         };
-        add(draft, &path, beside(Type::Leaf(Leaf::String), about));
+        let field = id_reference(draft, targets).unwrap_or_else(|| beside(Type::Leaf(Leaf::String), about));
+        add(draft, &path, field);
     }
+}
+
+/// The field for an id that is the name of another resource.
+fn id_reference(draft: &mut Draft<'_>, targets: &Targets) -> Option<Field> {
+    let variable = draft.resource.patterns.first()?.id_variable()?;
+    let config = draft.settings.identity.variables.get(variable)?.reference.as_ref()?.on()?;
+    let reference = targets.reference(&config, None, &draft.place(&["identity", "variables"]));
+    let about = "The resource that this one is for. It cannot change.";
+    Some(Field { required: true, ..beside(Type::Reference(draft.errors.keep(reference)?), about) })
 }
 
 fn beside(ty: Type, about: &str) -> Field {

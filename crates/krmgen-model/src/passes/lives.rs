@@ -6,7 +6,7 @@ use prost_reflect::Kind;
 use serde_json::Value;
 
 use super::Draft;
-use crate::config::{AbsentWhenConfig, AnnotationEffectConfig, RouteConfig};
+use crate::config::{AbsentWhenConfig, AddedType, AnnotationEffectConfig, RouteConfig};
 use crate::diagnostic::suggest;
 use crate::resource::is_string;
 use crate::resource::requests::Inputs;
@@ -119,11 +119,21 @@ pub fn allow_sharing(draft: &mut Draft<'_>, _: &Targets) {
 }
 
 pub fn read_annotations(draft: &mut Draft<'_>, _: &Targets) {
+    for (name, values) in draft.settings.annotations.clone() {
+        for config in values.into_values() {
+            if let AnnotationEffectConfig::Gives(field) = config
+                && draft.settings.added_fields.get(&field).is_none_or(|added| added.field_type != AddedType::String)
+            {
+                draft.fail(&["annotations", &name], format!("`{field}` is no added string"), "put it in `addedFields`");
+            }
+        }
+    }
     let effect = |(value, config)| {
         let effect = match config {
             AnnotationEffectConfig::Nothing => AnnotationEffect::Nothing,
             AnnotationEffectConfig::Abandon => AnnotationEffect::Abandon,
             AnnotationEffectConfig::Ignored(why) => AnnotationEffect::Ignored(why),
+            AnnotationEffectConfig::Gives(field) => AnnotationEffect::Gives(field),
         };
         (value, effect)
     };

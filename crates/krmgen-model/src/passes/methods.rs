@@ -114,10 +114,15 @@ pub fn lay_out_requests(draft: &mut Draft<'_>, _: &Targets) {
     let undelete = standard("undelete", Purpose::Undelete, &resource.undelete, config.undelete);
 
     let mut routes = Vec::new();
-    for route in config.routes {
+    for route in config.routes.clone() {
         draft.check_paths(&["methods", "routes"], &route.fields);
         if let Some(method) = find(draft, "routes", &route.name) {
-            let method = lay_out(draft, "routes", &method, Purpose::Route, &route.request);
+            let mut method = lay_out(draft, "routes", &method, Purpose::Route, &route.request);
+            // Routes that share a method each make a call of their own, with no field of another's.
+            let siblings = config.routes.iter().filter(|other| other.name == route.name);
+            for field in siblings.flat_map(|other| &other.fields).filter(|field| !route.fields.contains(field)) {
+                method.request.retain(|key, it| route.request.contains_key(key) || *it != Input::Field(field.clone()));
+            }
             routes.push(UpdateRoute { sets: lives::value_set_by(draft, &route), fields: route.fields, method });
         }
     }

@@ -131,6 +131,7 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
     definition.methods.delete_needs_force = draft.settings.methods.delete_needs_force;
     definition.methods.create_grace_seconds = settings.create_grace_seconds.unwrap_or_default();
     definition.keep_removed_scalars = settings.on_remove == Some(OnRemove::Keep);
+    definition.keep_removed_messages = settings.on_remove_message == Some(OnRemove::Keep);
     // There is no namespace to put the outputs of a cluster-scoped object in.
     definition.outputs = settings.outputs && !settings.crd.cluster_scoped;
     definition.legacy_controller = settings.legacy_controller;

@@ -191,9 +191,9 @@ pub fn describe_methods(draft: &mut Draft<'_>, _: &Targets) {
         None if is_converted => Transport::Rest,
         Some(TransportConfig::Grpc) | None => Transport::Grpc,
     };
-    for (name, _) in
-        protocol.methods.iter().filter(|(_, rpc)| protocol.transport == Transport::Rest && rpc.http.is_empty())
-    {
+    // A part's edit of its document is no method of the service, whose name would have a dot.
+    let unbound = protocol.methods.iter().filter(|(name, rpc)| name.contains('.') && rpc.http.is_empty());
+    for (name, _) in unbound.filter(|_| protocol.transport == Transport::Rest) {
         let remedy = "give it a `google.api.http` option, or set `transport: grpc`";
         draft.errors.push(place.clone().says(format!("{name} has no HTTP binding"), remedy));
     }

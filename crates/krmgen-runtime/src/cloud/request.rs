@@ -101,8 +101,9 @@ impl RequestBuilder<'_> {
                 return body.map_or(Some(()), |body| set(request, path, Value::Message(body)));
             }
             Input::Field(source) => {
-                let value = inputs.body.and_then(|body| message::get(body, source));
-                return value.map_or(Some(()), |(_, value)| set(request, path, value));
+                let value = inputs.body.and_then(|body| message::get(body, source)).map(|(_, value)| value);
+                let value = value.or_else(|| self.emptied(path, source, inputs));
+                return value.map_or(Some(()), |value| set(request, path, value));
             }
             Input::Text(wording) => return self.set_text(request, path, wording, inputs),
             Input::Mask => return self.set_mask(request, path, inputs.mask),
@@ -139,6 +140,16 @@ impl RequestBuilder<'_> {
             }
         };
         json.map_or(Some(()), |json| message::set_json(request, path, json))
+    }
+
+    /// The empty value of a field that an update clears. A request that has its own nesting tells what is to change by
+    /// what is there, so leaving the field out would change nothing.
+    fn emptied(&self, path: &str, source: &str, inputs: Inputs<'_>) -> Option<Value> {
+        let is_changed = inputs.mask.iter().any(|masked| message::is_within(masked, source));
+        let (_, field) = message::holder(&mut DynamicMessage::new(self.kind.message.clone()), source)?;
+        let has_empty_value = !field.supports_presence() || field.kind().as_message().is_some();
+        (is_changed && has_empty_value && (path.contains('.') || source.contains('.')))
+            .then(|| Value::default_value_for_field(&field))
     }
 
     /// A list takes the text as its one element.

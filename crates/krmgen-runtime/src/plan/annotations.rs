@@ -99,7 +99,17 @@ impl<'a> Annotations<'a> {
             AnnotationEffect::Ignored(why) => {
                 Some(format!("the annotation {} is ignored: {why}", self.kind.qualified(name)))
             }
-            AnnotationEffect::Nothing | AnnotationEffect::Abandon => None,
+            AnnotationEffect::Nothing | AnnotationEffect::Abandon | AnnotationEffect::Gives(_) => None,
+        })
+    }
+
+    /// The fields that annotations give, each with its value.
+    pub fn given(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.effects().into_iter().flatten().filter_map(move |(name, effect)| match effect {
+            AnnotationEffect::Gives(field) => {
+                Some(field.as_str()).zip(self.object.annotation(&self.kind.qualified(name)))
+            }
+            _ => None,
         })
     }
 

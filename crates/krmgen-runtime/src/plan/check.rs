@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use krmgen_definition::{Field, ObjectId, Shape, Source};
 use krmgen_kind::FieldError;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::given::{Given, index_path, key_path};
 use super::position::{At, Proto};
@@ -26,7 +26,7 @@ pub struct Checked<'a> {
     pub(super) given: Given,
     pub(super) references: Vec<ReferenceSlot<'a>>,
     pub(super) secrets: Vec<SecretSlot>,
-    /// JSON pointers to the durations and times that are `""`, which asks that they not be set.
+    /// JSON pointers to the durations and times that are `""`, and to the zeros that give way. They are not to be set.
     pub(super) unset: Vec<String>,
     pub(super) unmanaged: Unmanaged,
     pub(super) ignored: Vec<String>,
@@ -87,6 +87,17 @@ impl<'a> Checked<'a> {
     }
 }
 
+/// Whether `field` is a zero beside another arm of its oneof that is not. That is how some tools leave a number out.
+fn gives_way(field: &Field, all: &[Field], members: &Map<String, Value>, at: &At) -> bool {
+    let is_zero = |field: &Field| members.get(&field.name).is_none_or(|it| it.is_null() || it.as_f64() == Some(0.0));
+    let oneof = |field: &Field| match &field.source {
+        Source::Proto(path) => at.proto.as_ref()?.message.as_ref()?.get_field_by_name(path)?.containing_oneof(),
+        _ => None,
+    };
+    let is_taken = |own| all.iter().any(|other| !is_zero(other) && oneof(other).as_ref() == Some(&own));
+    is_zero(field) && oneof(field).is_some_and(is_taken)
+}
+
 struct Walk<'a> {
     checked: Checked<'a>,
     mistakes: Vec<FieldError>,
@@ -111,6 +122,9 @@ impl<'a> Walk<'a> {
         }
         for field in &object.fields {
             match members.get(&field.name).filter(|value| !value.is_null()) {
+                Some(_) if gives_way(field, &object.fields, members, at) => {
+                    self.checked.unset.push(at.member(&field.name, None).pointer);
+                }
                 Some(value) => self.field(field, value, at),
                 None if field.required => self.fail(&join(&at.spec, &field.name), "is required"),
                 None => {}

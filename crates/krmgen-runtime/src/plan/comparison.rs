@@ -124,7 +124,7 @@ impl<'a> Comparison<'a> {
     fn note(&mut self, mismatch: &Mismatch<'_>, cause: Cause) {
         let place = &mismatch.place;
         let path = self.desired.path_for_people(self.kind, place);
-        let unreachable = method_for(&self.kind.definition, top_field(&place.path)).is_none();
+        let unreachable = !self.kind.definition.methods.can_change(&place.path);
         if unreachable || (place.immutable && self.exists) {
             return self.immutable.push(path);
         }

@@ -9,7 +9,7 @@ use prost_reflect::{DynamicMessage, Value};
 use serde_json::Value as Json;
 
 use super::given::Given;
-use super::identity::{Level, Locator, container_of, part_fields};
+use super::identity::{Level, Locator, container_of, name_fields, part_fields};
 use super::labels::{WantedLabels, marker_for};
 use super::place::Place;
 use super::readiness::require_ready;
@@ -84,7 +84,7 @@ impl Checked<'_> {
 
     /// The objects that [`Self::locate`] needs.
     pub fn name_dependencies(&self) -> HashSet<ObjectKey> {
-        let parts = part_fields(&self.kind.definition.identity);
+        let parts = name_fields(&self.kind.definition.identity);
         let slots = self.references.iter().filter(|slot| parts.contains(slot.field()));
         slots.filter_map(ReferenceSlot::dependency).cloned().chain(self.namespace_dependency()).collect()
     }
@@ -99,7 +99,7 @@ impl Checked<'_> {
 
     /// The location alone, which needs only the references that are parts of the name.
     pub fn locate(&self, snapshot: &Snapshot) -> Result<Location, Blocked> {
-        let parts = part_fields(&self.kind.definition.identity);
+        let parts = name_fields(&self.kind.definition.identity);
         let references = self.look_up(snapshot, &mut Links::default(), |path| parts.contains(path))?;
         Locator { kind: self.kind, object: self.object, snapshot, references: &references, pinned: None }.locate()
     }
@@ -149,6 +149,9 @@ impl Checked<'_> {
         let mut message = DynamicMessage::decode(kind.message.clone(), encoded.as_slice())?;
         for (exact, text) in unmapped {
             set_exact(&mut message, &Place::root(kind), &exact, &text);
+        }
+        for (field, value) in Annotations::of(kind, object).given() {
+            message::set_json(&mut message, field, value.into());
         }
         let has_default_parent = fill_parent(&locator, &mut message)? == Some(Level::NamespaceAnnotation);
         secrets.extend_from(kind, &message);

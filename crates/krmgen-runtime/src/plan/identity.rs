@@ -142,6 +142,11 @@ pub fn part_fields(identity: &Identity) -> BTreeSet<&str> {
     identity.forms.iter().flat_map(|form| &form.parts).filter_map(field_of).collect()
 }
 
+/// Those, and the one that gives the id, which may be a reference too.
+pub fn name_fields(identity: &Identity) -> BTreeSet<&str> {
+    part_fields(identity).into_iter().chain(identity.id_field.as_deref()).collect()
+}
+
 /// The container that a pattern starts with, and its variable.
 pub fn container_of(pattern: &NamePattern) -> Option<(Container, &str)> {
     let [Segment::Literal(collection), Segment::Variable(variable), ..] = pattern.segments() else { return None };
@@ -294,7 +299,9 @@ impl<'a> Locator<'a> {
                 let within = form.pattern.variables().filter_map(|name| Some((name, words.get(name)?.clone())));
                 return Ok(within.chain(variables.last().map(|variable| (variable, value.clone()))).collect());
             }
-            let name = pattern.parse(&value).map_err(|error| mistake(error.to_string()))?;
+            // A link may call a location that is a zone by that word.
+            let by_zone = |error| pattern.parse(&value.replacen("/zones/", "/locations/", 1)).map_err(|_| error);
+            let name = pattern.parse(&value).or_else(by_zone).map_err(|error| mistake(error.to_string()))?;
             Ok(variables.zip(name.values().map(|(_, value)| value.to_owned())).collect())
         };
         let found = match part {

@@ -1,16 +1,16 @@
 //! The paths that stand for a changed field in an update's mask.
 
-use krmgen_definition::Mask;
+use krmgen_definition::Methods;
 use prost_reflect::{DynamicMessage, FieldDescriptor, MessageDescriptor};
 
 use super::place::Place;
 use crate::catalog::LoadedKind;
 use crate::message::{self, is_opaque, is_within, join};
 
-/// The top-level field that holds `field`, unless the kind's mask descends into it.
+/// The top-level field that holds `field`, unless the kind's mask or one of its routes descends into it.
 pub fn paths_for(kind: &LoadedKind, field: &str, actual: &DynamicMessage, body: &DynamicMessage) -> Vec<String> {
     let inside =
-        |path: &str| singular_message(&kind.message, path).filter(|_| descends(&kind.definition.methods.mask, path));
+        |path: &str| singular_message(&kind.message, path).filter(|_| descends(&kind.definition.methods, path));
     let mut prefixes = field.match_indices('.').map(|(end, _)| &field[..end]).chain([field]);
     if let Some(whole) = prefixes.find(|prefix| inside(prefix).is_none()) {
         return vec![whole.to_owned()];
@@ -25,8 +25,10 @@ pub fn paths_for(kind: &LoadedKind, field: &str, actual: &DynamicMessage, body: 
     if paths.is_empty() { vec![field.to_owned()] } else { paths }
 }
 
-fn descends(mask: &Mask, path: &str) -> bool {
-    mask.descend.iter().chain(&mask.leaves).any(|message| is_within(message, path))
+fn descends(methods: &Methods, path: &str) -> bool {
+    let (mask, mut routed) = (&methods.mask, methods.routes.iter().flat_map(|route| &route.fields));
+    routed.any(|field| field != path && is_within(field, path))
+        || mask.descend.iter().chain(&mask.leaves).any(|message| is_within(message, path))
         || mask.leaves.iter().any(|message| message == "*" || is_within(path, message))
 }
 

@@ -50,7 +50,7 @@ impl<'a> Place<'a> {
     pub fn field(&self, field: &FieldDescriptor) -> Self {
         let path = join(&self.path, field.name());
         let rules = self.definition.rules.of(&path, field);
-        let unreachable = self.path.is_empty() && super::update::method_for(self.definition, field.name()).is_none();
+        let unreachable = !self.immutable && !self.definition.methods.can_change(&path);
         let is_services = rules.output_only || rules.service_assigned || self.definition.tokens().any(|it| *it == path);
         Self {
             definition: self.definition,

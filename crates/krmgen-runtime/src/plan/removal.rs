@@ -54,8 +54,9 @@ impl Differ<'_> {
         if rest.is_some() && spec_path(&kind.definition.layout, &place.path).is_none() {
             return descend(&Wants::new());
         }
-        let is_scalar = !field.is_list() && !field.is_map() && place.kind.as_message().is_none_or(is_opaque);
-        let keeps = place.rules.keep_on_remove.unwrap_or(is_scalar && kind.definition.keep_removed_scalars);
+        let (definition, is_scalar) = (&kind.definition, place.kind.as_message().is_none_or(is_opaque));
+        let usually = if is_scalar { definition.keep_removed_scalars } else { definition.keep_removed_messages };
+        let keeps = place.rules.keep_on_remove.unwrap_or(usually && !field.is_list() && !field.is_map());
         let why = if place.immutable {
             "it is immutable"
         } else if place.rules.required {

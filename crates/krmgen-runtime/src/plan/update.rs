@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{Definition, Input, Method};
+use krmgen_definition::{Definition, Input, Method, UpdateRoute};
 use prost_reflect::{DynamicMessage, ReflectMessage};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Applied, Blocked};
-use crate::message::{self, element_kind, is_within, top_field};
+use crate::message::{self, element_kind, is_within};
 
 /// Why a field is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,11 +59,18 @@ pub struct UpdateCall<'a, 'd> {
     postponed: &'a [String],
 }
 
-/// The method that changes a top-level field, and its turn.
-pub fn method_for<'a>(definition: &'a Definition, field: &str) -> Option<(usize, &'a Method)> {
-    let methods = &definition.methods;
-    let route = methods.routes.iter().enumerate().find(|(_, route)| route.fields.iter().any(|routed| routed == field));
-    route.map(|(turn, route)| (turn, &route.method)).or(methods.update.as_ref().map(|update| (usize::MAX, update)))
+/// The routes of the nearest routed field at or above a proto path, each with its turn.
+fn routes_for<'a>(definition: &'a Definition, path: &str) -> Vec<(usize, &'a UpdateRoute)> {
+    let routes = &definition.methods.routes;
+    let above = routes.iter().flat_map(|route| &route.fields).filter(|routed| is_within(path, routed));
+    let Some(nearest) = above.max_by_key(|routed| routed.len()) else { return Vec::new() };
+    routes.iter().enumerate().filter(|(_, route)| route.fields.contains(nearest)).collect()
+}
+
+/// The method that changes the field at a proto path, and its turn.
+pub fn method_for<'a>(definition: &'a Definition, path: &str) -> Option<(usize, &'a Method)> {
+    let route = routes_for(definition, path).first().map(|(turn, route)| (*turn, &route.method));
+    route.or(definition.methods.update.as_ref().map(|update| (usize::MAX, update)))
 }
 
 /// The flag or enum at a proto path as text, even if it has its default value.
@@ -76,23 +83,20 @@ pub fn scalar_at(resource: &DynamicMessage, path: &str) -> Option<String> {
     message::text(resource, path).or_else(default)
 }
 
-/// The method that gives a top-level field the value that it has in `body`, and its turn.
-fn method_to_set<'a>(definition: &'a Definition, field: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
-    let routes = definition.methods.routes.iter().enumerate();
-    let mut routes = routes.filter(|(_, route)| route.fields.iter().any(|routed| routed == field)).peekable();
-    if routes.peek().is_none() {
-        return method_for(definition, field);
+/// The method that gives the field at a proto path the value that it has in `body`, and its turn.
+fn method_to_set<'a>(definition: &'a Definition, path: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
+    let routes = routes_for(definition, path);
+    if routes.is_empty() {
+        return method_for(definition, path);
     }
-    let route = routes.find(|(_, route)| route.sets.is_none() || route.sets == scalar_at(body, field));
+    let route = routes.into_iter().find(|(_, route)| route.sets.is_none() || route.sets == scalar_at(body, path));
     route.map(|(turn, route)| (turn, &route.method))
 }
 
-/// Fails if a field is to get a value that none of its routes sets.
+/// Fails if a field is to get a value that no method sets.
 pub fn check_routes(definition: &Definition, update: &Update) -> Result<(), Blocked> {
-    let is_routed =
-        |field: &str| definition.methods.routes.iter().any(|route| route.fields.iter().any(|it| it == field));
-    let is_stuck = |field: &str| is_routed(field) && method_to_set(definition, field, &update.body).is_none();
-    match update.differences.iter().find(|difference| is_stuck(&difference.field)) {
+    let is_stuck = |path: &String| method_to_set(definition, path, &update.body).is_none();
+    match update.differences.iter().find(|difference| difference.mask.iter().any(is_stuck)) {
         Some(stuck) => Err(Blocked::at(&stuck.path, "no method of the service sets this value; give another")),
         None => Ok(()),
     }
@@ -114,7 +118,7 @@ impl Update {
         definition: &'d Definition,
         ready: impl Fn(&str) -> bool,
     ) -> Option<UpdateCall<'_, 'd>> {
-        let turn_of = |path: &str| method_to_set(definition, top_field(path), &self.body);
+        let turn_of = |path: &str| method_to_set(definition, path, &self.body);
         let mut paths = self.paths();
         paths.retain(|path| ready(path));
         let (turn, method) = paths.iter().filter_map(|path| turn_of(path)).min_by_key(|(turn, _)| *turn)?;

@@ -2,15 +2,15 @@
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 use krmgen_definition::{Element, IdSource, Input, Method, Part, UpdateStyle};
-use krmgen_kind::NamePattern;
-use prost_reflect::{FieldDescriptor, MethodDescriptor};
+use krmgen_kind::{IdForm, NamePattern};
+use prost_reflect::{FieldDescriptor, MessageDescriptor, MethodDescriptor};
 
 use super::super::{Draft, endpoint, field_keys, methods, protocol};
 use crate::Kind;
 use crate::config::{MethodConfig, PartConfig, Switch};
 use crate::diagnostic::suggest;
-use crate::resource::Resource;
 use crate::resource::requests::{self, Inputs, Purpose};
+use crate::resource::{Resource, is_string};
 use crate::schema::{self, JsonType, Leaf, dotted};
 use crate::targets::Targets;
 
@@ -29,7 +29,10 @@ pub fn place_under_documents(drafts: &mut [Draft<'_>]) {
         let Some(list) = find_list(draft, &config, document) else { continue };
         let collection = list.rsplit('.').next().unwrap_or_default().to_lower_camel_case();
         let id = draft.kind.message.name().to_snake_case();
-        let beneath = |parent: &NamePattern| format!("{parent}/{collection}/{{{id}}}").parse().ok();
+        let form = if is_map(&document.message, &list) { IdForm::Escaped } else { IdForm::Segment };
+        let beneath = |parent: &NamePattern| {
+            Some(format!("{parent}/{collection}/{{{id}}}").parse::<NamePattern>().ok()?.with_id_form(form))
+        };
         let patterns = document.patterns.iter().filter_map(beneath).collect();
         let bare = Resource::around(&draft.kind.message, None);
         draft.resource = Resource { patterns, get: document.get.clone(), ..bare };
@@ -37,9 +40,17 @@ pub fn place_under_documents(drafts: &mut [Draft<'_>]) {
     }
 }
 
+fn is_map(document: &MessageDescriptor, path: &str) -> bool {
+    schema::resolve(document, path).and_then(|mut along| along.pop()).is_some_and(|field| field.is_map())
+}
+
 fn find_list(draft: &mut Draft<'_>, config: &PartConfig, document: &Resource) -> Option<String> {
     let (message, holder) = (draft.kind.message.clone(), &document.message);
-    let holds = |field: &FieldDescriptor| field.is_list() && field.kind().as_message() == Some(&message);
+    let holds = |field: &FieldDescriptor| {
+        let has_text_keys = |entry: &MessageDescriptor| is_string(&entry.map_entry_key_field());
+        (field.is_list() || field.is_map() && field.kind().as_message().is_some_and(has_text_keys))
+            && schema::element_kind(field).as_message() == Some(&message)
+    };
     let candidates: Vec<_> = match &config.field {
         Some(path) => {
             let along = schema::resolve(holder, path).unwrap_or_default();
@@ -61,11 +72,15 @@ pub fn lay_out_element(draft: &mut Draft<'_>, wholes: &[&Kind], targets: &Target
     let config = draft.settings.part.clone().filter(|_| draft.errors.0.is_empty())?;
     let whole =
         wholes.iter().find(|kind| kind.config.kind == config.of && kind.definition.methods.get != Method::default())?;
-    let (field, key) = (config.field.clone()?, find_key(draft, &config)?);
+    let field = config.field.clone()?;
+    let key = if is_map(&whole.message, &field) { String::new() } else { find_key(draft, &config)? };
+    if config.merged && !key.is_empty() {
+        draft.fail(&["part", "merged"], format!("`{field}` is no map"), "remove `merged`");
+    }
     let identity = &mut draft.kind.definition.identity;
     identity.id = IdSource::Client;
     identity.id_field = Some(draft.settings.identity.id_field.clone().unwrap_or_else(|| "resourceID".to_owned()));
-    identity.fields.insert(key.clone(), Input::Id);
+    identity.fields.extend((!key.is_empty()).then(|| (key.clone(), Input::Id)));
     identity.sent_at_create = true;
     draft.reserved.insert(key.clone());
 
@@ -98,7 +113,8 @@ pub fn lay_out_element(draft: &mut Draft<'_>, wholes: &[&Kind], targets: &Target
     if let Some(poll) = document.protocol.operation.as_ref().map(|rules| &rules.poll.name) {
         protocol.methods.extend(document.protocol.methods.get(poll).map(|rpc| (poll.clone(), rpc.clone())));
     }
-    draft.kind.definition.part = Some(Part::Element(Element { document: document.into(), field, key }));
+    draft.kind.definition.part =
+        Some(Part::Element(Element { document: document.into(), field, key, merged: config.merged }));
     Some(())
 }
 
@@ -172,7 +188,8 @@ fn find_write<'k>(draft: &mut Draft<'_>, config: &PartConfig, whole: &'k Kind, f
     let hides =
         |message| field_keys::reached_fields(message).into_iter().find(|it| draft.behaviors.rules(None, it).unreadable);
     let replaces = rpc.is_some_and(|rpc| rpc.update == Some(UpdateStyle::Replace));
-    let hidden = hides(if replaces { &whole.message } else { &draft.kind.message });
+    // The write to a merged map holds no entry of another's.
+    let hidden = hides(if replaces { &whole.message } else { &draft.kind.message }).filter(|_| !config.merged);
     let own_methods = "name the methods that add, change and remove one in `methods.create`, `.update` and `.delete`";
     let (cause, remedy) = match (rpc, hidden) {
         (None, _) => (format!("{} has no method that updates `{field}`", config.of), own_methods.to_owned()),
@@ -180,7 +197,7 @@ fn find_write<'k>(draft: &mut Draft<'_>, config: &PartConfig, whole: &'k Kind, f
             format!("reads leave out {}, so writing back what was read would erase it", hidden.full_name()),
             own_methods.to_owned(),
         ),
-        (Some(rpc), _) if rpc.token.is_none() && !config.without_token => (
+        (Some(rpc), _) if rpc.token.is_none() && !config.without_token && !config.merged => (
             format!("{} has no concurrency token, so a write could undo another client's", config.of),
             format!("set that kind's `token`, or {own_methods}, or accept the risk with `part.withoutToken: true`"),
         ),

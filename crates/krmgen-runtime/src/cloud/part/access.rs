@@ -136,7 +136,12 @@ impl<'a> PartCloud<'a> {
 
     fn slot(&self, part: &ResourceName) -> Option<Slot> {
         let Some(Part::Element(element)) = &self.kind.definition.part else { return None };
-        Some(Slot { field: element.field.clone(), key: element.key.clone(), id: part.id().to_owned() })
+        Some(Slot {
+            field: element.field.clone(),
+            key: element.key.clone(),
+            id: part.id().to_owned(),
+            merged: element.merged,
+        })
     }
 
     /// What a create, an update or a delete of an element comes to.
@@ -199,7 +204,8 @@ impl Reader for PartCloud<'_> {
         let Some(slot) = self.slot(name) else { return Ok(None) };
         // An id that the key cannot hold would be left out, and the element would get that of zero.
         let mut probe = DynamicMessage::new(self.kind.message.clone());
-        if message::set_json(&mut probe, &slot.key, slot.id.as_str().into()).is_none() || !slot.holds(&probe) {
+        let fits = message::set_json(&mut probe, &slot.key, slot.id.as_str().into()).is_some() && slot.holds(&probe);
+        if !fits && !slot.is_in_map() {
             return Err(Failure::unsent(format!("the id {:?} must be a whole number, with no leading zero", slot.id)));
         }
         Ok(self.read(name).await?.and_then(|document| slot.find(&document.message)))

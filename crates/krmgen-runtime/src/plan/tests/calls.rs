@@ -1,4 +1,4 @@
-use krmgen_definition::UpdateRoute;
+use krmgen_definition::{AnnotationEffect, UpdateRoute};
 use prost::Message;
 use serde_json::json;
 
@@ -52,4 +52,35 @@ fn unknown_fields_follow_their_elements_through_a_hook_that_reorders() {
     let steps = edited.get_field_by_name("steps").unwrap().into_owned();
     let unknown = steps.as_list().unwrap().iter().map(|step| step.as_message().unwrap().unknown_fields().count());
     assert_eq!(unknown.collect::<Vec<_>>(), [0, 1]);
+}
+
+fn route(path: &str) -> UpdateRoute {
+    UpdateRoute { fields: vec![path.into()], ..UpdateRoute::default() }
+}
+
+#[test]
+fn a_field_within_a_message_goes_by_the_nearest_route() {
+    let mut case = edited();
+    case.kind.definition.methods.routes = vec![route("tuning.verbose"), route("size"), route("tuning")];
+    case.set_spec(json!({"displayName": "One", "size": 2, "tuning": {"threads": 2, "verbose": false}}));
+    assert_eq!(case.converge(), [["tuning.verbose"], ["size"], ["tuning.threads"]]);
+}
+
+#[test]
+fn with_no_update_a_field_beside_a_routed_one_is_immutable() {
+    let mut case = Case::created(json!({"tuning": {"threads": 1, "verbose": true}}));
+    let methods = &mut case.kind.definition.methods;
+    (methods.update, methods.routes) = (None, vec![route("tuning.verbose")]);
+    let blocked = case.set_spec(json!({"tuning": {"threads": 2, "verbose": false}})).blocked();
+    assert!(blocked.starts_with("spec.tuning.threads: cannot be changed"), "{blocked}");
+    assert_eq!(case.set_spec(json!({"tuning": {"verbose": false}})).converge(), [["tuning.verbose"]]);
+    assert_eq!(case.actual()["tuning"]["threads"], 1);
+}
+
+#[test]
+fn an_annotation_can_give_a_field() {
+    let mut case = Case::created(json!({"size": 1}));
+    let values = [("dark".to_owned(), AnnotationEffect::Gives("display_name".into()))];
+    case.kind.definition.methods.annotations.insert("shade".into(), values.into());
+    assert_eq!(case.annotate("shade", "dark").body()["displayName"], "dark");
 }

@@ -60,7 +60,12 @@ impl Mapper for Widget {
             "password" | "seed" => Some((name.clone(), value["value"].clone())),
             _ => Some((name.clone(), value.clone())),
         };
-        Ok(resource(json.as_object().unwrap().iter().filter_map(member).collect()).encode_to_vec())
+        let mut json: Value = json.as_object().unwrap().iter().filter_map(member).collect();
+        json.get_mut("tuning")
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .for_each(|it| it.retain(|_, it| !it.is_null()));
+        Ok(resource(json).encode_to_vec())
     }
 
     fn to_json(&self, _: &DescriptorPool, encoded: &[u8]) -> Result<Value, Vec<FieldError>> {

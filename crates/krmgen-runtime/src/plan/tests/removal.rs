@@ -116,3 +116,11 @@ fn a_postponed_reset_lets_an_edit_through_and_is_not_forgotten() {
     let step = update.next_call(&case.kind.definition, |_| true).unwrap();
     assert!(step.applied_after(&case.kind.definition, &plan.applied, &plan.target).fields.contains("tuning.verbose"));
 }
+
+#[test]
+fn a_kind_that_keeps_messages_names_them_and_still_resets_lists() {
+    let mut case = Case::created(json!({"tags": ["a"], "tuning": {"threads": 2}}));
+    case.kind.definition.keep_removed_messages = true;
+    assert_eq!(case.set_spec(json!({})).converge(), [["tags"]]);
+    assert!(case.plan().unwrap().unsent[0].starts_with("spec.tuning was removed, and keeps its value"));
+}

@@ -92,3 +92,14 @@ fn a_basic_auth_secret_fills_two_fields() {
     case.others[0].0["type"] = json!("kubernetes.io/basic-auth");
     assert_eq!((&case.body()["tuning"]["engine"], &case.body()["password"]), (&json!("ada"), &json!("hunter2")));
 }
+
+#[test]
+fn a_zero_gives_way_to_another_arm_of_its_oneof() {
+    let mut case = Case::created(json!({"tuning": {"percent": 5}}));
+    let tuning = &case.set_spec(json!({"tuning": {"percent": 0, "count": 2}})).body()["tuning"];
+    assert_eq!((tuning.get("percent"), &tuning["count"]), (None, &json!(2)));
+    assert_eq!(case.set_spec(json!({"tuning": {"percent": 0}})).body()["tuning"]["percent"], 0);
+    assert!(
+        case.set_spec(json!({"tuning": {"percent": 1, "count": 2}})).blocked().contains("cannot be given together")
+    );
+}
