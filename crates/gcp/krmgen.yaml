@@ -134,6 +134,14 @@ externalKinds:
     apiVersion: compute.cnrm.cloud.google.com/v1alpha1
     resourceType: compute.googleapis.com/NetworkAttachment
     refNames: [networkAttachment]
+  ComputeNodeGroup:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
+  ComputeResourcePolicy:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
   ComputeSubnetwork:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/Subnetwork
@@ -167,6 +175,9 @@ externalKinds:
     apiVersion: eventarc.cnrm.cloud.google.com/v1alpha1
     resourceType: eventarc.googleapis.com/MessageBus
     plural: eventarcmessagebuses
+  GKEHubFeature:
+    apiVersion: gkehub.cnrm.cloud.google.com/v1beta1
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/features/{resourceID}"}
   GKEHubMembership:
     apiVersion: gkehub.cnrm.cloud.google.com/v1beta1
     pattern: "projects/{project}/locations/{location}/memberships/{membership}"

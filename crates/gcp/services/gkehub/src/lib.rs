@@ -7,4 +7,6 @@ pub mod fleet;
 
 pub mod membership_binding;
 
+pub mod scope;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

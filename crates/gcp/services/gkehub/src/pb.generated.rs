@@ -122,6 +122,38 @@ pub struct MembershipBindingLifecycleState {
     pub code: i32,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Scope {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub delete_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "6")]
+    pub state: ::core::option::Option<ScopeLifecycleState>,
+    #[prost(btree_map = "string, string", tag = "8")]
+    pub namespace_labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "9")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ScopeLifecycleState {
+    #[prost(enumeration = "ScopeLifecycleStateCode", tag = "1")]
+    pub code: i32,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SecurityPostureConfig {
     #[prost(enumeration = "SecurityPostureConfigMode", tag = "1")]
@@ -240,6 +272,43 @@ pub enum MembershipBindingLifecycleStateCode {
 }
 
 impl MembershipBindingLifecycleStateCode {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::CodeUnspecified => "CODE_UNSPECIFIED",
+            Self::Creating => "CREATING",
+            Self::Ready => "READY",
+            Self::Deleting => "DELETING",
+            Self::Updating => "UPDATING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CODE_UNSPECIFIED" => Some(Self::CodeUnspecified),
+            "CREATING" => Some(Self::Creating),
+            "READY" => Some(Self::Ready),
+            "DELETING" => Some(Self::Deleting),
+            "UPDATING" => Some(Self::Updating),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ScopeLifecycleStateCode {
+    CodeUnspecified = 0,
+    Creating = 1,
+    Ready = 2,
+    Deleting = 3,
+    Updating = 4,
+}
+
+impl ScopeLifecycleStateCode {
     /// String value of the enum field names used in the ProtoBuf definition.
     ///
     /// The values are not transformed in any way and thus are considered stable
