@@ -31,8 +31,10 @@ defaults:
     NodeConfig.labels: {serviceKeys: ["cloud.google.com/*", "sandbox.gke.io/*"]}
     NodeConfig.metadata: {serviceKeys: [disable-legacy-endpoints]}
     NodeConfig.node_group: {ref: {kind: ComputeNodeGroup, format: "{id}"}}
-    NodeConfig.oauth_scopes:
+    NodeConfig.oauth_scopes: &scopes
       serviceMembers: ["https://www.googleapis.com/auth/logging.write", "https://www.googleapis.com/auth/monitoring"]
+      onRemove: keep
+    AutoprovisioningNodePoolDefaults.oauth_scopes: *scopes
     NodeConfig.resource_labels: {serviceKeys: ["goog-*"]}
     NodeConfig.service_account: {ref: {kind: IAMServiceAccount}}
     NodeConfig.tags: {unordered: true}

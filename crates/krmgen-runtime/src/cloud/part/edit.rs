@@ -171,7 +171,9 @@ pub fn apply(read: &Contents, edits: &[&Edit]) -> Result<Option<Rewrite>, (usize
     }
     // A document is a policy or holds elements, never both.
     if changes.is_empty() {
-        body.iter_mut().for_each(|body| trim_merged(&read.message, body, edits));
+        if let Some(body) = &mut body {
+            trim_merged(&read.message, body, edits);
+        }
         return Ok(body.map(|body| (body, mask)));
     }
     iam::apply((&read.message, read.policy()), &changes).map_err(|(index, entry)| {

@@ -2152,7 +2152,7 @@ spec:
               userManagedKeysConfig:
                 properties:
                   aggregationCaRef:
-                    description: Give the resource's name in `external`.
+                    description: Give the resource's name in `external`, or the `name` of a PrivateCACAPool.
                     properties:
                       external:
                         type: string
@@ -2164,7 +2164,7 @@ spec:
                         type: string
                     type: object
                   clusterCaRef:
-                    description: Give the resource's name in `external`.
+                    description: Give the resource's name in `external`, or the `name` of a PrivateCACAPool.
                     properties:
                       external:
                         type: string
@@ -2188,7 +2188,7 @@ spec:
                         type: string
                     type: object
                   etcdApiCaRef:
-                    description: Give the resource's name in `external`.
+                    description: Give the resource's name in `external`, or the `name` of a PrivateCACAPool.
                     properties:
                       external:
                         type: string
@@ -2200,7 +2200,7 @@ spec:
                         type: string
                     type: object
                   etcdPeerCaRef:
-                    description: Give the resource's name in `external`.
+                    description: Give the resource's name in `external`, or the `name` of a PrivateCACAPool.
                     properties:
                       external:
                         type: string

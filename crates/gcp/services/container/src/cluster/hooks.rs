@@ -9,7 +9,7 @@ use krmgen_kind::hooks::{self, Context, Verb};
 use crate::pb::{
     AdditionalPodRangesConfig, Cluster, ControlPlaneEndpointsConfig,
     ControlPlaneEndpointsConfigIpEndpointsConfig as IpEndpoints, CreateClusterRequest, GetClusterRequest,
-    UpdateClusterRequest,
+    NetworkConfig, UpdateClusterRequest,
 };
 
 // The crate's root is generated, so each kind has the module for itself.
@@ -165,7 +165,7 @@ fn complete(at: Context<'_>, cluster: &mut Cluster) {
     // A range for the control plane is taken only beside the older flag.
     if let Some(config) = cluster.private_cluster_config.as_mut().filter(|it| !it.master_ipv4_cidr_block.is_empty()) {
         config.enable_private_nodes =
-            cluster.network_config.as_ref().is_some_and(|it| it.default_enable_private_nodes());
+            cluster.network_config.as_ref().is_some_and(NetworkConfig::default_enable_private_nodes);
     }
 }
 

@@ -44,7 +44,6 @@ fields:
   autoscaling.autoprovisioning_node_pool_defaults.disk_size_gb: {name: diskSize}
   autoscaling.autoprovisioning_node_pool_defaults.management.upgrade_options: {type: list}
   autoscaling.autoprovisioning_node_pool_defaults.min_cpu_platform: {readsAs: {automatic: [""]}}
-  autoscaling.autoprovisioning_node_pool_defaults.oauth_scopes: {unordered: true, onRemove: keep}
   autoscaling.autoprovisioning_node_pool_defaults.service_account: {ref: {kind: IAMServiceAccount}}
   autoscaling.enable_node_autoprovisioning: {name: enabled}
   autoscaling.resource_limits: {listKey: [resource_type]}
