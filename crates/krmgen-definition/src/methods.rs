@@ -40,6 +40,9 @@ pub struct Methods {
     /// Errors of Get and Delete that mean absent, besides NOT_FOUND.
     #[serde(skip_serializing_if = "is_default")]
     pub absent: Vec<Absence>,
+    /// Errors of writes that mean that the resource or its parent is busy or in use, besides the usual reasons.
+    #[serde(skip_serializing_if = "is_default")]
+    pub busy: Vec<Absence>,
     /// What a Get returns for a resource that does not exist, if it succeeds.
     #[serde(skip_serializing_if = "is_default")]
     pub vacancy: Option<Vacancy>,
@@ -171,7 +174,7 @@ pub struct Mask {
     pub one_at_a_time: bool,
 }
 
-/// An error that means that the resource does not exist.
+/// An error that has a meaning for a kind, such as that the resource does not exist.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Absence {

@@ -4,6 +4,7 @@ use krmgen_definition::{Completion, Glob, HttpRule, Input, OperationRules};
 use krmgen_kind::ResourceName;
 use prost::Message;
 use prost_reflect::{DynamicMessage, Kind as Type, MessageDescriptor, MethodDescriptor, ReflectMessage, Value};
+use tonic_types::RpcStatusExt;
 
 use super::store::ResourceId;
 use crate::catalog::{GET_OPERATION, find_method};
@@ -154,7 +155,8 @@ fn set_error(message: &mut DynamicMessage, rules: &OperationRules, error: &tonic
             let mut detail = DynamicMessage::new(descriptor);
             // The code is a name or a number, and takes the one that fits.
             fields::set_text(&mut detail, "code", &error.code.to_string());
-            fields::set_text(&mut detail, "code", Code::from(error.code).as_str());
+            let reason = error.get_details_error_info().map(|info| info.reason);
+            fields::set_text(&mut detail, "code", reason.as_deref().unwrap_or(Code::from(error.code).as_str()));
             fields::set_text(&mut detail, "message", &error.message);
             Value::Message(detail)
         }

@@ -62,6 +62,8 @@ pub struct ResourceConfig {
     pub mask: MaskConfig,
     /// Errors of Get and Delete that mean that the resource does not exist, besides `NOT_FOUND`.
     pub absent: Vec<AbsenceConfig>,
+    /// Errors of a write or its operation that mean that the resource or its parent is busy or in use, besides the usual reasons. The object waits, and does not fail.
+    pub busy: Vec<BusyConfig>,
     /// What a Get returns for a resource that does not exist, if it succeeds.
     pub absent_when: Option<AbsentWhenConfig>,
     /// With `false`, a new object waits only until its referents exist. That is for one which they need to be Ready.
@@ -388,6 +390,16 @@ pub struct AbsenceConfig {
     /// Such as `PERMISSION_DENIED`.
     pub code: String,
     /// Text that the error's message must hold. Give it wherever you can: a real denial is not an absence.
+    pub message: Option<String>,
+}
+
+/// An error that means that a write has to wait.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct BusyConfig {
+    /// Such as `FAILED_PRECONDITION`.
+    pub code: String,
+    /// Text that the error's message must hold. Give it wherever you can: a mistake in the spec does not pass with time.
     pub message: Option<String>,
 }
 

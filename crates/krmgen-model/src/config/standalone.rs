@@ -10,11 +10,12 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::naming;
 
 /// What only krmgen's controller reads. Defaults and presets may have these, since managed kinds share them.
-const CONTROLLER_KEYS: [&str; 11] = [
+const CONTROLLER_KEYS: [&str; 12] = [
     "identity",
     "methods",
     "mask",
     "absent",
+    "busy",
     "createGraceSeconds",
     "softDelete",
     "labels",

@@ -104,19 +104,21 @@ fn is_credential(message: &MessageDescriptor) -> bool {
     endings.iter().any(|ending| message.name().ends_with(ending)) || message.fields().any(is_issued)
 }
 
+fn error(draft: &mut Draft<'_>, key: &str, code: &str, message: Option<String>) -> Option<Absence> {
+    let known = Code::ALL.iter().find(|known| known.as_str() == code);
+    if known.is_none() {
+        let remedy = suggest(code, Code::ALL.iter().map(|code| code.as_str()));
+        draft.fail(&[key], format!("`{code}` is not a status code"), remedy);
+    }
+    known.map(|code| Absence { code: *code, message })
+}
+
 pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
     let settings = draft.settings.clone();
     draft.check_paths(&["mask", "descend"], &settings.mask.descend);
     draft.check_paths(&["mask", "only"], &settings.mask.only);
-    let mut absent = Vec::new();
-    for rule in settings.absent {
-        if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == rule.code) {
-            absent.push(Absence { code: *code, message: rule.message });
-        } else {
-            let remedy = suggest(&rule.code, Code::ALL.iter().map(|code| code.as_str()));
-            draft.fail(&["absent"], format!("`{}` is not a status code", rule.code), remedy);
-        }
-    }
+    let absent = settings.absent.into_iter().filter_map(|it| error(draft, "absent", &it.code, it.message)).collect();
+    let busy = settings.busy.into_iter().filter_map(|it| error(draft, "busy", &it.code, it.message)).collect();
     let definition = &mut draft.kind.definition;
     let mask = settings.mask;
     definition.methods.mask = Mask {
@@ -128,6 +130,7 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
         one_at_a_time: mask.one_at_a_time,
     };
     definition.methods.absent = absent;
+    definition.methods.busy = busy;
     definition.methods.delete_needs_force = draft.settings.methods.delete_needs_force;
     definition.methods.create_grace_seconds = settings.create_grace_seconds.unwrap_or_default();
     definition.keep_removed_scalars = settings.on_remove == Some(OnRemove::Keep);

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use krmgen_definition::Absence;
 use krmgen_kind::call::{CallError, Code};
 use krmgen_kind::hooks::{ErrorClass, Verb};
 use serde_json::Value;
 
+use super::transport::rest::is_busy_reason;
 use super::violation::object_path;
 use crate::catalog::LoadedKind;
 use crate::plan::Secrets;
@@ -22,12 +24,20 @@ pub struct Failure {
     pub write: Option<Verb>,
     /// Whether the service had accepted the write, and its operation failed.
     pub in_operation: bool,
+    /// Whether the service says that the resource or its parent is busy, or that the resource is in use.
+    pub busy: bool,
 }
 
 impl Failure {
     pub fn new(kind: &LoadedKind, verb: Verb, mut error: CallError, spec: &Value, secrets: &Secrets) -> Self {
-        let default = default_class(kind, verb, &error);
+        let busy = verb != Verb::Get && says_busy(kind, &error);
+        let default = match default_class(kind, verb, &error) {
+            // Nothing has changed that another read would show.
+            ErrorClass::Conflict if busy => ErrorClass::Refused,
+            class => class,
+        };
         let class = kind.code.hooks().map_or(default, |hooks| hooks.classify(verb, &error, default));
+        let busy = busy && class == default && class != ErrorClass::Absent;
         error.message = secrets.scrub(&error.message);
         error.message.truncate(error.message.floor_char_boundary(MESSAGE_BYTES));
         for violation in &mut error.violations {
@@ -36,7 +46,7 @@ impl Failure {
             violation.description = secrets.scrub(&violation.description);
         }
         error.details.iter_mut().for_each(|detail| *detail = secrets.scrub(detail));
-        Self { class, error, write: None, in_operation: false }
+        Self { class, error, write: None, in_operation: false, busy }
     }
 
     pub fn of_write(self, verb: Verb) -> Self {
@@ -50,13 +60,19 @@ impl Failure {
             error: CallError::new(Code::Internal, cause.to_string()),
             write: None,
             in_operation: false,
+            busy: false,
         }
     }
 
     /// A reply that is of no use, though the call may have had its effect.
     pub fn unreadable(cause: impl fmt::Display) -> Self {
         let error = CallError::new(Code::Internal, format!("the service's reply cannot be read: {cause}"));
-        Self { class: ErrorClass::Transient, error, write: None, in_operation: false }
+        Self { class: ErrorClass::Transient, error, write: None, in_operation: false, busy: false }
+    }
+
+    /// Whether a write only has to wait for its turn.
+    pub fn is_wait(&self) -> bool {
+        self.busy && self.write.is_some()
     }
 
     /// Whether the call may have taken effect.
@@ -71,12 +87,13 @@ impl Failure {
 
     /// Whether the same call would be turned down for good, and not for want of a token or of quota.
     pub fn is_denial(&self) -> bool {
-        self.rejects_content() || matches!(self.error.code, Code::PermissionDenied | Code::Unimplemented)
+        self.rejects_content() || !self.busy && matches!(self.error.code, Code::PermissionDenied | Code::Unimplemented)
     }
 
     /// Whether the service objects to what was asked, and not to who asked or when.
     pub fn rejects_content(&self) -> bool {
         self.class == ErrorClass::Refused
+            && !self.busy
             && matches!(self.error.code, Code::InvalidArgument | Code::FailedPrecondition | Code::OutOfRange)
     }
 }
@@ -91,7 +108,7 @@ impl fmt::Display for Failure {
             .details
             .iter()
             .map(String::as_str)
-            .chain(advice(&self.error))
+            .chain(advice(&self.error).filter(|_| !self.busy))
             .try_for_each(|text| write!(f, "; {text}"))
     }
 }
@@ -114,10 +131,18 @@ fn advice(error: &CallError) -> Option<&'static str> {
     })
 }
 
+fn is_among(error: &CallError, declared: &[Absence]) -> bool {
+    declared.iter().any(|it| it.code == error.code && it.message.as_ref().is_none_or(|it| error.message.contains(it)))
+}
+
+/// Only the service's own word counts, and not that of a connection or a gateway.
+fn says_busy(kind: &LoadedKind, error: &CallError) -> bool {
+    let is_said = error.reason.as_deref().is_some_and(is_busy_reason) || is_among(error, &kind.definition.methods.busy);
+    is_said && !error.unanswered && !error.unsent
+}
+
 fn default_class(kind: &LoadedKind, verb: Verb, error: &CallError) -> ErrorClass {
-    let declared = kind.definition.methods.absent.iter().any(|absence| {
-        absence.code == error.code && absence.message.as_ref().is_none_or(|text| error.message.contains(text))
-    });
+    let declared = is_among(error, &kind.definition.methods.absent);
     match error.code {
         // From a write, NOT_FOUND may be about the parent or a referent.
         code if matches!(verb, Verb::Get | Verb::Delete) && (code == Code::NotFound || declared) => ErrorClass::Absent,

@@ -39,6 +39,7 @@ fn refusal(failure: &Failure) -> Refusal {
     match failure.class {
         ErrorClass::Absent => Refusal::Absent,
         ErrorClass::Conflict => Refusal::Conflict,
+        _ if failure.busy => Refusal::Other,
         _ if failure.error.code == Code::InvalidArgument => Refusal::Invalid,
         _ if failure.is_denial() => Refusal::Denied,
         _ => Refusal::Other,

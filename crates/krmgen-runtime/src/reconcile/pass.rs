@@ -314,6 +314,11 @@ impl<'a> Pass<'a> {
         retries: &mut u32,
     ) -> Result<(), ReconcileError> {
         let is_deleting = self.inquiry.object.is_deleting();
+        // The next write that the service accepts has had its turn, so there is nothing to keep in view.
+        if failure.is_wait() && !failure.in_operation {
+            self.memory.refusal = None;
+            return Err(failure.into());
+        }
         if failure.class == ErrorClass::Conflict
             && failure.error.retry_after.is_none()
             && *conflicts < CONFLICTS

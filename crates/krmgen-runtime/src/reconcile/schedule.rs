@@ -31,6 +31,8 @@ const LONGEST_CHECKUP: Duration = Duration::from_mins(1);
 const AFTER_OPERATION: (Duration, Duration) = (Duration::from_secs(2), Duration::from_mins(10));
 /// The same where it found the request wrong in itself, which only an edit is likely to mend.
 const AFTER_INVALID_OPERATION: (Duration, Duration) = (Duration::from_mins(1), Duration::from_hours(1));
+/// For a write that waits for its turn. Nothing tells when that has come.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// How soon a resource that matches its spec is read again.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -218,6 +220,11 @@ impl Schedule<'_> {
 fn pause_after(failure: &Failure, failures: u32) -> Duration {
     let is_invalid = matches!(failure.error.code, Code::InvalidArgument | Code::OutOfRange);
     let (first, longest) = if is_invalid { AFTER_INVALID_OPERATION } else { AFTER_OPERATION };
-    let pause = if failure.in_operation { doubled(first, failures, longest) } else { backoff(failures, LONGEST_RETRY) };
+    let pause = match (failure.is_wait(), failure.in_operation) {
+        (true, true) => doubled(AFTER_OPERATION.0, failures, LONGEST_RETRY),
+        (true, false) => backoff(failures, LONGEST_WAIT),
+        (false, true) => doubled(first, failures, longest),
+        (false, false) => backoff(failures, LONGEST_RETRY),
+    };
     pause.max(failure.error.retry_after.unwrap_or_default())
 }

@@ -96,6 +96,14 @@ fn waiting(wait: &Wait, at: Circumstances<'_>) -> Verdict {
 
 pub fn failed(error: &ReconcileError, is_deleting: bool) -> Verdict {
     match error {
+        ReconcileError::Cloud(failure) if failure.is_wait() => {
+            let (reason, what) = match failure.write {
+                _ if is_deleting => (Reason::Deleting, "delete the resource, which is in use or busy"),
+                Some(Verb::Create) => (Reason::Updating, "create the resource, since something that it needs is busy"),
+                _ => (Reason::Updating, "update the resource, since it or something that it needs is busy"),
+            };
+            Verdict::new(reason, format!("Waiting to {what}: {failure}"))
+        }
         _ if is_deleting => Verdict::new(Reason::DeleteFailed, format!("Delete call failed: {error}")),
         ReconcileError::Blocked(blocked) if blocked.reason != Reason::UpdateFailed => {
             Verdict::new(blocked.reason, blocked.to_string())

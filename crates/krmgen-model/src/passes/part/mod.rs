@@ -36,6 +36,7 @@ fn as_document(draft: &mut Draft<'_>, kind: &Kind, update: Option<&Method>) -> D
     methods.soft_delete.iter_mut().for_each(|marker| marker.undelete = None);
     if update.is_some() {
         methods.mask = whole.methods.mask.clone();
+        methods.busy.clone_from(&whole.methods.busy);
     }
     let mut identity = whole.identity.clone();
     identity.forms.iter_mut().for_each(|form| form.parts.clear());

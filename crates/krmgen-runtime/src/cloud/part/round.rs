@@ -175,10 +175,8 @@ impl Round<'_> {
             match self.cloud.poll(Verb::Update, &operation, Some(self.name)).await {
                 Ok(Progress::Pending(_)) if started.elapsed() < PATIENCE => polls += 1,
                 Ok(Progress::Pending(_)) => {
-                    return Err(refusal(CallError::new(
-                        Code::Aborted,
-                        format!("{} is busy with {operation}", self.name),
-                    )));
+                    let error = CallError::new(Code::Aborted, format!("{} is busy with {operation}", self.name));
+                    return Err(Failure { class: ErrorClass::Refused, busy: true, ..refusal(error) });
                 }
                 Err(failure) if !failure.is_denial() => return Err(not_sent(failure)),
                 _ => break,
@@ -215,5 +213,5 @@ fn not_sent(mut failure: Failure) -> Failure {
 fn refusal(error: CallError) -> Failure {
     let is_conflict = matches!(error.code, Code::AlreadyExists | Code::Aborted);
     let class = if is_conflict { ErrorClass::Conflict } else { ErrorClass::Refused };
-    not_sent(Failure { class, error, write: None, in_operation: false })
+    not_sent(Failure { class, error, write: None, in_operation: false, busy: false })
 }

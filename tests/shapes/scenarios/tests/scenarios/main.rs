@@ -5,6 +5,7 @@ mod adoption;
 mod annotations;
 mod api;
 mod brownfield;
+mod busy;
 mod cluster_scope;
 mod creates;
 mod credentials;

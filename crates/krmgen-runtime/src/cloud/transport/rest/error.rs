@@ -19,6 +19,14 @@ const THROTTLED: [&str; 6] = [
     "QUOTA_EXCEEDED",
 ];
 const EXISTS: [&str; 4] = ["alreadyExists", "duplicate", "instanceAlreadyExists", "RESOURCE_ALREADY_EXISTS"];
+/// The reasons for a write that comes too soon.
+const BUSY: [&str; 4] = ["operationInProgress", "resourceNotReady", "resourceInUse", "resourceInUseByAnotherResource"];
+
+/// An operation or an `ErrorInfo` spells `resourceNotReady` as `RESOURCE_NOT_READY`.
+pub fn is_busy_reason(reason: &str) -> bool {
+    let joined = reason.replace('_', "");
+    BUSY.iter().any(|busy| busy.eq_ignore_ascii_case(&joined))
+}
 
 /// The error for a response that is no success.
 pub fn from_response(status: StatusCode, headers: &HeaderMap, body: &[u8]) -> CallError {
@@ -54,7 +62,9 @@ fn of_the_service(status: StatusCode, stated: &Json, message: String) -> CallErr
         Some(code) if status != StatusCode::PRECONDITION_FAILED && !is_among(&reasons, &THROTTLED) => code,
         _ => code_for(status.as_u16(), &reasons),
     };
-    error.reason = error.reason.or(older_reason.map(str::to_owned));
+    if let Some(reason) = older_reason.filter(|reason| error.reason.is_none() || is_busy_reason(reason)) {
+        error.reason = Some(reason.to_owned());
+    }
     error
 }
 
@@ -133,6 +143,15 @@ mod tests {
             let stated = json!({"code": status, "message": "no", "status": named, "errors": [{"reason": reason}]});
             let error = error(status, &json!({"error": stated}).to_string());
             assert_eq!((error.code, error.message.as_str(), error.reason.as_deref()), (code, "no", Some(reason)));
+        }
+    }
+
+    #[test]
+    fn a_reason_to_wait_is_kept_beside_a_newer_one() {
+        let details = [json!({"@type": "x/google.rpc.ErrorInfo", "reason": "SHELF_LOCKED"})];
+        for (older, kept) in [("resourceNotReady", "resourceNotReady"), ("invalid", "SHELF_LOCKED")] {
+            let stated = json!({"code": 400, "message": "no", "errors": [{"reason": older}], "details": details});
+            assert_eq!(error(400, &json!({"error": stated}).to_string()).reason.as_deref(), Some(kept));
         }
     }
 

@@ -18,7 +18,7 @@ use serde_json::Value as Json;
 
 pub(super) use self::binding::encoded;
 use self::binding::{HttpRequest, bind};
-pub(crate) use self::error::code_for;
+pub(crate) use self::error::{code_for, is_busy_reason};
 pub(crate) use self::merge_patch::with_removals;
 use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_REPLY_BYTES, Trust, USER_AGENT};
 use super::status::{causes, too_large, unreachable, unreadable, unsent};

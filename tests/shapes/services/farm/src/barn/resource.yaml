@@ -2,6 +2,7 @@ kind: FarmBarn
 message: example.farm.v1.Barn
 regionalEndpoint: true
 createGraceSeconds: 30
+busy: [{code: FAILED_PRECONDITION, message: being painted}]
 mask:
   camelCase: true
   descend: [roof]
