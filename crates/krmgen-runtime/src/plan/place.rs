@@ -101,7 +101,8 @@ impl<'a> Place<'a> {
     /// Whether an update sends this field as it was read, whatever the spec says: a token, or a name that the service
     /// has assigned.
     pub fn is_carried(&self) -> bool {
-        self.rules.service_assigned || self.definition.tokens().any(|token| *token == self.path)
+        self.rules.service_assigned
+            || self.definition.tokens().any(|token| crate::message::is_within(&self.path, token))
     }
 
     /// The messages in the value here, each with its place.
