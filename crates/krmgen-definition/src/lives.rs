@@ -55,6 +55,9 @@ pub struct Issued {
     /// Its key in the Secret.
     pub key: String,
     pub in_status: Option<IssuedInStatus>,
+    /// The proto path of the message in a create's reply that holds the field beside the resource, and not in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
 }
 
 /// The member of status that takes the Secret's place, for an object whose annotation `unless` is `false`.

@@ -55,6 +55,9 @@ pub struct Methods {
     /// The kind's own annotations, by name under the project's domain, with what each of their values does.
     #[serde(skip_serializing_if = "is_default")]
     pub annotations: BTreeMap<String, BTreeMap<String, AnnotationEffect>>,
+    /// Spec fields that act as such annotations do, by their path under `spec`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spec_effects: BTreeMap<String, BTreeMap<String, AnnotationEffect>>,
     /// How long after a create a Get may still find nothing.
     #[serde(skip_serializing_if = "is_default")]
     pub create_grace_seconds: u32,
@@ -85,7 +88,7 @@ pub struct Method {
     /// What goes in each field of the request, by dotted path. The empty path is the request itself. In key order, a
     /// message is filled before the fields inside it.
     pub request: BTreeMap<String, Input>,
-    /// For List: the field of the reply that holds the resources.
+    /// For List, and for a Get that lists: the field of the reply that holds the resources.
     #[serde(skip_serializing_if = "is_default")]
     pub items: Option<String>,
 }

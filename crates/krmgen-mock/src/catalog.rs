@@ -61,12 +61,13 @@ impl Handler {
         self.kind.definition.protocol.methods.get(&self.method.name)
     }
 
-    /// For a route that gives its field one value: that field, and the value.
+    /// For a route that gives its field one value, which its request does not hold: that field, and the value.
     pub fn sets(&self) -> Option<(&String, &String)> {
         let routes = self.kind.definition.methods.routes.iter();
         let mut own =
             routes.filter(|route| route.method == self.method && self.verb == Verb::Route(route.fields.clone()));
-        own.find_map(|route| route.fields.first().zip(route.sets.as_ref()))
+        let set = own.find_map(|route| route.fields.first().zip(route.sets.as_ref()));
+        set.filter(|(field, _)| self.method.field_for(&Input::Field((*field).clone())).is_none())
     }
 
     /// Whether its JSON is a merge patch. A message cannot be one, so over gRPC it replaces the resource.

@@ -85,7 +85,7 @@ impl Cloud {
                     Some(paths) => paths.is_ok_and(|paths| paths.iter().all(|path| write::is_among(path, fields))),
                     None => {
                         request.handler.sets().is_some()
-                            || fields.iter().any(|field| request.body.has_field_by_name(field))
+                            || fields.iter().any(|field| crate::fields::get(&request.body, field).is_some())
                     }
                 }
             }

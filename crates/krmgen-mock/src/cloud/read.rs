@@ -26,7 +26,15 @@ impl Cloud {
         if id.kind.definition.methods.delete.is_none() || !self.store.has_existed(&id) {
             self.materialize(&id);
         }
-        if !self.store.get_mut(&id).is_some_and(Entry::read) {
+        let is_found = self.store.get_mut(&id).is_some_and(Entry::read);
+        if let Some(items) = &request.handler.method.items {
+            let found = self.store.get(&id).filter(|_| is_found);
+            let view = found.map(|entry| Value::Message(id.kind.view(&entry.message, &id.name, self.switches)));
+            let mut reply = DynamicMessage::new(request.handler.descriptor.output());
+            fields::set(&mut reply, items, Some(Value::List(view.into_iter().collect())));
+            return Ok(Reply::Ready(Response::Message(reply)));
+        }
+        if !is_found {
             return id
                 .kind
                 .vacant(&id.name)

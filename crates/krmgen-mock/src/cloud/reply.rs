@@ -1,7 +1,7 @@
 //! Replies, in the type that each method declares.
 
 use prost::Message;
-use prost_reflect::{DynamicMessage, MessageDescriptor, MethodDescriptor, Value};
+use prost_reflect::{DynamicMessage, MessageDescriptor, MethodDescriptor, ReflectMessage, Value};
 use prost_types::Any;
 
 use super::operation_type::{self, LONGRUNNING};
@@ -24,17 +24,39 @@ pub fn is_long_running(request: &Request) -> bool {
         || handler.kind.definition.protocol.is_long_running(&handler.method.name)
 }
 
+/// For a create whose reply has an issued value beside the resource: where, and the value's field.
+pub fn issues_within(request: &Request) -> Option<(&String, &String)> {
+    let issued = request.handler.kind.definition.issued.as_ref().filter(|_| request.handler.verb == Verb::Create)?;
+    Some((issued.within.as_ref()?, &issued.field))
+}
+
 impl Cloud {
     /// A reply that needs no polling.
     pub(super) fn reply(&self, request: &Request, stored: Option<&DynamicMessage>) -> Reply {
+        let mut response = self.response(request, stored);
+        if let (Some((path, field)), Some(stored), Response::Message(reply)) =
+            (issues_within(request), stored, &mut response)
+            && let Some(holder) =
+                fields::descriptor(&reply.descriptor(), path).and_then(|it| fields::singular_message(&it))
+        {
+            let mut view = self.view(request, stored);
+            let value = view.take_field_by_name(field);
+            let mut holder = wrap(view, request, &holder);
+            fields::set(&mut holder, field, value);
+            fields::set(reply, path, Some(Value::Message(holder)));
+        }
+        Reply::Ready(response)
+    }
+
+    fn response(&self, request: &Request, stored: Option<&DynamicMessage>) -> Response {
         if is_long_running(request) {
             let (handler, operation) = (&request.handler, self.finished_operation(request));
-            return Reply::Ready(operation_type::reply(&handler.descriptor, &handler.kind, &request.name, operation));
+            return operation_type::reply(&handler.descriptor, &handler.kind, &request.name, operation);
         }
         let view = stored.map(|stored| self.view(request, stored));
         let output = request.handler.descriptor.output();
         let message = view.map_or_else(|| DynamicMessage::new(output.clone()), |view| wrap(view, request, &output));
-        Reply::Ready(Response::Message(message))
+        Response::Message(message)
     }
 
     /// An issued value is in the reply to a create, and is never stored.

@@ -4,7 +4,7 @@ use krmgen_definition::Input;
 use prost_reflect::DynamicMessage;
 use tonic::Status;
 
-use super::reply::{Reply, is_long_running};
+use super::reply::{Reply, is_long_running, issues_within};
 use super::store::{Change, Entry, ResourceId};
 use super::{Cloud, absent, id_of, not_found};
 use crate::catalog::Verb;
@@ -56,7 +56,7 @@ impl Cloud {
         if matches!(change, Change::Create) {
             self.store.save(&id, result.clone()).stale_reads = faults.first(|fault| fault.stale_reads).unwrap_or(0);
         }
-        if !is_long_running(request) {
+        if !is_long_running(request) || issues_within(request).is_some() {
             self.store.commit(&id, change);
             return self.reply(request, Some(self.store.get(&id).map_or(&result, |entry| &entry.message)));
         }

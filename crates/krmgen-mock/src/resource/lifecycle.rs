@@ -22,9 +22,18 @@ impl Phase {
         match self {
             Self::Creating => &["CREATING", "PROVISIONING", "PENDING"],
             Self::Deleting => &["DELETING"],
-            Self::Ready => {
-                &["ACTIVE", "READY", "RUNNING", "ENABLED", "AVAILABLE", "SUCCEEDED", "CREATED", "COMPLETED", "OK"]
-            }
+            Self::Ready => &[
+                "ACTIVE",
+                "READY",
+                "RUNNING",
+                "ENABLED",
+                "AVAILABLE",
+                "SUCCEEDED",
+                "CREATED",
+                "COMPLETED",
+                "OK",
+                "RUNNABLE",
+            ],
         }
     }
 }

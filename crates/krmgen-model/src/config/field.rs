@@ -204,4 +204,6 @@ pub struct ExtraField {
     pub unsupported: Option<String>,
     /// Why it has no effect. An object that sets it gets a warning.
     pub ignored: Option<String>,
+    /// For a string in the spec: what each value does, as for an annotation. Any other value blocks.
+    pub effects: BTreeMap<String, super::AnnotationEffectConfig>,
 }

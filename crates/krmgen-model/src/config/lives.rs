@@ -84,13 +84,15 @@ pub struct IssuedSecretConfig {
     pub key: Option<String>,
     /// Lets an object ask for it in status, in place of the Secret.
     pub in_status: Option<IssuedInStatusConfig>,
+    /// Where a create's reply has the value beside the resource: the proto path of the message that holds both. `field` is then an added field, named as it is there.
+    pub within: Option<String>,
 }
 
 /// How an object asks for an issued value in its status, where all who can read the object see it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct IssuedInStatusConfig {
-    /// The member of status, one of `extraFields`. It holds the value in base64.
+    /// The member of status, one of `extraFields`. It holds a string as it is, and bytes in base64.
     pub field: String,
     /// The annotation under the domain that asks for this by being `false`.
     pub unless: String,

@@ -258,7 +258,7 @@ pub struct VariableConfig {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct MethodsConfig {
-    /// Reads the resource.
+    /// Reads the resource. It may be a List whose request asks for that one alone.
     pub get: Option<MethodConfig>,
     /// Reads the resources under a parent.
     pub list: Option<Switch<MethodConfig>>,
@@ -298,7 +298,7 @@ pub struct MethodConfig {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct RouteConfig {
-    /// The top-level proto fields that it changes.
+    /// The proto paths that it changes. A nested field is an exception: Update still carries it, and sets its other values.
     pub fields: Vec<String>,
     /// `Method`, `Service.Method`, or the full name.
     pub name: String,
@@ -417,7 +417,7 @@ pub struct SoftDeleteConfig {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct LabelsConfig {
-    /// The top-level map of strings. By default `labels`, `user_labels` or `resource_labels`. List it in `fields` to have it in the spec too.
+    /// The proto path of a map of strings. By default `labels`, `user_labels` or `resource_labels`. List it in `fields` to have it in the spec too.
     pub field: Option<String>,
     /// Labels that go along with every write. By default `managed-by-<first word of the domain>: "true"`.
     pub managed_by: Option<BTreeMap<String, String>>,

@@ -5,6 +5,8 @@ use prost_reflect::Kind;
 
 use super::Draft;
 use crate::diagnostic::suggest;
+use crate::resource::requests;
+use crate::schema;
 use crate::targets::Targets;
 
 pub fn find_issued(draft: &mut Draft<'_>, _: &Targets) {
@@ -42,6 +44,18 @@ pub fn find_issued(draft: &mut Draft<'_>, _: &Targets) {
         let values = ["false", "true"].map(|value| (value.to_owned(), AnnotationEffect::Nothing));
         draft.kind.definition.methods.annotations.insert(in_status.unless.clone(), values.into());
     }
+    if let Some(path) = config.within.as_ref().filter(|path| !holds_both(draft, path, &config.field)) {
+        let cause = format!("the reply to the create has no `{path}` with the resource and `{}` in it", config.field);
+        draft.fail(&["issuedSecret", "within"], cause, "correct the path, or the name of the field");
+    }
     let in_status = config.in_status.map(|it| IssuedInStatus { field: it.field, unless: it.unless });
-    draft.kind.definition.issued = Some(Issued { field: config.field, key, in_status });
+    draft.kind.definition.issued = Some(Issued { field: config.field, key, in_status, within: config.within });
+}
+
+fn holds_both(draft: &Draft<'_>, path: &str, field: &str) -> bool {
+    let along = draft.resource.create.as_ref().and_then(|create| schema::resolve(&create.output(), path));
+    let kind = along.filter(|along| along.iter().all(|it| !it.is_list())).and_then(|along| Some(along.last()?.kind()));
+    kind.as_ref().and_then(Kind::as_message).is_some_and(|holder| {
+        holder.get_field_by_name(field).is_some() && requests::body_field(holder, &draft.kind.message).is_some()
+    })
 }

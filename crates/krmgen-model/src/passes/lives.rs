@@ -130,6 +130,16 @@ pub fn read_annotations(draft: &mut Draft<'_>, _: &Targets) {
     let annotations = draft.settings.annotations.clone().into_iter();
     draft.kind.definition.methods.annotations =
         annotations.map(|(name, values)| (name, values.into_iter().map(effect).collect())).collect();
+    for (key, extra) in draft.settings.extra_fields.clone().into_iter().filter(|(_, it)| !it.effects.is_empty()) {
+        let is_string = extra.reference.is_none() && extra.sketch.is_none_or(|sketch| sketch == "string");
+        match key.strip_prefix("spec.").filter(|_| is_string) {
+            Some(path) => {
+                let values = extra.effects.into_iter().map(effect).collect();
+                draft.kind.definition.methods.spec_effects.insert(path.to_owned(), values);
+            }
+            None => draft.fail(&["extraFields", &key], "`effects` needs a string in the spec", "remove it"),
+        }
+    }
 }
 
 pub fn read_mock_values(draft: &mut Draft<'_>, _: &Targets) {

@@ -17,7 +17,9 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     let config = draft.settings.methods.clone();
     if let Some(name) = config.get.and_then(|get| get.name) {
         let get = find(draft, "get", &name);
-        if get.as_ref().is_some_and(|get| get.output() != draft.kind.message && !resource::returns_operation(get)) {
+        let lists = |get| resource::items_field(get, &draft.kind.message).is_some();
+        let reads = |get| resource::returns_operation(get) || lists(get);
+        if get.as_ref().is_some_and(|get| get.output() != draft.kind.message && !reads(get)) {
             draft.fail(
                 &["methods", "get"],
                 format!("`{name}` does not return the resource"),
@@ -165,7 +167,9 @@ pub fn lay_out(
         );
     }
     draft.kind.methods.push(method.clone());
-    let items = resource::items_field(method, &draft.kind.message).filter(|_| purpose == Purpose::List);
+    let is_get = draft.resource.get.as_ref() == Some(method) && method.output() != draft.kind.message;
+    let may_list = purpose == Purpose::List || purpose == Purpose::Get && is_get;
+    let items = resource::items_field(method, &draft.kind.message).filter(|_| may_list);
     if purpose == Purpose::List && items.is_none() {
         draft.fail(
             &["methods", key],

@@ -23,9 +23,11 @@ pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
     let settable = |field: &FieldDescriptor| {
         !draft.behaviors.rules(Some(&name), field).output_only && !draft.behaviors.is_omitted(Some(&name), field)
     };
-    let Some(field) = draft.kind.message.get_field_by_name(&name).filter(is_string_map).filter(settable) else {
+    let along = schema::resolve(&draft.kind.message, &name);
+    let found = along.filter(|along| along.iter().all(|it| !it.is_list())).and_then(|mut along| along.pop());
+    let Some(field) = found.filter(is_string_map).filter(settable) else {
         if config.field.is_some() {
-            draft.fail(&["labels", "field"], format!("`{name}` is not a top-level map of strings"), "name one that is");
+            draft.fail(&["labels", "field"], format!("`{name}` is not a map of strings"), "name one that is");
         }
         return;
     };
@@ -120,7 +122,13 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
     let absent = settings.absent.into_iter().filter_map(|it| error(draft, "absent", &it.code, it.message)).collect();
     let busy = settings.busy.into_iter().filter_map(|it| error(draft, "busy", &it.code, it.message)).collect();
     let definition = &mut draft.kind.definition;
-    let mask = settings.mask;
+    let mut mask = settings.mask;
+    // A nested field that has a route needs a mask path of its own.
+    for (holder, _) in settings.methods.routes.iter().flat_map(|it| &it.fields).filter_map(|it| it.rsplit_once('.')) {
+        if !mask.descend.iter().any(|known| known == holder) {
+            mask.descend.push(holder.to_owned());
+        }
+    }
     definition.methods.mask = Mask {
         camel_case: mask.camel_case,
         prefix: mask.prefix,

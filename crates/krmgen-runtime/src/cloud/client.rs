@@ -190,7 +190,11 @@ impl Reader for Cloud<'_> {
         let call = self.requests.build(&self.kind.definition.methods.get, Inputs::at(&location));
         match self.send(Verb::Get, call.map_err(Failure::unsent)?, &location).await {
             Ok(reply) => {
-                let mut resource = reply::resource(self.kind, &reply, |error| self.failure(Verb::Get, error))?;
+                let found = match &self.kind.definition.methods.get.items {
+                    Some(items) => reply::only_item(self.kind, &reply::decode(self.kind, &reply)?, items)?,
+                    None => Some(reply::resource(self.kind, &reply, |error| self.failure(Verb::Get, error))?),
+                };
+                let Some(mut resource) = found else { return Ok(None) };
                 self.complete(&location, &mut resource).await?;
                 Ok(Some(resource))
             }

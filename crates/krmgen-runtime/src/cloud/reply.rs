@@ -39,6 +39,18 @@ pub fn resource(
     DynamicMessage::decode(kind.message.clone(), response.value.as_slice()).map_err(Failure::unreadable)
 }
 
+/// The resource in the reply to a Get that lists, whose request has asked for this one alone.
+pub fn only_item(kind: &LoadedKind, page: &DynamicMessage, items: &str) -> Result<Option<DynamicMessage>, Failure> {
+    let items = message::get(page, items).map(|(_, items)| items);
+    let is_partial = ["next_page_token", "unreachable"].iter().any(|field| message::get(page, field).is_some());
+    match items.as_ref().and_then(Value::as_list).unwrap_or_default() {
+        [] if is_partial => Err(Failure::unreadable("the list is partial")),
+        [] => Ok(None),
+        [only] => Ok(only.as_message().cloned()),
+        _ => Err(Failure::unreadable(format!("it lists more than one {}", kind.message.name()))),
+    }
+}
+
 /// The reply itself, or the resource that it wraps.
 pub fn resource_in(kind: &LoadedKind, reply: DynamicMessage) -> Option<DynamicMessage> {
     let is_resource = |message: &DynamicMessage| message.descriptor() == kind.message;
@@ -56,6 +68,9 @@ pub fn progress(
     failure: impl FnOnce(CallError) -> Failure,
 ) -> Result<Progress, Failure> {
     let (protocol, message) = (&kind.definition.protocol, decode(kind, reply)?);
+    if let Some(made) = issued_beside(kind, reply, &message) {
+        return Ok(Progress::Done(Some(made)));
+    }
     let Some(rules) = &protocol.operation else { return Ok(Progress::Done(made_in(kind, message))) };
     let handle = match protocol.methods.get(&reply.method).map(|rpc| &rpc.completion) {
         Some(Completion::Operation(path)) if !path.is_empty() => message::get(&message, path).map(|(_, value)| value),
@@ -77,11 +92,22 @@ pub fn progress(
 
 fn made_in(kind: &LoadedKind, message: DynamicMessage) -> Option<Made> {
     let resource = resource_in(kind, message)?;
-    let issued = kind.definition.issued.as_ref().and_then(|rules| match message::get(&resource, &rules.field)?.1 {
+    Some(Made { name: stated_name(&kind.definition.identity, &resource)?, issued: issued_in(kind, &resource) })
+}
+
+fn issued_in(kind: &LoadedKind, holder: &DynamicMessage) -> Option<String> {
+    match message::get(holder, &kind.definition.issued.as_ref()?.field)?.1 {
         Value::String(text) => Some(BASE64_STANDARD.encode(text)),
         value => Some(BASE64_STANDARD.encode(value.as_bytes()?)),
-    });
-    Some(Made { name: stated_name(&kind.definition.identity, &resource)?, issued })
+    }
+}
+
+/// No poll would give the value again, so the create counts as done even if its reply has an operation too.
+fn issued_beside(kind: &LoadedKind, reply: &Reply, message: &DynamicMessage) -> Option<Made> {
+    kind.definition.methods.create.as_ref().filter(|create| create.name == reply.method)?;
+    let (_, holder) = message::get(message, kind.definition.issued.as_ref()?.within.as_ref()?)?;
+    let holder = holder.as_message()?;
+    Some(Made { issued: issued_in(kind, holder), ..made_in(kind, holder.clone())? })
 }
 
 /// The resource that a finished operation was about.
@@ -119,6 +145,22 @@ mod tests {
     use super::*;
     use crate::cloud::transport::testing::compile;
     use crate::plan::tests::fixture::{Case, NAME};
+
+    #[test]
+    fn a_get_that_lists_finds_one_resource_or_none_and_never_guesses() {
+        let kind = Case::new(json!({})).kind;
+        let pool = compile(
+            "message Item { string id = 1; } message Page { repeated Item items = 1; string next_page_token = 2; }",
+        );
+        let found = |page| {
+            let page = json::decode(&pool.get_message_by_name("Page").unwrap(), page).unwrap();
+            only_item(&kind, &page, "items").ok().map(|item| item.and_then(|item| message::text(&item, "id")))
+        };
+        assert_eq!(found(json!({"items": [{"id": "a"}]})), Some(Some("a".into())));
+        assert_eq!(found(json!({})), Some(None));
+        assert_eq!(found(json!({"nextPageToken": "more"})), None);
+        assert_eq!(found(json!({"items": [{"id": "a"}, {"id": "b"}]})), None);
+    }
 
     #[test]
     fn the_resource_is_found_under_a_package_that_the_protos_lack() {

@@ -21,7 +21,9 @@ pub fn place(kind: &LoadedKind, resource: &mut DynamicMessage, exported: &mut Ex
         && labels.iter().all(|(key, value)| can_be_sent(key, value))
     {
         let entries = labels.into_iter().map(|(key, value)| (MapKey::String(key), Value::String(value)));
-        resource.try_set_field_by_name(&settings.field, Value::Map(entries.collect())).ok();
+        if let Some((holder, field)) = message::holder(resource, &settings.field) {
+            holder.try_set_field(&field, Value::Map(entries.collect())).ok();
+        }
         return;
     }
     for (key, value) in labels {

@@ -1,5 +1,6 @@
 //! The annotations that steer the controller, on an object or on its namespace.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use krmgen_definition::{AnnotationEffect, Input};
@@ -7,7 +8,7 @@ use krmgen_kind::FieldError;
 
 use super::Blocked;
 use crate::catalog::LoadedKind;
-use crate::k8s::Object;
+use crate::k8s::{Object, json_at};
 
 /// Our finalizer, under the project's domain.
 pub const FINALIZER: &str = "finalizer";
@@ -83,22 +84,29 @@ impl<'a> Annotations<'a> {
         if mistakes.is_empty() { self.effects().map(drop) } else { Err(mistakes.into()) }
     }
 
-    /// What each of the kind's own annotations does, by name.
-    fn effects(self) -> Result<Vec<(&'a str, &'a AnnotationEffect)>, Blocked> {
+    /// What each of the kind's own annotations does, and each spec field that acts as one, after its name for people.
+    fn effects(self) -> Result<Vec<(String, &'a AnnotationEffect)>, Blocked> {
+        let expected = |values: &BTreeMap<String, _>| {
+            values.keys().map(|value| format!("`{value}`")).collect::<Vec<_>>().join(" or ")
+        };
         let mut effects = Vec::new();
         for (name, values) in &self.kind.definition.methods.annotations {
-            let expected = values.keys().map(|value| format!("`{value}`")).collect::<Vec<_>>().join(" or ");
-            effects.extend(self.setting(name, &expected, |value| values.get(value))?.map(|it| (name.as_str(), it)));
+            let effect = self.setting(name, &expected(values), |value| values.get(value))?;
+            effects.extend(effect.map(|it| (format!("the annotation {}", self.kind.qualified(name)), it)));
+        }
+        for (path, values) in &self.kind.definition.methods.spec_effects {
+            let Some(value) = json_at(self.object.spec(), path).filter(|value| *value != "") else { continue };
+            let (path, effect) = (format!("spec.{path}"), value.as_str().and_then(|value| values.get(value)));
+            let effect = effect.ok_or_else(|| Blocked::at(&path, format!("{value} must be {}", expected(values))))?;
+            effects.push((path, effect));
         }
         Ok(effects)
     }
 
     /// A sentence for each annotation that is accepted and not carried out.
     pub fn ignored(self) -> impl Iterator<Item = String> {
-        self.effects().into_iter().flatten().filter_map(move |(name, effect)| match effect {
-            AnnotationEffect::Ignored(why) => {
-                Some(format!("the annotation {} is ignored: {why}", self.kind.qualified(name)))
-            }
+        self.effects().into_iter().flatten().filter_map(|(name, effect)| match effect {
+            AnnotationEffect::Ignored(why) => Some(format!("{name} is ignored: {why}")),
             AnnotationEffect::Nothing | AnnotationEffect::Abandon => None,
         })
     }
@@ -185,6 +193,22 @@ mod tests {
             assert!(message.ends_with("did you mean `example.com/deletion-policy`?"), "{message}");
         }
         assert!(mistake("exmaple.com/deletion-policy").is_some() && mistake("example.com/mdoe").is_some());
+    }
+
+    #[test]
+    fn a_spec_field_can_abandon_and_a_slip_in_it_blocks() {
+        let mut kind = Case::new(json!({})).kind;
+        let values = [("KEEP".into(), AnnotationEffect::Abandon), ("DROP".into(), AnnotationEffect::Nothing)];
+        kind.definition.methods.spec_effects.insert("fate".into(), values.into());
+        let policy = |fate: &str| {
+            let annotations = json!({"example.com/deletion-policy": "delete"});
+            let object = Object(json!({"metadata": {"annotations": annotations}, "spec": {"fate": fate}}));
+            let annotations = Annotations::of(&kind, &object);
+            annotations.check_spelling().and_then(|()| annotations.deletion_policy()).map_err(|it| it.message)
+        };
+        assert_eq!(policy("KEEP"), Ok(Some(DeletionPolicy::Abandon)));
+        assert_eq!([policy("DROP"), policy("")], [const { Ok(Some(DeletionPolicy::Delete)) }; 2]);
+        assert_eq!(policy("keep").unwrap_err(), "spec.fate: \"keep\" must be `DROP` or `KEEP`");
     }
 
     #[test]

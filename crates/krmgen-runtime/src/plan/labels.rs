@@ -34,7 +34,9 @@ pub fn read_labels(settings: &Labels, resource: &DynamicMessage) -> LabelMap {
 pub fn write_labels(settings: &Labels, resource: &mut DynamicMessage, labels: &LabelMap) {
     let entries = settings.managed_by.iter().chain(labels);
     let entries = entries.map(|(key, value)| (MapKey::String(key.clone()), Value::String(value.clone())));
-    resource.try_set_field_by_name(&settings.field, Value::Map(entries.collect())).ok();
+    if let Some((holder, field)) = message::holder(resource, &settings.field) {
+        holder.try_set_field(&field, Value::Map(entries.collect())).ok();
+    }
 }
 
 /// The value of the marker that a create carries, which shows whose work the resource is and lets a List find it. It

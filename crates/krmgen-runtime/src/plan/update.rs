@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{Definition, Input, Method};
+use krmgen_definition::{Definition, Input, Method, UpdateRoute};
 use prost_reflect::{DynamicMessage, ReflectMessage};
 use serde::Serialize;
 use serde_json::Value;
@@ -76,8 +76,17 @@ pub fn scalar_at(resource: &DynamicMessage, path: &str) -> Option<String> {
     message::text(resource, path).or_else(default)
 }
 
-/// The method that gives a top-level field the value that it has in `body`, and its turn.
-fn method_to_set<'a>(definition: &'a Definition, field: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
+/// The method that gives a mask path the value that it has in `body`, and its turn.
+fn method_to_set<'a>(definition: &'a Definition, path: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
+    // A route for a nested field is an exception to how the message around it is sent.
+    let takes = |route: &UpdateRoute| {
+        let field = route.fields.iter().find(|routed| routed.contains('.') && is_within(path, routed));
+        field.is_some_and(|field| route.sets.is_none() || route.sets == scalar_at(body, field))
+    };
+    if let Some((turn, route)) = definition.methods.routes.iter().enumerate().find(|(_, route)| takes(route)) {
+        return Some((turn, &route.method));
+    }
+    let field = top_field(path);
     let routes = definition.methods.routes.iter().enumerate();
     let mut routes = routes.filter(|(_, route)| route.fields.iter().any(|routed| routed == field)).peekable();
     if routes.peek().is_none() {
@@ -114,7 +123,7 @@ impl Update {
         definition: &'d Definition,
         ready: impl Fn(&str) -> bool,
     ) -> Option<UpdateCall<'_, 'd>> {
-        let turn_of = |path: &str| method_to_set(definition, top_field(path), &self.body);
+        let turn_of = |path: &str| method_to_set(definition, path, &self.body);
         let mut paths = self.paths();
         paths.retain(|path| ready(path));
         let (turn, method) = paths.iter().filter_map(|path| turn_of(path)).min_by_key(|(turn, _)| *turn)?;

@@ -2,6 +2,8 @@
 //!
 //! The Secret is written before the sync record, and names the resource. So once it is there, no crash loses either.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use krmgen_definition::Issued;
 use serde_json::{Map, Value, json};
 
@@ -53,7 +55,10 @@ impl<'a> Keeper<'a> {
     pub async fn store(&self, inquiry: &mut Inquiry<'_>) -> Result<(), Blocked> {
         let Some(value) = &inquiry.updates.issued else { return Ok(()) };
         if goes_in_status(inquiry) {
-            inquiry.updates.issued.take_if(|value| stored_in_status(inquiry.kind, inquiry.object) == Some(value));
+            inquiry
+                .updates
+                .issued
+                .take_if(|value| stored_in_status(inquiry.kind, inquiry.object).as_ref() == Some(value));
             return Ok(());
         }
         self.write(inquiry, value).await.map_err(|error| {
@@ -92,7 +97,7 @@ impl<'a> Keeper<'a> {
             secret.annotation(&inquiry.kind.qualified(RESOURCE_ANNOTATION)).is_none_or(|it| it == name)
         };
         let secret = self.own_secret().await?.filter(is_for_it);
-        match secret.as_ref().and_then(|secret| secret.0["data"][&self.rules.key].as_str()).or(shown) {
+        match secret.as_ref().and_then(|secret| secret.0["data"][&self.rules.key].as_str()).or(shown.as_deref()) {
             // Writing it again ties a restored Secret to the restored object.
             Some(value) => self.write(inquiry, value).await,
             None => Err(failed(format!(
@@ -132,14 +137,24 @@ fn goes_in_status(inquiry: &Inquiry<'_>) -> bool {
     in_status.is_some_and(|it| inquiry.object.annotation(&inquiry.kind.qualified(&it.unless)) == Some("false"))
 }
 
-fn stored_in_status<'o>(kind: &LoadedKind, object: &'o Object) -> Option<&'o str> {
-    object.status()[&kind.definition.issued.as_ref()?.in_status.as_ref()?.field].as_str()
+/// Status holds a string as it is, and bytes in base64.
+fn is_text(kind: &LoadedKind) -> bool {
+    let field = kind.definition.issued.as_ref().and_then(|rules| kind.message.get_field_by_name(&rules.field));
+    field.is_some_and(|field| field.kind() == prost_reflect::Kind::String)
+}
+
+/// In base64.
+fn stored_in_status(kind: &LoadedKind, object: &Object) -> Option<String> {
+    let shown = object.status()[&kind.definition.issued.as_ref()?.in_status.as_ref()?.field].as_str()?;
+    Some(if is_text(kind) { BASE64_STANDARD.encode(shown) } else { shown.to_owned() })
 }
 
 /// The member of status that holds the value, and what it should be. No read can give that again, so it stays.
 pub fn for_status(inquiry: &Inquiry<'_>, latest: &Object) -> Option<(String, Value)> {
     let field = &inquiry.kind.definition.issued.as_ref()?.in_status.as_ref()?.field;
-    let fresh = inquiry.updates.issued.as_deref().filter(|_| goes_in_status(inquiry));
+    let fresh = inquiry.updates.issued.clone().filter(|_| goes_in_status(inquiry));
     let kept = stored_in_status(inquiry.kind, latest).filter(|_| !inquiry.ledger.binding.is_name_unknown());
-    Some((field.clone(), json!(fresh.or(kept))))
+    let as_text = |value: String| String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok();
+    let shown = fresh.or(kept).and_then(|value| if is_text(inquiry.kind) { as_text(value) } else { Some(value) });
+    Some((field.clone(), json!(shown)))
 }

@@ -19,6 +19,46 @@ fn routed_fields_go_first_through_their_own_method() {
 }
 
 #[test]
+fn a_nested_field_can_have_a_route_for_all_its_values_or_for_one() {
+    let route = |field: &str, sets: Option<&str>| UpdateRoute {
+        fields: vec![field.into()],
+        sets: sets.map(str::to_owned),
+        ..UpdateRoute::default()
+    };
+    let mut case = Case::created(json!({"size": 1, "tuning": {"threads": 1, "verbose": false}}));
+    let methods = &mut case.kind.definition.methods;
+    methods.routes = vec![route("tuning.verbose", Some("true")), route("tuning.threads", None)];
+    methods.mask.descend = vec!["tuning".into()];
+    case.set_spec(json!({"size": 2, "tuning": {"threads": 2, "verbose": true}}));
+    assert_eq!(case.converge(), [["tuning.verbose"], ["tuning.threads"], ["size"]]);
+    case.set_spec(json!({"size": 3, "tuning": {"threads": 2, "verbose": false}}));
+    assert_eq!(case.converge(), [["size", "tuning.verbose"]]);
+}
+
+#[test]
+fn a_token_that_is_a_message_goes_back_with_its_value() {
+    let mut case = edited();
+    case.kind.definition.etag = Some("period".into());
+    assert_eq!(case.edit_outside("period", json!("7s")).body()["period"], "7s");
+}
+
+#[test]
+fn labels_can_lie_in_a_nested_message() {
+    let mut case = Case::new(json!({"tuning": {"threads": 1}}));
+    case.kind.definition.labels.as_mut().unwrap().field = "tuning.labels".into();
+    case.object.0["metadata"]["labels"] = json!({"team": "red"});
+    case.converge();
+    assert_eq!(case.actual()["tuning"]["labels"]["team"], "red");
+
+    case.edit_outside("tuning.labels", json!({"team": "red", "theirs": "kept"}));
+    case.object.0["metadata"]["labels"] = json!({"floor": "one"});
+    assert_eq!(case.converge(), [["tuning"]]);
+    let tuning = case.actual()["tuning"].take();
+    let labels = ["team", "floor", "theirs"].map(|key| tuning["labels"][key].as_str());
+    assert_eq!((labels, &tuning["threads"]), ([None, Some("one"), Some("kept")], &json!(1)));
+}
+
+#[test]
 fn a_mask_can_descend_and_take_one_path_at_a_time() {
     let mut case = edited();
     let mask = &mut case.kind.definition.methods.mask;

@@ -7,6 +7,7 @@ use http::Method;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::json_pointer;
 use super::points::{Lag, Meddling, Phase, Upset};
 use super::track::{Progress, Track};
 use super::wave::{APPLY, Wave};
@@ -142,8 +143,10 @@ impl<'a> Life<'a> {
     /// An edit of labels alone raises no generation, so the resource and `lastChange` have to show that it is done.
     fn has_relabelled(&self, object: &Value) -> bool {
         let labels = self.wave.exploration.new_labels(self.manifests);
-        let Some((field, labels)) = labels.filter(|_| self.phase == Phase::Update) else { return true };
-        let has_all = |resource: &Value| labels.iter().all(|(key, value)| resource[&field][key] == *value);
+        let Some((pointer, labels)) = labels.filter(|_| self.phase == Phase::Update) else { return true };
+        let has_all = |resource: &Value| {
+            resource.pointer(&pointer).is_some_and(|held| labels.iter().all(|(key, value)| held[key] == *value))
+        };
         // A crash can lose `lastChange`, and after the upset no step is counted any more.
         let is_told = object["status"]["lastChange"] != self.earlier_change || self.track.progress() == Progress::Over;
         is_told && self.resources().iter().all(has_all)
@@ -209,9 +212,17 @@ impl<'a> Life<'a> {
                 *generation = generation.as_i64().map(|number| number + self.lost_generations).into();
             }
         }
+        // A token may count the writes, and an unreadable field is rightly sent again after a lost reply.
+        let mut resources = self.resources();
+        for pointer in self.wave.exploration.definition.tokens().map(|path| json_pointer(path)) {
+            resources
+                .iter_mut()
+                .filter_map(|resource| resource.pointer_mut(&pointer))
+                .for_each(|it| *it = "token".into());
+        }
         Ok(Snapshot {
             phase: self.phase,
-            resources: self.resources().iter().map(Value::to_string).map(hide).collect(),
+            resources: resources.iter().map(Value::to_string).map(hide).collect(),
             object: object.as_ref().map(goldens::object).transpose()?.map(hide).unwrap_or_default(),
         })
     }

@@ -110,15 +110,15 @@ impl<'a> Exploration<'a> {
         Ok(it)
     }
 
-    /// If the update changes only labels: the resource's field for them, and each one's new value or null.
+    /// If the update changes only labels: their JSON pointer in the resource, and each one's new value or null.
     fn new_labels(&self, manifests: &Manifests) -> Option<(String, Map<String, Value>)> {
         let update = manifests.update.as_ref().filter(|update| update["spec"] == manifests.create["spec"])?;
         let [old, new] = [&manifests.create, update].map(|manifest| &manifest["metadata"]["labels"]);
         let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
         let changed = keys.filter(|key| !key.contains('/') && old[key] != new[key]);
         let labels: Map<_, _> = changed.map(|key| (key.clone(), new[key].clone())).collect();
-        let field = self.definition.labels.as_ref()?.field.to_lower_camel_case();
-        (!labels.is_empty()).then_some((field, labels))
+        let pointer = json_pointer(&self.definition.labels.as_ref()?.field);
+        (!labels.is_empty()).then_some((pointer, labels))
     }
 
     async fn clean(&self) -> Result<Clean, Failure> {
@@ -182,6 +182,11 @@ impl<'a> Exploration<'a> {
             && !resources.any(|resource| resource.contains(Labels::MARKER))
             && !(has_key && methods.list.is_some())
     }
+}
+
+/// Where a resource's JSON has the field at a proto path.
+fn json_pointer(path: &str) -> String {
+    path.split('.').flat_map(|step| ["/".to_owned(), step.to_lower_camel_case()]).collect()
 }
 
 fn is_before_create(point: &Point) -> bool {
