@@ -131,8 +131,10 @@ impl Update {
         paths.retain(|path| in_turn(path));
         if definition.methods.mask.one_at_a_time && method.field_for(&Input::Mask).is_some() {
             paths.truncate(1);
-        } else if let Some(labels) =
-            self.extra_mask_field.as_deref().filter(|labels| in_turn(labels) && !paths.contains(labels))
+        } else if let Some(labels) = self
+            .extra_mask_field
+            .as_deref()
+            .filter(|labels| in_turn(labels) && !paths.iter().any(|path| is_within(labels, path)))
         {
             paths.push(labels);
         }
