@@ -12,5 +12,6 @@ mod masks;
 mod names;
 mod reads;
 mod referents;
+mod sql;
 mod storage;
 mod values;
