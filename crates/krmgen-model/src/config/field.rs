@@ -117,7 +117,7 @@ impl FieldConfig {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ShownAs {
-    /// A number or a boolean as a string.
+    /// A number or a boolean as a string. With `manual`, a message too.
     String,
     /// A string or a float as a whole number.
     Integer,

@@ -57,6 +57,7 @@ impl Builder<'_> {
             _ if site.config.reference.is_some() => Err(site.refuse("ref", "a string (a message takes `unwrap` too)")),
             None => Ok(Type::Object(self.object(message, site.mode, site.at.clone()))),
             Some(ShownAs::Json) => Ok(Type::ProtoJson(message.clone())),
+            Some(ShownAs::String) if site.config.manual == Some(true) => Ok(Type::Leaf(Leaf::String)),
             Some(ShownAs::Boolean) if !site.field.is_list() && !site.field.is_map() => Ok(Type::Presence),
             Some(_) => Err(site.refuse("type", "a scalar")),
         }

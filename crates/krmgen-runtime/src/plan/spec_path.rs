@@ -2,10 +2,11 @@
 
 use krmgen_definition::{Layout, ObjectId, Shape, Source};
 use krmgen_kind::FieldError;
+use prost_reflect::MessageDescriptor;
 
 use crate::catalog::LoadedKind;
 use crate::k8s::Object;
-use crate::message::{is_within, join};
+use crate::message::{element_kind, is_opaque, is_within, join};
 
 /// The object that a shape holds, and whether its message is a map's entry.
 fn object_of(shape: &Shape) -> Option<(ObjectId, bool)> {
@@ -35,6 +36,17 @@ pub fn spec_path(layout: &Layout, proto_path: &str) -> Option<String> {
     search(layout, layout.spec, proto_path).map(|path| join("spec", &path))
 }
 
+/// The proto path of `json_path` within the message at `path`, which the spec holds as JSON or as text.
+fn within_json(resource: &MessageDescriptor, path: &str, json_path: &str) -> Option<String> {
+    let (mut message, mut found) = (Some(resource.clone()), String::new());
+    for name in path.split('.').chain(json_path.split('.')) {
+        let holder = message.filter(|message| !is_opaque(message))?;
+        let field = holder.get_field_by_name(name).or_else(|| holder.get_field_by_json_name(name))?;
+        (message, found) = (element_kind(&field).as_message().cloned(), join(&found, field.name()));
+    }
+    Some(found)
+}
+
 /// What the `unmanaged` annotation says to leave alone.
 #[derive(Clone, Default)]
 pub struct Unmanaged {
@@ -49,7 +61,7 @@ impl Unmanaged {
         let mut unmanaged = Self::default();
         let paths = object.annotation(&key).unwrap_or_default().split(',').map(str::trim);
         for path in paths.filter(|path| !path.is_empty()) {
-            if unmanaged.add(layout, (layout.spec, false), "", path.strip_prefix("spec.").unwrap_or(path)).is_none() {
+            if unmanaged.add(kind, (layout.spec, false), "", path.strip_prefix("spec.").unwrap_or(path)).is_none() {
                 let message = format!("{path:?} is not a field of the spec; name fields as in `spec.a.b`");
                 mistakes.push(FieldError { path: format!("metadata.annotations.{key}"), message });
             }
@@ -57,7 +69,8 @@ impl Unmanaged {
         unmanaged
     }
 
-    fn add(&mut self, layout: &Layout, (id, entry): (ObjectId, bool), base: &str, spec_path: &str) -> Option<()> {
+    fn add(&mut self, kind: &LoadedKind, (id, entry): (ObjectId, bool), base: &str, spec_path: &str) -> Option<()> {
+        let layout = &kind.definition.layout;
         let (name, rest) = spec_path.split_once('.').map_or((spec_path, None), |(name, rest)| (name, Some(rest)));
         let field = layout.objects.get(id)?.field(name)?;
         let step = match &field.source {
@@ -72,11 +85,12 @@ impl Unmanaged {
         let path = join(base, step);
         match (rest, &field.shape) {
             (Some(key), Shape::Map(_)) => self.keys.push((path, key.to_owned())),
-            (Some(rest), shape) => self.add(layout, object_of(shape)?, &path, rest)?,
+            (Some(rest), Shape::String | Shape::Json) => self.paths.push(within_json(&kind.message, &path, rest)?),
+            (Some(rest), shape) => self.add(kind, object_of(shape)?, &path, rest)?,
             // A group has no field of its own in the message.
             (None, Shape::Object(group)) if field.source == Source::Proto(String::new()) => {
                 for member in &layout.objects.get(*group)?.fields {
-                    self.add(layout, (*group, entry), base, &member.name)?;
+                    self.add(kind, (*group, entry), base, &member.name)?;
                 }
             }
             (None, _) => self.paths.push(path),

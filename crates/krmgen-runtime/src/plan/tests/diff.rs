@@ -176,6 +176,21 @@ fn an_unmanaged_field_is_left_alone_by_other_edits() {
 }
 
 #[test]
+fn a_field_inside_a_message_that_is_shown_as_json_can_be_unmanaged() {
+    let spec = json!({"tuning": {"threads": 1, "verbose": true}});
+    let mut case = Case::adopting(spec, json!({"tuning": {"threads": 8}}));
+    let tuning = case.kind.definition.layout.objects[0].fields.iter_mut().find(|field| field.name == "tuning");
+    tuning.unwrap().shape = krmgen_definition::Shape::Json;
+    assert_eq!(
+        case.annotate("unmanaged", "spec.tuning.threads").body()["tuning"],
+        json!({"threads": 8, "verbose": true})
+    );
+    for wrong in ["spec.tuning.treads", "spec.tuning.threads.more", "spec.displayName.more"] {
+        assert!(case.annotate("unmanaged", wrong).blocked().contains("is not a field"), "{wrong}");
+    }
+}
+
+#[test]
 fn a_tombstone_is_undeleted_or_blocks() {
     let mut case = Case::adopting(json!({}), json!({"state": "DELETED"}));
     let marker = json!({"field": "state", "values": ["DELETED"], "undelete": null});
