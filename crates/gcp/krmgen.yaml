@@ -53,6 +53,13 @@ externalKinds:
   ApigeeEnvironment:
     apiVersion: apigee.cnrm.cloud.google.com/v1beta1
     resourceType: apigee.googleapis.com/Environment
+  ApigeeInstance:
+    apiVersion: apigee.cnrm.cloud.google.com/v1beta1
+    pattern: "organizations/{organization}/instances/{instance}"
+  # It has no `pattern`, since its names look like those of Resource Manager's organizations.
+  ApigeeOrganization:
+    apiVersion: apigee.cnrm.cloud.google.com/v1beta1
+    valueFrom: [status.externalRef, status.projectId]
   BigLakeDatabase:
     apiVersion: bigquerybiglake.cnrm.cloud.google.com/v1alpha1
     resourceType: biglake.googleapis.com/Database
@@ -95,6 +102,9 @@ externalKinds:
     apiVersion: cloudfunctions.cnrm.cloud.google.com/v1beta1
     resourceType: cloudfunctions.googleapis.com/CloudFunction
     nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{region}/functions/{resourceID}"}
+  CloudIdentityGroup:
+    apiVersion: cloudidentity.cnrm.cloud.google.com/v1beta1
+    valueFrom: [status.externalRef, status.name]
   ComputeAddress:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: [status.observedState.address, spec.address]
@@ -115,6 +125,10 @@ externalKinds:
     valueFrom: *selfLink
     format: "{name}"
     refNames: [forwardingRule]
+  ComputeHealthCheck:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
   ComputeImage:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: *selfLink
@@ -149,6 +163,9 @@ externalKinds:
   ContainerNodePool:
     apiVersion: container.cnrm.cloud.google.com/v1beta1
     refNames: [nodePool]
+  DNSManagedZone:
+    apiVersion: dns.cnrm.cloud.google.com/v1beta1
+    nameFrom: {path: "managedZones/{resourceID}"}
   DataplexAspectType:
     apiVersion: dataplex.cnrm.cloud.google.com/v1alpha1
     resourceType: dataplex.googleapis.com/AspectType

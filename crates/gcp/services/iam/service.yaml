@@ -18,10 +18,14 @@ iam:
   targets:
     # Their hosts serve the standard methods, as their Discovery documents show and their protos do not.
     APIGatewayAPI: {}
+    ApigeeEnvironment: {}
     AppHubApplication: {}
     BackupDRManagementServer: {}
+    BigQueryRoutine: {http: POST /bigquery/v2}
+    BigQueryTable: {http: POST /bigquery/v2}
     CloudDeployDeliveryPipeline: {}
     ColabRuntimeTemplate: {http: POST /v1beta1}
+    DNSManagedZone: {http: POST /dns/v1}
     DataplexEntryType: {}
     DataplexLake: {}
     DataplexTask: {}
@@ -63,15 +67,6 @@ iam:
     AccessContextManagerAccessPolicy:
       service: google.identity.accesscontextmanager.v1.AccessContextManager
       patterns: ["accessPolicies/{policy}"]
-    ApigeeEnvironment:
-      endpoint: apigee.googleapis.com
-      transport: rest
-      patterns: ["organizations/{organization}/environments/{environment}"]
-    BigQueryTable:
-      endpoint: bigquery.googleapis.com
-      transport: rest
-      http: POST /bigquery/v2
-      patterns: ["projects/{project}/datasets/{dataset}/tables/{table}"]
     BigtableInstance:
       service: google.bigtable.admin.v2.BigtableInstanceAdmin
       patterns: ["projects/{project}/instances/{instance}"]

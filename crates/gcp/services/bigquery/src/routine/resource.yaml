@@ -1,0 +1,22 @@
+# yaml-language-server: $schema=../../../../.krmgen/resource.schema.json
+kind: BigQueryRoutine
+message: google.cloud.bigquery.v2.Routine
+crd: {optional: [routineType]}
+identity:
+  patterns: ["projects/{project}/datasets/{dataset}/routines/{routine}"]
+  fields:
+    routine_reference.project_id: {variable: project}
+    routine_reference.dataset_id: {variable: dataset}
+    routine_reference.routine_id: id
+  variables: {project: {}}
+methods:
+  create: {name: InsertRoutine}
+  # It returns only a few fields of each routine.
+  list: false
+fields:
+  arguments.data_type: &type {type: string, manual: true, description: "The type, as JSON."}
+  definition_body: {required: true}
+  return_table_type: *type
+  return_type: *type
+  routine_reference: {omit: internal, because: it is the name}
+  routine_type: {immutable: true}
