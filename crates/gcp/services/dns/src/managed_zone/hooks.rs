@@ -44,7 +44,7 @@ impl hooks::Hooks for Hooks {
 /// Leaves the SOA and NS records of the apex, which go only with the zone.
 async fn delete_records(zone: DeleteManagedZoneRequest, service: &dyn Service) -> Result<(), CallError> {
     let DeleteManagedZoneRequest { project, managed_zone, .. } = zone;
-    let mut list = ListResourceRecordSetsRequest { project, managed_zone, ..Default::default() };
+    let mut list = ListResourceRecordSetsRequest { managed_zone, project, ..Default::default() };
     let mut sets = Vec::new();
     loop {
         let page: ResourceRecordSetsListResponse = service.send(Call::new(LIST_RECORDS, &list)).await?.decode()?;
