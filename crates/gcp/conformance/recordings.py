@@ -24,7 +24,8 @@ def host(kind: Kind, name: str) -> str:
     endpoint, segments = kind.definition["endpoint"], name.split("/")
     places = [value for word, value in zip(segments, segments[1:]) if word in ("locations", "regions")]
     if "regional" in endpoint and places and places[0] not in ("global", *endpoint.get("regionalExcept", [])):
-        return re.sub(r"\{\w+\}", places[0], endpoint["regional"])
+        place = re.sub(r"-[a-z]$", "", places[0]) if ":region}" in endpoint["regional"] else places[0]
+        return re.sub(r"\{[\w:]+\}", place, endpoint["regional"])
     return str(endpoint["host"])
 
 

@@ -161,6 +161,11 @@ pub struct Endpoint {
     pub charges_own_project: bool,
 }
 
+impl Endpoint {
+    /// After a variable of a host: a zone stands for its region.
+    pub const REGION: &str = ":region";
+}
+
 /// How `metadata.labels` reach the resource.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -82,7 +82,7 @@ pub struct Method {
     /// What goes in each field of the request, by dotted path. The empty path is the request itself. In key order, a
     /// message is filled before the fields inside it.
     pub request: BTreeMap<String, Input>,
-    /// For List: the field of the reply that holds the resources.
+    /// For List, and for a Get that lists: the field of the reply that holds the resources.
     #[serde(skip_serializing_if = "is_default")]
     pub items: Option<String>,
 }

@@ -214,7 +214,7 @@ fn verbs(definition: &Definition) -> Vec<(Verb, &Method)> {
     // To the service, a delete that resets the resource is an update like any other.
     let is_reset = |delete: &Method| methods.update.as_ref().is_some_and(|update| update.name == delete.name);
     let standard = [
-        (Verb::Get, Some(&methods.get)),
+        (if methods.get.items.is_some() { Verb::List } else { Verb::Get }, Some(&methods.get)),
         (Verb::List, methods.list.as_ref()),
         (Verb::Create, methods.create.as_ref()),
         (Verb::Update, methods.update.as_ref()),

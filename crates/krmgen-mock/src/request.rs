@@ -249,9 +249,10 @@ impl NameParts<'_> {
         // Where an id is unique by itself, a request for one resource has no place for its parent.
         let is_untold = |variable: &str| {
             let places = [Input::Parent, Input::Variable(variable.to_owned())];
-            self.handler.verb != Verb::Create
+            let regional = self.handler.kind.definition.endpoint.regional.as_ref();
+            let is_in_host = regional.is_some_and(|host| host.contains(&format!("{{{variable}}}")));
+            (self.handler.verb != Verb::Create && self.in_request(&Input::Id).is_some() || is_in_host)
                 && pattern.id_variable() != Some(variable)
-                && self.in_request(&Input::Id).is_some()
                 && places.iter().all(|input| self.handler.method.field_for(input).is_none())
         };
         let values = pattern.variables().map(|variable| {

@@ -15,6 +15,9 @@ use crate::Error;
 pub fn emit(schema: &Schema, names: &Names, messages: &Messages) -> Result<String, Error> {
     let emitter = Emitter { names, messages };
     let functions = schema.objects.iter().enumerate().filter_map(|(id, object)| {
+        if object.is_choice {
+            return Some(emitter.choice(id, &object.fields));
+        }
         let proto = messages.rust_type(object.message.as_ref()?);
         let (krm, to_proto, from_proto) =
             (&names.types[id], names.mapper(id, "to_proto"), names.mapper(id, "from_proto"));
@@ -99,6 +102,39 @@ fn pairs(table: &ValueTable) -> TokenStream {
 fn manual_function(stem: &str, direction: &str) -> TokenStream {
     let name = ident(&format!("{}_{direction}", stem.to_snake_case()));
     quote!(super::mapper::#name)
+}
+
+impl Emitter<'_> {
+    /// Both functions of an object that stands for a string.
+    fn choice(&self, id: ObjectId, fields: &[Field]) -> TokenStream {
+        let names = self.names;
+        let (krm, to_proto, from_proto) =
+            (&names.types[id], names.mapper(id, "to_proto"), names.mapper(id, "from_proto"));
+        let fields = || fields.iter().zip(&names.fields[id]);
+        let given = fields().map(|(Field { name, ty, .. }, ident)| {
+            let value = self.write(ty, &quote!(&scope.field(#name)));
+            quote!(from.#ident.as_ref().map(|value| #value))
+        });
+        let known: Vec<_> = fields().map(|(field, _)| format!("`{}`", field.name)).collect();
+        let mistake = format!("must have exactly one of {}", known.join(", "));
+        let read = fields().next_back().map(|(field, ident)| {
+            let value = self.read(&field.ty);
+            quote!(to.#ident = #value;)
+        });
+        quote! {
+            pub fn #to_proto(scope: &Scope, from: &krm::#krm, to: &mut String) {
+                let mut given = [#(#given),*].into_iter().flatten();
+                *to = scope.require(given.next().filter(|_| given.next().is_none()), #mistake);
+            }
+
+            #[allow(clippy::ptr_arg)]
+            pub fn #from_proto(scope: &Scope, value: &String) -> krm::#krm {
+                let mut to = krm::#krm::default();
+                #read
+                to
+            }
+        }
+    }
 }
 
 /// To the message.

@@ -26,6 +26,8 @@ pub struct FieldConfig {
     /// For a flag or an enum: the values that the CRD takes in place of its own, each with the one that it means, as in
     /// `{OPEN: true, CLOSED: false, EITHER: ""}`. The empty string leaves the field unset.
     pub values: BTreeMap<String, Value>,
+    /// For a list of strings: shows each as an object that has one of these fields. The last is the one exported.
+    pub choices: Vec<ChoiceConfig>,
     /// Shows a message as the value of this one field of it.
     pub unwrap: Option<String>,
     /// Makes it a reference. Inferred from `resource_reference`; `false` keeps it a string.
@@ -75,7 +77,8 @@ pub struct FieldConfig {
     pub resource_name: Option<bool>,
     /// The fields that identify an element of a list, which are then matched and merged by them.
     pub list_key: Vec<String>,
-    /// Keys of a map that the service owns. A trailing `*` matches any rest.
+    /// Keys of a map that the service owns. A trailing `*` matches any rest. If a top-level map has `onRemove: keep`
+    /// too, the condition `Applied` names those that the spec lacks.
     pub service_keys: Vec<String>,
     /// What happens when it is removed from the spec.
     pub on_remove: Option<OnRemove>,
@@ -143,6 +146,20 @@ pub struct EntriesConfig {
     pub key: String,
     /// The name of each entry's value. Without one, the fields of a message stand beside the key.
     pub value: Option<String>,
+    /// Makes the key a reference.
+    #[serde(rename = "ref")]
+    pub reference: Option<RefConfig>,
+}
+
+/// One way to give an element of a list of strings.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ChoiceConfig {
+    /// Its name in the CRD.
+    pub name: String,
+    /// Makes it a reference.
+    #[serde(rename = "ref")]
+    pub reference: Option<RefConfig>,
 }
 
 /// What a reference points at, and how its value is sent.

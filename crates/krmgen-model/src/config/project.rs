@@ -129,7 +129,8 @@ pub struct ServiceConfig {
     /// `host` or `host:port`. By default the protos' `default_host`.
     pub endpoint: Option<String>,
     /// A host with variables of the resource name, such as `{location}-library.example.com`. It is used unless a
-    /// value is `global`, or the name is in a form that lacks the variable.
+    /// value is `global`, or the name is in a form that lacks the variable. `{location:region}` takes the region
+    /// of a zone such as `eu-west1-b`.
     pub regional_endpoint: Option<String>,
     /// Further values, such as `us`, for which the global host is used.
     pub regional_endpoint_except: Vec<String>,

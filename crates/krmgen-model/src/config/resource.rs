@@ -242,7 +242,8 @@ pub struct VariableConfig {
     /// Makes the field a reference that gives this variable and those before it. `false` makes it a string.
     #[serde(rename = "ref")]
     pub reference: Option<Switch<RefConfig>>,
-    /// Whether a string field gives this variable and those before it, as a whole name.
+    /// Whether a string field gives this variable and those before it, as a whole name. With `ref: {format: "{id}"}`
+    /// it is a string of which only the last segment counts.
     pub whole: bool,
     /// The value when the spec has none.
     pub default: Option<String>,

@@ -45,6 +45,7 @@ fn check_variables(draft: &mut Draft<'_>, template: &str) {
     known.sort();
     known.dedup();
     for variable in template.split('{').skip(1).filter_map(|rest| rest.split('}').next()) {
+        let variable = variable.strip_suffix(Endpoint::REGION).unwrap_or(variable);
         if !known.iter().any(|known| known == variable) {
             let cause = format!("the host `{template}` needs a `{variable}`, and the resource's name has none");
             let remedy = format!(

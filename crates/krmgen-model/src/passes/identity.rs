@@ -219,7 +219,8 @@ fn name_field(
         reference.map(|config| draft.errors.keep(targets.reference(config, inferred, &place)).unwrap_or_default());
     // A parent's name is taken apart, so it must arrive whole.
     let ty = resolved.map_or(Type::Leaf(Leaf::String), |r| {
-        Type::Reference(krmgen_definition::Reference { format: None, expand: None, ..r })
+        let whole = krmgen_definition::Reference { format: None, expand: None, ..r };
+        if config.whole { Type::Name(krmgen_definition::Reference::default()) } else { Type::Reference(whole) }
     });
     let usual = naming::krm_name(word, &draft.settings.acronyms) + if reference.is_some() { "Ref" } else { "" };
     let schema = &draft.kind.schema;

@@ -17,7 +17,10 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     let config = draft.settings.methods.clone();
     if let Some(name) = config.get.and_then(|get| get.name) {
         let get = find(draft, "get", &name);
-        if get.as_ref().is_some_and(|get| get.output() != draft.kind.message && !resource::returns_operation(get)) {
+        let reads = |get: &MethodDescriptor| {
+            get.output() == draft.kind.message || resource::returns_operation(get) || lists(draft, get)
+        };
+        if get.as_ref().is_some_and(|get| !reads(get)) {
             draft.fail(
                 &["methods", "get"],
                 format!("`{name}` does not return the resource"),
@@ -79,6 +82,11 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     draft.resource = resource;
 }
 
+/// Whether the resource is to be picked out of a list in the reply of `get`.
+fn lists(draft: &Draft<'_>, get: &MethodDescriptor) -> bool {
+    get.output() != draft.kind.message && resource::items_field(get, &draft.kind.message).is_some()
+}
+
 pub fn find(draft: &mut Draft<'_>, key: &str, name: &str) -> Option<MethodDescriptor> {
     find_at(draft, &["methods", key], name)
 }
@@ -102,11 +110,12 @@ pub fn find_at(draft: &mut Draft<'_>, keys: &[&str], name: &str) -> Option<Metho
 
 pub fn lay_out_requests(draft: &mut Draft<'_>, _: &Targets) {
     let (config, resource) = (draft.settings.methods.clone(), draft.resource.clone());
+    let reading = if resource.get.as_ref().is_some_and(|get| lists(draft, get)) { Purpose::List } else { Purpose::Get };
     let mut standard = |key, purpose, method: &Option<MethodDescriptor>, settings: Option<Switch<MethodConfig>>| {
         let overrides = settings.and_then(|switch| switch.on()).unwrap_or_default().request;
         Some(lay_out(draft, key, method.as_ref()?, purpose, &overrides))
     };
-    let get = standard("get", Purpose::Get, &resource.get, config.get.map(Switch::Set));
+    let get = standard("get", reading, &resource.get, config.get.map(Switch::Set));
     let list = standard("list", Purpose::List, &resource.list, config.list);
     let create = standard("create", Purpose::Create, &resource.create, config.create);
     let update = standard("update", Purpose::Update, &resource.update, config.update);

@@ -101,7 +101,9 @@ impl Resource {
     /// The resource that `get` reads, with the methods that are named like it.
     pub(crate) fn around(message: &MessageDescriptor, get: Option<MethodDescriptor>) -> Self {
         let annotation = annotations::resource(message).unwrap_or_default();
-        let noun = get.as_ref().and_then(|get| get.name().strip_prefix("Get")).unwrap_or(message.name());
+        // A method that lists the resource says nothing of its name, or of those of its other methods.
+        let named_after = get.as_ref().filter(|get| get.output() == *message || items_field(get, message).is_none());
+        let noun = named_after.and_then(|get| get.name().strip_prefix("Get")).unwrap_or(message.name());
         let siblings: Vec<_> = get.iter().flat_map(|get| get.parent_service().methods().collect::<Vec<_>>()).collect();
         let find = |names: &[String], fits: &dyn Fn(&MethodDescriptor) -> bool| {
             let named = |name: &String| siblings.iter().find(|m| m.name() == name && is_unary(m) && fits(m));
@@ -114,7 +116,7 @@ impl Resource {
         let other_lists = siblings.iter().filter(|method| method.name().starts_with("List") && lists(method));
         list_names.extend(other_lists.map(|method| method.name().to_owned()).filter(|name| !name.contains("Revision")));
         Self {
-            patterns: patterns::infer(&annotation, get.as_ref()),
+            patterns: patterns::infer(&annotation, named_after),
             list: find(&list_names, &lists),
             create: find(&verb(&["Create"]), &|_| true),
             update: find(&verb(&["Update", "Patch"]), &carries),

@@ -62,7 +62,8 @@ impl<'a> Builder<'a> {
             oneofs: Vec::new(),
         });
         let (fields, checks) = (Vec::new(), checks.unwrap_or_default());
-        let id = self.schema.add(Object { name, message: Some(message.clone()), at: at.clone(), fields, checks });
+        let object = Object { name, message: Some(message.clone()), at: at.clone(), fields, checks, is_choice: false };
+        let id = self.schema.add(object);
         self.built.insert((key, mode), id);
 
         let mut fields = Vec::new();

@@ -41,6 +41,8 @@ pub struct Object {
     pub at: Option<Vec<FieldDescriptor>>,
     pub fields: Vec<Field>,
     pub checks: ObjectChecks,
+    /// Whether it stands for one string, which any one of its fields gives.
+    pub is_choice: bool,
 }
 
 /// What holds for an object as a whole, wherever it is used.

@@ -1,12 +1,13 @@
 //! Picks the KRM type of one field.
 
-use krmgen_definition::{ObjectId, Reference};
+use krmgen_definition::{ObjectId, Reference, Source};
 use prost_reflect::{FieldDescriptor, Kind};
 
 use super::builder::{Builder, Mode, Site};
 use super::{Field, JsonType, Leaf, Mapping, Object, Origin, Type, element_kind};
 use crate::config::{EntriesConfig, RefConfig, ShownAs};
 use crate::diagnostic::{Diagnostic, suggest};
+use crate::naming;
 use crate::protos::annotations;
 
 impl Site<'_> {
@@ -22,6 +23,7 @@ impl Builder<'_> {
         let is_singular = !field.is_list() && !field.is_map();
         let boxed = |builder: &mut Self| builder.element_type(site, config.item_type).map(Box::new);
         match (config.shown_as, &config.entries) {
+            _ if !config.choices.is_empty() => Ok(Type::List(Box::new(Type::Object(self.choices(site)?)))),
             (_, Some(entries)) if field.is_map() => Ok(Type::Entries(self.entries(site, entries)?)),
             (_, Some(_)) => Err(site.refuse("entries", "a map")),
             (Some(ShownAs::List), _) if is_singular => Ok(Type::Wrapped(boxed(self)?)),
@@ -108,6 +110,26 @@ impl Builder<'_> {
         }
     }
 
+    fn choices(&mut self, site: &Site<'_>) -> Result<ObjectId, Diagnostic> {
+        if !site.field.is_list() || site.field.kind() != Kind::String || site.rules.secret {
+            return Err(site.refuse("choices", "a list of strings that are not secret"));
+        }
+        let mut fields = Vec::new();
+        for choice in &site.config.choices {
+            if !naming::is_field_name(&choice.name) {
+                let cause = format!("`{}` is not a name for a field", choice.name);
+                return Err(site.place.clone().says(cause, "use letters and digits, as in `displayName`"));
+            }
+            let ty = match &choice.reference {
+                Some(config) => Type::Reference(self.targets.reference(config, None, &site.place)?),
+                None => Type::Leaf(Leaf::String),
+            };
+            fields.push(Field::new(&choice.name, Origin::Other(Source::Beside), ty, ""));
+        }
+        let name = naming::singular(site.field.name());
+        Ok(self.schema.add(Object { name, fields, is_choice: true, ..Object::default() }))
+    }
+
     fn entries(&mut self, site: &Site<'_>, names: &EntriesConfig) -> Result<ObjectId, Diagnostic> {
         let Kind::Message(entry) = site.field.kind() else { return Err(site.refuse("entries", "a map")) };
         let (key, value) = (entry.map_entry_key_field(), entry.map_entry_value_field());
@@ -119,7 +141,12 @@ impl Builder<'_> {
                 "",
             )
         };
-        let mut fields = vec![mapped(&names.key, &key, Type::Leaf(Leaf::of(&key.kind()).unwrap_or(Leaf::String)))];
+        let key_type = match &names.reference {
+            Some(_) if key.kind() != Kind::String => return Err(site.refuse("entries.ref", "a map with string keys")),
+            Some(config) => Type::Reference(self.targets.reference(config, None, &site.place)?),
+            None => Type::Leaf(Leaf::of(&key.kind()).unwrap_or(Leaf::String)),
+        };
+        let mut fields = vec![mapped(&names.key, &key, key_type)];
         match (self.element_type(site, site.config.item_type)?, &names.value) {
             (Type::Object(inner), None) => fields.extend(self.schema.fields_through(&value, inner)),
             (ty, name) => fields.push(mapped(name.as_deref().unwrap_or("value"), &value, ty)),

@@ -17,7 +17,7 @@ use super::transport::{Caller, Clients};
 use super::{Failure, Inputs, Progress, Reader, reply};
 use crate::catalog::LoadedKind;
 use crate::k8s::{Object, json_at};
-use crate::plan::{Annotations, Desired, Location, Secrets, is_tombstone, spec_path};
+use crate::plan::{Annotations, Desired, Location, Secrets, is_tombstone, spec_path, stated_id, stated_name};
 use crate::{hooks, message};
 
 pub struct Cloud<'a> {
@@ -127,7 +127,11 @@ impl<'a> Cloud<'a> {
     pub async fn page(&self, method: &Method, inputs: Inputs<'_>) -> Result<Page, Failure> {
         let call = self.requests.build(method, inputs).map_err(Failure::unsent)?;
         let reply = self.service(inputs.location.scope())?.send(call).await;
-        let mut page = reply::decode(self.kind, &reply.map_err(|error| self.failure(Verb::Get, error))?)?;
+        self.page_in(method, &reply.map_err(|error| self.failure(Verb::Get, error))?)
+    }
+
+    fn page_in(&self, method: &Method, reply: &Reply) -> Result<Page, Failure> {
+        let mut page = reply::decode(self.kind, reply)?;
         if message::get(&page, "unreachable").is_some() {
             return Err(Failure::unreadable("the list is partial"));
         }
@@ -136,6 +140,31 @@ impl<'a> Cloud<'a> {
         let as_message = |item| if let Value::Message(item) = item { Some(item) } else { None };
         let items = listed.into_iter().flatten().filter_map(as_message).collect();
         Ok(Page { items, next: message::text(&page, "next_page_token") })
+    }
+
+    /// Sends the Get. Where that lists, it reads pages until one has the resource.
+    async fn fetch(&self, name: &ResourceName, location: &Location) -> Result<Option<DynamicMessage>, Failure> {
+        let (get, identity) = (&self.kind.definition.methods.get, &self.kind.definition.identity);
+        // The list may spell the parent in another way.
+        let is_it =
+            |item: &DynamicMessage| stated_name(identity, item).is_some_and(|it| stated_id(identity, &it) == name.id());
+        let (mut tokens, mut token) = (HashSet::new(), None::<String>);
+        loop {
+            let call = self.requests.build(get, Inputs { page_token: token.as_deref(), ..Inputs::at(location) });
+            let reply = match self.send(Verb::Get, call.map_err(Failure::unsent)?, location).await {
+                Err(failure) if failure.class == ErrorClass::Absent => return Ok(None),
+                reply => reply?,
+            };
+            if get.items.is_none() {
+                return reply::resource(self.kind, &reply, |error| self.failure(Verb::Get, error)).map(Some);
+            }
+            let page = self.page_in(get, &reply)?;
+            match (page.items.into_iter().find(is_it), page.next) {
+                (None, Some(next)) if tokens.insert(next.clone()) => token = Some(next),
+                (None, Some(_)) => return Err(Failure::unreadable("its pages repeat")),
+                (found, _) => return Ok(found),
+            }
+        }
     }
 
     /// Reads the added fields that other methods hold. One that the spec has no opinion on may be unavailable.
@@ -187,15 +216,8 @@ impl<'a> Cloud<'a> {
 impl Reader for Cloud<'_> {
     async fn get(&self, name: &ResourceName) -> Result<Option<DynamicMessage>, Failure> {
         let location = Location::of(name.clone());
-        let call = self.requests.build(&self.kind.definition.methods.get, Inputs::at(&location));
-        match self.send(Verb::Get, call.map_err(Failure::unsent)?, &location).await {
-            Ok(reply) => {
-                let mut resource = reply::resource(self.kind, &reply, |error| self.failure(Verb::Get, error))?;
-                self.complete(&location, &mut resource).await?;
-                Ok(Some(resource))
-            }
-            Err(failure) if failure.class == ErrorClass::Absent => Ok(None),
-            Err(failure) => Err(failure),
-        }
+        let Some(mut resource) = self.fetch(name, &location).await? else { return Ok(None) };
+        self.complete(&location, &mut resource).await?;
+        Ok(Some(resource))
     }
 }

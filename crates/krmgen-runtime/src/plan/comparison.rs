@@ -16,7 +16,7 @@ use super::proof::{Unreadable, create_options, options};
 use super::removal::Removal;
 use super::respelling::Respellings;
 use super::update::method_for;
-use super::want::{self, Wants};
+use super::want::{self, Want, Wants};
 use super::{Applied, Blocked, Cause, Desired, Difference, Plan, Update, mask, revision, rotation};
 use crate::catalog::LoadedKind;
 use crate::message::{self, is_within, join, top_field};
@@ -91,6 +91,7 @@ impl<'a> Comparison<'a> {
             labels.and_then(|(settings, wanted)| Some((settings, self.compare_labels(settings, wanted, plan)?)));
         let postponed = self.check_removals(plan);
         self.tell_of_kept(plan);
+        self.tell_of_kept_entries(plan);
 
         if !self.immutable.is_empty() {
             let message = "cannot be changed once the resource exists; revert it, or replace the object";
@@ -267,6 +268,23 @@ impl<'a> Comparison<'a> {
             plan.unsent.push(format!("{path} was removed, and keeps its value: {why}"));
         }
         plan.applied.kept.clone_from(kept);
+    }
+
+    /// Names the entries that the spec lacks, of a map that keeps them because they hold data.
+    fn tell_of_kept_entries(&self, plan: &mut Plan) {
+        for (field, want) in self.wants {
+            let (place, actual) = (self.root.field(field), self.actual.get_field(field));
+            let (Want::Map(wanted), Some(entries), Some(true)) = (want, actual.as_map(), place.rules.keep_on_remove)
+            else {
+                continue;
+            };
+            let others = entries.keys().filter(|key| !wanted.contains_key(key)).map(message::key_text);
+            let kept: BTreeSet<_> = others.filter(|key| place.is_service_key(key)).collect();
+            if !kept.is_empty() && !self.desired.unmanaged.covers(&place.path) {
+                let (path, keys) = (self.desired.path_for_people(self.kind, &place), Vec::from_iter(kept).join(", "));
+                plan.unsent.push(format!("{path} lacks {keys}, which the resource keeps"));
+            }
+        }
     }
 
     /// Keeps the digest of an input as a create sent it. False if the input is another now.

@@ -330,8 +330,16 @@ impl Run<'_> {
         let is_under = |name: &str, own: &String| {
             name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        self.controller
-            .claim_calls(|name| self.placeholders.are_in(name) || self.names.iter().any(|own| is_under(name, own)))
+        // The mock has `-` for a part of the name that only the host tells.
+        let may_be = |name: &str, own: &String| {
+            let (name, own) = (name.split('/'), own.split('/'));
+            name.clone().count() == own.clone().count() && name.zip(own).all(|(it, own)| it == own || it == "-")
+        };
+        self.controller.claim_calls(|name, call| {
+            self.placeholders.are_in(name)
+                || self.names.iter().any(|own| is_under(name, own) || !name.ends_with("/-") && may_be(name, own))
+                || name.ends_with("/-") && self.placeholders.are_in(&call.request.to_string())
+        })
     }
 
     fn annotation(&self, name: &str) -> String {

@@ -131,10 +131,10 @@ pub(super) fn apis<'a>(kinds: impl IntoIterator<Item = &'a KindFolder>) -> Resul
 
 impl Controller {
     /// Takes the calls about resources whose names `is_ours` picks.
-    pub fn claim_calls(&self, is_ours: impl Fn(&str) -> bool) -> Vec<Call> {
+    pub fn claim_calls(&self, is_ours: impl Fn(&str, &Call) -> bool) -> Vec<Call> {
         let mut calls = lock(&self.calls);
         calls.extend(self.mock.iter().flat_map(Mock::take_calls));
-        calls.extract_if(.., |call| call.name.as_deref().is_some_and(&is_ours)).collect()
+        calls.extract_if(.., |call| call.name.as_deref().is_some_and(|name| is_ours(name, call))).collect()
     }
 }
 

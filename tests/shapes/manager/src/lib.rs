@@ -25,6 +25,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "farm")]
     &farm_service::pasture::KIND,
     #[cfg(feature = "farm")]
+    &farm_service::permit::KIND,
+    #[cfg(feature = "farm")]
     &farm_service::plot::KIND,
     #[cfg(feature = "farm")]
     &farm_service::recipe::KIND,

@@ -61,6 +61,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "farm")]
         Subject {
+            kind: &farm_service::permit::KIND,
+            folder: "services/farm/src/permit",
+        },
+        #[cfg(feature = "farm")]
+        Subject {
             kind: &farm_service::plot::KIND,
             folder: "services/farm/src/plot",
         },

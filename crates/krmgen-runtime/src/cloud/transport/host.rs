@@ -41,13 +41,21 @@ fn fill(template: &str, name: &ResourceName, except: &[String]) -> Result<Option
     for piece in pieces {
         let (variable, rest) = piece.split_once('}').ok_or_else(|| Error::Host { host: template.to_owned() })?;
         let has_host = |value: &&str| *value != "global" && !except.iter().any(|place| place == value);
-        let Some(value) = name.get(variable).filter(has_host) else { return Ok(None) };
+        let (variable, cut) = variable.strip_suffix(Endpoint::REGION).map_or((variable, false), |it| (it, true));
+        let value = name.get(variable).map(|value| if cut { region_of(value) } else { value });
+        let Some(value) = value.filter(has_host) else { return Ok(None) };
         if !is_dns_label(value) {
             return Err(Error::HostLabel { variable: variable.to_owned(), value: value.to_owned() });
         }
         host.extend([value, rest]);
     }
     Ok(Some(host))
+}
+
+/// A zone is its region, a dash and one letter.
+fn region_of(place: &str) -> &str {
+    let is_letter = |text: &str| matches!(text.as_bytes(), [b'a'..=b'z']);
+    place.rsplit_once('-').filter(|(_, last)| is_letter(last)).map_or(place, |(region, _)| region)
 }
 
 fn is_dns_label(text: &str) -> bool {
@@ -77,6 +85,15 @@ mod tests {
     #[test]
     fn a_regional_host_takes_its_variables_from_the_name() {
         assert_eq!(url("locations/{location}", "eu-west1").unwrap(), "https://eu-west1-library.example.com:8443/");
+    }
+
+    #[test]
+    fn a_zone_can_be_served_by_its_region() {
+        let endpoint = Endpoint { regional: Some("{location:region}.example.com".into()), ..Endpoint::default() };
+        for place in ["eu-west1-b", "eu-west1"] {
+            let name = "locations/{location}".parse::<NamePattern>().unwrap().format(|_| Some(place)).unwrap();
+            assert_eq!(host_for(&endpoint, Some(&name)).unwrap().as_deref(), Some("eu-west1.example.com"));
+        }
     }
 
     #[test]

@@ -116,3 +116,13 @@ fn a_postponed_reset_lets_an_edit_through_and_is_not_forgotten() {
     let step = update.next_call(&case.kind.definition, |_| true).unwrap();
     assert!(step.applied_after(&case.kind.definition, &plan.applied, &plan.target).fields.contains("tuning.verbose"));
 }
+
+#[test]
+fn the_entries_that_a_map_keeps_are_named_until_they_are_given_again() {
+    let kept = json!({"serviceKeys": ["*"], "keepOnRemove": true});
+    let mut case = Case::created(json!({"env": {"a": "1", "b": "2"}})).rule("env", kept);
+    assert_eq!(case.set_spec(json!({"env": {"b": "2", "c": "3"}})).converge(), [["env"]]);
+    assert_eq!(case.actual()["env"], json!({"a": "1", "b": "2", "c": "3"}));
+    assert_eq!(case.plan().unwrap().unsent, ["spec.env lacks a, which the resource keeps"]);
+    assert!(case.set_spec(json!({"env": {"a": "1", "b": "2", "c": "3"}})).plan().unwrap().unsent.is_empty());
+}

@@ -1,6 +1,6 @@
 //! Resources whose life is not Create and Delete, and fields that are added to a message.
 
-use krmgen_mock::Code;
+use krmgen_mock::{Code, Fault};
 use serde_json::json;
 
 use crate::scene::{Calls, Scene, Waits, condition, fail_once};
@@ -143,4 +143,38 @@ async fn a_namespace_places_a_new_resource_and_only_the_object_moves_it() {
     ann.annotate("organization-id", Some("3")).await;
     scene.cloud.saw_writes(&["UpdateHand nickname", "UpdateHand employer"]).await;
     assert_eq!(scene.cloud.resource(ANN).unwrap()["employer"], "organizations/3");
+}
+
+#[tokio::test]
+async fn a_resource_with_only_a_list_is_found_on_any_page_and_an_unreadable_list_is_no_absence() {
+    let scene = Scene::start().await;
+    for id in ["a", "b", "z"] {
+        scene.cloud.put("FarmPermit", &format!("counties/kent/permits/{id}"), json!({"holders": [id]})).unwrap();
+    }
+    scene.cloud.set_faults([Fault { code: Some(Code::PermissionDenied), ..Fault::on("ListPermits") }]).unwrap();
+    let permit = scene.apply("Permit", "m", json!({"county": "counties/kent"})).await;
+    permit.not_ready("UpdateFailed").await;
+    scene.cloud.saw_writes(&[]).await;
+
+    scene.cloud.set_faults([Fault { page_size: Some(1), empty_pages: true, ..Fault::on("ListPermits") }]).unwrap();
+    assert_eq!(permit.ready().await["status"]["externalRef"], "counties/kent/permits/m");
+    permit.remove().await;
+    scene.cloud.saw_writes(&["CreatePermit", "DeletePermit"]).await;
+    assert_eq!(scene.cloud.names().len(), 3);
+}
+
+#[tokio::test]
+async fn references_give_the_elements_of_a_list_of_strings_and_the_keys_of_a_map() {
+    let scene = Scene::start().await;
+    scene.given("Hand", "ann", json!({})).await;
+    let (ann, both) = (json!({"name": "ann"}), json!({"handRef": {"external": "a"}, "guest": "b"}));
+    let permit = scene.apply("Permit", "one", json!({"county": "kent", "holders": [both]})).await;
+    let message = permit.not_ready("UpdateFailed").await;
+    assert!(message.ends_with("spec.holders[0]: must have exactly one of `handRef`, `guest`"), "{message}");
+
+    let hours = json!([{"handRef": ann, "hours": 4}, {"handRef": {"external": "other"}, "hours": 2}]);
+    permit.change(json!({"holders": [{"handRef": ann}, {"guest": "bo"}], "hours": hours})).await;
+    let stored = scene.cloud.resource("counties/kent/permits/one").unwrap();
+    assert_eq!(stored["holders"], json!(["ann@acme.example.com", "bo"]));
+    assert_eq!(stored["hours"], json!({ANN: 4, "other": 2}));
 }

@@ -25,6 +25,8 @@ pub mod meter;
 
 pub mod pasture;
 
+pub mod permit;
+
 pub mod plot;
 
 pub mod recipe;

@@ -204,6 +204,19 @@ pub struct Pasture {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Permit {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub holders: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(btree_map = "string, int32", tag = "3")]
+    pub hours: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        i32,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Plot {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
