@@ -62,6 +62,9 @@ externalKinds:
     valueFrom: &selfLink [status.externalRef, status.selfLink]
     format: "{name}"
     refNames: [dataset]
+  BigQueryReservationReservation:
+    apiVersion: bigqueryreservation.cnrm.cloud.google.com/v1alpha1
+    pattern: "projects/{project}/locations/{location}/reservations/{reservation}"
   BigQueryTable:
     apiVersion: bigquery.cnrm.cloud.google.com/v1beta1
     resourceType: bigquery.googleapis.com/Table
@@ -124,6 +127,10 @@ externalKinds:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: *selfLink
     format: "{name}"
+  ComputeInterconnectAttachment:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
   ComputeNetwork:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/Network
@@ -140,6 +147,10 @@ externalKinds:
     valueFrom: *selfLink
     format: "{name}"
     refNames: [subnetwork, subnet]
+  ComputeVPNTunnel:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
   ContainerCluster:
     apiVersion: container.cnrm.cloud.google.com/v1beta1
     resourceType: container.googleapis.com/Cluster
@@ -199,6 +210,11 @@ externalKinds:
     apiVersion: monitoring.cnrm.cloud.google.com/v1beta1
     valueFrom: [status.externalRef, status.name]
     refNames: [notificationChannel]
+  NetworkConnectivityHub:
+    apiVersion: networkconnectivity.cnrm.cloud.google.com/v1beta1
+    resourceType: networkconnectivity.googleapis.com/Hub
+    expand: "projects/{project}/locations/global/hubs/{hub}"
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/global/hubs/{resourceID}"}
   NetworkSecurityInterceptDeploymentGroup:
     apiVersion: networksecurity.cnrm.cloud.google.com/v1alpha1
     resourceType: networksecurity.googleapis.com/InterceptDeploymentGroup

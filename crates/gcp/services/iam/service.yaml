@@ -18,10 +18,12 @@ iam:
   targets:
     # Their hosts serve the standard methods, as their Discovery documents show and their protos do not.
     APIGatewayAPI: {}
+    APIGatewayGateway: {}
     AppHubApplication: {}
     BackupDRManagementServer: {}
     CloudDeployDeliveryPipeline: {}
     ColabRuntimeTemplate: {http: POST /v1beta1}
+    ContainerAnalysisNote: {http: POST /v1, transport: rest}
     DataplexEntryType: {}
     DataplexLake: {}
     DataplexTask: {}
@@ -59,7 +61,7 @@ iam:
     Workstation: {}
     WorkstationConfig: {}
 
-    # The catalog has no kind for these.
+    # The catalog has no kind for these, or its kind does not show the methods or the names that a policy takes.
     AccessContextManagerAccessPolicy:
       service: google.identity.accesscontextmanager.v1.AccessContextManager
       patterns: ["accessPolicies/{policy}"]

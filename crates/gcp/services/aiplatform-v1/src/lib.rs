@@ -3,7 +3,15 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod dataset;
+
+pub mod endpoint;
+
 pub mod feature_online_store;
+
+pub mod index;
+
+pub mod index_endpoint;
 
 pub mod pipeline_job;
 

@@ -42,6 +42,22 @@ pub struct Artifact {
     pub description: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct AutomaticResources {
+    #[prost(int32, tag = "1")]
+    pub min_replica_count: i32,
+    #[prost(int32, tag = "2")]
+    pub max_replica_count: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct AutoscalingMetricSpec {
+    #[prost(string, tag = "1")]
+    pub metric_name: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub target: i32,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct BigQueryDestination {
     #[prost(string, tag = "1")]
@@ -74,6 +90,12 @@ pub struct Checkpoint {
     pub epoch: i64,
     #[prost(int64, tag = "3")]
     pub step: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ClientConnectionConfig {
+    #[prost(message, optional, tag = "1")]
+    pub inference_timeout: ::core::option::Option<::prost_types::Duration>,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -123,6 +145,61 @@ pub struct CreateTrainingPipelineRequest {
     pub training_pipeline: ::core::option::Option<TrainingPipeline>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Dataset {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub metadata_schema_uri: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "6")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "7")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "8")]
+    pub metadata: ::core::option::Option<::prost_types::Value>,
+    #[prost(message, repeated, tag = "9")]
+    pub saved_queries: ::prost::alloc::vec::Vec<SavedQuery>,
+    #[prost(int64, tag = "10")]
+    pub data_item_count: i64,
+    #[prost(message, optional, tag = "11")]
+    pub encryption_spec: ::core::option::Option<EncryptionSpec>,
+    #[prost(string, tag = "16")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "17")]
+    pub metadata_artifact: ::prost::alloc::string::String,
+    #[prost(string, tag = "18")]
+    pub model_reference: ::prost::alloc::string::String,
+    #[prost(bool, tag = "19")]
+    pub satisfies_pzs: bool,
+    #[prost(bool, tag = "20")]
+    pub satisfies_pzi: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DedicatedResources {
+    #[prost(message, optional, tag = "1")]
+    pub machine_spec: ::core::option::Option<MachineSpec>,
+    #[prost(int32, tag = "2")]
+    pub min_replica_count: i32,
+    #[prost(int32, tag = "3")]
+    pub max_replica_count: i32,
+    #[prost(message, repeated, tag = "4")]
+    pub autoscaling_metric_specs: ::prost::alloc::vec::Vec<AutoscalingMetricSpec>,
+    #[prost(bool, tag = "5")]
+    pub spot: bool,
+    #[prost(int32, tag = "9")]
+    pub required_replica_count: i32,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeletePipelineJobRequest {
     #[prost(string, tag = "1")]
@@ -133,6 +210,130 @@ pub struct DeletePipelineJobRequest {
 pub struct DeleteTrainingPipelineRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DeployedIndex {
+    #[prost(string, tag = "1")]
+    pub id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub index: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub private_endpoints: ::core::option::Option<IndexPrivateEndpoints>,
+    #[prost(message, optional, tag = "6")]
+    pub index_sync_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "7")]
+    pub automatic_resources: ::core::option::Option<AutomaticResources>,
+    #[prost(bool, tag = "8")]
+    pub enable_access_logging: bool,
+    #[prost(message, optional, tag = "9")]
+    pub deployed_index_auth_config: ::core::option::Option<DeployedIndexAuthConfig>,
+    #[prost(string, repeated, tag = "10")]
+    pub reserved_ip_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "11")]
+    pub deployment_group: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "16")]
+    pub dedicated_resources: ::core::option::Option<DedicatedResources>,
+    #[prost(enumeration = "DeployedIndexDeploymentTier", tag = "18")]
+    pub deployment_tier: i32,
+    #[prost(message, repeated, tag = "19")]
+    pub psc_automation_configs: ::prost::alloc::vec::Vec<PscAutomationConfig>,
+    #[prost(bool, tag = "20")]
+    pub enable_datapoint_upsert_logging: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeployedIndexAuthConfig {
+    #[prost(message, optional, tag = "1")]
+    pub auth_provider: ::core::option::Option<DeployedIndexAuthConfigAuthProvider>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeployedIndexAuthConfigAuthProvider {
+    #[prost(string, repeated, tag = "1")]
+    pub audiences: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "2")]
+    pub allowed_issuers: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeployedIndexRef {
+    #[prost(string, tag = "1")]
+    pub index_endpoint: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub deployed_index_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub display_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DeployedModel {
+    #[prost(string, tag = "1")]
+    pub id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub model: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "6")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "9")]
+    pub explanation_spec: ::core::option::Option<ExplanationSpec>,
+    #[prost(string, tag = "11")]
+    pub service_account: ::prost::alloc::string::String,
+    #[prost(bool, tag = "13")]
+    pub enable_access_logging: bool,
+    #[prost(message, optional, tag = "14")]
+    pub private_endpoints: ::core::option::Option<PrivateEndpoints>,
+    #[prost(bool, tag = "15")]
+    pub disable_container_logging: bool,
+    #[prost(string, tag = "18")]
+    pub model_version_id: ::prost::alloc::string::String,
+    #[prost(bool, tag = "19")]
+    pub disable_explanations: bool,
+    #[prost(message, optional, tag = "23")]
+    pub faster_deployment_config: ::core::option::Option<FasterDeploymentConfig>,
+    #[prost(message, optional, tag = "26")]
+    pub status: ::core::option::Option<DeployedModelStatus>,
+    #[prost(btree_map = "string, string", tag = "28")]
+    pub system_labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "29")]
+    pub checkpoint_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "30")]
+    pub speculative_decoding_spec: ::core::option::Option<SpeculativeDecodingSpec>,
+    #[prost(oneof = "deployed_model::PredictionResources", tags = "7, 8, 17")]
+    pub prediction_resources: ::core::option::Option<
+        deployed_model::PredictionResources,
+    >,
+}
+
+/// Nested message and enum types in `DeployedModel`.
+pub mod deployed_model {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum PredictionResources {
+        #[prost(message, tag = "7")]
+        DedicatedResources(super::DedicatedResources),
+        #[prost(message, tag = "8")]
+        AutomaticResources(super::AutomaticResources),
+        #[prost(string, tag = "17")]
+        SharedResources(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeployedModelStatus {
+    #[prost(string, tag = "1")]
+    pub message: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub last_update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(int32, tag = "3")]
+    pub available_replica_count: i32,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -157,6 +358,66 @@ pub struct DnsPeeringConfig {
 pub struct EncryptionSpec {
     #[prost(string, tag = "1")]
     pub kms_key_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Endpoint {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "4")]
+    pub deployed_models: ::prost::alloc::vec::Vec<DeployedModel>,
+    #[prost(btree_map = "string, int32", tag = "5")]
+    pub traffic_split: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        i32,
+    >,
+    #[prost(string, tag = "6")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "7")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "8")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "9")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "10")]
+    pub encryption_spec: ::core::option::Option<EncryptionSpec>,
+    #[prost(string, tag = "13")]
+    pub network: ::prost::alloc::string::String,
+    #[prost(string, tag = "14")]
+    pub model_deployment_monitoring_job: ::prost::alloc::string::String,
+    #[prost(bool, tag = "17")]
+    pub enable_private_service_connect: bool,
+    #[prost(message, optional, tag = "18")]
+    pub predict_request_response_logging_config: ::core::option::Option<
+        PredictRequestResponseLoggingConfig,
+    >,
+    #[prost(message, optional, tag = "21")]
+    pub private_service_connect_config: ::core::option::Option<
+        PrivateServiceConnectConfig,
+    >,
+    #[prost(message, optional, tag = "23")]
+    pub client_connection_config: ::core::option::Option<ClientConnectionConfig>,
+    #[prost(bool, tag = "24")]
+    pub dedicated_endpoint_enabled: bool,
+    #[prost(string, tag = "25")]
+    pub dedicated_endpoint_dns: ::prost::alloc::string::String,
+    #[prost(bool, tag = "27")]
+    pub satisfies_pzs: bool,
+    #[prost(bool, tag = "28")]
+    pub satisfies_pzi: bool,
+    #[prost(message, optional, tag = "29")]
+    pub gen_ai_advanced_features_config: ::core::option::Option<
+        GenAiAdvancedFeaturesConfig,
+    >,
+    #[prost(bool, tag = "30")]
+    pub private_model_server_enabled: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -377,6 +638,12 @@ pub struct ExplanationSpec {
     pub metadata: ::core::option::Option<ExplanationMetadata>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct FasterDeploymentConfig {
+    #[prost(bool, tag = "2")]
+    pub fast_tryout_enabled: bool,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct FeatureNoiseSigma {
     #[prost(message, repeated, tag = "1")]
@@ -513,6 +780,18 @@ pub struct GcsSource {
     pub uris: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GenAiAdvancedFeaturesConfig {
+    #[prost(message, optional, tag = "1")]
+    pub rag_config: ::core::option::Option<GenAiAdvancedFeaturesConfigRagConfig>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GenAiAdvancedFeaturesConfigRagConfig {
+    #[prost(bool, tag = "1")]
+    pub enable_rag: bool,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GenieSource {
     #[prost(string, tag = "1")]
@@ -529,6 +808,104 @@ pub struct GetPipelineJobRequest {
 pub struct GetTrainingPipelineRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Index {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub metadata_schema_uri: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "6")]
+    pub metadata: ::core::option::Option<::prost_types::Value>,
+    #[prost(message, repeated, tag = "7")]
+    pub deployed_indexes: ::prost::alloc::vec::Vec<DeployedIndexRef>,
+    #[prost(string, tag = "8")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "9")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "10")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "11")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "14")]
+    pub index_stats: ::core::option::Option<IndexStats>,
+    #[prost(enumeration = "IndexIndexUpdateMethod", tag = "16")]
+    pub index_update_method: i32,
+    #[prost(message, optional, tag = "17")]
+    pub encryption_spec: ::core::option::Option<EncryptionSpec>,
+    #[prost(bool, tag = "18")]
+    pub satisfies_pzs: bool,
+    #[prost(bool, tag = "19")]
+    pub satisfies_pzi: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct IndexEndpoint {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "4")]
+    pub deployed_indexes: ::prost::alloc::vec::Vec<DeployedIndex>,
+    #[prost(string, tag = "5")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "6")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "7")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "8")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "9")]
+    pub network: ::prost::alloc::string::String,
+    #[prost(bool, tag = "10")]
+    pub enable_private_service_connect: bool,
+    #[prost(message, optional, tag = "12")]
+    pub private_service_connect_config: ::core::option::Option<
+        PrivateServiceConnectConfig,
+    >,
+    #[prost(bool, tag = "13")]
+    pub public_endpoint_enabled: bool,
+    #[prost(string, tag = "14")]
+    pub public_endpoint_domain_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "15")]
+    pub encryption_spec: ::core::option::Option<EncryptionSpec>,
+    #[prost(bool, tag = "17")]
+    pub satisfies_pzs: bool,
+    #[prost(bool, tag = "18")]
+    pub satisfies_pzi: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct IndexPrivateEndpoints {
+    #[prost(string, tag = "1")]
+    pub match_grpc_address: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub service_attachment: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub psc_automated_endpoints: ::prost::alloc::vec::Vec<PscAutomatedEndpoints>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct IndexStats {
+    #[prost(int64, tag = "1")]
+    pub vectors_count: i64,
+    #[prost(int32, tag = "2")]
+    pub shards_count: i32,
+    #[prost(int64, tag = "3")]
+    pub sparse_vectors_count: i64,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -627,6 +1004,22 @@ pub struct ListTrainingPipelinesResponse {
     pub training_pipelines: ::prost::alloc::vec::Vec<TrainingPipeline>,
     #[prost(string, tag = "2")]
     pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MachineSpec {
+    #[prost(string, tag = "1")]
+    pub machine_type: ::prost::alloc::string::String,
+    #[prost(enumeration = "AcceleratorType", tag = "2")]
+    pub accelerator_type: i32,
+    #[prost(int32, tag = "3")]
+    pub accelerator_count: i32,
+    #[prost(string, tag = "4")]
+    pub tpu_topology: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "5")]
+    pub reservation_affinity: ::core::option::Option<ReservationAffinity>,
+    #[prost(string, tag = "7")]
+    pub gpu_partition_size: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1033,6 +1426,16 @@ pub struct PredefinedSplit {
     pub key: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PredictRequestResponseLoggingConfig {
+    #[prost(bool, tag = "1")]
+    pub enabled: bool,
+    #[prost(double, tag = "2")]
+    pub sampling_rate: f64,
+    #[prost(message, optional, tag = "3")]
+    pub bigquery_destination: ::core::option::Option<BigQueryDestination>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct PredictSchemata {
     #[prost(string, tag = "1")]
@@ -1049,6 +1452,18 @@ pub struct Presets {
     pub query: ::core::option::Option<i32>,
     #[prost(enumeration = "PresetsModality", tag = "2")]
     pub modality: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PrivateEndpoints {
+    #[prost(string, tag = "1")]
+    pub predict_http_uri: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub explain_http_uri: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub health_http_uri: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub service_attachment: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1138,6 +1553,16 @@ pub struct ProbeTcpSocketAction {
     pub host: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PscAutomatedEndpoints {
+    #[prost(string, tag = "1")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub network: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub match_address: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct PscInterfaceConfig {
     #[prost(string, tag = "1")]
@@ -1146,10 +1571,44 @@ pub struct PscInterfaceConfig {
     pub dns_peering_configs: ::prost::alloc::vec::Vec<DnsPeeringConfig>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReservationAffinity {
+    #[prost(enumeration = "ReservationAffinityType", tag = "1")]
+    pub reservation_affinity_type: i32,
+    #[prost(string, tag = "2")]
+    pub key: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "3")]
+    pub values: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SampledShapleyAttribution {
     #[prost(int32, tag = "1")]
     pub path_count: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SavedQuery {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "5")]
+    pub annotation_filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub problem_type: ::prost::alloc::string::String,
+    #[prost(string, tag = "8")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(bool, tag = "9")]
+    pub support_automl_training: bool,
+    #[prost(int32, tag = "10")]
+    pub annotation_spec_count: i32,
+    #[prost(message, optional, tag = "12")]
+    pub metadata: ::core::option::Option<::prost_types::Value>,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1171,6 +1630,37 @@ pub mod smooth_grad_config {
         #[prost(message, tag = "2")]
         FeatureNoiseSigma(super::FeatureNoiseSigma),
     }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SpeculativeDecodingSpec {
+    #[prost(int32, tag = "1")]
+    pub speculative_token_count: i32,
+    #[prost(oneof = "speculative_decoding_spec::Speculation", tags = "2, 3")]
+    pub speculation: ::core::option::Option<speculative_decoding_spec::Speculation>,
+}
+
+/// Nested message and enum types in `SpeculativeDecodingSpec`.
+pub mod speculative_decoding_spec {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Speculation {
+        #[prost(message, tag = "2")]
+        DraftModelSpeculation(super::SpeculativeDecodingSpecDraftModelSpeculation),
+        #[prost(message, tag = "3")]
+        NgramSpeculation(super::SpeculativeDecodingSpecNgramSpeculation),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SpeculativeDecodingSpecDraftModelSpeculation {
+    #[prost(string, tag = "1")]
+    pub draft_model: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SpeculativeDecodingSpecNgramSpeculation {
+    #[prost(int32, tag = "1")]
+    pub ngram_size: i32,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1318,6 +1808,85 @@ pub struct RpcStatus {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum AcceleratorType {
+    AcceleratorTypeUnspecified = 0,
+    NvidiaTeslaK80 = 1,
+    NvidiaTeslaP100 = 2,
+    NvidiaTeslaV100 = 3,
+    NvidiaTeslaP4 = 4,
+    NvidiaTeslaT4 = 5,
+    NvidiaTeslaA100 = 8,
+    NvidiaA10080gb = 9,
+    NvidiaL4 = 11,
+    NvidiaH10080gb = 13,
+    NvidiaH100Mega80gb = 14,
+    NvidiaH200141gb = 15,
+    NvidiaB200 = 16,
+    NvidiaGb200 = 17,
+    NvidiaRtxPro6000 = 18,
+    TpuV2 = 6,
+    TpuV3 = 7,
+    TpuV4Pod = 10,
+    TpuV5Litepod = 12,
+}
+
+impl AcceleratorType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::AcceleratorTypeUnspecified => "ACCELERATOR_TYPE_UNSPECIFIED",
+            Self::NvidiaTeslaK80 => "NVIDIA_TESLA_K80",
+            Self::NvidiaTeslaP100 => "NVIDIA_TESLA_P100",
+            Self::NvidiaTeslaV100 => "NVIDIA_TESLA_V100",
+            Self::NvidiaTeslaP4 => "NVIDIA_TESLA_P4",
+            Self::NvidiaTeslaT4 => "NVIDIA_TESLA_T4",
+            Self::NvidiaTeslaA100 => "NVIDIA_TESLA_A100",
+            Self::NvidiaA10080gb => "NVIDIA_A100_80GB",
+            Self::NvidiaL4 => "NVIDIA_L4",
+            Self::NvidiaH10080gb => "NVIDIA_H100_80GB",
+            Self::NvidiaH100Mega80gb => "NVIDIA_H100_MEGA_80GB",
+            Self::NvidiaH200141gb => "NVIDIA_H200_141GB",
+            Self::NvidiaB200 => "NVIDIA_B200",
+            Self::NvidiaGb200 => "NVIDIA_GB200",
+            Self::NvidiaRtxPro6000 => "NVIDIA_RTX_PRO_6000",
+            Self::TpuV2 => "TPU_V2",
+            Self::TpuV3 => "TPU_V3",
+            Self::TpuV4Pod => "TPU_V4_POD",
+            Self::TpuV5Litepod => "TPU_V5_LITEPOD",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "ACCELERATOR_TYPE_UNSPECIFIED" => Some(Self::AcceleratorTypeUnspecified),
+            "NVIDIA_TESLA_K80" => Some(Self::NvidiaTeslaK80),
+            "NVIDIA_TESLA_P100" => Some(Self::NvidiaTeslaP100),
+            "NVIDIA_TESLA_V100" => Some(Self::NvidiaTeslaV100),
+            "NVIDIA_TESLA_P4" => Some(Self::NvidiaTeslaP4),
+            "NVIDIA_TESLA_T4" => Some(Self::NvidiaTeslaT4),
+            "NVIDIA_TESLA_A100" => Some(Self::NvidiaTeslaA100),
+            "NVIDIA_A100_80GB" => Some(Self::NvidiaA10080gb),
+            "NVIDIA_L4" => Some(Self::NvidiaL4),
+            "NVIDIA_H100_80GB" => Some(Self::NvidiaH10080gb),
+            "NVIDIA_H100_MEGA_80GB" => Some(Self::NvidiaH100Mega80gb),
+            "NVIDIA_H200_141GB" => Some(Self::NvidiaH200141gb),
+            "NVIDIA_B200" => Some(Self::NvidiaB200),
+            "NVIDIA_GB200" => Some(Self::NvidiaGb200),
+            "NVIDIA_RTX_PRO_6000" => Some(Self::NvidiaRtxPro6000),
+            "TPU_V2" => Some(Self::TpuV2),
+            "TPU_V3" => Some(Self::TpuV3),
+            "TPU_V4_POD" => Some(Self::TpuV4Pod),
+            "TPU_V5_LITEPOD" => Some(Self::TpuV5Litepod),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum ArtifactState {
     StateUnspecified = 0,
     Pending = 1,
@@ -1342,6 +1911,34 @@ impl ArtifactState {
             "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
             "PENDING" => Some(Self::Pending),
             "LIVE" => Some(Self::Live),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DeployedIndexDeploymentTier {
+    DeploymentTierUnspecified = 0,
+    Storage = 2,
+}
+
+impl DeployedIndexDeploymentTier {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::DeploymentTierUnspecified => "DEPLOYMENT_TIER_UNSPECIFIED",
+            Self::Storage => "STORAGE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "DEPLOYMENT_TIER_UNSPECIFIED" => Some(Self::DeploymentTierUnspecified),
+            "STORAGE" => Some(Self::Storage),
             _ => None,
         }
     }
@@ -1632,6 +2229,37 @@ impl FeatureOnlineStoreState {
             "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
             "STABLE" => Some(Self::Stable),
             "UPDATING" => Some(Self::Updating),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum IndexIndexUpdateMethod {
+    IndexUpdateMethodUnspecified = 0,
+    BatchUpdate = 1,
+    StreamUpdate = 2,
+}
+
+impl IndexIndexUpdateMethod {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::IndexUpdateMethodUnspecified => "INDEX_UPDATE_METHOD_UNSPECIFIED",
+            Self::BatchUpdate => "BATCH_UPDATE",
+            Self::StreamUpdate => "STREAM_UPDATE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "INDEX_UPDATE_METHOD_UNSPECIFIED" => Some(Self::IndexUpdateMethodUnspecified),
+            "BATCH_UPDATE" => Some(Self::BatchUpdate),
+            "STREAM_UPDATE" => Some(Self::StreamUpdate),
             _ => None,
         }
     }
@@ -1982,6 +2610,40 @@ impl PresetsQuery {
         match value {
             "PRECISE" => Some(Self::Precise),
             "FAST" => Some(Self::Fast),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ReservationAffinityType {
+    TypeUnspecified = 0,
+    NoReservation = 1,
+    AnyReservation = 2,
+    SpecificReservation = 3,
+}
+
+impl ReservationAffinityType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::NoReservation => "NO_RESERVATION",
+            Self::AnyReservation => "ANY_RESERVATION",
+            Self::SpecificReservation => "SPECIFIC_RESERVATION",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "NO_RESERVATION" => Some(Self::NoReservation),
+            "ANY_RESERVATION" => Some(Self::AnyReservation),
+            "SPECIFIC_RESERVATION" => Some(Self::SpecificReservation),
             _ => None,
         }
     }

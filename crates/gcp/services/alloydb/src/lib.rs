@@ -3,6 +3,8 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod backup;
+
 pub mod cluster;
 
 pub mod instance;

@@ -68,6 +68,75 @@ pub struct AutomatedBackupPolicyWeeklySchedule {
     pub days_of_week: ::prost::alloc::vec::Vec<i32>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Backup {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "6")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(enumeration = "BackupState", tag = "7")]
+    pub state: i32,
+    #[prost(enumeration = "BackupType", tag = "8")]
+    pub r#type: i32,
+    #[prost(string, tag = "9")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "10")]
+    pub cluster_name: ::prost::alloc::string::String,
+    #[prost(bool, tag = "11")]
+    pub reconciling: bool,
+    #[prost(message, optional, tag = "12")]
+    pub encryption_config: ::core::option::Option<EncryptionConfig>,
+    #[prost(message, optional, tag = "13")]
+    pub encryption_info: ::core::option::Option<EncryptionInfo>,
+    #[prost(string, tag = "14")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "15")]
+    pub delete_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "16")]
+    pub annotations: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(int64, tag = "17")]
+    pub size_bytes: i64,
+    #[prost(string, tag = "18")]
+    pub cluster_uid: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "19")]
+    pub expiry_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "20")]
+    pub expiry_quantity: ::core::option::Option<BackupQuantityBasedExpiry>,
+    #[prost(bool, tag = "21")]
+    pub satisfies_pzs: bool,
+    #[prost(enumeration = "DatabaseVersion", tag = "22")]
+    pub database_version: i32,
+    #[prost(btree_map = "string, string", tag = "25")]
+    pub tags: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "26")]
+    pub create_completion_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BackupQuantityBasedExpiry {
+    #[prost(int32, tag = "1")]
+    pub retention_count: i32,
+    #[prost(int32, tag = "2")]
+    pub total_retention_count: i32,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct BackupSource {
     #[prost(string, tag = "1")]
@@ -868,6 +937,77 @@ pub struct TypeTimeOfDay {
     pub seconds: i32,
     #[prost(int32, tag = "4")]
     pub nanos: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum BackupState {
+    StateUnspecified = 0,
+    Ready = 1,
+    Creating = 2,
+    Failed = 3,
+    Deleting = 4,
+}
+
+impl BackupState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Ready => "READY",
+            Self::Creating => "CREATING",
+            Self::Failed => "FAILED",
+            Self::Deleting => "DELETING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "READY" => Some(Self::Ready),
+            "CREATING" => Some(Self::Creating),
+            "FAILED" => Some(Self::Failed),
+            "DELETING" => Some(Self::Deleting),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum BackupType {
+    TypeUnspecified = 0,
+    OnDemand = 1,
+    Automated = 2,
+    Continuous = 3,
+}
+
+impl BackupType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::OnDemand => "ON_DEMAND",
+            Self::Automated => "AUTOMATED",
+            Self::Continuous => "CONTINUOUS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "ON_DEMAND" => Some(Self::OnDemand),
+            "AUTOMATED" => Some(Self::Automated),
+            "CONTINUOUS" => Some(Self::Continuous),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]

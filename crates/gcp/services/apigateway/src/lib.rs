@@ -5,4 +5,6 @@ pub mod pb;
 
 pub mod api;
 
+pub mod gateway;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -3,6 +3,8 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod assignment;
+
 pub mod capacity_commitment;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

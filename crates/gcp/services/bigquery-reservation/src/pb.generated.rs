@@ -11,6 +11,24 @@
     clippy::should_implement_trait,
     clippy::len_without_is_empty
 )]
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Assignment {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "AssignmentJobType", tag = "3")]
+    pub job_type: i32,
+    #[prost(string, tag = "4")]
+    pub assignee: ::prost::alloc::string::String,
+    #[prost(enumeration = "AssignmentState", tag = "6")]
+    pub state: i32,
+    #[prost(bool, tag = "10")]
+    pub enable_gemini_in_bigquery: bool,
+    #[prost(message, optional, tag = "11")]
+    pub scheduling_policy: ::core::option::Option<SchedulingPolicy>,
+    #[prost(string, tag = "12")]
+    pub principal: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CapacityCommitment {
     #[prost(string, tag = "1")]
@@ -37,6 +55,14 @@ pub struct CapacityCommitment {
     pub is_flat_rate: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SchedulingPolicy {
+    #[prost(int64, optional, tag = "1")]
+    pub concurrency: ::core::option::Option<i64>,
+    #[prost(int64, optional, tag = "2")]
+    pub max_slots: ::core::option::Option<i64>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ProtobufAny {
     #[prost(string, tag = "1")]
@@ -53,6 +79,88 @@ pub struct RpcStatus {
     pub message: ::prost::alloc::string::String,
     #[prost(message, repeated, tag = "3")]
     pub details: ::prost::alloc::vec::Vec<ProtobufAny>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum AssignmentJobType {
+    JobTypeUnspecified = 0,
+    Pipeline = 1,
+    Query = 2,
+    MlExternal = 3,
+    Background = 4,
+    Continuous = 6,
+    BackgroundChangeDataCapture = 7,
+    BackgroundColumnMetadataIndex = 8,
+    BackgroundSearchIndexRefresh = 9,
+}
+
+impl AssignmentJobType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::JobTypeUnspecified => "JOB_TYPE_UNSPECIFIED",
+            Self::Pipeline => "PIPELINE",
+            Self::Query => "QUERY",
+            Self::MlExternal => "ML_EXTERNAL",
+            Self::Background => "BACKGROUND",
+            Self::Continuous => "CONTINUOUS",
+            Self::BackgroundChangeDataCapture => "BACKGROUND_CHANGE_DATA_CAPTURE",
+            Self::BackgroundColumnMetadataIndex => "BACKGROUND_COLUMN_METADATA_INDEX",
+            Self::BackgroundSearchIndexRefresh => "BACKGROUND_SEARCH_INDEX_REFRESH",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "JOB_TYPE_UNSPECIFIED" => Some(Self::JobTypeUnspecified),
+            "PIPELINE" => Some(Self::Pipeline),
+            "QUERY" => Some(Self::Query),
+            "ML_EXTERNAL" => Some(Self::MlExternal),
+            "BACKGROUND" => Some(Self::Background),
+            "CONTINUOUS" => Some(Self::Continuous),
+            "BACKGROUND_CHANGE_DATA_CAPTURE" => Some(Self::BackgroundChangeDataCapture),
+            "BACKGROUND_COLUMN_METADATA_INDEX" => {
+                Some(Self::BackgroundColumnMetadataIndex)
+            }
+            "BACKGROUND_SEARCH_INDEX_REFRESH" => Some(Self::BackgroundSearchIndexRefresh),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum AssignmentState {
+    StateUnspecified = 0,
+    Pending = 1,
+    Active = 2,
+}
+
+impl AssignmentState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Pending => "PENDING",
+            Self::Active => "ACTIVE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "PENDING" => Some(Self::Pending),
+            "ACTIVE" => Some(Self::Active),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]

@@ -13,4 +13,6 @@ pub mod logical_view;
 
 pub mod materialized_view;
 
+pub mod table;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -157,6 +157,34 @@ pub struct Backup {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BackupInfo {
+    #[prost(string, tag = "1")]
+    pub backup: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub start_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub end_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "4")]
+    pub source_table: ::prost::alloc::string::String,
+    #[prost(string, tag = "10")]
+    pub source_backup: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ChangeStreamConfig {
+    #[prost(message, optional, tag = "1")]
+    pub retention_period: ::core::option::Option<::prost_types::Duration>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ColumnFamily {
+    #[prost(message, optional, tag = "1")]
+    pub gc_rule: ::core::option::Option<GcRule>,
+    #[prost(message, optional, tag = "3")]
+    pub value_type: ::core::option::Option<Type>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct CreateAppProfileRequest {
     #[prost(string, tag = "1")]
     pub parent: ::prost::alloc::string::String,
@@ -168,12 +196,36 @@ pub struct CreateAppProfileRequest {
     pub ignore_warnings: bool,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CreateTableRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub table_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub table: ::core::option::Option<Table>,
+    #[prost(message, repeated, tag = "4")]
+    pub initial_splits: ::prost::alloc::vec::Vec<CreateTableRequestSplit>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CreateTableRequestSplit {
+    #[prost(bytes = "vec", tag = "1")]
+    pub key: ::prost::alloc::vec::Vec<u8>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteAppProfileRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
     #[prost(bool, tag = "2")]
     pub ignore_warnings: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteTableRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -186,10 +238,51 @@ pub struct EncryptionInfo {
     pub encryption_status: ::core::option::Option<RpcStatus>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GcRule {
+    #[prost(oneof = "gc_rule::Rule", tags = "1, 2, 3, 4")]
+    pub rule: ::core::option::Option<gc_rule::Rule>,
+}
+
+/// Nested message and enum types in `GcRule`.
+pub mod gc_rule {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Rule {
+        #[prost(int32, tag = "1")]
+        MaxNumVersions(i32),
+        #[prost(message, tag = "2")]
+        MaxAge(::prost_types::Duration),
+        #[prost(message, tag = "3")]
+        Intersection(super::GcRuleIntersection),
+        #[prost(message, tag = "4")]
+        Union(super::GcRuleUnion),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GcRuleIntersection {
+    #[prost(message, repeated, tag = "1")]
+    pub rules: ::prost::alloc::vec::Vec<GcRule>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GcRuleUnion {
+    #[prost(message, repeated, tag = "1")]
+    pub rules: ::prost::alloc::vec::Vec<GcRule>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetAppProfileRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetTableRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "TableView", tag = "2")]
+    pub view: i32,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -210,6 +303,26 @@ pub struct ListAppProfilesResponse {
     pub next_page_token: ::prost::alloc::string::String,
     #[prost(string, repeated, tag = "3")]
     pub failed_locations: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListTablesRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(enumeration = "TableView", tag = "2")]
+    pub view: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(int32, tag = "4")]
+    pub page_size: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListTablesResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub tables: ::prost::alloc::vec::Vec<Table>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -236,10 +349,421 @@ pub struct MaterializedView {
     pub deletion_protection: bool,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ModifyColumnFamiliesRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "2")]
+    pub modifications: ::prost::alloc::vec::Vec<ModifyColumnFamiliesRequestModification>,
+    #[prost(bool, tag = "3")]
+    pub ignore_warnings: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ModifyColumnFamiliesRequestModification {
+    #[prost(string, tag = "1")]
+    pub id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "6")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+    #[prost(
+        oneof = "modify_column_families_request_modification::Mod",
+        tags = "2, 3, 4"
+    )]
+    pub r#mod: ::core::option::Option<modify_column_families_request_modification::Mod>,
+}
+
+/// Nested message and enum types in `ModifyColumnFamiliesRequestModification`.
+pub mod modify_column_families_request_modification {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Mod {
+        #[prost(message, tag = "2")]
+        Create(super::ColumnFamily),
+        #[prost(message, tag = "3")]
+        Update(super::ColumnFamily),
+        #[prost(bool, tag = "4")]
+        Drop(bool),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RestoreInfo {
+    #[prost(enumeration = "RestoreSourceType", tag = "1")]
+    pub source_type: i32,
+    #[prost(oneof = "restore_info::SourceInfo", tags = "2")]
+    pub source_info: ::core::option::Option<restore_info::SourceInfo>,
+}
+
+/// Nested message and enum types in `RestoreInfo`.
+pub mod restore_info {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum SourceInfo {
+        #[prost(message, tag = "2")]
+        BackupInfo(super::BackupInfo),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Table {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, message", tag = "2")]
+    pub cluster_states: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        TableClusterState,
+    >,
+    #[prost(btree_map = "string, message", tag = "3")]
+    pub column_families: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ColumnFamily,
+    >,
+    #[prost(enumeration = "TableTimestampGranularity", tag = "4")]
+    pub granularity: i32,
+    #[prost(message, optional, tag = "6")]
+    pub restore_info: ::core::option::Option<RestoreInfo>,
+    #[prost(message, optional, tag = "8")]
+    pub change_stream_config: ::core::option::Option<ChangeStreamConfig>,
+    #[prost(bool, tag = "9")]
+    pub deletion_protection: bool,
+    #[prost(message, optional, tag = "14")]
+    pub tiered_storage_config: ::core::option::Option<TieredStorageConfig>,
+    #[prost(message, optional, tag = "15")]
+    pub row_key_schema: ::core::option::Option<TypeStruct>,
+    #[prost(string, repeated, tag = "500000000")]
+    pub split_keys: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(oneof = "table::AutomatedBackupConfig", tags = "13")]
+    pub automated_backup_config: ::core::option::Option<table::AutomatedBackupConfig>,
+}
+
+/// Nested message and enum types in `Table`.
+pub mod table {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum AutomatedBackupConfig {
+        #[prost(message, tag = "13")]
+        AutomatedBackupPolicy(super::TableAutomatedBackupPolicy),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TableAutomatedBackupPolicy {
+    #[prost(message, optional, tag = "1")]
+    pub retention_period: ::core::option::Option<::prost_types::Duration>,
+    #[prost(message, optional, tag = "2")]
+    pub frequency: ::core::option::Option<::prost_types::Duration>,
+    #[prost(string, repeated, tag = "3")]
+    pub locations: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TableClusterState {
+    #[prost(enumeration = "TableClusterStateReplicationState", tag = "1")]
+    pub replication_state: i32,
+    #[prost(message, repeated, tag = "2")]
+    pub encryption_info: ::prost::alloc::vec::Vec<EncryptionInfo>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TieredStorageConfig {
+    #[prost(message, optional, tag = "1")]
+    pub infrequent_access: ::core::option::Option<TieredStorageRule>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TieredStorageRule {
+    #[prost(oneof = "tiered_storage_rule::Rule", tags = "1")]
+    pub rule: ::core::option::Option<tiered_storage_rule::Rule>,
+}
+
+/// Nested message and enum types in `TieredStorageRule`.
+pub mod tiered_storage_rule {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Rule {
+        #[prost(message, tag = "1")]
+        IncludeIfOlderThan(::prost_types::Duration),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Type {
+    #[prost(
+        oneof = "r#type::Kind",
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14"
+    )]
+    pub kind: ::core::option::Option<r#type::Kind>,
+}
+
+/// Nested message and enum types in `Type`.
+pub mod r#type {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Kind {
+        #[prost(message, tag = "1")]
+        BytesType(super::TypeBytes),
+        #[prost(message, tag = "2")]
+        StringType(super::TypeString),
+        #[prost(message, tag = "3")]
+        ArrayType(::prost::alloc::boxed::Box<super::TypeArray>),
+        #[prost(message, tag = "4")]
+        MapType(::prost::alloc::boxed::Box<super::TypeMap>),
+        #[prost(message, tag = "5")]
+        Int64Type(super::TypeInt64),
+        #[prost(message, tag = "6")]
+        AggregateType(::prost::alloc::boxed::Box<super::TypeAggregate>),
+        #[prost(message, tag = "7")]
+        StructType(super::TypeStruct),
+        #[prost(message, tag = "8")]
+        BoolType(super::TypeBool),
+        #[prost(message, tag = "9")]
+        Float64Type(super::TypeFloat64),
+        #[prost(message, tag = "10")]
+        TimestampType(super::TypeTimestamp),
+        #[prost(message, tag = "11")]
+        DateType(super::TypeDate),
+        #[prost(message, tag = "12")]
+        Float32Type(super::TypeFloat32),
+        #[prost(message, tag = "13")]
+        ProtoType(super::TypeProto),
+        #[prost(message, tag = "14")]
+        EnumType(super::TypeEnum),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TypeAggregate {
+    #[prost(message, optional, boxed, tag = "1")]
+    pub input_type: ::core::option::Option<::prost::alloc::boxed::Box<Type>>,
+    #[prost(message, optional, boxed, tag = "2")]
+    pub state_type: ::core::option::Option<::prost::alloc::boxed::Box<Type>>,
+    #[prost(oneof = "type_aggregate::Aggregator", tags = "4, 5, 6, 7")]
+    pub aggregator: ::core::option::Option<type_aggregate::Aggregator>,
+}
+
+/// Nested message and enum types in `TypeAggregate`.
+pub mod type_aggregate {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Aggregator {
+        #[prost(message, tag = "4")]
+        Sum(super::TypeAggregateSum),
+        #[prost(message, tag = "5")]
+        HllppUniqueCount(super::TypeAggregateHyperLogLogPlusPlusUniqueCount),
+        #[prost(message, tag = "6")]
+        Max(super::TypeAggregateMax),
+        #[prost(message, tag = "7")]
+        Min(super::TypeAggregateMin),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeAggregateHyperLogLogPlusPlusUniqueCount {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeAggregateMax {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeAggregateMin {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeAggregateSum {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TypeArray {
+    #[prost(message, optional, boxed, tag = "1")]
+    pub element_type: ::core::option::Option<::prost::alloc::boxed::Box<Type>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeBool {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeBytes {
+    #[prost(message, optional, tag = "1")]
+    pub encoding: ::core::option::Option<TypeBytesEncoding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeBytesEncoding {
+    #[prost(oneof = "type_bytes_encoding::Encoding", tags = "1")]
+    pub encoding: ::core::option::Option<type_bytes_encoding::Encoding>,
+}
+
+/// Nested message and enum types in `TypeBytesEncoding`.
+pub mod type_bytes_encoding {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Encoding {
+        #[prost(message, tag = "1")]
+        Raw(super::TypeBytesEncodingRaw),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeBytesEncodingRaw {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeDate {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeEnum {
+    #[prost(string, tag = "1")]
+    pub schema_bundle_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub enum_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeFloat32 {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeFloat64 {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeInt64 {
+    #[prost(message, optional, tag = "1")]
+    pub encoding: ::core::option::Option<TypeInt64Encoding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeInt64Encoding {
+    #[prost(oneof = "type_int64_encoding::Encoding", tags = "1, 2")]
+    pub encoding: ::core::option::Option<type_int64_encoding::Encoding>,
+}
+
+/// Nested message and enum types in `TypeInt64Encoding`.
+pub mod type_int64_encoding {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Encoding {
+        #[prost(message, tag = "1")]
+        BigEndianBytes(super::TypeInt64EncodingBigEndianBytes),
+        #[prost(message, tag = "2")]
+        OrderedCodeBytes(super::TypeInt64EncodingOrderedCodeBytes),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeInt64EncodingBigEndianBytes {
+    #[prost(message, optional, tag = "1")]
+    pub bytes_type: ::core::option::Option<TypeBytes>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeInt64EncodingOrderedCodeBytes {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TypeMap {
+    #[prost(message, optional, boxed, tag = "1")]
+    pub key_type: ::core::option::Option<::prost::alloc::boxed::Box<Type>>,
+    #[prost(message, optional, boxed, tag = "2")]
+    pub value_type: ::core::option::Option<::prost::alloc::boxed::Box<Type>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeProto {
+    #[prost(string, tag = "1")]
+    pub schema_bundle_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub message_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeString {
+    #[prost(message, optional, tag = "1")]
+    pub encoding: ::core::option::Option<TypeStringEncoding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeStringEncoding {
+    #[prost(oneof = "type_string_encoding::Encoding", tags = "1, 2")]
+    pub encoding: ::core::option::Option<type_string_encoding::Encoding>,
+}
+
+/// Nested message and enum types in `TypeStringEncoding`.
+pub mod type_string_encoding {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Encoding {
+        #[prost(message, tag = "1")]
+        Utf8Raw(super::TypeStringEncodingUtf8Raw),
+        #[prost(message, tag = "2")]
+        Utf8Bytes(super::TypeStringEncodingUtf8Bytes),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeStringEncodingUtf8Bytes {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeStringEncodingUtf8Raw {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TypeStruct {
+    #[prost(message, repeated, tag = "1")]
+    pub fields: ::prost::alloc::vec::Vec<TypeStructField>,
+    #[prost(message, optional, tag = "2")]
+    pub encoding: ::core::option::Option<TypeStructEncoding>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeStructEncoding {
+    #[prost(oneof = "type_struct_encoding::Encoding", tags = "1, 2, 3")]
+    pub encoding: ::core::option::Option<type_struct_encoding::Encoding>,
+}
+
+/// Nested message and enum types in `TypeStructEncoding`.
+pub mod type_struct_encoding {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Encoding {
+        #[prost(message, tag = "1")]
+        Singleton(super::TypeStructEncodingSingleton),
+        #[prost(message, tag = "2")]
+        DelimitedBytes(super::TypeStructEncodingDelimitedBytes),
+        #[prost(message, tag = "3")]
+        OrderedCodeBytes(super::TypeStructEncodingOrderedCodeBytes),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeStructEncodingDelimitedBytes {
+    #[prost(bytes = "vec", tag = "1")]
+    pub delimiter: ::prost::alloc::vec::Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeStructEncodingOrderedCodeBytes {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeStructEncodingSingleton {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TypeStructField {
+    #[prost(string, tag = "1")]
+    pub field_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub r#type: ::core::option::Option<Type>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeTimestamp {
+    #[prost(message, optional, tag = "1")]
+    pub encoding: ::core::option::Option<TypeTimestampEncoding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeTimestampEncoding {
+    #[prost(oneof = "type_timestamp_encoding::Encoding", tags = "1")]
+    pub encoding: ::core::option::Option<type_timestamp_encoding::Encoding>,
+}
+
+/// Nested message and enum types in `TypeTimestampEncoding`.
+pub mod type_timestamp_encoding {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Encoding {
+        #[prost(message, tag = "1")]
+        UnixMicrosInt64(super::TypeInt64Encoding),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UndeleteTableRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct UpdateAppProfileRequest {
     #[prost(message, optional, tag = "1")]
     pub app_profile: ::core::option::Option<AppProfile>,
+    #[prost(message, optional, tag = "2")]
+    pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
+    #[prost(bool, tag = "3")]
+    pub ignore_warnings: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateTableRequest {
+    #[prost(message, optional, tag = "1")]
+    pub table: ::core::option::Option<Table>,
     #[prost(message, optional, tag = "2")]
     pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
     #[prost(bool, tag = "3")]
@@ -447,6 +971,147 @@ impl EncryptionInfoEncryptionType {
             "ENCRYPTION_TYPE_UNSPECIFIED" => Some(Self::EncryptionTypeUnspecified),
             "GOOGLE_DEFAULT_ENCRYPTION" => Some(Self::GoogleDefaultEncryption),
             "CUSTOMER_MANAGED_ENCRYPTION" => Some(Self::CustomerManagedEncryption),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum RestoreSourceType {
+    RestoreSourceTypeUnspecified = 0,
+    Backup = 1,
+}
+
+impl RestoreSourceType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::RestoreSourceTypeUnspecified => "RESTORE_SOURCE_TYPE_UNSPECIFIED",
+            Self::Backup => "BACKUP",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "RESTORE_SOURCE_TYPE_UNSPECIFIED" => Some(Self::RestoreSourceTypeUnspecified),
+            "BACKUP" => Some(Self::Backup),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TableClusterStateReplicationState {
+    StateNotKnown = 0,
+    Initializing = 1,
+    PlannedMaintenance = 2,
+    UnplannedMaintenance = 3,
+    Ready = 4,
+    ReadyOptimizing = 5,
+}
+
+impl TableClusterStateReplicationState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateNotKnown => "STATE_NOT_KNOWN",
+            Self::Initializing => "INITIALIZING",
+            Self::PlannedMaintenance => "PLANNED_MAINTENANCE",
+            Self::UnplannedMaintenance => "UNPLANNED_MAINTENANCE",
+            Self::Ready => "READY",
+            Self::ReadyOptimizing => "READY_OPTIMIZING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_NOT_KNOWN" => Some(Self::StateNotKnown),
+            "INITIALIZING" => Some(Self::Initializing),
+            "PLANNED_MAINTENANCE" => Some(Self::PlannedMaintenance),
+            "UNPLANNED_MAINTENANCE" => Some(Self::UnplannedMaintenance),
+            "READY" => Some(Self::Ready),
+            "READY_OPTIMIZING" => Some(Self::ReadyOptimizing),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TableTimestampGranularity {
+    TimestampGranularityUnspecified = 0,
+    Millis = 1,
+    Micros = 2,
+}
+
+impl TableTimestampGranularity {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TimestampGranularityUnspecified => "TIMESTAMP_GRANULARITY_UNSPECIFIED",
+            Self::Millis => "MILLIS",
+            Self::Micros => "MICROS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TIMESTAMP_GRANULARITY_UNSPECIFIED" => {
+                Some(Self::TimestampGranularityUnspecified)
+            }
+            "MILLIS" => Some(Self::Millis),
+            "MICROS" => Some(Self::Micros),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TableView {
+    ViewUnspecified = 0,
+    NameOnly = 1,
+    SchemaView = 2,
+    ReplicationView = 3,
+    EncryptionView = 5,
+    Full = 4,
+}
+
+impl TableView {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ViewUnspecified => "VIEW_UNSPECIFIED",
+            Self::NameOnly => "NAME_ONLY",
+            Self::SchemaView => "SCHEMA_VIEW",
+            Self::ReplicationView => "REPLICATION_VIEW",
+            Self::EncryptionView => "ENCRYPTION_VIEW",
+            Self::Full => "FULL",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "VIEW_UNSPECIFIED" => Some(Self::ViewUnspecified),
+            "NAME_ONLY" => Some(Self::NameOnly),
+            "SCHEMA_VIEW" => Some(Self::SchemaView),
+            "REPLICATION_VIEW" => Some(Self::ReplicationView),
+            "ENCRYPTION_VIEW" => Some(Self::EncryptionView),
+            "FULL" => Some(Self::Full),
             _ => None,
         }
     }

@@ -9,4 +9,6 @@ pub mod certificate_issuance_config;
 
 pub mod dns_authorization;
 
+pub mod trust_config;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

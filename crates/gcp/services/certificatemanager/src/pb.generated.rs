@@ -194,6 +194,65 @@ pub struct DnsAuthorizationDnsResourceRecord {
     pub data: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TrustConfig {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "5")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "8")]
+    pub trust_stores: ::prost::alloc::vec::Vec<TrustConfigTrustStore>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TrustConfigIntermediateCa {
+    #[prost(oneof = "trust_config_intermediate_ca::Kind", tags = "1")]
+    pub kind: ::core::option::Option<trust_config_intermediate_ca::Kind>,
+}
+
+/// Nested message and enum types in `TrustConfigIntermediateCa`.
+pub mod trust_config_intermediate_ca {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Kind {
+        #[prost(string, tag = "1")]
+        PemCertificate(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TrustConfigTrustAnchor {
+    #[prost(oneof = "trust_config_trust_anchor::Kind", tags = "1")]
+    pub kind: ::core::option::Option<trust_config_trust_anchor::Kind>,
+}
+
+/// Nested message and enum types in `TrustConfigTrustAnchor`.
+pub mod trust_config_trust_anchor {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Kind {
+        #[prost(string, tag = "1")]
+        PemCertificate(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TrustConfigTrustStore {
+    #[prost(message, repeated, tag = "1")]
+    pub trust_anchors: ::prost::alloc::vec::Vec<TrustConfigTrustAnchor>,
+    #[prost(message, repeated, tag = "2")]
+    pub intermediate_cas: ::prost::alloc::vec::Vec<TrustConfigIntermediateCa>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
 pub enum CertificateManagedCertificateAuthorizationAttemptInfoFailureReason {

@@ -7,6 +7,12 @@ pub mod entry;
 
 pub mod entry_group;
 
+pub mod policy_tag;
+
+pub mod tag;
+
 pub mod tag_template;
+
+pub mod taxonomy;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

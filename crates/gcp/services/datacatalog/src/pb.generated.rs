@@ -593,6 +593,20 @@ pub struct PhysicalSchemaThriftSchema {
     pub text: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PolicyTag {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub parent_policy_tag: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "5")]
+    pub child_policy_tags: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct RoutineSpec {
     #[prost(enumeration = "RoutineSpecRoutineType", tag = "1")]
@@ -684,6 +698,69 @@ pub struct TableSpec {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Tag {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub template: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, message", tag = "3")]
+    pub fields: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        TagField,
+    >,
+    #[prost(string, tag = "5")]
+    pub template_display_name: ::prost::alloc::string::String,
+    #[prost(enumeration = "TagTemplateDataplexTransferStatus", tag = "7")]
+    pub dataplex_transfer_status: i32,
+    #[prost(oneof = "tag::Scope", tags = "4")]
+    pub scope: ::core::option::Option<tag::Scope>,
+}
+
+/// Nested message and enum types in `Tag`.
+pub mod tag {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Scope {
+        #[prost(string, tag = "4")]
+        Column(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TagField {
+    #[prost(string, tag = "1")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(int32, tag = "7")]
+    pub order: i32,
+    #[prost(oneof = "tag_field::Kind", tags = "2, 3, 4, 5, 6, 8")]
+    pub kind: ::core::option::Option<tag_field::Kind>,
+}
+
+/// Nested message and enum types in `TagField`.
+pub mod tag_field {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Kind {
+        #[prost(double, tag = "2")]
+        DoubleValue(f64),
+        #[prost(string, tag = "3")]
+        StringValue(::prost::alloc::string::String),
+        #[prost(bool, tag = "4")]
+        BoolValue(bool),
+        #[prost(message, tag = "5")]
+        TimestampValue(::prost_types::Timestamp),
+        #[prost(message, tag = "6")]
+        EnumValue(super::TagFieldEnumValue),
+        #[prost(string, tag = "8")]
+        RichtextValue(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TagFieldEnumValue {
+    #[prost(string, tag = "1")]
+    pub display_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct TagTemplate {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -714,6 +791,32 @@ pub struct TagTemplateField {
     pub order: i32,
     #[prost(string, tag = "6")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Taxonomy {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(int32, tag = "4")]
+    pub policy_tag_count: i32,
+    #[prost(message, optional, tag = "5")]
+    pub taxonomy_timestamps: ::core::option::Option<SystemTimestamps>,
+    #[prost(enumeration = "TaxonomyPolicyType", repeated, tag = "6")]
+    pub activated_policy_types: ::prost::alloc::vec::Vec<i32>,
+    #[prost(message, optional, tag = "7")]
+    pub service: ::core::option::Option<TaxonomyService>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TaxonomyService {
+    #[prost(enumeration = "ManagingSystem", tag = "1")]
+    pub name: i32,
+    #[prost(string, tag = "2")]
+    pub identity: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1235,6 +1338,37 @@ impl IntegratedSystem {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum ManagingSystem {
+    ManagingSystemUnspecified = 0,
+    ManagingSystemDataplex = 1,
+    ManagingSystemOther = 2,
+}
+
+impl ManagingSystem {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ManagingSystemUnspecified => "MANAGING_SYSTEM_UNSPECIFIED",
+            Self::ManagingSystemDataplex => "MANAGING_SYSTEM_DATAPLEX",
+            Self::ManagingSystemOther => "MANAGING_SYSTEM_OTHER",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "MANAGING_SYSTEM_UNSPECIFIED" => Some(Self::ManagingSystemUnspecified),
+            "MANAGING_SYSTEM_DATAPLEX" => Some(Self::ManagingSystemDataplex),
+            "MANAGING_SYSTEM_OTHER" => Some(Self::ManagingSystemOther),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum RoutineSpecArgumentMode {
     ModeUnspecified = 0,
     In = 1,
@@ -1362,6 +1496,34 @@ impl TagTemplateDataplexTransferStatus {
             }
             "MIGRATED" => Some(Self::Migrated),
             "TRANSFERRED" => Some(Self::Transferred),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TaxonomyPolicyType {
+    PolicyTypeUnspecified = 0,
+    FineGrainedAccessControl = 1,
+}
+
+impl TaxonomyPolicyType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::PolicyTypeUnspecified => "POLICY_TYPE_UNSPECIFIED",
+            Self::FineGrainedAccessControl => "FINE_GRAINED_ACCESS_CONTROL",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "POLICY_TYPE_UNSPECIFIED" => Some(Self::PolicyTypeUnspecified),
+            "FINE_GRAINED_ACCESS_CONTROL" => Some(Self::FineGrainedAccessControl),
             _ => None,
         }
     }

@@ -3,7 +3,13 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod aspect_type;
+
+pub mod data_scan;
+
 pub mod entry_type;
+
+pub mod glossary;
 
 pub mod lake;
 

@@ -11,6 +11,105 @@
     clippy::should_implement_trait,
     clippy::len_without_is_empty
 )]
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct AspectType {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "5")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "7")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "8")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(enumeration = "AspectTypeDataClassification", tag = "9")]
+    pub data_classification: i32,
+    #[prost(message, optional, tag = "52")]
+    pub authorization: ::core::option::Option<AspectTypeAuthorization>,
+    #[prost(message, optional, tag = "53")]
+    pub metadata_template: ::core::option::Option<AspectTypeMetadataTemplate>,
+    #[prost(enumeration = "TransferStatus", tag = "202")]
+    pub transfer_status: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct AspectTypeAuthorization {
+    #[prost(string, tag = "1")]
+    pub alternate_use_permission: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct AspectTypeMetadataTemplate {
+    #[prost(int32, tag = "1")]
+    pub index: i32,
+    #[prost(string, tag = "2")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "6")]
+    pub record_fields: ::prost::alloc::vec::Vec<AspectTypeMetadataTemplate>,
+    #[prost(message, repeated, tag = "8")]
+    pub enum_values: ::prost::alloc::vec::Vec<AspectTypeMetadataTemplateEnumValue>,
+    #[prost(message, optional, boxed, tag = "10")]
+    pub map_items: ::core::option::Option<
+        ::prost::alloc::boxed::Box<AspectTypeMetadataTemplate>,
+    >,
+    #[prost(message, optional, boxed, tag = "11")]
+    pub array_items: ::core::option::Option<
+        ::prost::alloc::boxed::Box<AspectTypeMetadataTemplate>,
+    >,
+    #[prost(string, tag = "12")]
+    pub type_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "13")]
+    pub type_ref: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "50")]
+    pub constraints: ::core::option::Option<AspectTypeMetadataTemplateConstraints>,
+    #[prost(message, optional, tag = "51")]
+    pub annotations: ::core::option::Option<AspectTypeMetadataTemplateAnnotations>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct AspectTypeMetadataTemplateAnnotations {
+    #[prost(string, tag = "1")]
+    pub deprecated: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(int32, tag = "4")]
+    pub display_order: i32,
+    #[prost(string, tag = "6")]
+    pub string_type: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "7")]
+    pub string_values: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct AspectTypeMetadataTemplateConstraints {
+    #[prost(bool, tag = "1")]
+    pub required: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct AspectTypeMetadataTemplateEnumValue {
+    #[prost(int32, tag = "1")]
+    pub index: i32,
+    #[prost(string, tag = "2")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub deprecated: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct AssetStatus {
     #[prost(message, optional, tag = "1")]
@@ -19,6 +118,940 @@ pub struct AssetStatus {
     pub active_assets: i32,
     #[prost(int32, tag = "3")]
     pub security_policy_applying_assets: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoveryResult {
+    #[prost(message, optional, tag = "1")]
+    pub bigquery_publishing: ::core::option::Option<
+        DataDiscoveryResultBigQueryPublishing,
+    >,
+    #[prost(message, optional, tag = "2")]
+    pub scan_statistics: ::core::option::Option<DataDiscoveryResultScanStatistics>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoveryResultBigQueryPublishing {
+    #[prost(string, tag = "1")]
+    pub dataset: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub location: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoveryResultScanStatistics {
+    #[prost(int32, tag = "1")]
+    pub scanned_file_count: i32,
+    #[prost(int64, tag = "2")]
+    pub data_processed_bytes: i64,
+    #[prost(int32, tag = "3")]
+    pub files_excluded: i32,
+    #[prost(int32, tag = "4")]
+    pub tables_created: i32,
+    #[prost(int32, tag = "5")]
+    pub tables_deleted: i32,
+    #[prost(int32, tag = "6")]
+    pub tables_updated: i32,
+    #[prost(int32, tag = "7")]
+    pub filesets_created: i32,
+    #[prost(int32, tag = "8")]
+    pub filesets_deleted: i32,
+    #[prost(int32, tag = "9")]
+    pub filesets_updated: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoverySpec {
+    #[prost(message, optional, tag = "1")]
+    pub bigquery_publishing_config: ::core::option::Option<
+        DataDiscoverySpecBigQueryPublishingConfig,
+    >,
+    #[prost(oneof = "data_discovery_spec::ResourceConfig", tags = "100")]
+    pub resource_config: ::core::option::Option<data_discovery_spec::ResourceConfig>,
+}
+
+/// Nested message and enum types in `DataDiscoverySpec`.
+pub mod data_discovery_spec {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum ResourceConfig {
+        #[prost(message, tag = "100")]
+        StorageConfig(super::DataDiscoverySpecStorageConfig),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoverySpecBigQueryPublishingConfig {
+    #[prost(
+        enumeration = "DataDiscoverySpecBigQueryPublishingConfigTableType",
+        tag = "2"
+    )]
+    pub table_type: i32,
+    #[prost(string, tag = "3")]
+    pub connection: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub project: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoverySpecStorageConfig {
+    #[prost(string, repeated, tag = "1")]
+    pub include_patterns: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "2")]
+    pub exclude_patterns: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "3")]
+    pub csv_options: ::core::option::Option<DataDiscoverySpecStorageConfigCsvOptions>,
+    #[prost(message, optional, tag = "4")]
+    pub json_options: ::core::option::Option<DataDiscoverySpecStorageConfigJsonOptions>,
+    #[prost(message, optional, tag = "5")]
+    pub unstructured_data_options: ::core::option::Option<
+        DataDiscoverySpecStorageConfigUnstructuredDataOptions,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoverySpecStorageConfigCsvOptions {
+    #[prost(int32, tag = "1")]
+    pub header_rows: i32,
+    #[prost(string, tag = "2")]
+    pub delimiter: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub encoding: ::prost::alloc::string::String,
+    #[prost(bool, tag = "4")]
+    pub type_inference_disabled: bool,
+    #[prost(string, tag = "5")]
+    pub quote: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoverySpecStorageConfigJsonOptions {
+    #[prost(string, tag = "1")]
+    pub encoding: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub type_inference_disabled: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDiscoverySpecStorageConfigUnstructuredDataOptions {
+    #[prost(bool, tag = "2")]
+    pub semantic_inference_enabled: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataDocumentationResult {
+    #[prost(oneof = "data_documentation_result::Result", tags = "7, 8")]
+    pub result: ::core::option::Option<data_documentation_result::Result>,
+}
+
+/// Nested message and enum types in `DataDocumentationResult`.
+pub mod data_documentation_result {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Result {
+        #[prost(message, tag = "7")]
+        DatasetResult(super::DataDocumentationResultDatasetResult),
+        #[prost(message, tag = "8")]
+        TableResult(super::DataDocumentationResultTableResult),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataDocumentationResultDatasetResult {
+    #[prost(string, tag = "1")]
+    pub overview: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub schema_relationships: ::prost::alloc::vec::Vec<
+        DataDocumentationResultSchemaRelationship,
+    >,
+    #[prost(message, repeated, tag = "4")]
+    pub queries: ::prost::alloc::vec::Vec<DataDocumentationResultQuery>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataDocumentationResultField {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub fields: ::prost::alloc::vec::Vec<DataDocumentationResultField>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDocumentationResultQuery {
+    #[prost(string, tag = "1")]
+    pub sql: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataDocumentationResultSchema {
+    #[prost(message, repeated, tag = "1")]
+    pub fields: ::prost::alloc::vec::Vec<DataDocumentationResultField>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDocumentationResultSchemaRelationship {
+    #[prost(message, optional, tag = "1")]
+    pub left_schema_paths: ::core::option::Option<
+        DataDocumentationResultSchemaRelationshipSchemaPaths,
+    >,
+    #[prost(message, optional, tag = "2")]
+    pub right_schema_paths: ::core::option::Option<
+        DataDocumentationResultSchemaRelationshipSchemaPaths,
+    >,
+    #[prost(
+        enumeration = "DataDocumentationResultSchemaRelationshipSource",
+        repeated,
+        tag = "4"
+    )]
+    pub sources: ::prost::alloc::vec::Vec<i32>,
+    #[prost(enumeration = "DataDocumentationResultSchemaRelationshipType", tag = "6")]
+    pub r#type: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDocumentationResultSchemaRelationshipSchemaPaths {
+    #[prost(string, tag = "1")]
+    pub table_fqn: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub paths: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataDocumentationResultTableResult {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub overview: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub schema: ::core::option::Option<DataDocumentationResultSchema>,
+    #[prost(message, repeated, tag = "4")]
+    pub queries: ::prost::alloc::vec::Vec<DataDocumentationResultQuery>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataDocumentationSpec {
+    #[prost(bool, tag = "2")]
+    pub catalog_publishing_enabled: bool,
+    #[prost(enumeration = "DataDocumentationSpecGenerationScope", repeated, tag = "3")]
+    pub generation_scopes: ::prost::alloc::vec::Vec<i32>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileResult {
+    #[prost(int64, tag = "3")]
+    pub row_count: i64,
+    #[prost(message, optional, tag = "4")]
+    pub profile: ::core::option::Option<DataProfileResultProfile>,
+    #[prost(message, optional, tag = "5")]
+    pub scanned_data: ::core::option::Option<ScannedData>,
+    #[prost(message, optional, tag = "6")]
+    pub post_scan_actions_result: ::core::option::Option<
+        DataProfileResultPostScanActionsResult,
+    >,
+    #[prost(message, optional, tag = "7")]
+    pub catalog_publishing_status: ::core::option::Option<
+        DataScanCatalogPublishingStatus,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataProfileResultPostScanActionsResult {
+    #[prost(message, optional, tag = "1")]
+    pub bigquery_export_result: ::core::option::Option<
+        DataProfileResultPostScanActionsResultBigQueryExportResult,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataProfileResultPostScanActionsResultBigQueryExportResult {
+    #[prost(
+        enumeration = "DataProfileResultPostScanActionsResultBigQueryExportResultState",
+        tag = "1"
+    )]
+    pub state: i32,
+    #[prost(string, tag = "2")]
+    pub message: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileResultProfile {
+    #[prost(message, repeated, tag = "2")]
+    pub fields: ::prost::alloc::vec::Vec<DataProfileResultProfileField>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileResultProfileField {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub mode: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub profile: ::core::option::Option<DataProfileResultProfileFieldProfileInfo>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileResultProfileFieldProfileInfo {
+    #[prost(double, tag = "2")]
+    pub null_ratio: f64,
+    #[prost(double, tag = "3")]
+    pub distinct_ratio: f64,
+    #[prost(message, repeated, tag = "4")]
+    pub top_n_values: ::prost::alloc::vec::Vec<
+        DataProfileResultProfileFieldProfileInfoTopNValue,
+    >,
+    #[prost(
+        oneof = "data_profile_result_profile_field_profile_info::FieldInfo",
+        tags = "101, 102, 103"
+    )]
+    pub field_info: ::core::option::Option<
+        data_profile_result_profile_field_profile_info::FieldInfo,
+    >,
+}
+
+/// Nested message and enum types in `DataProfileResultProfileFieldProfileInfo`.
+pub mod data_profile_result_profile_field_profile_info {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum FieldInfo {
+        #[prost(message, tag = "101")]
+        StringProfile(super::DataProfileResultProfileFieldProfileInfoStringFieldInfo),
+        #[prost(message, tag = "102")]
+        IntegerProfile(super::DataProfileResultProfileFieldProfileInfoIntegerFieldInfo),
+        #[prost(message, tag = "103")]
+        DoubleProfile(super::DataProfileResultProfileFieldProfileInfoDoubleFieldInfo),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileResultProfileFieldProfileInfoDoubleFieldInfo {
+    #[prost(double, tag = "1")]
+    pub average: f64,
+    #[prost(double, tag = "3")]
+    pub standard_deviation: f64,
+    #[prost(double, tag = "4")]
+    pub min: f64,
+    #[prost(double, tag = "5")]
+    pub max: f64,
+    #[prost(double, repeated, tag = "6")]
+    pub quartiles: ::prost::alloc::vec::Vec<f64>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileResultProfileFieldProfileInfoIntegerFieldInfo {
+    #[prost(double, tag = "1")]
+    pub average: f64,
+    #[prost(double, tag = "3")]
+    pub standard_deviation: f64,
+    #[prost(int64, tag = "4")]
+    pub min: i64,
+    #[prost(int64, tag = "5")]
+    pub max: i64,
+    #[prost(int64, repeated, tag = "6")]
+    pub quartiles: ::prost::alloc::vec::Vec<i64>,
+}
+
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct DataProfileResultProfileFieldProfileInfoStringFieldInfo {
+    #[prost(int64, tag = "1")]
+    pub min_length: i64,
+    #[prost(int64, tag = "2")]
+    pub max_length: i64,
+    #[prost(double, tag = "3")]
+    pub average_length: f64,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileResultProfileFieldProfileInfoTopNValue {
+    #[prost(string, tag = "1")]
+    pub value: ::prost::alloc::string::String,
+    #[prost(int64, tag = "2")]
+    pub count: i64,
+    #[prost(double, tag = "3")]
+    pub ratio: f64,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataProfileSpec {
+    #[prost(float, tag = "2")]
+    pub sampling_percent: f32,
+    #[prost(string, tag = "3")]
+    pub row_filter: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub post_scan_actions: ::core::option::Option<DataProfileSpecPostScanActions>,
+    #[prost(message, optional, tag = "5")]
+    pub include_fields: ::core::option::Option<DataProfileSpecSelectedFields>,
+    #[prost(message, optional, tag = "6")]
+    pub exclude_fields: ::core::option::Option<DataProfileSpecSelectedFields>,
+    #[prost(bool, tag = "8")]
+    pub catalog_publishing_enabled: bool,
+    #[prost(enumeration = "DataProfileSpecMode", tag = "9")]
+    pub mode: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataProfileSpecPostScanActions {
+    #[prost(message, optional, tag = "1")]
+    pub bigquery_export: ::core::option::Option<
+        DataProfileSpecPostScanActionsBigQueryExport,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataProfileSpecPostScanActionsBigQueryExport {
+    #[prost(string, tag = "1")]
+    pub results_table: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataProfileSpecSelectedFields {
+    #[prost(string, repeated, tag = "1")]
+    pub field_names: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityColumnResult {
+    #[prost(string, tag = "1")]
+    pub column: ::prost::alloc::string::String,
+    #[prost(float, optional, tag = "2")]
+    pub score: ::core::option::Option<f32>,
+    #[prost(bool, tag = "3")]
+    pub passed: bool,
+    #[prost(message, repeated, tag = "4")]
+    pub dimensions: ::prost::alloc::vec::Vec<DataQualityDimensionResult>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityDimension {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityDimensionResult {
+    #[prost(message, optional, tag = "1")]
+    pub dimension: ::core::option::Option<DataQualityDimension>,
+    #[prost(bool, tag = "3")]
+    pub passed: bool,
+    #[prost(float, optional, tag = "4")]
+    pub score: ::core::option::Option<f32>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityResult {
+    #[prost(message, repeated, tag = "2")]
+    pub dimensions: ::prost::alloc::vec::Vec<DataQualityDimensionResult>,
+    #[prost(message, repeated, tag = "3")]
+    pub rules: ::prost::alloc::vec::Vec<DataQualityRuleResult>,
+    #[prost(int64, tag = "4")]
+    pub row_count: i64,
+    #[prost(bool, tag = "5")]
+    pub passed: bool,
+    #[prost(message, optional, tag = "7")]
+    pub scanned_data: ::core::option::Option<ScannedData>,
+    #[prost(message, optional, tag = "8")]
+    pub post_scan_actions_result: ::core::option::Option<
+        DataQualityResultPostScanActionsResult,
+    >,
+    #[prost(float, optional, tag = "9")]
+    pub score: ::core::option::Option<f32>,
+    #[prost(message, repeated, tag = "10")]
+    pub columns: ::prost::alloc::vec::Vec<DataQualityColumnResult>,
+    #[prost(message, optional, tag = "11")]
+    pub catalog_publishing_status: ::core::option::Option<
+        DataScanCatalogPublishingStatus,
+    >,
+    #[prost(message, optional, tag = "12")]
+    pub anomaly_detection_generated_assets: ::core::option::Option<
+        DataQualityResultAnomalyDetectionGeneratedAssets,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityResultAnomalyDetectionGeneratedAssets {
+    #[prost(string, tag = "1")]
+    pub result_table: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub data_intermediate_table: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub freshness_intermediate_table: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub volume_intermediate_table: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityResultPostScanActionsResult {
+    #[prost(message, optional, tag = "1")]
+    pub bigquery_export_result: ::core::option::Option<
+        DataQualityResultPostScanActionsResultBigQueryExportResult,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityResultPostScanActionsResultBigQueryExportResult {
+    #[prost(
+        enumeration = "DataQualityResultPostScanActionsResultBigQueryExportResultState",
+        tag = "1"
+    )]
+    pub state: i32,
+    #[prost(string, tag = "2")]
+    pub message: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityRule {
+    #[prost(string, tag = "500")]
+    pub column: ::prost::alloc::string::String,
+    #[prost(bool, tag = "501")]
+    pub ignore_null: bool,
+    #[prost(string, tag = "502")]
+    pub dimension: ::prost::alloc::string::String,
+    #[prost(double, tag = "503")]
+    pub threshold: f64,
+    #[prost(string, tag = "504")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "505")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(bool, tag = "506")]
+    pub suspended: bool,
+    #[prost(btree_map = "string, string", tag = "507")]
+    pub attributes: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "508")]
+    pub rule_source: ::core::option::Option<DataQualityRuleRuleSource>,
+    #[prost(message, repeated, tag = "510")]
+    pub debug_queries: ::prost::alloc::vec::Vec<DataQualityRuleDebugQuery>,
+    #[prost(
+        oneof = "data_quality_rule::RuleType",
+        tags = "1, 2, 3, 4, 5, 100, 101, 200, 201, 202"
+    )]
+    pub rule_type: ::core::option::Option<data_quality_rule::RuleType>,
+}
+
+/// Nested message and enum types in `DataQualityRule`.
+pub mod data_quality_rule {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum RuleType {
+        #[prost(message, tag = "1")]
+        RangeExpectation(super::DataQualityRuleRangeExpectation),
+        #[prost(message, tag = "2")]
+        NonNullExpectation(super::DataQualityRuleNonNullExpectation),
+        #[prost(message, tag = "3")]
+        SetExpectation(super::DataQualityRuleSetExpectation),
+        #[prost(message, tag = "4")]
+        RegexExpectation(super::DataQualityRuleRegexExpectation),
+        #[prost(message, tag = "5")]
+        TemplateReference(super::DataQualityRuleTemplateReference),
+        #[prost(message, tag = "100")]
+        UniquenessExpectation(super::DataQualityRuleUniquenessExpectation),
+        #[prost(message, tag = "101")]
+        StatisticRangeExpectation(super::DataQualityRuleStatisticRangeExpectation),
+        #[prost(message, tag = "200")]
+        RowConditionExpectation(super::DataQualityRuleRowConditionExpectation),
+        #[prost(message, tag = "201")]
+        TableConditionExpectation(super::DataQualityRuleTableConditionExpectation),
+        #[prost(message, tag = "202")]
+        SqlAssertion(super::DataQualityRuleSqlAssertion),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleDebugQuery {
+    #[prost(string, tag = "1")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub sql_statement: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleNonNullExpectation {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleRangeExpectation {
+    #[prost(string, tag = "1")]
+    pub min_value: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub max_value: ::prost::alloc::string::String,
+    #[prost(bool, tag = "3")]
+    pub strict_min_enabled: bool,
+    #[prost(bool, tag = "4")]
+    pub strict_max_enabled: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleRegexExpectation {
+    #[prost(string, tag = "1")]
+    pub regex: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleRowConditionExpectation {
+    #[prost(string, tag = "1")]
+    pub sql_expression: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityRuleRuleSource {
+    #[prost(message, repeated, tag = "1")]
+    pub rule_path_elements: ::prost::alloc::vec::Vec<
+        DataQualityRuleRuleSourceRulePathElement,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleRuleSourceRulePathElement {
+    #[prost(
+        oneof = "data_quality_rule_rule_source_rule_path_element::SourceType",
+        tags = "1, 2"
+    )]
+    pub source_type: ::core::option::Option<
+        data_quality_rule_rule_source_rule_path_element::SourceType,
+    >,
+}
+
+/// Nested message and enum types in `DataQualityRuleRuleSourceRulePathElement`.
+pub mod data_quality_rule_rule_source_rule_path_element {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum SourceType {
+        #[prost(message, tag = "1")]
+        EntrySource(super::DataQualityRuleRuleSourceRulePathElementEntrySource),
+        #[prost(message, tag = "2")]
+        EntryLinkSource(super::DataQualityRuleRuleSourceRulePathElementEntryLinkSource),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleRuleSourceRulePathElementEntryLinkSource {
+    #[prost(string, tag = "1")]
+    pub entry_link_type: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub entry_link: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleRuleSourceRulePathElementEntrySource {
+    #[prost(string, tag = "1")]
+    pub entry_type: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub entry: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub display_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleSetExpectation {
+    #[prost(string, repeated, tag = "1")]
+    pub values: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleSqlAssertion {
+    #[prost(string, tag = "1")]
+    pub sql_statement: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleStatisticRangeExpectation {
+    #[prost(
+        enumeration = "DataQualityRuleStatisticRangeExpectationColumnStatistic",
+        tag = "1"
+    )]
+    pub statistic: i32,
+    #[prost(string, tag = "2")]
+    pub min_value: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub max_value: ::prost::alloc::string::String,
+    #[prost(bool, tag = "4")]
+    pub strict_min_enabled: bool,
+    #[prost(bool, tag = "5")]
+    pub strict_max_enabled: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleTableConditionExpectation {
+    #[prost(string, tag = "1")]
+    pub sql_expression: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityRuleTemplateReference {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub resolved_sql: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub rule_template: ::core::option::Option<DataQualityRuleTemplate>,
+    #[prost(btree_map = "string, message", tag = "5")]
+    pub values: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        DataQualityRuleTemplateReferenceParameterValue,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleTemplateReferenceParameterValue {
+    #[prost(string, tag = "1")]
+    pub value: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleUniquenessExpectation {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityRuleResult {
+    #[prost(message, optional, tag = "1")]
+    pub rule: ::core::option::Option<DataQualityRule>,
+    #[prost(int64, tag = "5")]
+    pub null_count: i64,
+    #[prost(double, tag = "6")]
+    pub pass_ratio: f64,
+    #[prost(bool, tag = "7")]
+    pub passed: bool,
+    #[prost(int64, tag = "8")]
+    pub passed_count: i64,
+    #[prost(int64, tag = "9")]
+    pub evaluated_count: i64,
+    #[prost(string, tag = "10")]
+    pub failing_rows_query: ::prost::alloc::string::String,
+    #[prost(int64, tag = "11")]
+    pub assertion_row_count: i64,
+    #[prost(message, repeated, tag = "13")]
+    pub debug_queries_result_sets: ::prost::alloc::vec::Vec<
+        DataQualityRuleResultDebugQueryResultSet,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleResultDebugQueryResult {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub value: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityRuleResultDebugQueryResultSet {
+    #[prost(message, repeated, tag = "1")]
+    pub results: ::prost::alloc::vec::Vec<DataQualityRuleResultDebugQueryResult>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualityRuleTemplate {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub dimension: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub sql_collection: ::prost::alloc::vec::Vec<DataQualityRuleTemplateSql>,
+    #[prost(btree_map = "string, message", tag = "4")]
+    pub input_parameters: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        DataQualityRuleTemplateParameterDescription,
+    >,
+    #[prost(string, repeated, tag = "5")]
+    pub capabilities: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleTemplateParameterDescription {
+    #[prost(string, tag = "1")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub default_value: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualityRuleTemplateSql {
+    #[prost(string, tag = "1")]
+    pub query: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualitySpec {
+    #[prost(message, repeated, tag = "1")]
+    pub rules: ::prost::alloc::vec::Vec<DataQualityRule>,
+    #[prost(float, tag = "4")]
+    pub sampling_percent: f32,
+    #[prost(string, tag = "5")]
+    pub row_filter: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "6")]
+    pub post_scan_actions: ::core::option::Option<DataQualitySpecPostScanActions>,
+    #[prost(bool, tag = "8")]
+    pub catalog_publishing_enabled: bool,
+    #[prost(bool, tag = "10")]
+    pub enable_catalog_based_rules: bool,
+    #[prost(string, tag = "11")]
+    pub filter: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualitySpecPostScanActions {
+    #[prost(message, optional, tag = "1")]
+    pub bigquery_export: ::core::option::Option<
+        DataQualitySpecPostScanActionsBigQueryExport,
+    >,
+    #[prost(message, optional, tag = "2")]
+    pub notification_report: ::core::option::Option<
+        DataQualitySpecPostScanActionsNotificationReport,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualitySpecPostScanActionsBigQueryExport {
+    #[prost(string, tag = "1")]
+    pub results_table: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualitySpecPostScanActionsJobEndTrigger {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualitySpecPostScanActionsJobFailureTrigger {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataQualitySpecPostScanActionsNotificationReport {
+    #[prost(message, optional, tag = "1")]
+    pub recipients: ::core::option::Option<DataQualitySpecPostScanActionsRecipients>,
+    #[prost(message, optional, tag = "2")]
+    pub score_threshold_trigger: ::core::option::Option<
+        DataQualitySpecPostScanActionsScoreThresholdTrigger,
+    >,
+    #[prost(message, optional, tag = "4")]
+    pub job_failure_trigger: ::core::option::Option<
+        DataQualitySpecPostScanActionsJobFailureTrigger,
+    >,
+    #[prost(message, optional, tag = "5")]
+    pub job_end_trigger: ::core::option::Option<
+        DataQualitySpecPostScanActionsJobEndTrigger,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataQualitySpecPostScanActionsRecipients {
+    #[prost(string, repeated, tag = "1")]
+    pub emails: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct DataQualitySpecPostScanActionsScoreThresholdTrigger {
+    #[prost(float, tag = "2")]
+    pub score_threshold: f32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DataScan {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(enumeration = "State", tag = "6")]
+    pub state: i32,
+    #[prost(message, optional, tag = "7")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "8")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "9")]
+    pub data: ::core::option::Option<DataSource>,
+    #[prost(message, optional, tag = "10")]
+    pub execution_spec: ::core::option::Option<DataScanExecutionSpec>,
+    #[prost(message, optional, tag = "11")]
+    pub execution_status: ::core::option::Option<DataScanExecutionStatus>,
+    #[prost(enumeration = "DataScanType", tag = "12")]
+    pub r#type: i32,
+    #[prost(message, optional, tag = "300")]
+    pub execution_identity: ::core::option::Option<ExecutionIdentity>,
+    #[prost(oneof = "data_scan::Spec", tags = "100, 101, 102, 103")]
+    pub spec: ::core::option::Option<data_scan::Spec>,
+    #[prost(oneof = "data_scan::Result", tags = "200, 201, 202, 203")]
+    pub result: ::core::option::Option<data_scan::Result>,
+}
+
+/// Nested message and enum types in `DataScan`.
+pub mod data_scan {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Spec {
+        #[prost(message, tag = "100")]
+        DataQualitySpec(super::DataQualitySpec),
+        #[prost(message, tag = "101")]
+        DataProfileSpec(super::DataProfileSpec),
+        #[prost(message, tag = "102")]
+        DataDiscoverySpec(super::DataDiscoverySpec),
+        #[prost(message, tag = "103")]
+        DataDocumentationSpec(super::DataDocumentationSpec),
+    }
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Result {
+        #[prost(message, tag = "200")]
+        DataQualityResult(super::DataQualityResult),
+        #[prost(message, tag = "201")]
+        DataProfileResult(super::DataProfileResult),
+        #[prost(message, tag = "202")]
+        DataDiscoveryResult(super::DataDiscoveryResult),
+        #[prost(message, tag = "203")]
+        DataDocumentationResult(super::DataDocumentationResult),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataScanExecutionSpec {
+    #[prost(message, optional, tag = "1")]
+    pub trigger: ::core::option::Option<Trigger>,
+    #[prost(oneof = "data_scan_execution_spec::Incremental", tags = "100")]
+    pub incremental: ::core::option::Option<data_scan_execution_spec::Incremental>,
+}
+
+/// Nested message and enum types in `DataScanExecutionSpec`.
+pub mod data_scan_execution_spec {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Incremental {
+        #[prost(string, tag = "100")]
+        Field(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataScanExecutionStatus {
+    #[prost(message, optional, tag = "4")]
+    pub latest_job_start_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub latest_job_end_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "6")]
+    pub latest_job_create_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataScanCatalogPublishingStatus {
+    #[prost(enumeration = "DataScanCatalogPublishingStatusState", tag = "1")]
+    pub state: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DataSource {
+    #[prost(oneof = "data_source::Source", tags = "100, 101")]
+    pub source: ::core::option::Option<data_source::Source>,
+}
+
+/// Nested message and enum types in `DataSource`.
+pub mod data_source {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Source {
+        #[prost(string, tag = "100")]
+        Entity(::prost::alloc::string::String),
+        #[prost(string, tag = "101")]
+        Resource(::prost::alloc::string::String),
+    }
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -64,6 +1097,62 @@ pub struct EntryTypeAspectInfo {
 pub struct EntryTypeAuthorization {
     #[prost(string, tag = "1")]
     pub alternate_use_permission: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ExecutionIdentity {
+    #[prost(oneof = "execution_identity::Identity", tags = "1, 2, 3")]
+    pub identity: ::core::option::Option<execution_identity::Identity>,
+}
+
+/// Nested message and enum types in `ExecutionIdentity`.
+pub mod execution_identity {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Identity {
+        #[prost(message, tag = "1")]
+        DataplexServiceAgent(super::ExecutionIdentityDataplexServiceAgent),
+        #[prost(message, tag = "2")]
+        UserCredential(super::ExecutionIdentityUserCredential),
+        #[prost(message, tag = "3")]
+        ServiceAccount(super::ExecutionIdentityServiceAccount),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ExecutionIdentityDataplexServiceAgent {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ExecutionIdentityServiceAccount {
+    #[prost(string, tag = "1")]
+    pub email: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ExecutionIdentityUserCredential {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Glossary {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "5")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "6")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "7")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(int32, tag = "8")]
+    pub term_count: i32,
+    #[prost(int32, tag = "9")]
+    pub category_count: i32,
+    #[prost(string, tag = "10")]
+    pub etag: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -287,6 +1376,31 @@ pub struct MetadataJobStatus {
     pub update_time: ::core::option::Option<::prost_types::Timestamp>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ScannedData {
+    #[prost(oneof = "scanned_data::DataRange", tags = "1")]
+    pub data_range: ::core::option::Option<scanned_data::DataRange>,
+}
+
+/// Nested message and enum types in `ScannedData`.
+pub mod scanned_data {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum DataRange {
+        #[prost(message, tag = "1")]
+        IncrementalField(super::ScannedDataIncrementalField),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ScannedDataIncrementalField {
+    #[prost(string, tag = "1")]
+    pub field: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub start: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub end: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Task {
     #[prost(string, tag = "1")]
@@ -488,6 +1602,400 @@ pub mod task_trigger_spec {
     pub enum Trigger {
         #[prost(string, tag = "100")]
         Schedule(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Trigger {
+    #[prost(oneof = "trigger::Mode", tags = "100, 101, 102")]
+    pub mode: ::core::option::Option<trigger::Mode>,
+}
+
+/// Nested message and enum types in `Trigger`.
+pub mod trigger {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Mode {
+        #[prost(message, tag = "100")]
+        OnDemand(super::TriggerOnDemand),
+        #[prost(message, tag = "101")]
+        Schedule(super::TriggerSchedule),
+        #[prost(message, tag = "102")]
+        OneTime(super::TriggerOneTime),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TriggerOnDemand {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TriggerOneTime {
+    #[prost(message, optional, tag = "1")]
+    pub ttl_after_scan_completion: ::core::option::Option<::prost_types::Duration>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TriggerSchedule {
+    #[prost(string, tag = "1")]
+    pub cron: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum AspectTypeDataClassification {
+    DataClassificationUnspecified = 0,
+    MetadataAndData = 1,
+}
+
+impl AspectTypeDataClassification {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::DataClassificationUnspecified => "DATA_CLASSIFICATION_UNSPECIFIED",
+            Self::MetadataAndData => "METADATA_AND_DATA",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "DATA_CLASSIFICATION_UNSPECIFIED" => {
+                Some(Self::DataClassificationUnspecified)
+            }
+            "METADATA_AND_DATA" => Some(Self::MetadataAndData),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataDiscoverySpecBigQueryPublishingConfigTableType {
+    TableTypeUnspecified = 0,
+    External = 1,
+    Biglake = 2,
+}
+
+impl DataDiscoverySpecBigQueryPublishingConfigTableType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TableTypeUnspecified => "TABLE_TYPE_UNSPECIFIED",
+            Self::External => "EXTERNAL",
+            Self::Biglake => "BIGLAKE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TABLE_TYPE_UNSPECIFIED" => Some(Self::TableTypeUnspecified),
+            "EXTERNAL" => Some(Self::External),
+            "BIGLAKE" => Some(Self::Biglake),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataDocumentationResultSchemaRelationshipSource {
+    SourceUnspecified = 0,
+    Agent = 4,
+    QueryHistory = 5,
+    TableConstraints = 6,
+}
+
+impl DataDocumentationResultSchemaRelationshipSource {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::SourceUnspecified => "SOURCE_UNSPECIFIED",
+            Self::Agent => "AGENT",
+            Self::QueryHistory => "QUERY_HISTORY",
+            Self::TableConstraints => "TABLE_CONSTRAINTS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SOURCE_UNSPECIFIED" => Some(Self::SourceUnspecified),
+            "AGENT" => Some(Self::Agent),
+            "QUERY_HISTORY" => Some(Self::QueryHistory),
+            "TABLE_CONSTRAINTS" => Some(Self::TableConstraints),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataDocumentationResultSchemaRelationshipType {
+    TypeUnspecified = 0,
+    SchemaJoin = 1,
+}
+
+impl DataDocumentationResultSchemaRelationshipType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::SchemaJoin => "SCHEMA_JOIN",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "SCHEMA_JOIN" => Some(Self::SchemaJoin),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataDocumentationSpecGenerationScope {
+    GenerationScopeUnspecified = 0,
+    All = 1,
+    TableAndColumnDescriptions = 2,
+    SqlQueries = 3,
+}
+
+impl DataDocumentationSpecGenerationScope {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::GenerationScopeUnspecified => "GENERATION_SCOPE_UNSPECIFIED",
+            Self::All => "ALL",
+            Self::TableAndColumnDescriptions => "TABLE_AND_COLUMN_DESCRIPTIONS",
+            Self::SqlQueries => "SQL_QUERIES",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "GENERATION_SCOPE_UNSPECIFIED" => Some(Self::GenerationScopeUnspecified),
+            "ALL" => Some(Self::All),
+            "TABLE_AND_COLUMN_DESCRIPTIONS" => Some(Self::TableAndColumnDescriptions),
+            "SQL_QUERIES" => Some(Self::SqlQueries),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataProfileResultPostScanActionsResultBigQueryExportResultState {
+    StateUnspecified = 0,
+    Succeeded = 1,
+    Failed = 2,
+    Skipped = 3,
+}
+
+impl DataProfileResultPostScanActionsResultBigQueryExportResultState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Succeeded => "SUCCEEDED",
+            Self::Failed => "FAILED",
+            Self::Skipped => "SKIPPED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "SUCCEEDED" => Some(Self::Succeeded),
+            "FAILED" => Some(Self::Failed),
+            "SKIPPED" => Some(Self::Skipped),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataProfileSpecMode {
+    ModeUnspecified = 0,
+    Standard = 1,
+    Lightweight = 2,
+}
+
+impl DataProfileSpecMode {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ModeUnspecified => "MODE_UNSPECIFIED",
+            Self::Standard => "STANDARD",
+            Self::Lightweight => "LIGHTWEIGHT",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "MODE_UNSPECIFIED" => Some(Self::ModeUnspecified),
+            "STANDARD" => Some(Self::Standard),
+            "LIGHTWEIGHT" => Some(Self::Lightweight),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataQualityResultPostScanActionsResultBigQueryExportResultState {
+    StateUnspecified = 0,
+    Succeeded = 1,
+    Failed = 2,
+    Skipped = 3,
+}
+
+impl DataQualityResultPostScanActionsResultBigQueryExportResultState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Succeeded => "SUCCEEDED",
+            Self::Failed => "FAILED",
+            Self::Skipped => "SKIPPED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "SUCCEEDED" => Some(Self::Succeeded),
+            "FAILED" => Some(Self::Failed),
+            "SKIPPED" => Some(Self::Skipped),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataQualityRuleStatisticRangeExpectationColumnStatistic {
+    StatisticUndefined = 0,
+    Mean = 1,
+    Min = 2,
+    Max = 3,
+}
+
+impl DataQualityRuleStatisticRangeExpectationColumnStatistic {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StatisticUndefined => "STATISTIC_UNDEFINED",
+            Self::Mean => "MEAN",
+            Self::Min => "MIN",
+            Self::Max => "MAX",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATISTIC_UNDEFINED" => Some(Self::StatisticUndefined),
+            "MEAN" => Some(Self::Mean),
+            "MIN" => Some(Self::Min),
+            "MAX" => Some(Self::Max),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataScanCatalogPublishingStatusState {
+    StateUnspecified = 0,
+    Succeeded = 1,
+    Failed = 2,
+    Skipped = 3,
+}
+
+impl DataScanCatalogPublishingStatusState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Succeeded => "SUCCEEDED",
+            Self::Failed => "FAILED",
+            Self::Skipped => "SKIPPED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "SUCCEEDED" => Some(Self::Succeeded),
+            "FAILED" => Some(Self::Failed),
+            "SKIPPED" => Some(Self::Skipped),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum DataScanType {
+    DataScanTypeUnspecified = 0,
+    DataQuality = 1,
+    DataProfile = 2,
+    DataDiscovery = 3,
+    DataDocumentation = 4,
+}
+
+impl DataScanType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::DataScanTypeUnspecified => "DATA_SCAN_TYPE_UNSPECIFIED",
+            Self::DataQuality => "DATA_QUALITY",
+            Self::DataProfile => "DATA_PROFILE",
+            Self::DataDiscovery => "DATA_DISCOVERY",
+            Self::DataDocumentation => "DATA_DOCUMENTATION",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "DATA_SCAN_TYPE_UNSPECIFIED" => Some(Self::DataScanTypeUnspecified),
+            "DATA_QUALITY" => Some(Self::DataQuality),
+            "DATA_PROFILE" => Some(Self::DataProfile),
+            "DATA_DISCOVERY" => Some(Self::DataDiscovery),
+            "DATA_DOCUMENTATION" => Some(Self::DataDocumentation),
+            _ => None,
+        }
     }
 }
 
@@ -835,6 +2343,37 @@ impl TaskTriggerSpecType {
             "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
             "ON_DEMAND" => Some(Self::OnDemand),
             "RECURRING" => Some(Self::Recurring),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TransferStatus {
+    TransferStatusUnspecified = 0,
+    TransferStatusMigrated = 1,
+    TransferStatusTransferred = 2,
+}
+
+impl TransferStatus {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TransferStatusUnspecified => "TRANSFER_STATUS_UNSPECIFIED",
+            Self::TransferStatusMigrated => "TRANSFER_STATUS_MIGRATED",
+            Self::TransferStatusTransferred => "TRANSFER_STATUS_TRANSFERRED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TRANSFER_STATUS_UNSPECIFIED" => Some(Self::TransferStatusUnspecified),
+            "TRANSFER_STATUS_MIGRATED" => Some(Self::TransferStatusMigrated),
+            "TRANSFER_STATUS_TRANSFERRED" => Some(Self::TransferStatusTransferred),
             _ => None,
         }
     }

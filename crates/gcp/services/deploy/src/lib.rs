@@ -5,6 +5,8 @@ pub mod pb;
 
 pub mod automation;
 
+pub mod custom_target_type;
+
 pub mod delivery_pipeline;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

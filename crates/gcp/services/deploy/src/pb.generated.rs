@@ -169,6 +169,55 @@ pub struct CustomCanaryDeploymentPhaseConfig {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CustomTargetSkaffoldActions {
+    #[prost(string, tag = "1")]
+    pub render_action: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub deploy_action: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub include_skaffold_modules: ::prost::alloc::vec::Vec<SkaffoldModules>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CustomTargetType {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub custom_target_type_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub annotations: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "6")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "7")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "8")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "9")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(oneof = "custom_target_type::Definition", tags = "10")]
+    pub definition: ::core::option::Option<custom_target_type::Definition>,
+}
+
+/// Nested message and enum types in `CustomTargetType`.
+pub mod custom_target_type {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Definition {
+        #[prost(message, tag = "10")]
+        CustomActions(super::CustomTargetSkaffoldActions),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct DeliveryPipeline {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -394,6 +443,55 @@ pub mod runtime_config {
 pub struct SerialPipeline {
     #[prost(message, repeated, tag = "1")]
     pub stages: ::prost::alloc::vec::Vec<Stage>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SkaffoldModules {
+    #[prost(string, repeated, tag = "1")]
+    pub configs: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(oneof = "skaffold_modules::Source", tags = "2, 3, 4")]
+    pub source: ::core::option::Option<skaffold_modules::Source>,
+}
+
+/// Nested message and enum types in `SkaffoldModules`.
+pub mod skaffold_modules {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Source {
+        #[prost(message, tag = "2")]
+        Git(super::SkaffoldModulesSkaffoldGitSource),
+        #[prost(message, tag = "3")]
+        GoogleCloudStorage(super::SkaffoldModulesSkaffoldGcsSource),
+        #[prost(message, tag = "4")]
+        GoogleCloudBuildRepo(super::SkaffoldModulesSkaffoldGcbRepoSource),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SkaffoldModulesSkaffoldGcbRepoSource {
+    #[prost(string, tag = "1")]
+    pub repository: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub path: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub r#ref: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SkaffoldModulesSkaffoldGcsSource {
+    #[prost(string, tag = "1")]
+    pub source: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub path: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SkaffoldModulesSkaffoldGitSource {
+    #[prost(string, tag = "1")]
+    pub repo: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub path: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub r#ref: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]

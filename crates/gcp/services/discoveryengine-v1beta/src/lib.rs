@@ -5,6 +5,8 @@ pub mod pb;
 
 pub mod license_config;
 
+pub mod sample_query_set;
+
 pub mod serving_config;
 
 pub mod user_store;

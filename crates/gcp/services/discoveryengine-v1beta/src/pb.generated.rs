@@ -74,6 +74,18 @@ pub struct LicenseConfig {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SampleQuerySet {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "4")]
+    pub description: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SearchRequestContentSearchSpec {
     #[prost(message, optional, tag = "1")]
     pub snippet_spec: ::core::option::Option<SearchRequestContentSearchSpecSnippetSpec>,

@@ -3,10 +3,14 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod control;
+
 pub mod conversation;
 
 pub mod data_store;
 
 pub mod engine;
+
+pub mod identity_mapping_store;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

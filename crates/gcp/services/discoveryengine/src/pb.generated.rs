@@ -40,6 +40,148 @@ pub struct CmekConfig {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Condition {
+    #[prost(message, repeated, tag = "2")]
+    pub query_terms: ::prost::alloc::vec::Vec<ConditionQueryTerm>,
+    #[prost(message, repeated, tag = "3")]
+    pub active_time_range: ::prost::alloc::vec::Vec<ConditionTimeRange>,
+    #[prost(string, tag = "4")]
+    pub query_regex: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ConditionQueryTerm {
+    #[prost(string, tag = "1")]
+    pub value: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub full_match: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ConditionTimeRange {
+    #[prost(message, optional, tag = "1")]
+    pub start_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "2")]
+    pub end_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Control {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "3")]
+    pub associated_serving_config_ids: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(enumeration = "SolutionType", tag = "4")]
+    pub solution_type: i32,
+    #[prost(message, repeated, tag = "5")]
+    pub conditions: ::prost::alloc::vec::Vec<Condition>,
+    #[prost(enumeration = "SearchUseCase", repeated, tag = "8")]
+    pub use_cases: ::prost::alloc::vec::Vec<i32>,
+    #[prost(oneof = "control::Action", tags = "6, 7, 9, 10, 15")]
+    pub action: ::core::option::Option<control::Action>,
+}
+
+/// Nested message and enum types in `Control`.
+pub mod control {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Action {
+        #[prost(message, tag = "6")]
+        BoostAction(super::ControlBoostAction),
+        #[prost(message, tag = "7")]
+        FilterAction(super::ControlFilterAction),
+        #[prost(message, tag = "9")]
+        RedirectAction(super::ControlRedirectAction),
+        #[prost(message, tag = "10")]
+        SynonymsAction(super::ControlSynonymsAction),
+        #[prost(message, tag = "15")]
+        PromoteAction(super::ControlPromoteAction),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ControlBoostAction {
+    #[prost(float, tag = "1")]
+    pub boost: f32,
+    #[prost(string, tag = "2")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub data_store: ::prost::alloc::string::String,
+    #[prost(oneof = "control_boost_action::BoostSpec", tags = "4, 5")]
+    pub boost_spec: ::core::option::Option<control_boost_action::BoostSpec>,
+}
+
+/// Nested message and enum types in `ControlBoostAction`.
+pub mod control_boost_action {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum BoostSpec {
+        #[prost(float, tag = "4")]
+        FixedBoost(f32),
+        #[prost(message, tag = "5")]
+        InterpolationBoostSpec(super::ControlBoostActionInterpolationBoostSpec),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ControlBoostActionInterpolationBoostSpec {
+    #[prost(string, tag = "1")]
+    pub field_name: ::prost::alloc::string::String,
+    #[prost(
+        enumeration = "ControlBoostActionInterpolationBoostSpecAttributeType",
+        tag = "2"
+    )]
+    pub attribute_type: i32,
+    #[prost(
+        enumeration = "ControlBoostActionInterpolationBoostSpecInterpolationType",
+        tag = "3"
+    )]
+    pub interpolation_type: i32,
+    #[prost(message, repeated, tag = "4")]
+    pub control_points: ::prost::alloc::vec::Vec<
+        ControlBoostActionInterpolationBoostSpecControlPoint,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ControlBoostActionInterpolationBoostSpecControlPoint {
+    #[prost(string, tag = "1")]
+    pub attribute_value: ::prost::alloc::string::String,
+    #[prost(float, tag = "2")]
+    pub boost_amount: f32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ControlFilterAction {
+    #[prost(string, tag = "1")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub data_store: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ControlPromoteAction {
+    #[prost(string, tag = "1")]
+    pub data_store: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub search_link_promotion: ::core::option::Option<SearchLinkPromotion>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ControlRedirectAction {
+    #[prost(string, tag = "1")]
+    pub redirect_uri: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ControlSynonymsAction {
+    #[prost(string, repeated, tag = "1")]
+    pub synonyms: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Conversation {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -425,6 +567,16 @@ pub struct HealthcareFhirConfig {
     pub enable_static_indexing_for_batch_ingestion: bool,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct IdentityMappingStore {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub kms_key_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub cmek_config: ::core::option::Option<CmekConfig>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ListConversationsRequest {
     #[prost(string, tag = "1")]
@@ -476,6 +628,22 @@ pub mod schema {
         #[prost(string, tag = "3")]
         JsonSchema(::prost::alloc::string::String),
     }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SearchLinkPromotion {
+    #[prost(string, tag = "1")]
+    pub title: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub uri: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub image_uri: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(bool, tag = "5")]
+    pub enabled: bool,
+    #[prost(string, tag = "6")]
+    pub document: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -672,6 +840,65 @@ impl CmekConfigState {
             "UNUSABLE" => Some(Self::Unusable),
             "ACTIVE_ROTATING" => Some(Self::ActiveRotating),
             "DELETED" => Some(Self::Deleted),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ControlBoostActionInterpolationBoostSpecAttributeType {
+    AttributeTypeUnspecified = 0,
+    Numerical = 1,
+    Freshness = 2,
+}
+
+impl ControlBoostActionInterpolationBoostSpecAttributeType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::AttributeTypeUnspecified => "ATTRIBUTE_TYPE_UNSPECIFIED",
+            Self::Numerical => "NUMERICAL",
+            Self::Freshness => "FRESHNESS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "ATTRIBUTE_TYPE_UNSPECIFIED" => Some(Self::AttributeTypeUnspecified),
+            "NUMERICAL" => Some(Self::Numerical),
+            "FRESHNESS" => Some(Self::Freshness),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ControlBoostActionInterpolationBoostSpecInterpolationType {
+    InterpolationTypeUnspecified = 0,
+    Linear = 1,
+}
+
+impl ControlBoostActionInterpolationBoostSpecInterpolationType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::InterpolationTypeUnspecified => "INTERPOLATION_TYPE_UNSPECIFIED",
+            Self::Linear => "LINEAR",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "INTERPOLATION_TYPE_UNSPECIFIED" => Some(Self::InterpolationTypeUnspecified),
+            "LINEAR" => Some(Self::Linear),
             _ => None,
         }
     }
@@ -958,6 +1185,37 @@ impl SearchTier {
             "SEARCH_TIER_UNSPECIFIED" => Some(Self::SearchTierUnspecified),
             "SEARCH_TIER_STANDARD" => Some(Self::SearchTierStandard),
             "SEARCH_TIER_ENTERPRISE" => Some(Self::SearchTierEnterprise),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SearchUseCase {
+    SearchUseCaseUnspecified = 0,
+    SearchUseCaseSearch = 1,
+    SearchUseCaseBrowse = 2,
+}
+
+impl SearchUseCase {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::SearchUseCaseUnspecified => "SEARCH_USE_CASE_UNSPECIFIED",
+            Self::SearchUseCaseSearch => "SEARCH_USE_CASE_SEARCH",
+            Self::SearchUseCaseBrowse => "SEARCH_USE_CASE_BROWSE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SEARCH_USE_CASE_UNSPECIFIED" => Some(Self::SearchUseCaseUnspecified),
+            "SEARCH_USE_CASE_SEARCH" => Some(Self::SearchUseCaseSearch),
+            "SEARCH_USE_CASE_BROWSE" => Some(Self::SearchUseCaseBrowse),
             _ => None,
         }
     }

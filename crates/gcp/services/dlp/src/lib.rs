@@ -5,4 +5,10 @@ pub mod pb;
 
 pub mod connection;
 
+pub mod deidentify_template;
+
+pub mod inspect_template;
+
+pub mod job_trigger;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -11,6 +11,196 @@
     clippy::should_implement_trait,
     clippy::len_without_is_empty
 )]
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Action {
+    #[prost(oneof = "action::Action", tags = "1, 2, 3, 5, 7, 8, 9, 10")]
+    pub action: ::core::option::Option<action::Action>,
+}
+
+/// Nested message and enum types in `Action`.
+pub mod action {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Action {
+        #[prost(message, tag = "1")]
+        SaveFindings(super::ActionSaveFindings),
+        #[prost(message, tag = "2")]
+        PubSub(super::ActionPublishToPubSub),
+        #[prost(message, tag = "3")]
+        PublishSummaryToCscc(super::ActionPublishSummaryToCscc),
+        #[prost(message, tag = "5")]
+        PublishFindingsToCloudDataCatalog(
+            super::ActionPublishFindingsToCloudDataCatalog,
+        ),
+        #[prost(message, tag = "7")]
+        Deidentify(super::ActionDeidentify),
+        #[prost(message, tag = "8")]
+        JobNotificationEmails(super::ActionJobNotificationEmails),
+        #[prost(message, tag = "9")]
+        PublishToStackdriver(super::ActionPublishToStackdriver),
+        #[prost(message, tag = "10")]
+        PublishFindingsToDataplexCatalog(super::ActionPublishFindingsToDataplexCatalog),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionDeidentify {
+    #[prost(message, optional, tag = "3")]
+    pub transformation_details_storage_config: ::core::option::Option<
+        TransformationDetailsStorageConfig,
+    >,
+    #[prost(message, optional, tag = "7")]
+    pub transformation_config: ::core::option::Option<TransformationConfig>,
+    #[prost(enumeration = "FileType", repeated, tag = "8")]
+    pub file_types_to_transform: ::prost::alloc::vec::Vec<i32>,
+    #[prost(oneof = "action_deidentify::Output", tags = "9")]
+    pub output: ::core::option::Option<action_deidentify::Output>,
+}
+
+/// Nested message and enum types in `ActionDeidentify`.
+pub mod action_deidentify {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Output {
+        #[prost(string, tag = "9")]
+        CloudStorageOutput(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionJobNotificationEmails {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionPublishFindingsToCloudDataCatalog {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionPublishFindingsToDataplexCatalog {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionPublishSummaryToCscc {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionPublishToPubSub {
+    #[prost(string, tag = "1")]
+    pub topic: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionPublishToStackdriver {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActionSaveFindings {
+    #[prost(message, optional, tag = "1")]
+    pub output_config: ::core::option::Option<OutputStorageConfig>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct AdjustByImageFindings {
+    #[prost(message, repeated, tag = "1")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+    #[prost(enumeration = "Likelihood", tag = "2")]
+    pub min_likelihood: i32,
+    #[prost(message, optional, tag = "3")]
+    pub image_containment_type: ::core::option::Option<ImageContainmentType>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct AdjustByMatchingInfoTypes {
+    #[prost(message, repeated, tag = "1")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+    #[prost(enumeration = "Likelihood", tag = "2")]
+    pub min_likelihood: i32,
+    #[prost(enumeration = "MatchingType", tag = "3")]
+    pub matching_type: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct AdjustmentRule {
+    #[prost(message, optional, tag = "2")]
+    pub likelihood_adjustment: ::core::option::Option<
+        CustomInfoTypeDetectionRuleLikelihoodAdjustment,
+    >,
+    #[prost(oneof = "adjustment_rule::Conditions", tags = "1, 3")]
+    pub conditions: ::core::option::Option<adjustment_rule::Conditions>,
+}
+
+/// Nested message and enum types in `AdjustmentRule`.
+pub mod adjustment_rule {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Conditions {
+        #[prost(message, tag = "1")]
+        AdjustByMatchingInfoTypes(super::AdjustByMatchingInfoTypes),
+        #[prost(message, tag = "3")]
+        AdjustByImageFindings(super::AdjustByImageFindings),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct BigQueryOptions {
+    #[prost(message, optional, tag = "1")]
+    pub table_reference: ::core::option::Option<BigQueryTable>,
+    #[prost(message, repeated, tag = "2")]
+    pub identifying_fields: ::prost::alloc::vec::Vec<FieldId>,
+    #[prost(int64, tag = "3")]
+    pub rows_limit: i64,
+    #[prost(enumeration = "BigQueryOptionsSampleMethod", tag = "4")]
+    pub sample_method: i32,
+    #[prost(message, repeated, tag = "5")]
+    pub excluded_fields: ::prost::alloc::vec::Vec<FieldId>,
+    #[prost(int32, tag = "6")]
+    pub rows_limit_percent: i32,
+    #[prost(message, repeated, tag = "7")]
+    pub included_fields: ::prost::alloc::vec::Vec<FieldId>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BigQueryTable {
+    #[prost(string, tag = "1")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub dataset_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub table_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct BucketingConfig {
+    #[prost(message, repeated, tag = "1")]
+    pub buckets: ::prost::alloc::vec::Vec<BucketingConfigBucket>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct BucketingConfigBucket {
+    #[prost(message, optional, tag = "1")]
+    pub min: ::core::option::Option<Value>,
+    #[prost(message, optional, tag = "2")]
+    pub max: ::core::option::Option<Value>,
+    #[prost(message, optional, tag = "3")]
+    pub replacement_value: ::core::option::Option<Value>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CharacterMaskConfig {
+    #[prost(string, tag = "1")]
+    pub masking_character: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub number_to_mask: i32,
+    #[prost(bool, tag = "3")]
+    pub reverse_order: bool,
+    #[prost(message, repeated, tag = "4")]
+    pub characters_to_ignore: ::prost::alloc::vec::Vec<CharsToIgnore>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CharsToIgnore {
+    #[prost(oneof = "chars_to_ignore::Characters", tags = "1, 2")]
+    pub characters: ::core::option::Option<chars_to_ignore::Characters>,
+}
+
+/// Nested message and enum types in `CharsToIgnore`.
+pub mod chars_to_ignore {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Characters {
+        #[prost(string, tag = "1")]
+        CharactersToSkip(::prost::alloc::string::String),
+        #[prost(enumeration = "super::CharsToIgnoreCommonCharsToIgnore", tag = "2")]
+        CommonCharactersToIgnore(i32),
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct CloudSqlIamCredential {}
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -36,6 +226,56 @@ pub mod cloud_sql_properties {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CloudStorageOptions {
+    #[prost(message, optional, tag = "1")]
+    pub file_set: ::core::option::Option<CloudStorageOptionsFileSet>,
+    #[prost(int64, tag = "4")]
+    pub bytes_limit_per_file: i64,
+    #[prost(enumeration = "FileType", repeated, tag = "5")]
+    pub file_types: ::prost::alloc::vec::Vec<i32>,
+    #[prost(enumeration = "CloudStorageOptionsSampleMethod", tag = "6")]
+    pub sample_method: i32,
+    #[prost(int32, tag = "7")]
+    pub files_limit_percent: i32,
+    #[prost(int32, tag = "8")]
+    pub bytes_limit_per_file_percent: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CloudStorageOptionsFileSet {
+    #[prost(string, tag = "1")]
+    pub url: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub regex_file_set: ::core::option::Option<CloudStorageRegexFileSet>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CloudStoragePath {
+    #[prost(string, tag = "1")]
+    pub path: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CloudStorageRegexFileSet {
+    #[prost(string, tag = "1")]
+    pub bucket_name: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub include_regex: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "3")]
+    pub exclude_regex: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct Color {
+    #[prost(float, tag = "1")]
+    pub red: f32,
+    #[prost(float, tag = "2")]
+    pub green: f32,
+    #[prost(float, tag = "3")]
+    pub blue: f32,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Connection {
     #[prost(string, tag = "1")]
@@ -57,6 +297,272 @@ pub mod connection {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CryptoDeterministicConfig {
+    #[prost(message, optional, tag = "1")]
+    pub crypto_key: ::core::option::Option<CryptoKey>,
+    #[prost(message, optional, tag = "2")]
+    pub surrogate_info_type: ::core::option::Option<InfoType>,
+    #[prost(message, optional, tag = "3")]
+    pub context: ::core::option::Option<FieldId>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CryptoHashConfig {
+    #[prost(message, optional, tag = "1")]
+    pub crypto_key: ::core::option::Option<CryptoKey>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CryptoKey {
+    #[prost(oneof = "crypto_key::Source", tags = "1, 2, 3")]
+    pub source: ::core::option::Option<crypto_key::Source>,
+}
+
+/// Nested message and enum types in `CryptoKey`.
+pub mod crypto_key {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Source {
+        #[prost(message, tag = "1")]
+        Transient(super::TransientCryptoKey),
+        #[prost(message, tag = "2")]
+        Unwrapped(super::UnwrappedCryptoKey),
+        #[prost(message, tag = "3")]
+        KmsWrapped(super::KmsWrappedCryptoKey),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CryptoReplaceFfxFpeConfig {
+    #[prost(message, optional, tag = "1")]
+    pub crypto_key: ::core::option::Option<CryptoKey>,
+    #[prost(message, optional, tag = "2")]
+    pub context: ::core::option::Option<FieldId>,
+    #[prost(message, optional, tag = "8")]
+    pub surrogate_info_type: ::core::option::Option<InfoType>,
+    #[prost(oneof = "crypto_replace_ffx_fpe_config::Alphabet", tags = "4, 5, 6")]
+    pub alphabet: ::core::option::Option<crypto_replace_ffx_fpe_config::Alphabet>,
+}
+
+/// Nested message and enum types in `CryptoReplaceFfxFpeConfig`.
+pub mod crypto_replace_ffx_fpe_config {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Alphabet {
+        #[prost(
+            enumeration = "super::CryptoReplaceFfxFpeConfigFfxCommonNativeAlphabet",
+            tag = "4"
+        )]
+        CommonAlphabet(i32),
+        #[prost(string, tag = "5")]
+        CustomAlphabet(::prost::alloc::string::String),
+        #[prost(int32, tag = "6")]
+        Radix(i32),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct CustomInfoType {
+    #[prost(message, optional, tag = "1")]
+    pub info_type: ::core::option::Option<InfoType>,
+    #[prost(enumeration = "Likelihood", tag = "6")]
+    pub likelihood: i32,
+    #[prost(message, repeated, tag = "7")]
+    pub detection_rules: ::prost::alloc::vec::Vec<CustomInfoTypeDetectionRule>,
+    #[prost(enumeration = "CustomInfoTypeExclusionType", tag = "8")]
+    pub exclusion_type: i32,
+    #[prost(message, optional, tag = "9")]
+    pub sensitivity_score: ::core::option::Option<SensitivityScore>,
+    #[prost(oneof = "custom_info_type::Type", tags = "2, 3, 4, 5, 10")]
+    pub r#type: ::core::option::Option<custom_info_type::Type>,
+}
+
+/// Nested message and enum types in `CustomInfoType`.
+pub mod custom_info_type {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "2")]
+        Dictionary(super::CustomInfoTypeDictionary),
+        #[prost(message, tag = "3")]
+        Regex(super::CustomInfoTypeRegex),
+        #[prost(message, tag = "4")]
+        SurrogateType(super::CustomInfoTypeSurrogateType),
+        #[prost(message, tag = "5")]
+        StoredType(super::StoredType),
+        #[prost(message, tag = "10")]
+        MetadataKeyValueExpression(super::CustomInfoTypeMetadataKeyValueExpression),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeDetectionRule {
+    #[prost(oneof = "custom_info_type_detection_rule::Type", tags = "1")]
+    pub r#type: ::core::option::Option<custom_info_type_detection_rule::Type>,
+}
+
+/// Nested message and enum types in `CustomInfoTypeDetectionRule`.
+pub mod custom_info_type_detection_rule {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        HotwordRule(super::CustomInfoTypeDetectionRuleHotwordRule),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeDetectionRuleHotwordRule {
+    #[prost(message, optional, tag = "1")]
+    pub hotword_regex: ::core::option::Option<CustomInfoTypeRegex>,
+    #[prost(message, optional, tag = "2")]
+    pub proximity: ::core::option::Option<CustomInfoTypeDetectionRuleProximity>,
+    #[prost(message, optional, tag = "3")]
+    pub likelihood_adjustment: ::core::option::Option<
+        CustomInfoTypeDetectionRuleLikelihoodAdjustment,
+    >,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeDetectionRuleLikelihoodAdjustment {
+    #[prost(
+        oneof = "custom_info_type_detection_rule_likelihood_adjustment::Adjustment",
+        tags = "1, 2"
+    )]
+    pub adjustment: ::core::option::Option<
+        custom_info_type_detection_rule_likelihood_adjustment::Adjustment,
+    >,
+}
+
+/// Nested message and enum types in `CustomInfoTypeDetectionRuleLikelihoodAdjustment`.
+pub mod custom_info_type_detection_rule_likelihood_adjustment {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Adjustment {
+        #[prost(enumeration = "super::Likelihood", tag = "1")]
+        FixedLikelihood(i32),
+        #[prost(int32, tag = "2")]
+        RelativeLikelihood(i32),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeDetectionRuleProximity {
+    #[prost(int32, tag = "1")]
+    pub window_before: i32,
+    #[prost(int32, tag = "2")]
+    pub window_after: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeDictionary {
+    #[prost(oneof = "custom_info_type_dictionary::Source", tags = "1, 3")]
+    pub source: ::core::option::Option<custom_info_type_dictionary::Source>,
+}
+
+/// Nested message and enum types in `CustomInfoTypeDictionary`.
+pub mod custom_info_type_dictionary {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Source {
+        #[prost(message, tag = "1")]
+        WordList(super::CustomInfoTypeDictionaryWordList),
+        #[prost(message, tag = "3")]
+        CloudStoragePath(super::CloudStoragePath),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeDictionaryWordList {
+    #[prost(string, repeated, tag = "1")]
+    pub words: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeMetadataKeyValueExpression {
+    #[prost(string, tag = "1")]
+    pub key_regex: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub value_regex: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeRegex {
+    #[prost(string, tag = "1")]
+    pub pattern: ::prost::alloc::string::String,
+    #[prost(int32, repeated, tag = "2")]
+    pub group_indexes: ::prost::alloc::vec::Vec<i32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CustomInfoTypeSurrogateType {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DatastoreOptions {
+    #[prost(message, optional, tag = "1")]
+    pub partition_id: ::core::option::Option<PartitionId>,
+    #[prost(message, optional, tag = "2")]
+    pub kind: ::core::option::Option<KindExpression>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DateShiftConfig {
+    #[prost(int32, tag = "1")]
+    pub upper_bound_days: i32,
+    #[prost(int32, tag = "2")]
+    pub lower_bound_days: i32,
+    #[prost(message, optional, tag = "3")]
+    pub context: ::core::option::Option<FieldId>,
+    #[prost(oneof = "date_shift_config::Method", tags = "4")]
+    pub method: ::core::option::Option<date_shift_config::Method>,
+}
+
+/// Nested message and enum types in `DateShiftConfig`.
+pub mod date_shift_config {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Method {
+        #[prost(message, tag = "4")]
+        CryptoKey(super::CryptoKey),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DeidentifyConfig {
+    #[prost(message, optional, tag = "3")]
+    pub transformation_error_handling: ::core::option::Option<
+        TransformationErrorHandling,
+    >,
+    #[prost(oneof = "deidentify_config::Transformation", tags = "1, 2, 4")]
+    pub transformation: ::core::option::Option<deidentify_config::Transformation>,
+}
+
+/// Nested message and enum types in `DeidentifyConfig`.
+pub mod deidentify_config {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Transformation {
+        #[prost(message, tag = "1")]
+        InfoTypeTransformations(super::InfoTypeTransformations),
+        #[prost(message, tag = "2")]
+        RecordTransformations(super::RecordTransformations),
+        #[prost(message, tag = "4")]
+        ImageTransformations(super::ImageTransformations),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DeidentifyTemplate {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "6")]
+    pub deidentify_config: ::core::option::Option<DeidentifyConfig>,
+    #[prost(string, tag = "500000000")]
+    pub location_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Encloses {}
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Error {
     #[prost(message, optional, tag = "1")]
@@ -68,11 +574,690 @@ pub struct Error {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ExcludeByHotword {
+    #[prost(message, optional, tag = "1")]
+    pub hotword_regex: ::core::option::Option<CustomInfoTypeRegex>,
+    #[prost(message, optional, tag = "2")]
+    pub proximity: ::core::option::Option<CustomInfoTypeDetectionRuleProximity>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ExcludeByImageFindings {
+    #[prost(message, repeated, tag = "1")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+    #[prost(message, optional, tag = "2")]
+    pub image_containment_type: ::core::option::Option<ImageContainmentType>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ExcludeInfoTypes {
+    #[prost(message, repeated, tag = "1")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ExclusionRule {
+    #[prost(enumeration = "MatchingType", tag = "4")]
+    pub matching_type: i32,
+    #[prost(oneof = "exclusion_rule::Type", tags = "1, 2, 3, 5, 6")]
+    pub r#type: ::core::option::Option<exclusion_rule::Type>,
+}
+
+/// Nested message and enum types in `ExclusionRule`.
+pub mod exclusion_rule {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        Dictionary(super::CustomInfoTypeDictionary),
+        #[prost(message, tag = "2")]
+        Regex(super::CustomInfoTypeRegex),
+        #[prost(message, tag = "3")]
+        ExcludeInfoTypes(super::ExcludeInfoTypes),
+        #[prost(message, tag = "5")]
+        ExcludeByHotword(super::ExcludeByHotword),
+        #[prost(message, tag = "6")]
+        ExcludeByImageFindings(super::ExcludeByImageFindings),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct FieldId {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct FieldTransformation {
+    #[prost(message, repeated, tag = "1")]
+    pub fields: ::prost::alloc::vec::Vec<FieldId>,
+    #[prost(message, optional, tag = "3")]
+    pub condition: ::core::option::Option<RecordCondition>,
+    #[prost(oneof = "field_transformation::Transformation", tags = "4, 5")]
+    pub transformation: ::core::option::Option<field_transformation::Transformation>,
+}
+
+/// Nested message and enum types in `FieldTransformation`.
+pub mod field_transformation {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Transformation {
+        #[prost(message, tag = "4")]
+        PrimitiveTransformation(super::PrimitiveTransformation),
+        #[prost(message, tag = "5")]
+        InfoTypeTransformations(super::InfoTypeTransformations),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct FixedSizeBucketingConfig {
+    #[prost(message, optional, tag = "1")]
+    pub lower_bound: ::core::option::Option<Value>,
+    #[prost(message, optional, tag = "2")]
+    pub upper_bound: ::core::option::Option<Value>,
+    #[prost(double, tag = "3")]
+    pub bucket_size: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct FullyInside {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct HybridOptions {
+    #[prost(string, tag = "1")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub required_finding_label_keys: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "3")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "4")]
+    pub table_options: ::core::option::Option<TableOptions>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ImageContainmentType {
+    #[prost(oneof = "image_containment_type::Type", tags = "1, 2, 3")]
+    pub r#type: ::core::option::Option<image_containment_type::Type>,
+}
+
+/// Nested message and enum types in `ImageContainmentType`.
+pub mod image_containment_type {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        Encloses(super::Encloses),
+        #[prost(message, tag = "2")]
+        FullyInside(super::FullyInside),
+        #[prost(message, tag = "3")]
+        Overlaps(super::Overlap),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ImageTransformations {
+    #[prost(message, repeated, tag = "2")]
+    pub transforms: ::prost::alloc::vec::Vec<ImageTransformationsImageTransformation>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ImageTransformationsImageTransformation {
+    #[prost(message, optional, tag = "3")]
+    pub redaction_color: ::core::option::Option<Color>,
+    #[prost(
+        oneof = "image_transformations_image_transformation::Target",
+        tags = "4, 5, 6"
+    )]
+    pub target: ::core::option::Option<
+        image_transformations_image_transformation::Target,
+    >,
+}
+
+/// Nested message and enum types in `ImageTransformationsImageTransformation`.
+pub mod image_transformations_image_transformation {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Target {
+        #[prost(message, tag = "4")]
+        SelectedInfoTypes(
+            super::ImageTransformationsImageTransformationSelectedInfoTypes,
+        ),
+        #[prost(message, tag = "5")]
+        AllInfoTypes(super::ImageTransformationsImageTransformationAllInfoTypes),
+        #[prost(message, tag = "6")]
+        AllText(super::ImageTransformationsImageTransformationAllText),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ImageTransformationsImageTransformationAllInfoTypes {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ImageTransformationsImageTransformationAllText {}
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ImageTransformationsImageTransformationSelectedInfoTypes {
+    #[prost(message, repeated, tag = "5")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InfoType {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub version: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub sensitivity_score: ::core::option::Option<SensitivityScore>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InfoTypeTransformations {
+    #[prost(message, repeated, tag = "1")]
+    pub transformations: ::prost::alloc::vec::Vec<
+        InfoTypeTransformationsInfoTypeTransformation,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InfoTypeTransformationsInfoTypeTransformation {
+    #[prost(message, repeated, tag = "1")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+    #[prost(message, optional, tag = "2")]
+    pub primitive_transformation: ::core::option::Option<PrimitiveTransformation>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InspectConfig {
+    #[prost(message, repeated, tag = "1")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+    #[prost(enumeration = "Likelihood", tag = "2")]
+    pub min_likelihood: i32,
+    #[prost(message, optional, tag = "3")]
+    pub limits: ::core::option::Option<InspectConfigFindingLimits>,
+    #[prost(bool, tag = "4")]
+    pub include_quote: bool,
+    #[prost(bool, tag = "5")]
+    pub exclude_info_types: bool,
+    #[prost(message, repeated, tag = "6")]
+    pub custom_info_types: ::prost::alloc::vec::Vec<CustomInfoType>,
+    #[prost(enumeration = "ContentOption", repeated, tag = "8")]
+    pub content_options: ::prost::alloc::vec::Vec<i32>,
+    #[prost(message, repeated, tag = "10")]
+    pub rule_set: ::prost::alloc::vec::Vec<InspectionRuleSet>,
+    #[prost(message, repeated, tag = "11")]
+    pub min_likelihood_per_info_type: ::prost::alloc::vec::Vec<
+        InspectConfigInfoTypeLikelihood,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InspectConfigFindingLimits {
+    #[prost(int32, tag = "1")]
+    pub max_findings_per_item: i32,
+    #[prost(int32, tag = "2")]
+    pub max_findings_per_request: i32,
+    #[prost(message, repeated, tag = "3")]
+    pub max_findings_per_info_type: ::prost::alloc::vec::Vec<
+        InspectConfigFindingLimitsInfoTypeLimit,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InspectConfigFindingLimitsInfoTypeLimit {
+    #[prost(message, optional, tag = "1")]
+    pub info_type: ::core::option::Option<InfoType>,
+    #[prost(int32, tag = "2")]
+    pub max_findings: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InspectConfigInfoTypeLikelihood {
+    #[prost(message, optional, tag = "1")]
+    pub info_type: ::core::option::Option<InfoType>,
+    #[prost(enumeration = "Likelihood", tag = "2")]
+    pub min_likelihood: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InspectJobConfig {
+    #[prost(message, optional, tag = "1")]
+    pub storage_config: ::core::option::Option<StorageConfig>,
+    #[prost(message, optional, tag = "2")]
+    pub inspect_config: ::core::option::Option<InspectConfig>,
+    #[prost(string, tag = "3")]
+    pub inspect_template_name: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "4")]
+    pub actions: ::prost::alloc::vec::Vec<Action>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InspectTemplate {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "6")]
+    pub inspect_config: ::core::option::Option<InspectConfig>,
+    #[prost(string, tag = "500000000")]
+    pub location_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InspectionRule {
+    #[prost(oneof = "inspection_rule::Type", tags = "1, 2, 3")]
+    pub r#type: ::core::option::Option<inspection_rule::Type>,
+}
+
+/// Nested message and enum types in `InspectionRule`.
+pub mod inspection_rule {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        HotwordRule(super::CustomInfoTypeDetectionRuleHotwordRule),
+        #[prost(message, tag = "2")]
+        ExclusionRule(super::ExclusionRule),
+        #[prost(message, tag = "3")]
+        AdjustmentRule(super::AdjustmentRule),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InspectionRuleSet {
+    #[prost(message, repeated, tag = "1")]
+    pub info_types: ::prost::alloc::vec::Vec<InfoType>,
+    #[prost(message, repeated, tag = "2")]
+    pub rules: ::prost::alloc::vec::Vec<InspectionRule>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct JobTrigger {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "5")]
+    pub triggers: ::prost::alloc::vec::Vec<JobTriggerTrigger>,
+    #[prost(message, repeated, tag = "6")]
+    pub errors: ::prost::alloc::vec::Vec<Error>,
+    #[prost(message, optional, tag = "7")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "8")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "9")]
+    pub last_run_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(enumeration = "JobTriggerStatus", tag = "10")]
+    pub status: i32,
+    #[prost(string, tag = "500000000")]
+    pub location_id: ::prost::alloc::string::String,
+    #[prost(oneof = "job_trigger::Job", tags = "4")]
+    pub job: ::core::option::Option<job_trigger::Job>,
+}
+
+/// Nested message and enum types in `JobTrigger`.
+pub mod job_trigger {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Job {
+        #[prost(message, tag = "4")]
+        InspectJob(super::InspectJobConfig),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct JobTriggerTrigger {
+    #[prost(oneof = "job_trigger_trigger::Trigger", tags = "1, 2")]
+    pub trigger: ::core::option::Option<job_trigger_trigger::Trigger>,
+}
+
+/// Nested message and enum types in `JobTriggerTrigger`.
+pub mod job_trigger_trigger {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Trigger {
+        #[prost(message, tag = "1")]
+        Schedule(super::Schedule),
+        #[prost(message, tag = "2")]
+        Manual(super::Manual),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct KindExpression {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct KmsWrappedCryptoKey {
+    #[prost(bytes = "vec", tag = "1")]
+    pub wrapped_key: ::prost::alloc::vec::Vec<u8>,
+    #[prost(string, tag = "2")]
+    pub crypto_key_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Manual {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct OutputStorageConfig {
+    #[prost(enumeration = "OutputStorageConfigOutputSchema", tag = "3")]
+    pub output_schema: i32,
+    #[prost(oneof = "output_storage_config::Type", tags = "1, 5")]
+    pub r#type: ::core::option::Option<output_storage_config::Type>,
+}
+
+/// Nested message and enum types in `OutputStorageConfig`.
+pub mod output_storage_config {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        Table(super::BigQueryTable),
+        #[prost(message, tag = "5")]
+        StoragePath(super::CloudStoragePath),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Overlap {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PartitionId {
+    #[prost(string, tag = "2")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub namespace_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PrimitiveTransformation {
+    #[prost(
+        oneof = "primitive_transformation::Transformation",
+        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13"
+    )]
+    pub transformation: ::core::option::Option<primitive_transformation::Transformation>,
+}
+
+/// Nested message and enum types in `PrimitiveTransformation`.
+pub mod primitive_transformation {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Transformation {
+        #[prost(message, tag = "1")]
+        ReplaceConfig(super::ReplaceValueConfig),
+        #[prost(message, tag = "2")]
+        RedactConfig(super::RedactConfig),
+        #[prost(message, tag = "3")]
+        CharacterMaskConfig(super::CharacterMaskConfig),
+        #[prost(message, tag = "4")]
+        CryptoReplaceFfxFpeConfig(super::CryptoReplaceFfxFpeConfig),
+        #[prost(message, tag = "5")]
+        FixedSizeBucketingConfig(super::FixedSizeBucketingConfig),
+        #[prost(message, tag = "6")]
+        BucketingConfig(super::BucketingConfig),
+        #[prost(message, tag = "7")]
+        ReplaceWithInfoTypeConfig(super::ReplaceWithInfoTypeConfig),
+        #[prost(message, tag = "8")]
+        TimePartConfig(super::TimePartConfig),
+        #[prost(message, tag = "9")]
+        CryptoHashConfig(super::CryptoHashConfig),
+        #[prost(message, tag = "11")]
+        DateShiftConfig(super::DateShiftConfig),
+        #[prost(message, tag = "12")]
+        CryptoDeterministicConfig(super::CryptoDeterministicConfig),
+        #[prost(message, tag = "13")]
+        ReplaceDictionaryConfig(super::ReplaceDictionaryConfig),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RecordCondition {
+    #[prost(message, optional, tag = "3")]
+    pub expressions: ::core::option::Option<RecordConditionExpressions>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RecordConditionCondition {
+    #[prost(message, optional, tag = "1")]
+    pub field: ::core::option::Option<FieldId>,
+    #[prost(enumeration = "RelationalOperator", tag = "3")]
+    pub operator: i32,
+    #[prost(message, optional, tag = "4")]
+    pub value: ::core::option::Option<Value>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RecordConditionConditions {
+    #[prost(message, repeated, tag = "1")]
+    pub conditions: ::prost::alloc::vec::Vec<RecordConditionCondition>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RecordConditionExpressions {
+    #[prost(enumeration = "RecordConditionExpressionsLogicalOperator", tag = "1")]
+    pub logical_operator: i32,
+    #[prost(oneof = "record_condition_expressions::Type", tags = "3")]
+    pub r#type: ::core::option::Option<record_condition_expressions::Type>,
+}
+
+/// Nested message and enum types in `RecordConditionExpressions`.
+pub mod record_condition_expressions {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "3")]
+        Conditions(super::RecordConditionConditions),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RecordSuppression {
+    #[prost(message, optional, tag = "1")]
+    pub condition: ::core::option::Option<RecordCondition>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RecordTransformations {
+    #[prost(message, repeated, tag = "1")]
+    pub field_transformations: ::prost::alloc::vec::Vec<FieldTransformation>,
+    #[prost(message, repeated, tag = "2")]
+    pub record_suppressions: ::prost::alloc::vec::Vec<RecordSuppression>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RedactConfig {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReplaceDictionaryConfig {
+    #[prost(oneof = "replace_dictionary_config::Type", tags = "1")]
+    pub r#type: ::core::option::Option<replace_dictionary_config::Type>,
+}
+
+/// Nested message and enum types in `ReplaceDictionaryConfig`.
+pub mod replace_dictionary_config {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        WordList(super::CustomInfoTypeDictionaryWordList),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReplaceValueConfig {
+    #[prost(message, optional, tag = "1")]
+    pub new_value: ::core::option::Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReplaceWithInfoTypeConfig {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Schedule {
+    #[prost(oneof = "schedule::Option", tags = "1")]
+    pub option: ::core::option::Option<schedule::Option>,
+}
+
+/// Nested message and enum types in `Schedule`.
+pub mod schedule {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Option {
+        #[prost(message, tag = "1")]
+        RecurrencePeriodDuration(::prost_types::Duration),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SecretManagerCredential {
     #[prost(string, tag = "1")]
     pub username: ::prost::alloc::string::String,
     #[prost(string, tag = "2")]
     pub password_secret_version_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SensitivityScore {
+    #[prost(enumeration = "SensitivityScoreSensitivityScoreLevel", tag = "1")]
+    pub score: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct StorageConfig {
+    #[prost(message, optional, tag = "6")]
+    pub timespan_config: ::core::option::Option<StorageConfigTimespanConfig>,
+    #[prost(oneof = "storage_config::Type", tags = "2, 3, 4, 9")]
+    pub r#type: ::core::option::Option<storage_config::Type>,
+}
+
+/// Nested message and enum types in `StorageConfig`.
+pub mod storage_config {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "2")]
+        DatastoreOptions(super::DatastoreOptions),
+        #[prost(message, tag = "3")]
+        CloudStorageOptions(super::CloudStorageOptions),
+        #[prost(message, tag = "4")]
+        BigQueryOptions(super::BigQueryOptions),
+        #[prost(message, tag = "9")]
+        HybridOptions(super::HybridOptions),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StorageConfigTimespanConfig {
+    #[prost(message, optional, tag = "1")]
+    pub start_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "2")]
+    pub end_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub timestamp_field: ::core::option::Option<FieldId>,
+    #[prost(bool, tag = "4")]
+    pub enable_auto_population_of_timespan_config: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StoredType {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TableOptions {
+    #[prost(message, repeated, tag = "1")]
+    pub identifying_fields: ::prost::alloc::vec::Vec<FieldId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TimePartConfig {
+    #[prost(enumeration = "TimePartConfigTimePart", tag = "1")]
+    pub part_to_extract: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TransformationConfig {
+    #[prost(string, tag = "1")]
+    pub deidentify_template: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub structured_deidentify_template: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub image_redact_template: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TransformationDetailsStorageConfig {
+    #[prost(oneof = "transformation_details_storage_config::Type", tags = "1")]
+    pub r#type: ::core::option::Option<transformation_details_storage_config::Type>,
+}
+
+/// Nested message and enum types in `TransformationDetailsStorageConfig`.
+pub mod transformation_details_storage_config {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        Table(super::BigQueryTable),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TransformationErrorHandling {
+    #[prost(oneof = "transformation_error_handling::Mode", tags = "1, 2")]
+    pub mode: ::core::option::Option<transformation_error_handling::Mode>,
+}
+
+/// Nested message and enum types in `TransformationErrorHandling`.
+pub mod transformation_error_handling {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Mode {
+        #[prost(message, tag = "1")]
+        ThrowError(super::TransformationErrorHandlingThrowError),
+        #[prost(message, tag = "2")]
+        LeaveUntransformed(super::TransformationErrorHandlingLeaveUntransformed),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TransformationErrorHandlingLeaveUntransformed {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TransformationErrorHandlingThrowError {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TransientCryptoKey {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UnwrappedCryptoKey {
+    #[prost(bytes = "vec", tag = "1")]
+    pub key: ::prost::alloc::vec::Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Value {
+    #[prost(oneof = "value::Type", tags = "1, 2, 3, 4, 5, 6, 7, 8")]
+    pub r#type: ::core::option::Option<value::Type>,
+}
+
+/// Nested message and enum types in `Value`.
+pub mod value {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(int64, tag = "1")]
+        IntegerValue(i64),
+        #[prost(double, tag = "2")]
+        FloatValue(f64),
+        #[prost(string, tag = "3")]
+        StringValue(::prost::alloc::string::String),
+        #[prost(bool, tag = "4")]
+        BooleanValue(bool),
+        #[prost(message, tag = "5")]
+        TimestampValue(::prost_types::Timestamp),
+        #[prost(message, tag = "6")]
+        TimeValue(super::TypeTimeOfDay),
+        #[prost(message, tag = "7")]
+        DateValue(super::TypeDate),
+        #[prost(enumeration = "super::TypeDayOfWeek", tag = "8")]
+        DayOfWeekValue(i32),
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -91,6 +1276,101 @@ pub struct RpcStatus {
     pub message: ::prost::alloc::string::String,
     #[prost(message, repeated, tag = "3")]
     pub details: ::prost::alloc::vec::Vec<ProtobufAny>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeDate {
+    #[prost(int32, tag = "1")]
+    pub year: i32,
+    #[prost(int32, tag = "2")]
+    pub month: i32,
+    #[prost(int32, tag = "3")]
+    pub day: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TypeTimeOfDay {
+    #[prost(int32, tag = "1")]
+    pub hours: i32,
+    #[prost(int32, tag = "2")]
+    pub minutes: i32,
+    #[prost(int32, tag = "3")]
+    pub seconds: i32,
+    #[prost(int32, tag = "4")]
+    pub nanos: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum BigQueryOptionsSampleMethod {
+    SampleMethodUnspecified = 0,
+    Top = 1,
+    RandomStart = 2,
+}
+
+impl BigQueryOptionsSampleMethod {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::SampleMethodUnspecified => "SAMPLE_METHOD_UNSPECIFIED",
+            Self::Top => "TOP",
+            Self::RandomStart => "RANDOM_START",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SAMPLE_METHOD_UNSPECIFIED" => Some(Self::SampleMethodUnspecified),
+            "TOP" => Some(Self::Top),
+            "RANDOM_START" => Some(Self::RandomStart),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum CharsToIgnoreCommonCharsToIgnore {
+    CommonCharsToIgnoreUnspecified = 0,
+    Numeric = 1,
+    AlphaUpperCase = 2,
+    AlphaLowerCase = 3,
+    Punctuation = 4,
+    Whitespace = 5,
+}
+
+impl CharsToIgnoreCommonCharsToIgnore {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::CommonCharsToIgnoreUnspecified => "COMMON_CHARS_TO_IGNORE_UNSPECIFIED",
+            Self::Numeric => "NUMERIC",
+            Self::AlphaUpperCase => "ALPHA_UPPER_CASE",
+            Self::AlphaLowerCase => "ALPHA_LOWER_CASE",
+            Self::Punctuation => "PUNCTUATION",
+            Self::Whitespace => "WHITESPACE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "COMMON_CHARS_TO_IGNORE_UNSPECIFIED" => {
+                Some(Self::CommonCharsToIgnoreUnspecified)
+            }
+            "NUMERIC" => Some(Self::Numeric),
+            "ALPHA_UPPER_CASE" => Some(Self::AlphaUpperCase),
+            "ALPHA_LOWER_CASE" => Some(Self::AlphaLowerCase),
+            "PUNCTUATION" => Some(Self::Punctuation),
+            "WHITESPACE" => Some(Self::Whitespace),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -119,6 +1399,37 @@ impl CloudSqlPropertiesDatabaseEngine {
             "DATABASE_ENGINE_UNKNOWN" => Some(Self::DatabaseEngineUnknown),
             "DATABASE_ENGINE_MYSQL" => Some(Self::DatabaseEngineMysql),
             "DATABASE_ENGINE_POSTGRES" => Some(Self::DatabaseEnginePostgres),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum CloudStorageOptionsSampleMethod {
+    SampleMethodUnspecified = 0,
+    Top = 1,
+    RandomStart = 2,
+}
+
+impl CloudStorageOptionsSampleMethod {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::SampleMethodUnspecified => "SAMPLE_METHOD_UNSPECIFIED",
+            Self::Top => "TOP",
+            Self::RandomStart => "RANDOM_START",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SAMPLE_METHOD_UNSPECIFIED" => Some(Self::SampleMethodUnspecified),
+            "TOP" => Some(Self::Top),
+            "RANDOM_START" => Some(Self::RandomStart),
             _ => None,
         }
     }
@@ -160,6 +1471,106 @@ impl ConnectionState {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum ContentOption {
+    ContentUnspecified = 0,
+    ContentText = 1,
+    ContentImage = 2,
+}
+
+impl ContentOption {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ContentUnspecified => "CONTENT_UNSPECIFIED",
+            Self::ContentText => "CONTENT_TEXT",
+            Self::ContentImage => "CONTENT_IMAGE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CONTENT_UNSPECIFIED" => Some(Self::ContentUnspecified),
+            "CONTENT_TEXT" => Some(Self::ContentText),
+            "CONTENT_IMAGE" => Some(Self::ContentImage),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum CryptoReplaceFfxFpeConfigFfxCommonNativeAlphabet {
+    FfxCommonNativeAlphabetUnspecified = 0,
+    Numeric = 1,
+    Hexadecimal = 2,
+    UpperCaseAlphaNumeric = 3,
+    AlphaNumeric = 4,
+}
+
+impl CryptoReplaceFfxFpeConfigFfxCommonNativeAlphabet {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::FfxCommonNativeAlphabetUnspecified => {
+                "FFX_COMMON_NATIVE_ALPHABET_UNSPECIFIED"
+            }
+            Self::Numeric => "NUMERIC",
+            Self::Hexadecimal => "HEXADECIMAL",
+            Self::UpperCaseAlphaNumeric => "UPPER_CASE_ALPHA_NUMERIC",
+            Self::AlphaNumeric => "ALPHA_NUMERIC",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "FFX_COMMON_NATIVE_ALPHABET_UNSPECIFIED" => {
+                Some(Self::FfxCommonNativeAlphabetUnspecified)
+            }
+            "NUMERIC" => Some(Self::Numeric),
+            "HEXADECIMAL" => Some(Self::Hexadecimal),
+            "UPPER_CASE_ALPHA_NUMERIC" => Some(Self::UpperCaseAlphaNumeric),
+            "ALPHA_NUMERIC" => Some(Self::AlphaNumeric),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum CustomInfoTypeExclusionType {
+    ExclusionTypeUnspecified = 0,
+    ExclusionTypeExclude = 1,
+}
+
+impl CustomInfoTypeExclusionType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ExclusionTypeUnspecified => "EXCLUSION_TYPE_UNSPECIFIED",
+            Self::ExclusionTypeExclude => "EXCLUSION_TYPE_EXCLUDE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "EXCLUSION_TYPE_UNSPECIFIED" => Some(Self::ExclusionTypeUnspecified),
+            "EXCLUSION_TYPE_EXCLUDE" => Some(Self::ExclusionTypeExclude),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum ErrorErrorExtraInfo {
     ErrorInfoUnspecified = 0,
     ImageScanUnavailableInRegion = 1,
@@ -186,6 +1597,414 @@ impl ErrorErrorExtraInfo {
                 Some(Self::ImageScanUnavailableInRegion)
             }
             "FILE_STORE_CLUSTER_UNSUPPORTED" => Some(Self::FileStoreClusterUnsupported),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum FileType {
+    FileTypeUnspecified = 0,
+    BinaryFile = 1,
+    TextFile = 2,
+    Image = 3,
+    Word = 5,
+    Pdf = 6,
+    Avro = 7,
+    Csv = 8,
+    Tsv = 9,
+    Powerpoint = 11,
+    Excel = 12,
+}
+
+impl FileType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::FileTypeUnspecified => "FILE_TYPE_UNSPECIFIED",
+            Self::BinaryFile => "BINARY_FILE",
+            Self::TextFile => "TEXT_FILE",
+            Self::Image => "IMAGE",
+            Self::Word => "WORD",
+            Self::Pdf => "PDF",
+            Self::Avro => "AVRO",
+            Self::Csv => "CSV",
+            Self::Tsv => "TSV",
+            Self::Powerpoint => "POWERPOINT",
+            Self::Excel => "EXCEL",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "FILE_TYPE_UNSPECIFIED" => Some(Self::FileTypeUnspecified),
+            "BINARY_FILE" => Some(Self::BinaryFile),
+            "TEXT_FILE" => Some(Self::TextFile),
+            "IMAGE" => Some(Self::Image),
+            "WORD" => Some(Self::Word),
+            "PDF" => Some(Self::Pdf),
+            "AVRO" => Some(Self::Avro),
+            "CSV" => Some(Self::Csv),
+            "TSV" => Some(Self::Tsv),
+            "POWERPOINT" => Some(Self::Powerpoint),
+            "EXCEL" => Some(Self::Excel),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum JobTriggerStatus {
+    StatusUnspecified = 0,
+    Healthy = 1,
+    Paused = 2,
+    Cancelled = 3,
+}
+
+impl JobTriggerStatus {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StatusUnspecified => "STATUS_UNSPECIFIED",
+            Self::Healthy => "HEALTHY",
+            Self::Paused => "PAUSED",
+            Self::Cancelled => "CANCELLED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATUS_UNSPECIFIED" => Some(Self::StatusUnspecified),
+            "HEALTHY" => Some(Self::Healthy),
+            "PAUSED" => Some(Self::Paused),
+            "CANCELLED" => Some(Self::Cancelled),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum Likelihood {
+    LikelihoodUnspecified = 0,
+    VeryUnlikely = 1,
+    Unlikely = 2,
+    Possible = 3,
+    Likely = 4,
+    VeryLikely = 5,
+}
+
+impl Likelihood {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::LikelihoodUnspecified => "LIKELIHOOD_UNSPECIFIED",
+            Self::VeryUnlikely => "VERY_UNLIKELY",
+            Self::Unlikely => "UNLIKELY",
+            Self::Possible => "POSSIBLE",
+            Self::Likely => "LIKELY",
+            Self::VeryLikely => "VERY_LIKELY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "LIKELIHOOD_UNSPECIFIED" => Some(Self::LikelihoodUnspecified),
+            "VERY_UNLIKELY" => Some(Self::VeryUnlikely),
+            "UNLIKELY" => Some(Self::Unlikely),
+            "POSSIBLE" => Some(Self::Possible),
+            "LIKELY" => Some(Self::Likely),
+            "VERY_LIKELY" => Some(Self::VeryLikely),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum MatchingType {
+    MatchingTypeUnspecified = 0,
+    MatchingTypeFullMatch = 1,
+    MatchingTypePartialMatch = 2,
+    MatchingTypeInverseMatch = 3,
+    MatchingTypeRuleSpecific = 4,
+}
+
+impl MatchingType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::MatchingTypeUnspecified => "MATCHING_TYPE_UNSPECIFIED",
+            Self::MatchingTypeFullMatch => "MATCHING_TYPE_FULL_MATCH",
+            Self::MatchingTypePartialMatch => "MATCHING_TYPE_PARTIAL_MATCH",
+            Self::MatchingTypeInverseMatch => "MATCHING_TYPE_INVERSE_MATCH",
+            Self::MatchingTypeRuleSpecific => "MATCHING_TYPE_RULE_SPECIFIC",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "MATCHING_TYPE_UNSPECIFIED" => Some(Self::MatchingTypeUnspecified),
+            "MATCHING_TYPE_FULL_MATCH" => Some(Self::MatchingTypeFullMatch),
+            "MATCHING_TYPE_PARTIAL_MATCH" => Some(Self::MatchingTypePartialMatch),
+            "MATCHING_TYPE_INVERSE_MATCH" => Some(Self::MatchingTypeInverseMatch),
+            "MATCHING_TYPE_RULE_SPECIFIC" => Some(Self::MatchingTypeRuleSpecific),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum OutputStorageConfigOutputSchema {
+    OutputSchemaUnspecified = 0,
+    BasicColumns = 1,
+    GcsColumns = 2,
+    DatastoreColumns = 3,
+    BigQueryColumns = 4,
+    AllColumns = 5,
+}
+
+impl OutputStorageConfigOutputSchema {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::OutputSchemaUnspecified => "OUTPUT_SCHEMA_UNSPECIFIED",
+            Self::BasicColumns => "BASIC_COLUMNS",
+            Self::GcsColumns => "GCS_COLUMNS",
+            Self::DatastoreColumns => "DATASTORE_COLUMNS",
+            Self::BigQueryColumns => "BIG_QUERY_COLUMNS",
+            Self::AllColumns => "ALL_COLUMNS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "OUTPUT_SCHEMA_UNSPECIFIED" => Some(Self::OutputSchemaUnspecified),
+            "BASIC_COLUMNS" => Some(Self::BasicColumns),
+            "GCS_COLUMNS" => Some(Self::GcsColumns),
+            "DATASTORE_COLUMNS" => Some(Self::DatastoreColumns),
+            "BIG_QUERY_COLUMNS" => Some(Self::BigQueryColumns),
+            "ALL_COLUMNS" => Some(Self::AllColumns),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum RecordConditionExpressionsLogicalOperator {
+    LogicalOperatorUnspecified = 0,
+    And = 1,
+}
+
+impl RecordConditionExpressionsLogicalOperator {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::LogicalOperatorUnspecified => "LOGICAL_OPERATOR_UNSPECIFIED",
+            Self::And => "AND",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "LOGICAL_OPERATOR_UNSPECIFIED" => Some(Self::LogicalOperatorUnspecified),
+            "AND" => Some(Self::And),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum RelationalOperator {
+    RelationalOperatorUnspecified = 0,
+    EqualTo = 1,
+    NotEqualTo = 2,
+    GreaterThan = 3,
+    LessThan = 4,
+    GreaterThanOrEquals = 5,
+    LessThanOrEquals = 6,
+    Exists = 7,
+}
+
+impl RelationalOperator {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::RelationalOperatorUnspecified => "RELATIONAL_OPERATOR_UNSPECIFIED",
+            Self::EqualTo => "EQUAL_TO",
+            Self::NotEqualTo => "NOT_EQUAL_TO",
+            Self::GreaterThan => "GREATER_THAN",
+            Self::LessThan => "LESS_THAN",
+            Self::GreaterThanOrEquals => "GREATER_THAN_OR_EQUALS",
+            Self::LessThanOrEquals => "LESS_THAN_OR_EQUALS",
+            Self::Exists => "EXISTS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "RELATIONAL_OPERATOR_UNSPECIFIED" => {
+                Some(Self::RelationalOperatorUnspecified)
+            }
+            "EQUAL_TO" => Some(Self::EqualTo),
+            "NOT_EQUAL_TO" => Some(Self::NotEqualTo),
+            "GREATER_THAN" => Some(Self::GreaterThan),
+            "LESS_THAN" => Some(Self::LessThan),
+            "GREATER_THAN_OR_EQUALS" => Some(Self::GreaterThanOrEquals),
+            "LESS_THAN_OR_EQUALS" => Some(Self::LessThanOrEquals),
+            "EXISTS" => Some(Self::Exists),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SensitivityScoreSensitivityScoreLevel {
+    SensitivityScoreUnspecified = 0,
+    SensitivityLow = 10,
+    SensitivityUnknown = 12,
+    SensitivityModerate = 20,
+    SensitivityHigh = 30,
+}
+
+impl SensitivityScoreSensitivityScoreLevel {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::SensitivityScoreUnspecified => "SENSITIVITY_SCORE_UNSPECIFIED",
+            Self::SensitivityLow => "SENSITIVITY_LOW",
+            Self::SensitivityUnknown => "SENSITIVITY_UNKNOWN",
+            Self::SensitivityModerate => "SENSITIVITY_MODERATE",
+            Self::SensitivityHigh => "SENSITIVITY_HIGH",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SENSITIVITY_SCORE_UNSPECIFIED" => Some(Self::SensitivityScoreUnspecified),
+            "SENSITIVITY_LOW" => Some(Self::SensitivityLow),
+            "SENSITIVITY_UNKNOWN" => Some(Self::SensitivityUnknown),
+            "SENSITIVITY_MODERATE" => Some(Self::SensitivityModerate),
+            "SENSITIVITY_HIGH" => Some(Self::SensitivityHigh),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TimePartConfigTimePart {
+    TimePartUnspecified = 0,
+    Year = 1,
+    Month = 2,
+    DayOfMonth = 3,
+    DayOfWeek = 4,
+    WeekOfYear = 5,
+    HourOfDay = 6,
+}
+
+impl TimePartConfigTimePart {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TimePartUnspecified => "TIME_PART_UNSPECIFIED",
+            Self::Year => "YEAR",
+            Self::Month => "MONTH",
+            Self::DayOfMonth => "DAY_OF_MONTH",
+            Self::DayOfWeek => "DAY_OF_WEEK",
+            Self::WeekOfYear => "WEEK_OF_YEAR",
+            Self::HourOfDay => "HOUR_OF_DAY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TIME_PART_UNSPECIFIED" => Some(Self::TimePartUnspecified),
+            "YEAR" => Some(Self::Year),
+            "MONTH" => Some(Self::Month),
+            "DAY_OF_MONTH" => Some(Self::DayOfMonth),
+            "DAY_OF_WEEK" => Some(Self::DayOfWeek),
+            "WEEK_OF_YEAR" => Some(Self::WeekOfYear),
+            "HOUR_OF_DAY" => Some(Self::HourOfDay),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TypeDayOfWeek {
+    DayOfWeekUnspecified = 0,
+    Monday = 1,
+    Tuesday = 2,
+    Wednesday = 3,
+    Thursday = 4,
+    Friday = 5,
+    Saturday = 6,
+    Sunday = 7,
+}
+
+impl TypeDayOfWeek {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::DayOfWeekUnspecified => "DAY_OF_WEEK_UNSPECIFIED",
+            Self::Monday => "MONDAY",
+            Self::Tuesday => "TUESDAY",
+            Self::Wednesday => "WEDNESDAY",
+            Self::Thursday => "THURSDAY",
+            Self::Friday => "FRIDAY",
+            Self::Saturday => "SATURDAY",
+            Self::Sunday => "SUNDAY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "DAY_OF_WEEK_UNSPECIFIED" => Some(Self::DayOfWeekUnspecified),
+            "MONDAY" => Some(Self::Monday),
+            "TUESDAY" => Some(Self::Tuesday),
+            "WEDNESDAY" => Some(Self::Wednesday),
+            "THURSDAY" => Some(Self::Thursday),
+            "FRIDAY" => Some(Self::Friday),
+            "SATURDAY" => Some(Self::Saturday),
+            "SUNDAY" => Some(Self::Sunday),
             _ => None,
         }
     }

@@ -13,4 +13,6 @@ pub mod google_api_source;
 
 pub mod google_channel_config;
 
+pub mod trigger;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -70,6 +70,41 @@ pub struct ChannelConnection {
     >,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CloudRun {
+    #[prost(string, tag = "1")]
+    pub service: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub path: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub region: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Destination {
+    #[prost(message, optional, tag = "6")]
+    pub network_config: ::core::option::Option<NetworkConfig>,
+    #[prost(oneof = "destination::Descriptor", tags = "1, 2, 3, 4, 5")]
+    pub descriptor: ::core::option::Option<destination::Descriptor>,
+}
+
+/// Nested message and enum types in `Destination`.
+pub mod destination {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Descriptor {
+        #[prost(message, tag = "1")]
+        CloudRun(super::CloudRun),
+        #[prost(string, tag = "2")]
+        CloudFunction(::prost::alloc::string::String),
+        #[prost(message, tag = "3")]
+        Gke(super::Gke),
+        #[prost(string, tag = "4")]
+        Workflow(::prost::alloc::string::String),
+        #[prost(message, tag = "5")]
+        HttpEndpoint(super::HttpEndpoint),
+    }
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Enrollment {
     #[prost(string, tag = "1")]
@@ -100,6 +135,30 @@ pub struct Enrollment {
     pub message_bus: ::prost::alloc::string::String,
     #[prost(string, tag = "11")]
     pub destination: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct EventFilter {
+    #[prost(string, tag = "1")]
+    pub attribute: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub value: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub operator: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Gke {
+    #[prost(string, tag = "1")]
+    pub cluster: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub namespace: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub service: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub path: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -176,10 +235,99 @@ pub struct GoogleChannelConfig {
     >,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct HttpEndpoint {
+    #[prost(string, tag = "1")]
+    pub uri: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct LoggingConfig {
     #[prost(enumeration = "LoggingConfigLogSeverity", tag = "1")]
     pub log_severity: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct NetworkConfig {
+    #[prost(string, tag = "1")]
+    pub network_attachment: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Pubsub {
+    #[prost(string, tag = "1")]
+    pub topic: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub subscription: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StateCondition {
+    #[prost(enumeration = "RpcCode", tag = "1")]
+    pub code: i32,
+    #[prost(string, tag = "2")]
+    pub message: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Transport {
+    #[prost(oneof = "transport::Intermediary", tags = "1")]
+    pub intermediary: ::core::option::Option<transport::Intermediary>,
+}
+
+/// Nested message and enum types in `Transport`.
+pub mod transport {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Intermediary {
+        #[prost(message, tag = "1")]
+        Pubsub(super::Pubsub),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Trigger {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "5")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "6")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, repeated, tag = "8")]
+    pub event_filters: ::prost::alloc::vec::Vec<EventFilter>,
+    #[prost(string, tag = "9")]
+    pub service_account: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "10")]
+    pub destination: ::core::option::Option<Destination>,
+    #[prost(message, optional, tag = "11")]
+    pub transport: ::core::option::Option<Transport>,
+    #[prost(btree_map = "string, string", tag = "12")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "13")]
+    pub channel: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, message", tag = "15")]
+    pub conditions: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        StateCondition,
+    >,
+    #[prost(string, tag = "16")]
+    pub event_data_content_type: ::prost::alloc::string::String,
+    #[prost(bool, tag = "19")]
+    pub satisfies_pzs: bool,
+    #[prost(message, optional, tag = "20")]
+    pub retry_policy: ::core::option::Option<TriggerRetryPolicy>,
+    #[prost(string, tag = "99")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TriggerRetryPolicy {
+    #[prost(int32, tag = "1")]
+    pub max_attempts: i32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -263,6 +411,79 @@ impl LoggingConfigLogSeverity {
             "CRITICAL" => Some(Self::Critical),
             "ALERT" => Some(Self::Alert),
             "EMERGENCY" => Some(Self::Emergency),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum RpcCode {
+    Ok = 0,
+    Cancelled = 1,
+    Unknown = 2,
+    InvalidArgument = 3,
+    DeadlineExceeded = 4,
+    NotFound = 5,
+    AlreadyExists = 6,
+    PermissionDenied = 7,
+    Unauthenticated = 16,
+    ResourceExhausted = 8,
+    FailedPrecondition = 9,
+    Aborted = 10,
+    OutOfRange = 11,
+    Unimplemented = 12,
+    Internal = 13,
+    Unavailable = 14,
+    DataLoss = 15,
+}
+
+impl RpcCode {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Ok => "OK",
+            Self::Cancelled => "CANCELLED",
+            Self::Unknown => "UNKNOWN",
+            Self::InvalidArgument => "INVALID_ARGUMENT",
+            Self::DeadlineExceeded => "DEADLINE_EXCEEDED",
+            Self::NotFound => "NOT_FOUND",
+            Self::AlreadyExists => "ALREADY_EXISTS",
+            Self::PermissionDenied => "PERMISSION_DENIED",
+            Self::Unauthenticated => "UNAUTHENTICATED",
+            Self::ResourceExhausted => "RESOURCE_EXHAUSTED",
+            Self::FailedPrecondition => "FAILED_PRECONDITION",
+            Self::Aborted => "ABORTED",
+            Self::OutOfRange => "OUT_OF_RANGE",
+            Self::Unimplemented => "UNIMPLEMENTED",
+            Self::Internal => "INTERNAL",
+            Self::Unavailable => "UNAVAILABLE",
+            Self::DataLoss => "DATA_LOSS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "OK" => Some(Self::Ok),
+            "CANCELLED" => Some(Self::Cancelled),
+            "UNKNOWN" => Some(Self::Unknown),
+            "INVALID_ARGUMENT" => Some(Self::InvalidArgument),
+            "DEADLINE_EXCEEDED" => Some(Self::DeadlineExceeded),
+            "NOT_FOUND" => Some(Self::NotFound),
+            "ALREADY_EXISTS" => Some(Self::AlreadyExists),
+            "PERMISSION_DENIED" => Some(Self::PermissionDenied),
+            "UNAUTHENTICATED" => Some(Self::Unauthenticated),
+            "RESOURCE_EXHAUSTED" => Some(Self::ResourceExhausted),
+            "FAILED_PRECONDITION" => Some(Self::FailedPrecondition),
+            "ABORTED" => Some(Self::Aborted),
+            "OUT_OF_RANGE" => Some(Self::OutOfRange),
+            "UNIMPLEMENTED" => Some(Self::Unimplemented),
+            "INTERNAL" => Some(Self::Internal),
+            "UNAVAILABLE" => Some(Self::Unavailable),
+            "DATA_LOSS" => Some(Self::DataLoss),
             _ => None,
         }
     }

@@ -5,4 +5,6 @@ pub mod pb;
 
 pub mod attached_cluster;
 
+pub mod container_attached_cluster;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

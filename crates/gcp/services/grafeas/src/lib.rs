@@ -3,6 +3,8 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod container_analysis_note;
+
 pub mod note;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

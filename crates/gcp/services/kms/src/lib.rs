@@ -13,4 +13,6 @@ pub mod key_handle;
 
 pub mod key_ring;
 
+pub mod key_ring_import_job;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

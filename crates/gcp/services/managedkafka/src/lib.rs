@@ -5,6 +5,8 @@ pub mod pb;
 
 pub mod cluster;
 
+pub mod connect_cluster;
+
 pub mod topic;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -64,6 +64,67 @@ pub mod cluster {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ConnectAccessConfig {
+    #[prost(message, repeated, tag = "1")]
+    pub network_configs: ::prost::alloc::vec::Vec<ConnectNetworkConfig>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ConnectCluster {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub kafka_cluster: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "6")]
+    pub capacity_config: ::core::option::Option<CapacityConfig>,
+    #[prost(enumeration = "ConnectClusterState", tag = "8")]
+    pub state: i32,
+    #[prost(btree_map = "string, string", tag = "9")]
+    pub config: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(oneof = "connect_cluster::PlatformConfig", tags = "7")]
+    pub platform_config: ::core::option::Option<connect_cluster::PlatformConfig>,
+}
+
+/// Nested message and enum types in `ConnectCluster`.
+pub mod connect_cluster {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum PlatformConfig {
+        #[prost(message, tag = "7")]
+        GcpConfig(super::ConnectGcpConfig),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ConnectGcpConfig {
+    #[prost(message, optional, tag = "1")]
+    pub access_config: ::core::option::Option<ConnectAccessConfig>,
+    #[prost(string, repeated, tag = "2")]
+    pub secret_paths: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ConnectNetworkConfig {
+    #[prost(string, repeated, tag = "2")]
+    pub dns_domain_names: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "3")]
+    pub primary_subnet: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "4")]
+    pub additional_subnets: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct GcpConfig {
     #[prost(string, tag = "2")]
     pub kms_key: ::prost::alloc::string::String,
@@ -130,6 +191,40 @@ pub enum ClusterState {
 }
 
 impl ClusterState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Creating => "CREATING",
+            Self::Active => "ACTIVE",
+            Self::Deleting => "DELETING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "CREATING" => Some(Self::Creating),
+            "ACTIVE" => Some(Self::Active),
+            "DELETING" => Some(Self::Deleting),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ConnectClusterState {
+    StateUnspecified = 0,
+    Creating = 1,
+    Active = 2,
+    Deleting = 3,
+}
+
+impl ConnectClusterState {
     /// String value of the enum field names used in the ProtoBuf definition.
     ///
     /// The values are not transformed in any way and thus are considered stable

@@ -5,6 +5,16 @@ pub mod pb;
 
 pub mod alert_policy;
 
+pub mod group;
+
+pub mod metric_descriptor;
+
 pub mod notification_channel;
+
+pub mod service;
+
+pub mod service_level_objective;
+
+pub mod uptime_check_config;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -12,6 +12,71 @@
     clippy::len_without_is_empty
 )]
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LabelDescriptor {
+    #[prost(string, tag = "1")]
+    pub key: ::prost::alloc::string::String,
+    #[prost(enumeration = "LabelDescriptorValueType", tag = "2")]
+    pub value_type: i32,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct MetricDescriptor {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "2")]
+    pub labels: ::prost::alloc::vec::Vec<LabelDescriptor>,
+    #[prost(enumeration = "MetricDescriptorMetricKind", tag = "3")]
+    pub metric_kind: i32,
+    #[prost(enumeration = "MetricDescriptorValueType", tag = "4")]
+    pub value_type: i32,
+    #[prost(string, tag = "5")]
+    pub unit: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "7")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "8")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "10")]
+    pub metadata: ::core::option::Option<MetricDescriptorMetricDescriptorMetadata>,
+    #[prost(enumeration = "LaunchStage", tag = "12")]
+    pub launch_stage: i32,
+    #[prost(string, repeated, tag = "13")]
+    pub monitored_resource_types: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MetricDescriptorMetricDescriptorMetadata {
+    #[prost(enumeration = "LaunchStage", tag = "1")]
+    pub launch_stage: i32,
+    #[prost(message, optional, tag = "2")]
+    pub sample_period: ::core::option::Option<::prost_types::Duration>,
+    #[prost(message, optional, tag = "3")]
+    pub ingest_delay: ::core::option::Option<::prost_types::Duration>,
+    #[prost(
+        enumeration = "MetricDescriptorMetricDescriptorMetadataTimeSeriesResourceHierarchyLevel",
+        repeated,
+        tag = "4"
+    )]
+    pub time_series_resource_hierarchy_level: ::prost::alloc::vec::Vec<i32>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct MonitoredResource {
+    #[prost(string, tag = "1")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "2")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Aggregation {
     #[prost(message, optional, tag = "1")]
     pub alignment_period: ::core::option::Option<::prost_types::Duration>,
@@ -316,6 +381,37 @@ pub struct AlertPolicyDocumentationLink {
     pub url: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BasicSli {
+    #[prost(string, repeated, tag = "7")]
+    pub method: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "8")]
+    pub location: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "9")]
+    pub version: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(oneof = "basic_sli::SliCriteria", tags = "2, 3")]
+    pub sli_criteria: ::core::option::Option<basic_sli::SliCriteria>,
+}
+
+/// Nested message and enum types in `BasicSli`.
+pub mod basic_sli {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum SliCriteria {
+        #[prost(message, tag = "2")]
+        Availability(super::BasicSliAvailabilityCriteria),
+        #[prost(message, tag = "3")]
+        Latency(super::BasicSliLatencyCriteria),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BasicSliAvailabilityCriteria {}
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BasicSliLatencyCriteria {
+    #[prost(message, optional, tag = "3")]
+    pub threshold: ::core::option::Option<::prost_types::Duration>,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CreateNotificationChannelRequest {
     #[prost(message, optional, tag = "2")]
@@ -332,10 +428,48 @@ pub struct DeleteNotificationChannelRequest {
     pub force: bool,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DistributionCut {
+    #[prost(string, tag = "4")]
+    pub distribution_filter: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "5")]
+    pub range: ::core::option::Option<Range>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetNotificationChannelRequest {
     #[prost(string, tag = "3")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Group {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub parent_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub filter: ::prost::alloc::string::String,
+    #[prost(bool, tag = "6")]
+    pub is_cluster: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InternalChecker {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub network: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub gcp_zone: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub peer_project_id: ::prost::alloc::string::String,
+    #[prost(enumeration = "InternalCheckerState", tag = "7")]
+    pub state: i32,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -406,12 +540,531 @@ pub struct NotificationChannel {
     pub service_key: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct Range {
+    #[prost(double, tag = "1")]
+    pub min: f64,
+    #[prost(double, tag = "2")]
+    pub max: f64,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RequestBasedSli {
+    #[prost(oneof = "request_based_sli::Method", tags = "1, 3")]
+    pub method: ::core::option::Option<request_based_sli::Method>,
+}
+
+/// Nested message and enum types in `RequestBasedSli`.
+pub mod request_based_sli {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Method {
+        #[prost(message, tag = "1")]
+        GoodTotalRatio(super::TimeSeriesRatio),
+        #[prost(message, tag = "3")]
+        DistributionCut(super::DistributionCut),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Service {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "13")]
+    pub telemetry: ::core::option::Option<ServiceTelemetry>,
+    #[prost(btree_map = "string, string", tag = "14")]
+    pub user_labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "19")]
+    pub basic_service: ::core::option::Option<ServiceBasicService>,
+    #[prost(oneof = "service::Identifier", tags = "6, 7, 8, 9, 10, 11, 12, 15, 16, 17")]
+    pub identifier: ::core::option::Option<service::Identifier>,
+}
+
+/// Nested message and enum types in `Service`.
+pub mod service {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Identifier {
+        #[prost(message, tag = "6")]
+        Custom(super::ServiceCustom),
+        #[prost(message, tag = "7")]
+        AppEngine(super::ServiceAppEngine),
+        #[prost(message, tag = "8")]
+        CloudEndpoints(super::ServiceCloudEndpoints),
+        #[prost(message, tag = "9")]
+        ClusterIstio(super::ServiceClusterIstio),
+        #[prost(message, tag = "10")]
+        MeshIstio(super::ServiceMeshIstio),
+        #[prost(message, tag = "11")]
+        IstioCanonicalService(super::ServiceIstioCanonicalService),
+        #[prost(message, tag = "12")]
+        CloudRun(super::ServiceCloudRun),
+        #[prost(message, tag = "15")]
+        GkeNamespace(super::ServiceGkeNamespace),
+        #[prost(message, tag = "16")]
+        GkeWorkload(super::ServiceGkeWorkload),
+        #[prost(message, tag = "17")]
+        GkeService(super::ServiceGkeService),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceAppEngine {
+    #[prost(string, tag = "1")]
+    pub module_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ServiceBasicService {
+    #[prost(string, tag = "1")]
+    pub service_type: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "2")]
+    pub service_labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceCloudEndpoints {
+    #[prost(string, tag = "1")]
+    pub service: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceCloudRun {
+    #[prost(string, tag = "1")]
+    pub service_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub location: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceClusterIstio {
+    #[prost(string, tag = "1")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub cluster_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub service_namespace: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub service_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceCustom {}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceGkeNamespace {
+    #[prost(string, tag = "1")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub cluster_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub namespace_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceGkeService {
+    #[prost(string, tag = "1")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub cluster_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub namespace_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub service_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceGkeWorkload {
+    #[prost(string, tag = "1")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub cluster_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub namespace_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub top_level_controller_type: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub top_level_controller_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceIstioCanonicalService {
+    #[prost(string, tag = "1")]
+    pub mesh_uid: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub canonical_service_namespace: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub canonical_service: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceMeshIstio {
+    #[prost(string, tag = "1")]
+    pub mesh_uid: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub service_namespace: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub service_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceTelemetry {
+    #[prost(string, tag = "1")]
+    pub resource_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ServiceLevelIndicator {
+    #[prost(oneof = "service_level_indicator::Type", tags = "1, 2, 4")]
+    pub r#type: ::core::option::Option<service_level_indicator::Type>,
+}
+
+/// Nested message and enum types in `ServiceLevelIndicator`.
+pub mod service_level_indicator {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        RequestBased(super::RequestBasedSli),
+        #[prost(message, tag = "2")]
+        WindowsBased(super::WindowsBasedSli),
+        #[prost(message, tag = "4")]
+        BasicSli(super::BasicSli),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ServiceLevelObjective {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub service_level_indicator: ::core::option::Option<ServiceLevelIndicator>,
+    #[prost(double, tag = "4")]
+    pub goal: f64,
+    #[prost(string, tag = "11")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "12")]
+    pub user_labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(oneof = "service_level_objective::Period", tags = "5, 6")]
+    pub period: ::core::option::Option<service_level_objective::Period>,
+}
+
+/// Nested message and enum types in `ServiceLevelObjective`.
+pub mod service_level_objective {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Period {
+        #[prost(message, tag = "5")]
+        RollingPeriod(::prost_types::Duration),
+        #[prost(enumeration = "super::TypeCalendarPeriod", tag = "6")]
+        CalendarPeriod(i32),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SyntheticMonitorTarget {
+    #[prost(oneof = "synthetic_monitor_target::Target", tags = "1")]
+    pub target: ::core::option::Option<synthetic_monitor_target::Target>,
+}
+
+/// Nested message and enum types in `SyntheticMonitorTarget`.
+pub mod synthetic_monitor_target {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Target {
+        #[prost(message, tag = "1")]
+        CloudFunctionV2(super::SyntheticMonitorTargetCloudFunctionV2Target),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SyntheticMonitorTargetCloudFunctionV2Target {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub cloud_run_revision: ::core::option::Option<MonitoredResource>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TimeSeriesRatio {
+    #[prost(string, tag = "4")]
+    pub good_service_filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub bad_service_filter: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub total_service_filter: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct UpdateNotificationChannelRequest {
     #[prost(message, optional, tag = "2")]
     pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
     #[prost(message, optional, tag = "3")]
     pub notification_channel: ::core::option::Option<NotificationChannel>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UptimeCheckConfig {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "7")]
+    pub period: ::core::option::Option<::prost_types::Duration>,
+    #[prost(message, optional, tag = "8")]
+    pub timeout: ::core::option::Option<::prost_types::Duration>,
+    #[prost(message, repeated, tag = "9")]
+    pub content_matchers: ::prost::alloc::vec::Vec<UptimeCheckConfigContentMatcher>,
+    #[prost(enumeration = "UptimeCheckRegion", repeated, tag = "10")]
+    pub selected_regions: ::prost::alloc::vec::Vec<i32>,
+    #[prost(message, repeated, tag = "14")]
+    pub internal_checkers: ::prost::alloc::vec::Vec<InternalChecker>,
+    #[prost(bool, tag = "15")]
+    pub is_internal: bool,
+    #[prost(enumeration = "UptimeCheckConfigCheckerType", tag = "17")]
+    pub checker_type: i32,
+    #[prost(btree_map = "string, string", tag = "20")]
+    pub user_labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(oneof = "uptime_check_config::Resource", tags = "3, 4, 21")]
+    pub resource: ::core::option::Option<uptime_check_config::Resource>,
+    #[prost(oneof = "uptime_check_config::CheckRequestType", tags = "5, 6")]
+    pub check_request_type: ::core::option::Option<
+        uptime_check_config::CheckRequestType,
+    >,
+}
+
+/// Nested message and enum types in `UptimeCheckConfig`.
+pub mod uptime_check_config {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Resource {
+        #[prost(message, tag = "3")]
+        MonitoredResource(super::MonitoredResource),
+        #[prost(message, tag = "4")]
+        ResourceGroup(super::UptimeCheckConfigResourceGroup),
+        #[prost(message, tag = "21")]
+        SyntheticMonitor(super::SyntheticMonitorTarget),
+    }
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum CheckRequestType {
+        #[prost(message, tag = "5")]
+        HttpCheck(super::UptimeCheckConfigHttpCheck),
+        #[prost(message, tag = "6")]
+        TcpCheck(super::UptimeCheckConfigTcpCheck),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigContentMatcher {
+    #[prost(string, tag = "1")]
+    pub content: ::prost::alloc::string::String,
+    #[prost(
+        enumeration = "UptimeCheckConfigContentMatcherContentMatcherOption",
+        tag = "2"
+    )]
+    pub matcher: i32,
+    #[prost(
+        oneof = "uptime_check_config_content_matcher::AdditionalMatcherInfo",
+        tags = "3"
+    )]
+    pub additional_matcher_info: ::core::option::Option<
+        uptime_check_config_content_matcher::AdditionalMatcherInfo,
+    >,
+}
+
+/// Nested message and enum types in `UptimeCheckConfigContentMatcher`.
+pub mod uptime_check_config_content_matcher {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum AdditionalMatcherInfo {
+        #[prost(message, tag = "3")]
+        JsonPathMatcher(super::UptimeCheckConfigContentMatcherJsonPathMatcher),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigContentMatcherJsonPathMatcher {
+    #[prost(string, tag = "1")]
+    pub json_path: ::prost::alloc::string::String,
+    #[prost(
+        enumeration = "UptimeCheckConfigContentMatcherJsonPathMatcherJsonPathMatcherOption",
+        tag = "2"
+    )]
+    pub json_matcher: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UptimeCheckConfigHttpCheck {
+    #[prost(bool, tag = "1")]
+    pub use_ssl: bool,
+    #[prost(string, tag = "2")]
+    pub path: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub port: i32,
+    #[prost(message, optional, tag = "4")]
+    pub auth_info: ::core::option::Option<UptimeCheckConfigHttpCheckBasicAuthentication>,
+    #[prost(bool, tag = "5")]
+    pub mask_headers: bool,
+    #[prost(btree_map = "string, string", tag = "6")]
+    pub headers: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(bool, tag = "7")]
+    pub validate_ssl: bool,
+    #[prost(enumeration = "UptimeCheckConfigHttpCheckRequestMethod", tag = "8")]
+    pub request_method: i32,
+    #[prost(enumeration = "UptimeCheckConfigHttpCheckContentType", tag = "9")]
+    pub content_type: i32,
+    #[prost(bytes = "vec", tag = "10")]
+    pub body: ::prost::alloc::vec::Vec<u8>,
+    #[prost(message, repeated, tag = "11")]
+    pub accepted_response_status_codes: ::prost::alloc::vec::Vec<
+        UptimeCheckConfigHttpCheckResponseStatusCode,
+    >,
+    #[prost(message, optional, tag = "12")]
+    pub ping_config: ::core::option::Option<UptimeCheckConfigPingConfig>,
+    #[prost(string, tag = "13")]
+    pub custom_content_type: ::prost::alloc::string::String,
+    #[prost(oneof = "uptime_check_config_http_check::AuthMethod", tags = "14")]
+    pub auth_method: ::core::option::Option<uptime_check_config_http_check::AuthMethod>,
+}
+
+/// Nested message and enum types in `UptimeCheckConfigHttpCheck`.
+pub mod uptime_check_config_http_check {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum AuthMethod {
+        #[prost(message, tag = "14")]
+        ServiceAgentAuthentication(
+            super::UptimeCheckConfigHttpCheckServiceAgentAuthentication,
+        ),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigHttpCheckBasicAuthentication {
+    #[prost(string, tag = "1")]
+    pub username: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub password: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigHttpCheckResponseStatusCode {
+    #[prost(
+        oneof = "uptime_check_config_http_check_response_status_code::StatusCode",
+        tags = "1, 2"
+    )]
+    pub status_code: ::core::option::Option<
+        uptime_check_config_http_check_response_status_code::StatusCode,
+    >,
+}
+
+/// Nested message and enum types in `UptimeCheckConfigHttpCheckResponseStatusCode`.
+pub mod uptime_check_config_http_check_response_status_code {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum StatusCode {
+        #[prost(int32, tag = "1")]
+        StatusValue(i32),
+        #[prost(
+            enumeration = "super::UptimeCheckConfigHttpCheckResponseStatusCodeStatusClass",
+            tag = "2"
+        )]
+        StatusClass(i32),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigHttpCheckServiceAgentAuthentication {
+    #[prost(
+        enumeration = "UptimeCheckConfigHttpCheckServiceAgentAuthenticationServiceAgentAuthenticationType",
+        tag = "1"
+    )]
+    pub r#type: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigPingConfig {
+    #[prost(int32, tag = "1")]
+    pub pings_count: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigResourceGroup {
+    #[prost(string, tag = "1")]
+    pub group_id: ::prost::alloc::string::String,
+    #[prost(enumeration = "GroupResourceType", tag = "2")]
+    pub resource_type: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UptimeCheckConfigTcpCheck {
+    #[prost(int32, tag = "1")]
+    pub port: i32,
+    #[prost(message, optional, tag = "2")]
+    pub ping_config: ::core::option::Option<UptimeCheckConfigPingConfig>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct WindowsBasedSli {
+    #[prost(message, optional, tag = "4")]
+    pub window_period: ::core::option::Option<::prost_types::Duration>,
+    #[prost(oneof = "windows_based_sli::WindowCriterion", tags = "2, 5, 6, 7")]
+    pub window_criterion: ::core::option::Option<windows_based_sli::WindowCriterion>,
+}
+
+/// Nested message and enum types in `WindowsBasedSli`.
+pub mod windows_based_sli {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum WindowCriterion {
+        #[prost(message, tag = "2")]
+        GoodTotalRatioThreshold(super::WindowsBasedSliPerformanceThreshold),
+        #[prost(string, tag = "5")]
+        GoodBadMetricFilter(::prost::alloc::string::String),
+        #[prost(message, tag = "6")]
+        MetricMeanInRange(super::WindowsBasedSliMetricRange),
+        #[prost(message, tag = "7")]
+        MetricSumInRange(super::WindowsBasedSliMetricRange),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct WindowsBasedSliMetricRange {
+    #[prost(string, tag = "1")]
+    pub time_series: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "4")]
+    pub range: ::core::option::Option<Range>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct WindowsBasedSliPerformanceThreshold {
+    #[prost(double, tag = "2")]
+    pub threshold: f64,
+    #[prost(oneof = "windows_based_sli_performance_threshold::Type", tags = "1, 3")]
+    pub r#type: ::core::option::Option<windows_based_sli_performance_threshold::Type>,
+}
+
+/// Nested message and enum types in `WindowsBasedSliPerformanceThreshold`.
+pub mod windows_based_sli_performance_threshold {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "1")]
+        Performance(super::RequestBasedSli),
+        #[prost(message, tag = "3")]
+        BasicSliPerformance(super::BasicSli),
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -444,6 +1097,198 @@ pub struct TypeTimeOfDay {
     pub seconds: i32,
     #[prost(int32, tag = "4")]
     pub nanos: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum LabelDescriptorValueType {
+    String = 0,
+    Bool = 1,
+    Int64 = 2,
+}
+
+impl LabelDescriptorValueType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::String => "STRING",
+            Self::Bool => "BOOL",
+            Self::Int64 => "INT64",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STRING" => Some(Self::String),
+            "BOOL" => Some(Self::Bool),
+            "INT64" => Some(Self::Int64),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum LaunchStage {
+    LaunchStageUnspecified = 0,
+    Unimplemented = 6,
+    Prelaunch = 7,
+    EarlyAccess = 1,
+    Alpha = 2,
+    Beta = 3,
+    Ga = 4,
+    Deprecated = 5,
+}
+
+impl LaunchStage {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::LaunchStageUnspecified => "LAUNCH_STAGE_UNSPECIFIED",
+            Self::Unimplemented => "UNIMPLEMENTED",
+            Self::Prelaunch => "PRELAUNCH",
+            Self::EarlyAccess => "EARLY_ACCESS",
+            Self::Alpha => "ALPHA",
+            Self::Beta => "BETA",
+            Self::Ga => "GA",
+            Self::Deprecated => "DEPRECATED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "LAUNCH_STAGE_UNSPECIFIED" => Some(Self::LaunchStageUnspecified),
+            "UNIMPLEMENTED" => Some(Self::Unimplemented),
+            "PRELAUNCH" => Some(Self::Prelaunch),
+            "EARLY_ACCESS" => Some(Self::EarlyAccess),
+            "ALPHA" => Some(Self::Alpha),
+            "BETA" => Some(Self::Beta),
+            "GA" => Some(Self::Ga),
+            "DEPRECATED" => Some(Self::Deprecated),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum MetricDescriptorMetricDescriptorMetadataTimeSeriesResourceHierarchyLevel {
+    TimeSeriesResourceHierarchyLevelUnspecified = 0,
+    Project = 1,
+    Organization = 2,
+    Folder = 3,
+}
+
+impl MetricDescriptorMetricDescriptorMetadataTimeSeriesResourceHierarchyLevel {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TimeSeriesResourceHierarchyLevelUnspecified => {
+                "TIME_SERIES_RESOURCE_HIERARCHY_LEVEL_UNSPECIFIED"
+            }
+            Self::Project => "PROJECT",
+            Self::Organization => "ORGANIZATION",
+            Self::Folder => "FOLDER",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TIME_SERIES_RESOURCE_HIERARCHY_LEVEL_UNSPECIFIED" => {
+                Some(Self::TimeSeriesResourceHierarchyLevelUnspecified)
+            }
+            "PROJECT" => Some(Self::Project),
+            "ORGANIZATION" => Some(Self::Organization),
+            "FOLDER" => Some(Self::Folder),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum MetricDescriptorMetricKind {
+    MetricKindUnspecified = 0,
+    Gauge = 1,
+    Delta = 2,
+    Cumulative = 3,
+}
+
+impl MetricDescriptorMetricKind {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::MetricKindUnspecified => "METRIC_KIND_UNSPECIFIED",
+            Self::Gauge => "GAUGE",
+            Self::Delta => "DELTA",
+            Self::Cumulative => "CUMULATIVE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "METRIC_KIND_UNSPECIFIED" => Some(Self::MetricKindUnspecified),
+            "GAUGE" => Some(Self::Gauge),
+            "DELTA" => Some(Self::Delta),
+            "CUMULATIVE" => Some(Self::Cumulative),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum MetricDescriptorValueType {
+    ValueTypeUnspecified = 0,
+    Bool = 1,
+    Int64 = 2,
+    Double = 3,
+    String = 4,
+    Distribution = 5,
+    Money = 6,
+}
+
+impl MetricDescriptorValueType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ValueTypeUnspecified => "VALUE_TYPE_UNSPECIFIED",
+            Self::Bool => "BOOL",
+            Self::Int64 => "INT64",
+            Self::Double => "DOUBLE",
+            Self::String => "STRING",
+            Self::Distribution => "DISTRIBUTION",
+            Self::Money => "MONEY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "VALUE_TYPE_UNSPECIFIED" => Some(Self::ValueTypeUnspecified),
+            "BOOL" => Some(Self::Bool),
+            "INT64" => Some(Self::Int64),
+            "DOUBLE" => Some(Self::Double),
+            "STRING" => Some(Self::String),
+            "DISTRIBUTION" => Some(Self::Distribution),
+            "MONEY" => Some(Self::Money),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -775,6 +1620,68 @@ impl ComparisonType {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum GroupResourceType {
+    ResourceTypeUnspecified = 0,
+    Instance = 1,
+    AwsElbLoadBalancer = 2,
+}
+
+impl GroupResourceType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ResourceTypeUnspecified => "RESOURCE_TYPE_UNSPECIFIED",
+            Self::Instance => "INSTANCE",
+            Self::AwsElbLoadBalancer => "AWS_ELB_LOAD_BALANCER",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "RESOURCE_TYPE_UNSPECIFIED" => Some(Self::ResourceTypeUnspecified),
+            "INSTANCE" => Some(Self::Instance),
+            "AWS_ELB_LOAD_BALANCER" => Some(Self::AwsElbLoadBalancer),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum InternalCheckerState {
+    Unspecified = 0,
+    Creating = 1,
+    Running = 2,
+}
+
+impl InternalCheckerState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "UNSPECIFIED",
+            Self::Creating => "CREATING",
+            Self::Running => "RUNNING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "UNSPECIFIED" => Some(Self::Unspecified),
+            "CREATING" => Some(Self::Creating),
+            "RUNNING" => Some(Self::Running),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum NotificationChannelVerificationStatus {
     VerificationStatusUnspecified = 0,
     Unverified = 1,
@@ -801,6 +1708,346 @@ impl NotificationChannelVerificationStatus {
             }
             "UNVERIFIED" => Some(Self::Unverified),
             "VERIFIED" => Some(Self::Verified),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckConfigCheckerType {
+    CheckerTypeUnspecified = 0,
+    StaticIpCheckers = 1,
+    VpcCheckers = 3,
+}
+
+impl UptimeCheckConfigCheckerType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::CheckerTypeUnspecified => "CHECKER_TYPE_UNSPECIFIED",
+            Self::StaticIpCheckers => "STATIC_IP_CHECKERS",
+            Self::VpcCheckers => "VPC_CHECKERS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CHECKER_TYPE_UNSPECIFIED" => Some(Self::CheckerTypeUnspecified),
+            "STATIC_IP_CHECKERS" => Some(Self::StaticIpCheckers),
+            "VPC_CHECKERS" => Some(Self::VpcCheckers),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckConfigContentMatcherContentMatcherOption {
+    ContentMatcherOptionUnspecified = 0,
+    ContainsString = 1,
+    NotContainsString = 2,
+    MatchesRegex = 3,
+    NotMatchesRegex = 4,
+    MatchesJsonPath = 5,
+    NotMatchesJsonPath = 6,
+}
+
+impl UptimeCheckConfigContentMatcherContentMatcherOption {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ContentMatcherOptionUnspecified => "CONTENT_MATCHER_OPTION_UNSPECIFIED",
+            Self::ContainsString => "CONTAINS_STRING",
+            Self::NotContainsString => "NOT_CONTAINS_STRING",
+            Self::MatchesRegex => "MATCHES_REGEX",
+            Self::NotMatchesRegex => "NOT_MATCHES_REGEX",
+            Self::MatchesJsonPath => "MATCHES_JSON_PATH",
+            Self::NotMatchesJsonPath => "NOT_MATCHES_JSON_PATH",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CONTENT_MATCHER_OPTION_UNSPECIFIED" => {
+                Some(Self::ContentMatcherOptionUnspecified)
+            }
+            "CONTAINS_STRING" => Some(Self::ContainsString),
+            "NOT_CONTAINS_STRING" => Some(Self::NotContainsString),
+            "MATCHES_REGEX" => Some(Self::MatchesRegex),
+            "NOT_MATCHES_REGEX" => Some(Self::NotMatchesRegex),
+            "MATCHES_JSON_PATH" => Some(Self::MatchesJsonPath),
+            "NOT_MATCHES_JSON_PATH" => Some(Self::NotMatchesJsonPath),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckConfigContentMatcherJsonPathMatcherJsonPathMatcherOption {
+    JsonPathMatcherOptionUnspecified = 0,
+    ExactMatch = 1,
+    RegexMatch = 2,
+}
+
+impl UptimeCheckConfigContentMatcherJsonPathMatcherJsonPathMatcherOption {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::JsonPathMatcherOptionUnspecified => {
+                "JSON_PATH_MATCHER_OPTION_UNSPECIFIED"
+            }
+            Self::ExactMatch => "EXACT_MATCH",
+            Self::RegexMatch => "REGEX_MATCH",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "JSON_PATH_MATCHER_OPTION_UNSPECIFIED" => {
+                Some(Self::JsonPathMatcherOptionUnspecified)
+            }
+            "EXACT_MATCH" => Some(Self::ExactMatch),
+            "REGEX_MATCH" => Some(Self::RegexMatch),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckConfigHttpCheckContentType {
+    TypeUnspecified = 0,
+    UrlEncoded = 1,
+    UserProvided = 2,
+}
+
+impl UptimeCheckConfigHttpCheckContentType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::UrlEncoded => "URL_ENCODED",
+            Self::UserProvided => "USER_PROVIDED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "URL_ENCODED" => Some(Self::UrlEncoded),
+            "USER_PROVIDED" => Some(Self::UserProvided),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckConfigHttpCheckRequestMethod {
+    MethodUnspecified = 0,
+    Get = 1,
+    Post = 2,
+}
+
+impl UptimeCheckConfigHttpCheckRequestMethod {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::MethodUnspecified => "METHOD_UNSPECIFIED",
+            Self::Get => "GET",
+            Self::Post => "POST",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "METHOD_UNSPECIFIED" => Some(Self::MethodUnspecified),
+            "GET" => Some(Self::Get),
+            "POST" => Some(Self::Post),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckConfigHttpCheckResponseStatusCodeStatusClass {
+    StatusClassUnspecified = 0,
+    StatusClass1xx = 100,
+    StatusClass2xx = 200,
+    StatusClass3xx = 300,
+    StatusClass4xx = 400,
+    StatusClass5xx = 500,
+    StatusClassAny = 1000,
+}
+
+impl UptimeCheckConfigHttpCheckResponseStatusCodeStatusClass {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StatusClassUnspecified => "STATUS_CLASS_UNSPECIFIED",
+            Self::StatusClass1xx => "STATUS_CLASS_1XX",
+            Self::StatusClass2xx => "STATUS_CLASS_2XX",
+            Self::StatusClass3xx => "STATUS_CLASS_3XX",
+            Self::StatusClass4xx => "STATUS_CLASS_4XX",
+            Self::StatusClass5xx => "STATUS_CLASS_5XX",
+            Self::StatusClassAny => "STATUS_CLASS_ANY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATUS_CLASS_UNSPECIFIED" => Some(Self::StatusClassUnspecified),
+            "STATUS_CLASS_1XX" => Some(Self::StatusClass1xx),
+            "STATUS_CLASS_2XX" => Some(Self::StatusClass2xx),
+            "STATUS_CLASS_3XX" => Some(Self::StatusClass3xx),
+            "STATUS_CLASS_4XX" => Some(Self::StatusClass4xx),
+            "STATUS_CLASS_5XX" => Some(Self::StatusClass5xx),
+            "STATUS_CLASS_ANY" => Some(Self::StatusClassAny),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckConfigHttpCheckServiceAgentAuthenticationServiceAgentAuthenticationType {
+    ServiceAgentAuthenticationTypeUnspecified = 0,
+    OidcToken = 1,
+}
+
+impl UptimeCheckConfigHttpCheckServiceAgentAuthenticationServiceAgentAuthenticationType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ServiceAgentAuthenticationTypeUnspecified => {
+                "SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED"
+            }
+            Self::OidcToken => "OIDC_TOKEN",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED" => {
+                Some(Self::ServiceAgentAuthenticationTypeUnspecified)
+            }
+            "OIDC_TOKEN" => Some(Self::OidcToken),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum UptimeCheckRegion {
+    RegionUnspecified = 0,
+    Usa = 1,
+    Europe = 2,
+    SouthAmerica = 3,
+    AsiaPacific = 4,
+    UsaOregon = 5,
+    UsaIowa = 6,
+    UsaVirginia = 7,
+}
+
+impl UptimeCheckRegion {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::RegionUnspecified => "REGION_UNSPECIFIED",
+            Self::Usa => "USA",
+            Self::Europe => "EUROPE",
+            Self::SouthAmerica => "SOUTH_AMERICA",
+            Self::AsiaPacific => "ASIA_PACIFIC",
+            Self::UsaOregon => "USA_OREGON",
+            Self::UsaIowa => "USA_IOWA",
+            Self::UsaVirginia => "USA_VIRGINIA",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "REGION_UNSPECIFIED" => Some(Self::RegionUnspecified),
+            "USA" => Some(Self::Usa),
+            "EUROPE" => Some(Self::Europe),
+            "SOUTH_AMERICA" => Some(Self::SouthAmerica),
+            "ASIA_PACIFIC" => Some(Self::AsiaPacific),
+            "USA_OREGON" => Some(Self::UsaOregon),
+            "USA_IOWA" => Some(Self::UsaIowa),
+            "USA_VIRGINIA" => Some(Self::UsaVirginia),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TypeCalendarPeriod {
+    CalendarPeriodUnspecified = 0,
+    Day = 1,
+    Week = 2,
+    Fortnight = 3,
+    Month = 4,
+    Quarter = 5,
+    Half = 6,
+    Year = 7,
+}
+
+impl TypeCalendarPeriod {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::CalendarPeriodUnspecified => "CALENDAR_PERIOD_UNSPECIFIED",
+            Self::Day => "DAY",
+            Self::Week => "WEEK",
+            Self::Fortnight => "FORTNIGHT",
+            Self::Month => "MONTH",
+            Self::Quarter => "QUARTER",
+            Self::Half => "HALF",
+            Self::Year => "YEAR",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CALENDAR_PERIOD_UNSPECIFIED" => Some(Self::CalendarPeriodUnspecified),
+            "DAY" => Some(Self::Day),
+            "WEEK" => Some(Self::Week),
+            "FORTNIGHT" => Some(Self::Fortnight),
+            "MONTH" => Some(Self::Month),
+            "QUARTER" => Some(Self::Quarter),
+            "HALF" => Some(Self::Half),
+            "YEAR" => Some(Self::Year),
             _ => None,
         }
     }

@@ -3,6 +3,10 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod multicloud_data_transfer_config;
+
 pub mod service_connection_policy;
+
+pub mod spoke;
 
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -11,6 +11,124 @@
     clippy::should_implement_trait,
     clippy::len_without_is_empty
 )]
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LinkedInterconnectAttachments {
+    #[prost(string, repeated, tag = "1")]
+    pub uris: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(bool, tag = "2")]
+    pub site_to_site_data_transfer: bool,
+    #[prost(string, tag = "3")]
+    pub vpc_network: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "5")]
+    pub include_import_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LinkedProducerVpcNetwork {
+    #[prost(string, tag = "1")]
+    pub network: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub peering: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "3")]
+    pub exclude_export_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "4")]
+    pub include_export_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "5")]
+    pub producer_network: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub service_consumer_vpc_spoke: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "7")]
+    pub proposed_include_export_ranges: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, repeated, tag = "8")]
+    pub proposed_exclude_export_ranges: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LinkedRouterApplianceInstances {
+    #[prost(message, repeated, tag = "1")]
+    pub instances: ::prost::alloc::vec::Vec<RouterApplianceInstance>,
+    #[prost(bool, tag = "2")]
+    pub site_to_site_data_transfer: bool,
+    #[prost(string, tag = "3")]
+    pub vpc_network: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "5")]
+    pub include_import_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LinkedVpcNetwork {
+    #[prost(string, tag = "1")]
+    pub uri: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub exclude_export_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "3")]
+    pub include_export_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "4")]
+    pub producer_vpc_spokes: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "5")]
+    pub proposed_include_export_ranges: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, repeated, tag = "6")]
+    pub proposed_exclude_export_ranges: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LinkedVpnTunnels {
+    #[prost(string, repeated, tag = "1")]
+    pub uris: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(bool, tag = "2")]
+    pub site_to_site_data_transfer: bool,
+    #[prost(string, tag = "3")]
+    pub vpc_network: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "5")]
+    pub include_import_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct MulticloudDataTransferConfig {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "5")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(int32, tag = "7")]
+    pub destinations_count: i32,
+    #[prost(int32, tag = "8")]
+    pub destinations_active_count: i32,
+    #[prost(btree_map = "string, message", tag = "9")]
+    pub services: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        StateTimeline,
+    >,
+    #[prost(string, tag = "10")]
+    pub uid: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RouterApplianceInstance {
+    #[prost(string, tag = "1")]
+    pub virtual_machine: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub ip_address: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ServiceConnectionPolicy {
     #[prost(string, tag = "1")]
@@ -90,6 +208,79 @@ pub struct ServiceConnectionPolicyPscConnection {
     pub service_class: ::prost::alloc::string::String,
     #[prost(enumeration = "IpVersion", optional, tag = "14")]
     pub ip_version: ::core::option::Option<i32>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Spoke {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "5")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub hub: ::prost::alloc::string::String,
+    #[prost(string, tag = "11")]
+    pub unique_id: ::prost::alloc::string::String,
+    #[prost(enumeration = "State", tag = "15")]
+    pub state: i32,
+    #[prost(message, optional, tag = "17")]
+    pub linked_vpn_tunnels: ::core::option::Option<LinkedVpnTunnels>,
+    #[prost(message, optional, tag = "18")]
+    pub linked_interconnect_attachments: ::core::option::Option<
+        LinkedInterconnectAttachments,
+    >,
+    #[prost(message, optional, tag = "19")]
+    pub linked_router_appliance_instances: ::core::option::Option<
+        LinkedRouterApplianceInstances,
+    >,
+    #[prost(message, optional, tag = "20")]
+    pub linked_vpc_network: ::core::option::Option<LinkedVpcNetwork>,
+    #[prost(message, repeated, tag = "21")]
+    pub reasons: ::prost::alloc::vec::Vec<SpokeStateReason>,
+    #[prost(enumeration = "SpokeType", tag = "22")]
+    pub spoke_type: i32,
+    #[prost(string, tag = "23")]
+    pub group: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "26")]
+    pub linked_producer_vpc_network: ::core::option::Option<LinkedProducerVpcNetwork>,
+    #[prost(string, tag = "27")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "28")]
+    pub field_paths_pending_update: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SpokeStateReason {
+    #[prost(enumeration = "SpokeStateReasonCode", tag = "1")]
+    pub code: i32,
+    #[prost(string, tag = "2")]
+    pub message: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub user_details: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct StateTimeline {
+    #[prost(message, repeated, tag = "1")]
+    pub states: ::prost::alloc::vec::Vec<StateTimelineStateMetadata>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StateTimelineStateMetadata {
+    #[prost(enumeration = "StateTimelineStateMetadataState", tag = "1")]
+    pub state: i32,
+    #[prost(message, optional, tag = "2")]
+    pub effective_time: ::core::option::Option<::prost_types::Timestamp>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -290,6 +481,184 @@ impl ServiceConnectionPolicyState {
             "DELETING" => Some(Self::Deleting),
             "CREATE_REPAIRING" => Some(Self::CreateRepairing),
             "DELETE_REPAIRING" => Some(Self::DeleteRepairing),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SpokeStateReasonCode {
+    CodeUnspecified = 0,
+    PendingReview = 1,
+    Rejected = 2,
+    Paused = 3,
+    Failed = 4,
+    UpdatePendingReview = 5,
+    UpdateRejected = 6,
+    UpdateFailed = 7,
+}
+
+impl SpokeStateReasonCode {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::CodeUnspecified => "CODE_UNSPECIFIED",
+            Self::PendingReview => "PENDING_REVIEW",
+            Self::Rejected => "REJECTED",
+            Self::Paused => "PAUSED",
+            Self::Failed => "FAILED",
+            Self::UpdatePendingReview => "UPDATE_PENDING_REVIEW",
+            Self::UpdateRejected => "UPDATE_REJECTED",
+            Self::UpdateFailed => "UPDATE_FAILED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CODE_UNSPECIFIED" => Some(Self::CodeUnspecified),
+            "PENDING_REVIEW" => Some(Self::PendingReview),
+            "REJECTED" => Some(Self::Rejected),
+            "PAUSED" => Some(Self::Paused),
+            "FAILED" => Some(Self::Failed),
+            "UPDATE_PENDING_REVIEW" => Some(Self::UpdatePendingReview),
+            "UPDATE_REJECTED" => Some(Self::UpdateRejected),
+            "UPDATE_FAILED" => Some(Self::UpdateFailed),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SpokeType {
+    SpokeTypeUnspecified = 0,
+    VpnTunnel = 1,
+    InterconnectAttachment = 2,
+    RouterAppliance = 3,
+    VpcNetwork = 4,
+    ProducerVpcNetwork = 7,
+}
+
+impl SpokeType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::SpokeTypeUnspecified => "SPOKE_TYPE_UNSPECIFIED",
+            Self::VpnTunnel => "VPN_TUNNEL",
+            Self::InterconnectAttachment => "INTERCONNECT_ATTACHMENT",
+            Self::RouterAppliance => "ROUTER_APPLIANCE",
+            Self::VpcNetwork => "VPC_NETWORK",
+            Self::ProducerVpcNetwork => "PRODUCER_VPC_NETWORK",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SPOKE_TYPE_UNSPECIFIED" => Some(Self::SpokeTypeUnspecified),
+            "VPN_TUNNEL" => Some(Self::VpnTunnel),
+            "INTERCONNECT_ATTACHMENT" => Some(Self::InterconnectAttachment),
+            "ROUTER_APPLIANCE" => Some(Self::RouterAppliance),
+            "VPC_NETWORK" => Some(Self::VpcNetwork),
+            "PRODUCER_VPC_NETWORK" => Some(Self::ProducerVpcNetwork),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum State {
+    StateUnspecified = 0,
+    Creating = 1,
+    Active = 2,
+    Deleting = 3,
+    Accepting = 8,
+    Rejecting = 9,
+    Updating = 6,
+    Inactive = 7,
+    Obsolete = 10,
+    Failed = 11,
+}
+
+impl State {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Creating => "CREATING",
+            Self::Active => "ACTIVE",
+            Self::Deleting => "DELETING",
+            Self::Accepting => "ACCEPTING",
+            Self::Rejecting => "REJECTING",
+            Self::Updating => "UPDATING",
+            Self::Inactive => "INACTIVE",
+            Self::Obsolete => "OBSOLETE",
+            Self::Failed => "FAILED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "CREATING" => Some(Self::Creating),
+            "ACTIVE" => Some(Self::Active),
+            "DELETING" => Some(Self::Deleting),
+            "ACCEPTING" => Some(Self::Accepting),
+            "REJECTING" => Some(Self::Rejecting),
+            "UPDATING" => Some(Self::Updating),
+            "INACTIVE" => Some(Self::Inactive),
+            "OBSOLETE" => Some(Self::Obsolete),
+            "FAILED" => Some(Self::Failed),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum StateTimelineStateMetadataState {
+    StateUnspecified = 0,
+    Adding = 1,
+    Active = 2,
+    Deleting = 3,
+    Suspending = 4,
+    Suspended = 5,
+}
+
+impl StateTimelineStateMetadataState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Adding => "ADDING",
+            Self::Active => "ACTIVE",
+            Self::Deleting => "DELETING",
+            Self::Suspending => "SUSPENDING",
+            Self::Suspended => "SUSPENDED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "ADDING" => Some(Self::Adding),
+            "ACTIVE" => Some(Self::Active),
+            "DELETING" => Some(Self::Deleting),
+            "SUSPENDING" => Some(Self::Suspending),
+            "SUSPENDED" => Some(Self::Suspended),
             _ => None,
         }
     }

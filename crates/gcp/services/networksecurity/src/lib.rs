@@ -3,9 +3,13 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod address_group;
+
 pub mod authz_policy;
 
 pub mod backend_authentication_config;
+
+pub mod client_tls_policy;
 
 pub mod dns_threat_detector;
 
@@ -22,6 +26,8 @@ pub mod sac_realm;
 pub mod security_profile;
 
 pub mod security_profile_group;
+
+pub mod server_tls_policy;
 
 pub mod tls_inspection_policy;
 

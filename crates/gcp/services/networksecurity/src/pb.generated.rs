@@ -11,6 +11,33 @@
     clippy::should_implement_trait,
     clippy::len_without_is_empty
 )]
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct AddressGroup {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(enumeration = "AddressGroupType", tag = "6")]
+    pub r#type: i32,
+    #[prost(string, repeated, tag = "7")]
+    pub items: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(int32, tag = "8")]
+    pub capacity: i32,
+    #[prost(string, tag = "9")]
+    pub self_link: ::prost::alloc::string::String,
+    #[prost(enumeration = "AddressGroupPurpose", repeated, tag = "10")]
+    pub purpose: ::prost::alloc::vec::Vec<i32>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct AntivirusOverride {
     #[prost(enumeration = "Protocol", tag = "1")]
@@ -246,6 +273,52 @@ pub struct BackendAuthenticationConfig {
     pub etag: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CertificateProvider {
+    #[prost(oneof = "certificate_provider::Type", tags = "2, 3")]
+    pub r#type: ::core::option::Option<certificate_provider::Type>,
+}
+
+/// Nested message and enum types in `CertificateProvider`.
+pub mod certificate_provider {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "2")]
+        GrpcEndpoint(super::GrpcEndpoint),
+        #[prost(message, tag = "3")]
+        CertificateProviderInstance(super::CertificateProviderInstance),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CertificateProviderInstance {
+    #[prost(string, tag = "1")]
+    pub plugin_instance: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ClientTlsPolicy {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "6")]
+    pub sni: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "7")]
+    pub client_certificate: ::core::option::Option<CertificateProvider>,
+    #[prost(message, repeated, tag = "8")]
+    pub server_validation_ca: ::prost::alloc::vec::Vec<ValidationCa>,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CreateSecurityProfileRequest {
     #[prost(string, tag = "1")]
@@ -313,6 +386,12 @@ pub struct GatewaySecurityPolicy {
 pub struct GetSecurityProfileRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcEndpoint {
+    #[prost(string, tag = "1")]
+    pub target_uri: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -566,6 +645,39 @@ pub struct SecurityProfileGroup {
     pub data_path_id: u64,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ServerTlsPolicy {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "4")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(bool, tag = "6")]
+    pub allow_open: bool,
+    #[prost(message, optional, tag = "7")]
+    pub server_certificate: ::core::option::Option<CertificateProvider>,
+    #[prost(message, optional, tag = "8")]
+    pub mtls_policy: ::core::option::Option<ServerTlsPolicyMtlsPolicy>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ServerTlsPolicyMtlsPolicy {
+    #[prost(message, repeated, tag = "1")]
+    pub client_validation_ca: ::prost::alloc::vec::Vec<ValidationCa>,
+    #[prost(enumeration = "ServerTlsPolicyMtlsPolicyClientValidationMode", tag = "2")]
+    pub client_validation_mode: i32,
+    #[prost(string, tag = "4")]
+    pub client_validation_trust_config: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SeverityOverride {
     #[prost(enumeration = "Severity", tag = "1")]
@@ -657,6 +769,23 @@ pub struct UrlList {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ValidationCa {
+    #[prost(oneof = "validation_ca::Type", tags = "2, 3")]
+    pub r#type: ::core::option::Option<validation_ca::Type>,
+}
+
+/// Nested message and enum types in `ValidationCa`.
+pub mod validation_ca {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Type {
+        #[prost(message, tag = "2")]
+        GrpcEndpoint(super::GrpcEndpoint),
+        #[prost(message, tag = "3")]
+        CertificateProviderInstance(super::CertificateProviderInstance),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct LongrunningGetOperationRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -701,6 +830,68 @@ pub struct RpcStatus {
     pub message: ::prost::alloc::string::String,
     #[prost(message, repeated, tag = "3")]
     pub details: ::prost::alloc::vec::Vec<ProtobufAny>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum AddressGroupPurpose {
+    PurposeUnspecified = 0,
+    Default = 1,
+    CloudArmor = 2,
+}
+
+impl AddressGroupPurpose {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::PurposeUnspecified => "PURPOSE_UNSPECIFIED",
+            Self::Default => "DEFAULT",
+            Self::CloudArmor => "CLOUD_ARMOR",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "PURPOSE_UNSPECIFIED" => Some(Self::PurposeUnspecified),
+            "DEFAULT" => Some(Self::Default),
+            "CLOUD_ARMOR" => Some(Self::CloudArmor),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum AddressGroupType {
+    TypeUnspecified = 0,
+    Ipv4 = 1,
+    Ipv6 = 2,
+}
+
+impl AddressGroupType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::Ipv4 => "IPV4",
+            Self::Ipv6 => "IPV6",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "IPV4" => Some(Self::Ipv4),
+            "IPV6" => Some(Self::Ipv6),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -1377,6 +1568,43 @@ impl SecurityProfileProfileType {
             "CUSTOM_MIRRORING" => Some(Self::CustomMirroring),
             "CUSTOM_INTERCEPT" => Some(Self::CustomIntercept),
             "URL_FILTERING" => Some(Self::UrlFiltering),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ServerTlsPolicyMtlsPolicyClientValidationMode {
+    ClientValidationModeUnspecified = 0,
+    AllowInvalidOrMissingClientCert = 1,
+    RejectInvalid = 2,
+}
+
+impl ServerTlsPolicyMtlsPolicyClientValidationMode {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ClientValidationModeUnspecified => "CLIENT_VALIDATION_MODE_UNSPECIFIED",
+            Self::AllowInvalidOrMissingClientCert => {
+                "ALLOW_INVALID_OR_MISSING_CLIENT_CERT"
+            }
+            Self::RejectInvalid => "REJECT_INVALID",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "CLIENT_VALIDATION_MODE_UNSPECIFIED" => {
+                Some(Self::ClientValidationModeUnspecified)
+            }
+            "ALLOW_INVALID_OR_MISSING_CLIENT_CERT" => {
+                Some(Self::AllowInvalidOrMissingClientCert)
+            }
+            "REJECT_INVALID" => Some(Self::RejectInvalid),
             _ => None,
         }
     }

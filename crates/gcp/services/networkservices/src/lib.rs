@@ -3,9 +3,19 @@
 #[path = "pb.generated.rs"]
 pub mod pb;
 
+pub mod endpoint_policy;
+
 pub mod gateway;
 
+pub mod grpc_route;
+
 pub mod http_route;
+
+pub mod mesh;
+
+pub mod tcp_route;
+
+pub mod tls_route;
 
 pub mod wasm_plugin;
 

@@ -12,6 +12,71 @@
     clippy::len_without_is_empty
 )]
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct EndpointMatcher {
+    #[prost(oneof = "endpoint_matcher::MatcherType", tags = "1")]
+    pub matcher_type: ::core::option::Option<endpoint_matcher::MatcherType>,
+}
+
+/// Nested message and enum types in `EndpointMatcher`.
+pub mod endpoint_matcher {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum MatcherType {
+        #[prost(message, tag = "1")]
+        MetadataLabelMatcher(super::EndpointMatcherMetadataLabelMatcher),
+    }
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct EndpointMatcherMetadataLabelMatcher {
+    #[prost(
+        enumeration = "EndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria",
+        tag = "1"
+    )]
+    pub metadata_label_match_criteria: i32,
+    #[prost(message, repeated, tag = "2")]
+    pub metadata_labels: ::prost::alloc::vec::Vec<
+        EndpointMatcherMetadataLabelMatcherMetadataLabels,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct EndpointMatcherMetadataLabelMatcherMetadataLabels {
+    #[prost(string, tag = "1")]
+    pub label_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub label_value: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct EndpointPolicy {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(enumeration = "EndpointPolicyEndpointPolicyType", tag = "5")]
+    pub r#type: i32,
+    #[prost(string, tag = "7")]
+    pub authorization_policy: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "9")]
+    pub endpoint_matcher: ::core::option::Option<EndpointMatcher>,
+    #[prost(message, optional, tag = "10")]
+    pub traffic_port_selector: ::core::option::Option<TrafficPortSelector>,
+    #[prost(string, tag = "11")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "12")]
+    pub server_tls_policy: ::prost::alloc::string::String,
+    #[prost(string, tag = "13")]
+    pub client_tls_policy: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Gateway {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -56,6 +121,146 @@ pub struct Gateway {
     pub allow_global_access: bool,
     #[prost(bool, tag = "34")]
     pub all_ports: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GrpcRoute {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "5")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "6")]
+    pub hostnames: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "7")]
+    pub rules: ::prost::alloc::vec::Vec<GrpcRouteRouteRule>,
+    #[prost(string, repeated, tag = "9")]
+    pub meshes: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "10")]
+    pub gateways: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "12")]
+    pub self_link: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteDestination {
+    #[prost(int32, optional, tag = "2")]
+    pub weight: ::core::option::Option<i32>,
+    #[prost(oneof = "grpc_route_destination::DestinationType", tags = "1")]
+    pub destination_type: ::core::option::Option<
+        grpc_route_destination::DestinationType,
+    >,
+}
+
+/// Nested message and enum types in `GrpcRouteDestination`.
+pub mod grpc_route_destination {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum DestinationType {
+        #[prost(string, tag = "1")]
+        ServiceName(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteFaultInjectionPolicy {
+    #[prost(message, optional, tag = "1")]
+    pub delay: ::core::option::Option<GrpcRouteFaultInjectionPolicyDelay>,
+    #[prost(message, optional, tag = "2")]
+    pub abort: ::core::option::Option<GrpcRouteFaultInjectionPolicyAbort>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteFaultInjectionPolicyAbort {
+    #[prost(int32, optional, tag = "1")]
+    pub http_status: ::core::option::Option<i32>,
+    #[prost(int32, optional, tag = "2")]
+    pub percentage: ::core::option::Option<i32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteFaultInjectionPolicyDelay {
+    #[prost(message, optional, tag = "1")]
+    pub fixed_delay: ::core::option::Option<::prost_types::Duration>,
+    #[prost(int32, optional, tag = "2")]
+    pub percentage: ::core::option::Option<i32>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteHeaderMatch {
+    #[prost(enumeration = "GrpcRouteHeaderMatchType", tag = "1")]
+    pub r#type: i32,
+    #[prost(string, tag = "2")]
+    pub key: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub value: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteMethodMatch {
+    #[prost(enumeration = "GrpcRouteMethodMatchType", tag = "1")]
+    pub r#type: i32,
+    #[prost(string, tag = "2")]
+    pub grpc_service: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub grpc_method: ::prost::alloc::string::String,
+    #[prost(bool, optional, tag = "4")]
+    pub case_sensitive: ::core::option::Option<bool>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteRetryPolicy {
+    #[prost(string, repeated, tag = "1")]
+    pub retry_conditions: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(uint32, tag = "2")]
+    pub num_retries: u32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GrpcRouteRouteAction {
+    #[prost(message, repeated, tag = "1")]
+    pub destinations: ::prost::alloc::vec::Vec<GrpcRouteDestination>,
+    #[prost(message, optional, tag = "3")]
+    pub fault_injection_policy: ::core::option::Option<GrpcRouteFaultInjectionPolicy>,
+    #[prost(message, optional, tag = "7")]
+    pub timeout: ::core::option::Option<::prost_types::Duration>,
+    #[prost(message, optional, tag = "8")]
+    pub retry_policy: ::core::option::Option<GrpcRouteRetryPolicy>,
+    #[prost(message, optional, tag = "11")]
+    pub stateful_session_affinity: ::core::option::Option<
+        GrpcRouteStatefulSessionAffinityPolicy,
+    >,
+    #[prost(message, optional, tag = "12")]
+    pub idle_timeout: ::core::option::Option<::prost_types::Duration>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GrpcRouteRouteMatch {
+    #[prost(message, optional, tag = "1")]
+    pub method: ::core::option::Option<GrpcRouteMethodMatch>,
+    #[prost(message, repeated, tag = "2")]
+    pub headers: ::prost::alloc::vec::Vec<GrpcRouteHeaderMatch>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GrpcRouteRouteRule {
+    #[prost(message, repeated, tag = "1")]
+    pub matches: ::prost::alloc::vec::Vec<GrpcRouteRouteMatch>,
+    #[prost(message, optional, tag = "2")]
+    pub action: ::core::option::Option<GrpcRouteRouteAction>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GrpcRouteStatefulSessionAffinityPolicy {
+    #[prost(message, optional, tag = "1")]
+    pub cookie_ttl: ::core::option::Option<::prost_types::Duration>,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -350,6 +555,153 @@ pub struct HttpRouteUrlRewrite {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Mesh {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "5")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(int32, tag = "8")]
+    pub interception_port: i32,
+    #[prost(string, tag = "9")]
+    pub self_link: ::prost::alloc::string::String,
+    #[prost(enumeration = "EnvoyHeaders", optional, tag = "16")]
+    pub envoy_headers: ::core::option::Option<i32>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TcpRoute {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "4")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "5")]
+    pub rules: ::prost::alloc::vec::Vec<TcpRouteRouteRule>,
+    #[prost(string, repeated, tag = "8")]
+    pub meshes: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "9")]
+    pub gateways: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(btree_map = "string, string", tag = "10")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "11")]
+    pub self_link: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TcpRouteRouteAction {
+    #[prost(message, repeated, tag = "1")]
+    pub destinations: ::prost::alloc::vec::Vec<TcpRouteRouteDestination>,
+    #[prost(bool, tag = "3")]
+    pub original_destination: bool,
+    #[prost(message, optional, tag = "5")]
+    pub idle_timeout: ::core::option::Option<::prost_types::Duration>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TcpRouteRouteDestination {
+    #[prost(string, tag = "1")]
+    pub service_name: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub weight: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TcpRouteRouteMatch {
+    #[prost(string, tag = "1")]
+    pub address: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub port: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TcpRouteRouteRule {
+    #[prost(message, repeated, tag = "1")]
+    pub matches: ::prost::alloc::vec::Vec<TcpRouteRouteMatch>,
+    #[prost(message, optional, tag = "2")]
+    pub action: ::core::option::Option<TcpRouteRouteAction>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TlsRoute {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "3")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "4")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "5")]
+    pub rules: ::prost::alloc::vec::Vec<TlsRouteRouteRule>,
+    #[prost(string, repeated, tag = "6")]
+    pub meshes: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "7")]
+    pub gateways: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "8")]
+    pub self_link: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "11")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, repeated, tag = "13")]
+    pub target_proxies: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TlsRouteRouteAction {
+    #[prost(message, repeated, tag = "1")]
+    pub destinations: ::prost::alloc::vec::Vec<TlsRouteRouteDestination>,
+    #[prost(message, optional, tag = "4")]
+    pub idle_timeout: ::core::option::Option<::prost_types::Duration>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TlsRouteRouteDestination {
+    #[prost(string, tag = "1")]
+    pub service_name: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub weight: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TlsRouteRouteMatch {
+    #[prost(string, repeated, tag = "1")]
+    pub sni_host: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "2")]
+    pub alpn: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TlsRouteRouteRule {
+    #[prost(message, repeated, tag = "1")]
+    pub matches: ::prost::alloc::vec::Vec<TlsRouteRouteMatch>,
+    #[prost(message, optional, tag = "2")]
+    pub action: ::core::option::Option<TlsRouteRouteAction>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TrafficPortSelector {
+    #[prost(string, repeated, tag = "1")]
+    pub ports: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct WasmPlugin {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -426,6 +778,74 @@ pub mod wasm_plugin_version_details {
         PluginConfigData(::prost::alloc::vec::Vec<u8>),
         #[prost(string, tag = "10")]
         PluginConfigUri(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum EndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria {
+    MetadataLabelMatchCriteriaUnspecified = 0,
+    MatchAny = 1,
+    MatchAll = 2,
+}
+
+impl EndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::MetadataLabelMatchCriteriaUnspecified => {
+                "METADATA_LABEL_MATCH_CRITERIA_UNSPECIFIED"
+            }
+            Self::MatchAny => "MATCH_ANY",
+            Self::MatchAll => "MATCH_ALL",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "METADATA_LABEL_MATCH_CRITERIA_UNSPECIFIED" => {
+                Some(Self::MetadataLabelMatchCriteriaUnspecified)
+            }
+            "MATCH_ANY" => Some(Self::MatchAny),
+            "MATCH_ALL" => Some(Self::MatchAll),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum EndpointPolicyEndpointPolicyType {
+    EndpointPolicyTypeUnspecified = 0,
+    SidecarProxy = 1,
+    GrpcServer = 2,
+}
+
+impl EndpointPolicyEndpointPolicyType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::EndpointPolicyTypeUnspecified => "ENDPOINT_POLICY_TYPE_UNSPECIFIED",
+            Self::SidecarProxy => "SIDECAR_PROXY",
+            Self::GrpcServer => "GRPC_SERVER",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "ENDPOINT_POLICY_TYPE_UNSPECIFIED" => {
+                Some(Self::EndpointPolicyTypeUnspecified)
+            }
+            "SIDECAR_PROXY" => Some(Self::SidecarProxy),
+            "GRPC_SERVER" => Some(Self::GrpcServer),
+            _ => None,
+        }
     }
 }
 
@@ -545,6 +965,68 @@ impl GatewayType {
             "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
             "OPEN_MESH" => Some(Self::OpenMesh),
             "SECURE_WEB_GATEWAY" => Some(Self::SecureWebGateway),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum GrpcRouteHeaderMatchType {
+    TypeUnspecified = 0,
+    Exact = 1,
+    RegularExpression = 2,
+}
+
+impl GrpcRouteHeaderMatchType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::Exact => "EXACT",
+            Self::RegularExpression => "REGULAR_EXPRESSION",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "EXACT" => Some(Self::Exact),
+            "REGULAR_EXPRESSION" => Some(Self::RegularExpression),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum GrpcRouteMethodMatchType {
+    TypeUnspecified = 0,
+    Exact = 1,
+    RegularExpression = 2,
+}
+
+impl GrpcRouteMethodMatchType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TypeUnspecified => "TYPE_UNSPECIFIED",
+            Self::Exact => "EXACT",
+            Self::RegularExpression => "REGULAR_EXPRESSION",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TYPE_UNSPECIFIED" => Some(Self::TypeUnspecified),
+            "EXACT" => Some(Self::Exact),
+            "REGULAR_EXPRESSION" => Some(Self::RegularExpression),
             _ => None,
         }
     }

@@ -5,6 +5,8 @@ pub mod pb;
 
 pub mod folder;
 
+pub mod location_tag_binding;
+
 pub mod project;
 
 pub mod tag_key;

@@ -43,6 +43,14 @@ pub struct CreateProjectRequest {
     pub project: ::core::option::Option<Project>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CreateTagBindingRequest {
+    #[prost(message, optional, tag = "1")]
+    pub tag_binding: ::core::option::Option<TagBinding>,
+    #[prost(bool, tag = "2")]
+    pub validate_only: bool,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CreateTagKeyRequest {
     #[prost(message, optional, tag = "1")]
@@ -53,6 +61,12 @@ pub struct CreateTagKeyRequest {
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteProjectRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteTagBindingRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
 }
@@ -122,6 +136,24 @@ pub struct ListProjectsResponse {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListTagBindingsRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListTagBindingsResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub tag_bindings: ::prost::alloc::vec::Vec<TagBinding>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ListTagKeysRequest {
     #[prost(string, tag = "1")]
     pub parent: ::prost::alloc::string::String,
@@ -176,6 +208,18 @@ pub struct Project {
     pub billing_account: ::prost::alloc::string::String,
     #[prost(string, tag = "500000001")]
     pub number: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TagBinding {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub tag_value: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub tag_value_namespaced_name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]

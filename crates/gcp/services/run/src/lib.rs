@@ -5,4 +5,8 @@ pub mod pb;
 
 pub mod job;
 
+pub mod service;
+
+pub mod worker_pool;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -30,6 +30,31 @@ pub mod binary_authorization {
     }
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct BuildConfig {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub source_location: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub function_target: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub image_uri: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub base_image: ::prost::alloc::string::String,
+    #[prost(bool, tag = "6")]
+    pub enable_automatic_updates: bool,
+    #[prost(string, tag = "7")]
+    pub worker_pool: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "8")]
+    pub environment_variables: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "9")]
+    pub service_account: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct BuildInfo {
     #[prost(string, tag = "1")]
@@ -220,6 +245,26 @@ pub struct HttpHeader {
     pub value: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InstanceSplit {
+    #[prost(enumeration = "InstanceSplitAllocationType", tag = "1")]
+    pub r#type: i32,
+    #[prost(string, tag = "2")]
+    pub revision: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub percent: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InstanceSplitStatus {
+    #[prost(enumeration = "InstanceSplitAllocationType", tag = "1")]
+    pub r#type: i32,
+    #[prost(string, tag = "2")]
+    pub revision: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub percent: i32,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Job {
     #[prost(string, tag = "1")]
@@ -347,6 +392,64 @@ pub struct ResourceRequirements {
     pub startup_cpu_boost: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RevisionScaling {
+    #[prost(int32, tag = "1")]
+    pub min_instance_count: i32,
+    #[prost(int32, tag = "2")]
+    pub max_instance_count: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RevisionTemplate {
+    #[prost(string, tag = "1")]
+    pub revision: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "2")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "3")]
+    pub annotations: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "4")]
+    pub scaling: ::core::option::Option<RevisionScaling>,
+    #[prost(message, optional, tag = "6")]
+    pub vpc_access: ::core::option::Option<VpcAccess>,
+    #[prost(message, optional, tag = "8")]
+    pub timeout: ::core::option::Option<::prost_types::Duration>,
+    #[prost(string, tag = "9")]
+    pub service_account: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "10")]
+    pub containers: ::prost::alloc::vec::Vec<Container>,
+    #[prost(message, repeated, tag = "11")]
+    pub volumes: ::prost::alloc::vec::Vec<Volume>,
+    #[prost(enumeration = "ExecutionEnvironment", tag = "13")]
+    pub execution_environment: i32,
+    #[prost(string, tag = "14")]
+    pub encryption_key: ::prost::alloc::string::String,
+    #[prost(int32, tag = "15")]
+    pub max_instance_request_concurrency: i32,
+    #[prost(message, optional, tag = "16")]
+    pub service_mesh: ::core::option::Option<ServiceMesh>,
+    #[prost(enumeration = "EncryptionKeyRevocationAction", tag = "17")]
+    pub encryption_key_revocation_action: i32,
+    #[prost(message, optional, tag = "18")]
+    pub encryption_key_shutdown_duration: ::core::option::Option<
+        ::prost_types::Duration,
+    >,
+    #[prost(bool, tag = "19")]
+    pub session_affinity: bool,
+    #[prost(bool, tag = "20")]
+    pub health_check_disabled: bool,
+    #[prost(message, optional, tag = "21")]
+    pub node_selector: ::core::option::Option<NodeSelector>,
+    #[prost(bool, optional, tag = "24")]
+    pub gpu_zonal_redundancy_disabled: ::core::option::Option<bool>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct SecretKeySelector {
     #[prost(string, tag = "1")]
@@ -363,6 +466,118 @@ pub struct SecretVolumeSource {
     pub items: ::prost::alloc::vec::Vec<VersionToPath>,
     #[prost(int32, tag = "3")]
     pub default_mode: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Service {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(int64, tag = "4")]
+    pub generation: i64,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "6")]
+    pub annotations: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "7")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "8")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "9")]
+    pub delete_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "10")]
+    pub expire_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "11")]
+    pub creator: ::prost::alloc::string::String,
+    #[prost(string, tag = "12")]
+    pub last_modifier: ::prost::alloc::string::String,
+    #[prost(string, tag = "13")]
+    pub client: ::prost::alloc::string::String,
+    #[prost(string, tag = "14")]
+    pub client_version: ::prost::alloc::string::String,
+    #[prost(enumeration = "IngressTraffic", tag = "15")]
+    pub ingress: i32,
+    #[prost(enumeration = "ApiLaunchStage", tag = "16")]
+    pub launch_stage: i32,
+    #[prost(message, optional, tag = "17")]
+    pub binary_authorization: ::core::option::Option<BinaryAuthorization>,
+    #[prost(message, optional, tag = "18")]
+    pub template: ::core::option::Option<RevisionTemplate>,
+    #[prost(message, repeated, tag = "19")]
+    pub traffic: ::prost::alloc::vec::Vec<TrafficTarget>,
+    #[prost(message, optional, tag = "20")]
+    pub scaling: ::core::option::Option<ServiceScaling>,
+    #[prost(bool, tag = "21")]
+    pub invoker_iam_disabled: bool,
+    #[prost(bool, tag = "22")]
+    pub default_uri_disabled: bool,
+    #[prost(string, repeated, tag = "24")]
+    pub urls: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(bool, tag = "25")]
+    pub iap_enabled: bool,
+    #[prost(message, optional, tag = "26")]
+    pub multi_region_settings: ::core::option::Option<ServiceMultiRegionSettings>,
+    #[prost(int64, tag = "30")]
+    pub observed_generation: i64,
+    #[prost(message, optional, tag = "31")]
+    pub terminal_condition: ::core::option::Option<Condition>,
+    #[prost(message, repeated, tag = "32")]
+    pub conditions: ::prost::alloc::vec::Vec<Condition>,
+    #[prost(string, tag = "33")]
+    pub latest_ready_revision: ::prost::alloc::string::String,
+    #[prost(string, tag = "34")]
+    pub latest_created_revision: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "35")]
+    pub traffic_statuses: ::prost::alloc::vec::Vec<TrafficTargetStatus>,
+    #[prost(string, tag = "36")]
+    pub uri: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "37")]
+    pub custom_audiences: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(bool, tag = "38")]
+    pub satisfies_pzs: bool,
+    #[prost(bool, tag = "40")]
+    pub threat_detection_enabled: bool,
+    #[prost(message, optional, tag = "41")]
+    pub build_config: ::core::option::Option<BuildConfig>,
+    #[prost(bool, tag = "98")]
+    pub reconciling: bool,
+    #[prost(string, tag = "99")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceMultiRegionSettings {
+    #[prost(string, repeated, tag = "1")]
+    pub regions: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, tag = "2")]
+    pub multi_region_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceMesh {
+    #[prost(string, tag = "1")]
+    pub mesh: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceScaling {
+    #[prost(int32, tag = "1")]
+    pub min_instance_count: i32,
+    #[prost(enumeration = "ServiceScalingScalingMode", tag = "3")]
+    pub scaling_mode: i32,
+    #[prost(int32, tag = "4")]
+    pub max_instance_count: i32,
+    #[prost(int32, optional, tag = "6")]
+    pub manual_instance_count: ::core::option::Option<i32>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -430,6 +645,32 @@ pub mod task_template {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TrafficTarget {
+    #[prost(enumeration = "TrafficTargetAllocationType", tag = "1")]
+    pub r#type: i32,
+    #[prost(string, tag = "2")]
+    pub revision: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub percent: i32,
+    #[prost(string, tag = "4")]
+    pub tag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TrafficTargetStatus {
+    #[prost(enumeration = "TrafficTargetAllocationType", tag = "1")]
+    pub r#type: i32,
+    #[prost(string, tag = "2")]
+    pub revision: ::prost::alloc::string::String,
+    #[prost(int32, tag = "3")]
+    pub percent: i32,
+    #[prost(string, tag = "4")]
+    pub tag: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub uri: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct VersionToPath {
     #[prost(string, tag = "1")]
     pub path: ::prost::alloc::string::String,
@@ -492,6 +733,120 @@ pub struct VpcAccessNetworkInterface {
     pub subnetwork: ::prost::alloc::string::String,
     #[prost(string, repeated, tag = "3")]
     pub tags: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct WorkerPool {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub uid: ::prost::alloc::string::String,
+    #[prost(int64, tag = "4")]
+    pub generation: i64,
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "6")]
+    pub annotations: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "7")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "8")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "9")]
+    pub delete_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "10")]
+    pub expire_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "11")]
+    pub creator: ::prost::alloc::string::String,
+    #[prost(string, tag = "12")]
+    pub last_modifier: ::prost::alloc::string::String,
+    #[prost(string, tag = "13")]
+    pub client: ::prost::alloc::string::String,
+    #[prost(string, tag = "14")]
+    pub client_version: ::prost::alloc::string::String,
+    #[prost(enumeration = "ApiLaunchStage", tag = "16")]
+    pub launch_stage: i32,
+    #[prost(message, optional, tag = "17")]
+    pub binary_authorization: ::core::option::Option<BinaryAuthorization>,
+    #[prost(message, optional, tag = "18")]
+    pub template: ::core::option::Option<WorkerPoolRevisionTemplate>,
+    #[prost(message, optional, tag = "20")]
+    pub scaling: ::core::option::Option<WorkerPoolScaling>,
+    #[prost(message, repeated, tag = "26")]
+    pub instance_splits: ::prost::alloc::vec::Vec<InstanceSplit>,
+    #[prost(message, repeated, tag = "27")]
+    pub instance_split_statuses: ::prost::alloc::vec::Vec<InstanceSplitStatus>,
+    #[prost(bool, tag = "28")]
+    pub threat_detection_enabled: bool,
+    #[prost(int64, tag = "30")]
+    pub observed_generation: i64,
+    #[prost(message, optional, tag = "31")]
+    pub terminal_condition: ::core::option::Option<Condition>,
+    #[prost(message, repeated, tag = "32")]
+    pub conditions: ::prost::alloc::vec::Vec<Condition>,
+    #[prost(string, tag = "33")]
+    pub latest_ready_revision: ::prost::alloc::string::String,
+    #[prost(string, tag = "34")]
+    pub latest_created_revision: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "37")]
+    pub custom_audiences: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(bool, tag = "38")]
+    pub satisfies_pzs: bool,
+    #[prost(bool, tag = "98")]
+    pub reconciling: bool,
+    #[prost(string, tag = "99")]
+    pub etag: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct WorkerPoolRevisionTemplate {
+    #[prost(string, tag = "1")]
+    pub revision: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "2")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "3")]
+    pub annotations: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "4")]
+    pub vpc_access: ::core::option::Option<VpcAccess>,
+    #[prost(string, tag = "5")]
+    pub service_account: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "6")]
+    pub containers: ::prost::alloc::vec::Vec<Container>,
+    #[prost(message, repeated, tag = "7")]
+    pub volumes: ::prost::alloc::vec::Vec<Volume>,
+    #[prost(string, tag = "8")]
+    pub encryption_key: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "9")]
+    pub service_mesh: ::core::option::Option<ServiceMesh>,
+    #[prost(enumeration = "EncryptionKeyRevocationAction", tag = "10")]
+    pub encryption_key_revocation_action: i32,
+    #[prost(message, optional, tag = "11")]
+    pub encryption_key_shutdown_duration: ::core::option::Option<
+        ::prost_types::Duration,
+    >,
+    #[prost(message, optional, tag = "13")]
+    pub node_selector: ::core::option::Option<NodeSelector>,
+    #[prost(bool, optional, tag = "16")]
+    pub gpu_zonal_redundancy_disabled: ::core::option::Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct WorkerPoolScaling {
+    #[prost(int32, optional, tag = "6")]
+    pub manual_instance_count: ::core::option::Option<i32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -825,6 +1180,41 @@ impl EmptyDirVolumeSourceMedium {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
+pub enum EncryptionKeyRevocationAction {
+    EncryptionKeyRevocationActionUnspecified = 0,
+    PreventNew = 1,
+    Shutdown = 2,
+}
+
+impl EncryptionKeyRevocationAction {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::EncryptionKeyRevocationActionUnspecified => {
+                "ENCRYPTION_KEY_REVOCATION_ACTION_UNSPECIFIED"
+            }
+            Self::PreventNew => "PREVENT_NEW",
+            Self::Shutdown => "SHUTDOWN",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "ENCRYPTION_KEY_REVOCATION_ACTION_UNSPECIFIED" => {
+                Some(Self::EncryptionKeyRevocationActionUnspecified)
+            }
+            "PREVENT_NEW" => Some(Self::PreventNew),
+            "SHUTDOWN" => Some(Self::Shutdown),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
 pub enum ExecutionEnvironment {
     ExecutionEnvironmentUnspecified = 0,
     ExecutionEnvironmentGen1 = 1,
@@ -891,6 +1281,164 @@ impl ExecutionReferenceCompletionStatus {
             "EXECUTION_RUNNING" => Some(Self::ExecutionRunning),
             "EXECUTION_PENDING" => Some(Self::ExecutionPending),
             "EXECUTION_CANCELLED" => Some(Self::ExecutionCancelled),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum IngressTraffic {
+    IngressTrafficUnspecified = 0,
+    IngressTrafficAll = 1,
+    IngressTrafficInternalOnly = 2,
+    IngressTrafficInternalLoadBalancer = 3,
+    IngressTrafficNone = 4,
+}
+
+impl IngressTraffic {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::IngressTrafficUnspecified => "INGRESS_TRAFFIC_UNSPECIFIED",
+            Self::IngressTrafficAll => "INGRESS_TRAFFIC_ALL",
+            Self::IngressTrafficInternalOnly => "INGRESS_TRAFFIC_INTERNAL_ONLY",
+            Self::IngressTrafficInternalLoadBalancer => {
+                "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"
+            }
+            Self::IngressTrafficNone => "INGRESS_TRAFFIC_NONE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "INGRESS_TRAFFIC_UNSPECIFIED" => Some(Self::IngressTrafficUnspecified),
+            "INGRESS_TRAFFIC_ALL" => Some(Self::IngressTrafficAll),
+            "INGRESS_TRAFFIC_INTERNAL_ONLY" => Some(Self::IngressTrafficInternalOnly),
+            "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER" => {
+                Some(Self::IngressTrafficInternalLoadBalancer)
+            }
+            "INGRESS_TRAFFIC_NONE" => Some(Self::IngressTrafficNone),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum InstanceSplitAllocationType {
+    InstanceSplitAllocationTypeUnspecified = 0,
+    InstanceSplitAllocationTypeLatest = 1,
+    InstanceSplitAllocationTypeRevision = 2,
+}
+
+impl InstanceSplitAllocationType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::InstanceSplitAllocationTypeUnspecified => {
+                "INSTANCE_SPLIT_ALLOCATION_TYPE_UNSPECIFIED"
+            }
+            Self::InstanceSplitAllocationTypeLatest => {
+                "INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST"
+            }
+            Self::InstanceSplitAllocationTypeRevision => {
+                "INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION"
+            }
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "INSTANCE_SPLIT_ALLOCATION_TYPE_UNSPECIFIED" => {
+                Some(Self::InstanceSplitAllocationTypeUnspecified)
+            }
+            "INSTANCE_SPLIT_ALLOCATION_TYPE_LATEST" => {
+                Some(Self::InstanceSplitAllocationTypeLatest)
+            }
+            "INSTANCE_SPLIT_ALLOCATION_TYPE_REVISION" => {
+                Some(Self::InstanceSplitAllocationTypeRevision)
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ServiceScalingScalingMode {
+    ScalingModeUnspecified = 0,
+    Automatic = 1,
+    Manual = 2,
+}
+
+impl ServiceScalingScalingMode {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::ScalingModeUnspecified => "SCALING_MODE_UNSPECIFIED",
+            Self::Automatic => "AUTOMATIC",
+            Self::Manual => "MANUAL",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SCALING_MODE_UNSPECIFIED" => Some(Self::ScalingModeUnspecified),
+            "AUTOMATIC" => Some(Self::Automatic),
+            "MANUAL" => Some(Self::Manual),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum TrafficTargetAllocationType {
+    TrafficTargetAllocationTypeUnspecified = 0,
+    TrafficTargetAllocationTypeLatest = 1,
+    TrafficTargetAllocationTypeRevision = 2,
+}
+
+impl TrafficTargetAllocationType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::TrafficTargetAllocationTypeUnspecified => {
+                "TRAFFIC_TARGET_ALLOCATION_TYPE_UNSPECIFIED"
+            }
+            Self::TrafficTargetAllocationTypeLatest => {
+                "TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST"
+            }
+            Self::TrafficTargetAllocationTypeRevision => {
+                "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"
+            }
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "TRAFFIC_TARGET_ALLOCATION_TYPE_UNSPECIFIED" => {
+                Some(Self::TrafficTargetAllocationTypeUnspecified)
+            }
+            "TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST" => {
+                Some(Self::TrafficTargetAllocationTypeLatest)
+            }
+            "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION" => {
+                Some(Self::TrafficTargetAllocationTypeRevision)
+            }
             _ => None,
         }
     }

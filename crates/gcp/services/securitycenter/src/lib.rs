@@ -7,4 +7,6 @@ pub mod big_query_export;
 
 pub mod mute_config;
 
+pub mod notification_config;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -53,6 +53,35 @@ pub struct MuteConfig {
     pub expiry_time: ::core::option::Option<::prost_types::Timestamp>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct NotificationConfig {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub pubsub_topic: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub service_account: ::prost::alloc::string::String,
+    #[prost(oneof = "notification_config::NotifyConfig", tags = "5")]
+    pub notify_config: ::core::option::Option<notification_config::NotifyConfig>,
+}
+
+/// Nested message and enum types in `NotificationConfig`.
+pub mod notification_config {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum NotifyConfig {
+        #[prost(message, tag = "5")]
+        StreamingConfig(super::NotificationConfigStreamingConfig),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct NotificationConfigStreamingConfig {
+    #[prost(string, tag = "1")]
+    pub filter: ::prost::alloc::string::String,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
 pub enum MuteConfigMuteConfigType {

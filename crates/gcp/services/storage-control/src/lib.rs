@@ -7,4 +7,6 @@ pub mod anywhere_cache;
 
 pub mod folder;
 
+pub mod managed_folder;
+
 static DESCRIPTORS: &[u8] = include_bytes!("descriptors.generated.binpb");

@@ -140,6 +140,40 @@ pub struct ListAnywhereCachesResponse {
     pub next_page_token: ::prost::alloc::string::String,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ManagedFolder {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(int64, tag = "3")]
+    pub metageneration: i64,
+    #[prost(message, optional, tag = "4")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "5")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "6")]
+    pub rapid_cache_config: ::core::option::Option<ManagedFolderRapidCacheConfig>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ManagedFolderRapidCacheConfig {
+    #[prost(btree_map = "string, message", tag = "1")]
+    pub policies: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ManagedFolderRapidCacheConfigRapidCachePolicy,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ManagedFolderRapidCacheConfigRapidCachePolicy {
+    #[prost(string, tag = "1")]
+    pub rapid_cache_id: ::prost::alloc::string::String,
+    #[prost(
+        enumeration = "ManagedFolderRapidCacheConfigRapidCachePolicyIngestOnWrite",
+        tag = "2"
+    )]
+    pub ingest_on_write: i32,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct PauseAnywhereCacheRequest {
     #[prost(string, tag = "1")]
@@ -170,4 +204,32 @@ pub struct UpdateAnywhereCacheRequest {
     pub update_mask: ::core::option::Option<::prost_types::FieldMask>,
     #[prost(string, tag = "3")]
     pub request_id: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ManagedFolderRapidCacheConfigRapidCachePolicyIngestOnWrite {
+    IngestOnWriteUnspecified = 0,
+    IngestOnWriteEnabled = 1,
+}
+
+impl ManagedFolderRapidCacheConfigRapidCachePolicyIngestOnWrite {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::IngestOnWriteUnspecified => "INGEST_ON_WRITE_UNSPECIFIED",
+            Self::IngestOnWriteEnabled => "INGEST_ON_WRITE_ENABLED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "INGEST_ON_WRITE_UNSPECIFIED" => Some(Self::IngestOnWriteUnspecified),
+            "INGEST_ON_WRITE_ENABLED" => Some(Self::IngestOnWriteEnabled),
+            _ => None,
+        }
+    }
 }

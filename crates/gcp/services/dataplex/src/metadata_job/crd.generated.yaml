@@ -175,7 +175,7 @@ spec:
                           type: object
                         type: array
                       glossaryRefs:
-                        description: Give the resource's name in `external`.
+                        description: Give the resource's name in `external`, or the `name` of a DataplexGlossary.
                         items:
                           properties:
                             external:

@@ -171,7 +171,9 @@ spec:
                     type: boolean
                 type: object
               identityMappingStoreRef:
-                description: Give the resource's name in `external`.
+                description: >-
+                  Give the resource's name in `external`, or the `name` of a
+                  DiscoveryEngineIdentityMappingStore.
                 properties:
                   external:
                     type: string

@@ -55,7 +55,9 @@ spec:
                   breakglassJustification:
                     type: string
                   policyRef:
-                    description: Give the resource's name in `external`.
+                    description: >-
+                      Give the resource's name in `external`, or the `name` of a
+                      BinaryAuthorizationPolicy.
                     properties:
                       external:
                         type: string

@@ -1,0 +1,2 @@
+kind: APIHubRuntimeProjectAttachment
+message: google.cloud.apihub.v1.RuntimeProjectAttachment

@@ -1,0 +1,3 @@
+kind: CertificateManagerTrustConfig
+message: google.cloud.certificatemanager.v1.TrustConfig
+acronyms: [CAs]

@@ -1,0 +1,2 @@
+kind: ConfigDeliveryResourceBundle
+message: google.cloud.configdelivery.v1.ResourceBundle

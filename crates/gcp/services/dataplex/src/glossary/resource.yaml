@@ -1,0 +1,3 @@
+kind: DataplexGlossary
+message: google.cloud.dataplex.v1.Glossary
+fields: {labels: {}}

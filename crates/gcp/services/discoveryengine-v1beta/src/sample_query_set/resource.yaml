@@ -1,0 +1,3 @@
+kind: DiscoveryEngineSampleQuerySet
+message: google.cloud.discoveryengine.v1beta.SampleQuerySet
+crd: {group: discoveryengine}

@@ -1,0 +1,2 @@
+kind: DiscoveryEngineIdentityMappingStore
+message: google.cloud.discoveryengine.v1.IdentityMappingStore

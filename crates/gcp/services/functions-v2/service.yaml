@@ -1,0 +1,1 @@
+# The service's `endpoint`, and `defaults` for its kinds, where the protos do not say.

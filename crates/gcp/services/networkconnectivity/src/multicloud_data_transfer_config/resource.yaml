@@ -1,0 +1,3 @@
+kind: NetworkConnectivityMulticloudDataTransferConfig
+message: google.cloud.networkconnectivity.v1.MulticloudDataTransferConfig
+fields: {labels: {}}

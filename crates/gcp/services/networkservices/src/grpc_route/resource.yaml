@@ -1,0 +1,6 @@
+kind: NetworkServicesGRPCRoute
+message: google.cloud.networkservices.v1.GrpcRoute
+crd: {flatStatus: true, version: v1beta1}
+fields:
+  gateways: {name: gateways}
+  meshes: {name: meshes}

@@ -1,0 +1,6 @@
+kind: NetworkServicesTLSRoute
+message: google.cloud.networkservices.v1.TlsRoute
+crd: {flatStatus: true, version: v1beta1}
+fields:
+  gateways: {name: gateways}
+  meshes: {name: meshes}

@@ -1,0 +1,1 @@
+regionalEndpoint: "{location:region}-pubsublite.googleapis.com"
