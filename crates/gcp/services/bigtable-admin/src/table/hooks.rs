@@ -37,7 +37,7 @@ fn add_splits(context: Context<'_>, request: &mut pb::CreateTableRequest) {
     request.initial_splits = keys.map(|key| pb::CreateTableRequestSplit { key: key.into() }).collect();
 }
 
-/// UpdateTable does not take column families, which have a method of their own.
+/// `UpdateTable` does not take column families, which have a method of their own.
 async fn update(call: Call, service: &dyn Service) -> Result<Reply, CallError> {
     let request: pb::UpdateTableRequest = call.decode()?;
     let paths = request.update_mask.unwrap_or_default().paths;
