@@ -1,4 +1,4 @@
-.PHONY: test demo bench ready-pr generate lint krmgen dist
+.PHONY: test quick demo bench ready-pr generate lint krmgen dist
 
 # Every project is a workspace of its own. With one build folder and always `--workspace`, cargo picks the same
 # features each time, and so compiles each dependency once for building and once for checking.
@@ -16,6 +16,11 @@ test:
 	cd tests/shapes && KRMGEN_CRASH_FIXTURE=labels cargo test --workspace --test kinds -- crash::FarmTractor
 	cd tests/shapes && KRMGEN_TRANSPORT=rest cargo test --workspace --test kinds -- fixtures::
 	cd tests/shapes && KRMGEN_TRANSPORT=rest KRMGEN_CRASH_QUICK=1 cargo test --workspace --test kinds -- crash::
+
+# For the edit loop: the unit tests but for the model check, the mock's tests, and each shape's fuzzer and fixtures.
+quick:
+	cargo test --workspace --lib --test mock -- --skip lifecycle::tests::model
+	cd tests/shapes && cargo test --workspace --test kinds
 
 # Shows the example's controller at work, on a local API server and the mock.
 demo: krmgen

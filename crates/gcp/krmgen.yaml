@@ -24,6 +24,13 @@ defaults:
   labels:
     serviceKeys: ["goog-*", "cnrm-lease-*"]
 
+presets:
+  # For Compute's kinds whose outputs stand directly under `status`.
+  selfLinked:
+    crd: {flatStatus: true}
+    identity: {legacyStatusField: selfLink}
+    mockValues: {self_link: "https://www.googleapis.com/compute/v1/{selfName}"}
+
 # Config Connector's kinds that ours refer to. One that the catalog has too takes its `valueFrom`, `expand`
 # and `format` from here, so that a reference gives one value whichever controller has the referent.
 # `format: "{name}"` cuts a self link down to the relative name, which is all that most services take.
@@ -53,6 +60,13 @@ externalKinds:
   ApigeeEnvironment:
     apiVersion: apigee.cnrm.cloud.google.com/v1beta1
     resourceType: apigee.googleapis.com/Environment
+  ApigeeInstance:
+    apiVersion: apigee.cnrm.cloud.google.com/v1beta1
+    pattern: "organizations/{organization}/instances/{instance}"
+  # It has no `pattern`, since its names look like those of Resource Manager's organizations.
+  ApigeeOrganization:
+    apiVersion: apigee.cnrm.cloud.google.com/v1beta1
+    valueFrom: [status.externalRef, status.projectId]
   BigLakeDatabase:
     apiVersion: bigquerybiglake.cnrm.cloud.google.com/v1alpha1
     resourceType: biglake.googleapis.com/Database
@@ -62,6 +76,9 @@ externalKinds:
     valueFrom: &selfLink [status.externalRef, status.selfLink]
     format: "{name}"
     refNames: [dataset]
+  BigQueryReservationReservation:
+    apiVersion: bigqueryreservation.cnrm.cloud.google.com/v1alpha1
+    pattern: "projects/{project}/locations/{location}/reservations/{reservation}"
   BigQueryTable:
     apiVersion: bigquery.cnrm.cloud.google.com/v1beta1
     resourceType: bigquery.googleapis.com/Table
@@ -82,6 +99,9 @@ externalKinds:
     nameFrom:
       parents: {instanceRef: {kind: BigtableInstance, expand: "projects/{project}/instances/{instance}"}}
       path: "tables/{resourceID}"
+  CertificateManagerCertificateMap:
+    apiVersion: certificatemanager.cnrm.cloud.google.com/v1beta1
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/global/certificateMaps/{resourceID}"}
   CertificateManagerTrustConfig:
     apiVersion: certificatemanager.cnrm.cloud.google.com/v1alpha1
     resourceType: certificatemanager.googleapis.com/TrustConfig
@@ -95,6 +115,9 @@ externalKinds:
     apiVersion: cloudfunctions.cnrm.cloud.google.com/v1beta1
     resourceType: cloudfunctions.googleapis.com/CloudFunction
     nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{region}/functions/{resourceID}"}
+  CloudIdentityGroup:
+    apiVersion: cloudidentity.cnrm.cloud.google.com/v1beta1
+    valueFrom: [status.externalRef, status.name]
   ComputeAddress:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: [status.observedState.address, spec.address]
@@ -115,12 +138,20 @@ externalKinds:
     valueFrom: *selfLink
     format: "{name}"
     refNames: [forwardingRule]
+  ComputeHealthCheck:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
   ComputeImage:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: *selfLink
     format: "{name}"
     refNames: [image]
   ComputeInstance:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
+  ComputeInterconnectAttachment:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     valueFrom: *selfLink
     format: "{name}"
@@ -134,12 +165,24 @@ externalKinds:
     apiVersion: compute.cnrm.cloud.google.com/v1alpha1
     resourceType: compute.googleapis.com/NetworkAttachment
     refNames: [networkAttachment]
+  ComputeNodeGroup:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
+  ComputeResourcePolicy:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
   ComputeSubnetwork:
     apiVersion: compute.cnrm.cloud.google.com/v1beta1
     resourceType: compute.googleapis.com/Subnetwork
     valueFrom: *selfLink
     format: "{name}"
     refNames: [subnetwork, subnet]
+  ComputeVPNTunnel:
+    apiVersion: compute.cnrm.cloud.google.com/v1beta1
+    valueFrom: *selfLink
+    format: "{name}"
   ContainerCluster:
     apiVersion: container.cnrm.cloud.google.com/v1beta1
     resourceType: container.googleapis.com/Cluster
@@ -149,6 +192,9 @@ externalKinds:
   ContainerNodePool:
     apiVersion: container.cnrm.cloud.google.com/v1beta1
     refNames: [nodePool]
+  DNSManagedZone:
+    apiVersion: dns.cnrm.cloud.google.com/v1beta1
+    nameFrom: {path: "managedZones/{resourceID}"}
   DataplexAspectType:
     apiVersion: dataplex.cnrm.cloud.google.com/v1alpha1
     resourceType: dataplex.googleapis.com/AspectType
@@ -167,6 +213,9 @@ externalKinds:
     apiVersion: eventarc.cnrm.cloud.google.com/v1alpha1
     resourceType: eventarc.googleapis.com/MessageBus
     plural: eventarcmessagebuses
+  GKEHubFeature:
+    apiVersion: gkehub.cnrm.cloud.google.com/v1beta1
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/features/{resourceID}"}
   GKEHubMembership:
     apiVersion: gkehub.cnrm.cloud.google.com/v1beta1
     pattern: "projects/{project}/locations/{location}/memberships/{membership}"
@@ -199,6 +248,16 @@ externalKinds:
     apiVersion: monitoring.cnrm.cloud.google.com/v1beta1
     valueFrom: [status.externalRef, status.name]
     refNames: [notificationChannel]
+  NetworkConnectivityHub:
+    apiVersion: networkconnectivity.cnrm.cloud.google.com/v1beta1
+    resourceType: networkconnectivity.googleapis.com/Hub
+    expand: "projects/{project}/locations/global/hubs/{hub}"
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/global/hubs/{resourceID}"}
+  NetworkConnectivityInternalRange:
+    apiVersion: networkconnectivity.cnrm.cloud.google.com/v1alpha1
+  NetworkSecurityClientTLSPolicy:
+    apiVersion: networksecurity.cnrm.cloud.google.com/v1beta1
+    nameFrom: {parents: {projectRef: {kind: Project}}, path: "locations/{location}/clientTlsPolicies/{resourceID}"}
   NetworkSecurityInterceptDeploymentGroup:
     apiVersion: networksecurity.cnrm.cloud.google.com/v1alpha1
     resourceType: networksecurity.googleapis.com/InterceptDeploymentGroup

@@ -9,8 +9,9 @@ from urllib.parse import urlparse
 from catalog import Json, Kind
 
 # Default hosts in recordings of regional resources. Dataproc's passes a REST call on to its region, and gRPC calls must
-# go there. GKE Multi-Cloud was recorded only against Config Connector's mock, which answers at any host.
-DEFAULT_HOSTS = {"dataproc.googleapis.com", "gkemulticloud.googleapis.com"}
+# go there. GKE Multi-Cloud was recorded only against Config Connector's mock, which answers at any host. Compute
+# answers at its own host and at the one that older APIs shared.
+DEFAULT_HOSTS = {"dataproc.googleapis.com", "gkemulticloud.googleapis.com", "www.googleapis.com"}
 # Fields in recorded masks that we hold to be immutable, by the protos.
 MASKS_WE_NEVER_SEND = {
     "BigtableMaterializedView": {"query"},
@@ -24,7 +25,8 @@ def host(kind: Kind, name: str) -> str:
     endpoint, segments = kind.definition["endpoint"], name.split("/")
     places = [value for word, value in zip(segments, segments[1:]) if word in ("locations", "regions")]
     if "regional" in endpoint and places and places[0] not in ("global", *endpoint.get("regionalExcept", [])):
-        return re.sub(r"\{\w+\}", places[0], endpoint["regional"])
+        place = re.sub(r"-[a-z]$", "", places[0]) if ":region}" in endpoint["regional"] else places[0]
+        return re.sub(r"\{[\w:]+\}", place, endpoint["regional"])
     return str(endpoint["host"])
 
 

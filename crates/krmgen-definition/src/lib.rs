@@ -78,6 +78,9 @@ pub struct Definition {
     /// Whether a scalar that is removed from the spec keeps its value, where its rules do not say.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keep_removed_scalars: bool,
+    /// The same for a singular message.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keep_removed_messages: bool,
     /// None for a kind that is ready once it exists.
     #[serde(default, skip_serializing_if = "is_default")]
     pub health: Option<HealthRules>,
@@ -161,6 +164,11 @@ pub struct Endpoint {
     /// Whether a call is charged to the project that the resource lies in, unless `--quota-project` names one.
     #[serde(skip_serializing_if = "is_default")]
     pub charges_own_project: bool,
+}
+
+impl Endpoint {
+    /// After a variable of a host: a zone stands for its region.
+    pub const REGION: &str = ":region";
 }
 
 /// How `metadata.labels` reach the resource.

@@ -56,6 +56,8 @@ pub enum AnnotationEffect {
     Abandon,
     /// It is accepted, and a condition gives this reason why it is not carried out.
     Ignored(String),
+    /// The value goes in this top-level string field of the desired resource.
+    Gives(String),
 }
 
 /// A value that only the reply to a create holds. It goes into a Secret with the object's name.
@@ -67,6 +69,9 @@ pub struct Issued {
     /// Its key in the Secret.
     pub key: String,
     pub in_status: Option<IssuedInStatus>,
+    /// The proto path of the message in a create's reply that holds the field beside the resource, and not in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
 }
 
 /// The member of status that takes the Secret's place, for an object whose annotation `unless` is `false`.

@@ -45,6 +45,9 @@ pub struct Methods {
     /// Errors of Get and Delete that mean absent, besides NOT_FOUND.
     #[serde(skip_serializing_if = "is_default")]
     pub absent: Vec<Absence>,
+    /// Errors of writes that mean that the resource or its parent is busy or in use, besides the usual reasons.
+    #[serde(skip_serializing_if = "is_default")]
+    pub busy: Vec<Absence>,
     /// What a Get returns for a resource that does not exist, if it succeeds.
     #[serde(skip_serializing_if = "is_default")]
     pub vacancy: Option<Vacancy>,
@@ -57,6 +60,9 @@ pub struct Methods {
     /// The kind's own annotations, by name under the project's domain, with what each of their values does.
     #[serde(skip_serializing_if = "is_default")]
     pub annotations: BTreeMap<String, BTreeMap<String, AnnotationEffect>>,
+    /// Spec fields that act as such annotations do, by their path under `spec`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spec_effects: BTreeMap<String, BTreeMap<String, AnnotationEffect>>,
     /// How long after a create a Get may still find nothing.
     #[serde(skip_serializing_if = "is_default")]
     pub create_grace_seconds: u32,
@@ -66,6 +72,15 @@ impl Methods {
     /// Whether deleting is an update that puts the resource back to its defaults, so that it is still there afterwards.
     pub fn deletes_by_reset(&self) -> bool {
         self.delete.as_ref().zip(self.update.as_ref()).is_some_and(|(delete, update)| delete.name == update.name)
+    }
+
+    /// Whether some method is there to change the field at a proto path, or a part of it.
+    pub fn can_change(&self, path: &str) -> bool {
+        let holds = |outer: &str, inner: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let mut routed = self.routes.iter().flat_map(|route| &route.fields);
+        self.update.is_some() || routed.any(|field| holds(field, path) || holds(path, field))
     }
 
     /// Each method that the runtime calls for the resource.
@@ -87,12 +102,20 @@ pub struct Method {
     /// What goes in each field of the request, by dotted path. The empty path is the request itself. In key order, a
     /// message is filled before the fields inside it.
     pub request: BTreeMap<String, Input>,
-    /// For List: the field of the reply that holds the resources.
+    /// For List, and for a Get that lists: the field of the reply that holds the resources.
     #[serde(skip_serializing_if = "is_default")]
     pub items: Option<String>,
 }
 
 impl Method {
+    /// Whether its request has the resource's name or id.
+    pub fn names_one(&self) -> bool {
+        self.request.values().any(|input| match input {
+            Input::Text(wording) => wording.usual.words().any(|word| word == "id"),
+            other => matches!(other, Input::Name | Input::Id),
+        })
+    }
+
     /// The request field that takes `input`.
     pub fn field_for(&self, input: &Input) -> Option<&str> {
         self.request.iter().find_map(|(field, candidate)| (candidate == input).then_some(field.as_str()))
@@ -145,7 +168,7 @@ pub enum Input {
     },
 }
 
-/// A method that changes some top-level fields.
+/// A method that changes the fields at some proto paths.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateRoute {
@@ -180,7 +203,7 @@ pub struct Mask {
     pub one_at_a_time: bool,
 }
 
-/// An error that means that the resource does not exist.
+/// An error that has a meaning for a kind, such as that the resource does not exist.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Absence {

@@ -17,6 +17,9 @@ pub struct Protocol {
     pub transport: Transport,
     /// By full name: every method that the runtime or a hook calls.
     pub methods: BTreeMap<String, Rpc>,
+    /// Whether reads leave out a false or a zero, although the field could hold it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub omits_zeros: bool,
     /// None if every method ends at once.
     #[serde(skip_serializing_if = "is_default")]
     pub operation: Option<OperationRules>,

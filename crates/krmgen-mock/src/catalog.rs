@@ -61,12 +61,31 @@ impl Handler {
         self.kind.definition.protocol.methods.get(&self.method.name)
     }
 
-    /// For a route that gives its field one value: that field, and the value.
+    /// For a route that gives its field one value, which its request does not hold: that field, and the value.
     pub fn sets(&self) -> Option<(&String, &String)> {
         let routes = self.kind.definition.methods.routes.iter();
         let mut own =
             routes.filter(|route| route.method == self.method && self.verb == Verb::Route(route.fields.clone()));
-        own.find_map(|route| route.fields.first().zip(route.sets.as_ref()))
+        let set = own.find_map(|route| route.fields.first().zip(route.sets.as_ref()));
+        set.filter(|(field, _)| self.method.field_for(&Input::Field((*field).clone())).is_none())
+    }
+
+    /// The kind's other routes that call this method.
+    pub fn siblings(&self) -> impl Iterator<Item = &Method> {
+        let routes = self.kind.definition.methods.routes.iter().map(|route| &route.method);
+        routes.filter(|other| other.name == self.method.name && **other != self.method)
+    }
+
+    /// Whether a route's request may lack a field that its proto requires: one that config leaves empty, a number
+    /// that may be zero, or the field of another route.
+    pub fn may_lack(&self, path: &str) -> bool {
+        let kind = fields::descriptor(&self.descriptor.input(), path).map(|field| field.kind());
+        let is_number = matches!(kind, Some(prost_reflect::Kind::Int32 | prost_reflect::Kind::Int64));
+        matches!(self.verb, Verb::Route(_))
+            && match self.method.request.get(path) {
+                Some(input) => matches!(input, Input::Value(_)) || is_number,
+                None => self.siblings().any(|other| other.request.contains_key(path)),
+            }
     }
 
     /// Whether its JSON is a merge patch. A message cannot be one, so over gRPC it replaces the resource.
@@ -91,12 +110,11 @@ impl Catalog {
         let mut catalog = Self { pools, kinds, handlers, policy_handlers, polls: standard };
         for Api { pool, definitions } in apis {
             for definition in &definitions {
-                match definition.policy() {
-                    Some(rules) => catalog.add_policies(&pool, rules)?,
-                    None => {
-                        let whole = with_methods_of_elements(definition.clone(), &definitions);
-                        whole.by_collection().into_iter().try_for_each(|definition| catalog.add(&pool, definition))?;
-                    }
+                if let Some(rules) = definition.policy() {
+                    catalog.add_policies(&pool, rules)?;
+                } else {
+                    let whole = with_methods_of_elements(definition.clone(), &definitions);
+                    whole.by_collection().into_iter().try_for_each(|definition| catalog.add(&pool, definition))?;
                 }
             }
             catalog.pools.push(pool);
@@ -206,6 +224,12 @@ impl Catalog {
 /// The methods that add and remove an element start operations on the resource that holds it.
 fn with_methods_of_elements(mut holder: Definition, all: &[Definition]) -> Definition {
     for part in all.iter().filter(|it| matches!(&it.part, Some(Part::Element(it)) if it.document.kind == holder.kind)) {
+        // A map that is merged keeps what an update leaves out, as a list of steps does.
+        if let Some(Part::Element(element)) = &part.part
+            && element.merged
+        {
+            holder.rules.0.entry(element.field.clone()).or_default().append_only = true;
+        }
         for (name, rpc) in &part.protocol.methods {
             holder.protocol.methods.entry(name.clone()).or_insert_with(|| rpc.clone());
         }
@@ -219,7 +243,10 @@ fn verbs(definition: &Definition) -> Vec<(Verb, &Method)> {
     // To the service, a delete that resets the resource is an update like any other.
     let is_reset = |delete: &Method| methods.update.as_ref().is_some_and(|update| update.name == delete.name);
     let standard = [
-        (Verb::Get, Some(&methods.get)),
+        (
+            if methods.get.items.is_some() && !methods.get.names_one() { Verb::List } else { Verb::Get },
+            Some(&methods.get),
+        ),
         (Verb::List, methods.list.as_ref()),
         (Verb::Create, methods.create.as_ref()),
         (Verb::Update, methods.update.as_ref()),

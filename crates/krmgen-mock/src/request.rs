@@ -151,6 +151,17 @@ impl Request {
         Ok(Some((list, Value::List(elements))))
     }
 
+    /// Whether the request has one of these proto paths, or the wrapper that only an empty one of them would leave.
+    pub fn speaks_of(&self, paths: &[String]) -> bool {
+        let is_own = |wrapper: &str| {
+            let mut others = self.handler.siblings().flat_map(|other| other.request.keys()).peekable();
+            others.peek().is_some() && !others.any(|other| fields::within(other, wrapper))
+        };
+        let mut wrappers = self.handler.method.request.keys().filter_map(|key| Some(key.rsplit_once('.')?.0));
+        paths.iter().any(|path| fields::get(&self.body, path).is_some())
+            || wrappers.any(|wrapper| fields::get(&self.message, wrapper).is_some() && is_own(wrapper))
+    }
+
     /// Refuses the request for these proto paths of the resource, if there are any.
     pub fn refuse(&self, paths: &[String], description: &str) -> Result<(), Status> {
         let method = &self.handler.method;
@@ -172,7 +183,7 @@ impl Request {
             let held = fields::descriptor(&self.message.descriptor(), path).and_then(|f| fields::singular_message(&f));
             held.as_ref() == Some(&self.handler.kind.message) || matches!(inputs.get(path), Some(Input::Field(_)))
         };
-        contract::check_required(&self.message, |path| !is_resource(path))
+        contract::check_required(&self.message, |path| !is_resource(path), |path| self.handler.may_lack(path))
     }
 }
 
@@ -288,9 +299,10 @@ impl NameParts<'_> {
         // Where an id is unique by itself, a request for one resource has no place for its parent.
         let is_untold = |variable: &str| {
             let places = [Input::Parent, Input::Variable(variable.to_owned())];
-            self.handler.verb != Verb::Create
+            let regional = self.handler.kind.definition.endpoint.regional.as_ref();
+            let is_in_host = regional.is_some_and(|host| host.contains(&format!("{{{variable}}}")));
+            (self.handler.verb != Verb::Create && self.in_request(&Input::Id).is_some() || is_in_host)
                 && pattern.id_variable() != Some(variable)
-                && self.in_request(&Input::Id).is_some()
                 && places.iter().all(|input| self.handler.method.field_for(input).is_none())
         };
         let values = pattern.variables().map(|variable| {

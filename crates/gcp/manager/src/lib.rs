@@ -2,6 +2,14 @@
 #![cfg_attr(rustfmt, rustfmt::skip)]
 /// The kinds of the services whose features are on.
 pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
+    #[cfg(feature = "accesscontextmanager")]
+    &accesscontextmanager_service::access_level::KIND,
+    #[cfg(feature = "accesscontextmanager")]
+    &accesscontextmanager_service::access_policy::KIND,
+    #[cfg(feature = "accesscontextmanager")]
+    &accesscontextmanager_service::gcp_user_access_binding::KIND,
+    #[cfg(feature = "accesscontextmanager")]
+    &accesscontextmanager_service::service_perimeter::KIND,
     #[cfg(feature = "aiplatform")]
     &aiplatform_service::deployment_resource_pool::KIND,
     #[cfg(feature = "aiplatform")]
@@ -17,11 +25,21 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "aiplatform")]
     &aiplatform_service::tensorboard_experiment::KIND,
     #[cfg(feature = "aiplatform-v1")]
+    &aiplatform_v1_service::dataset::KIND,
+    #[cfg(feature = "aiplatform-v1")]
+    &aiplatform_v1_service::endpoint::KIND,
+    #[cfg(feature = "aiplatform-v1")]
     &aiplatform_v1_service::feature_online_store::KIND,
+    #[cfg(feature = "aiplatform-v1")]
+    &aiplatform_v1_service::index::KIND,
+    #[cfg(feature = "aiplatform-v1")]
+    &aiplatform_v1_service::index_endpoint::KIND,
     #[cfg(feature = "aiplatform-v1")]
     &aiplatform_v1_service::pipeline_job::KIND,
     #[cfg(feature = "aiplatform-v1")]
     &aiplatform_v1_service::training_pipeline::KIND,
+    #[cfg(feature = "alloydb")]
+    &alloydb_service::backup::KIND,
     #[cfg(feature = "alloydb")]
     &alloydb_service::cluster::KIND,
     #[cfg(feature = "alloydb")]
@@ -32,6 +50,24 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &analyticshub_service::data_exchange::KIND,
     #[cfg(feature = "apigateway")]
     &apigateway_service::api::KIND,
+    #[cfg(feature = "apigateway")]
+    &apigateway_service::gateway::KIND,
+    #[cfg(feature = "apigee")]
+    &apigee_service::envgroup::KIND,
+    #[cfg(feature = "apigee")]
+    &apigee_service::envgroup_attachment::KIND,
+    #[cfg(feature = "apigee")]
+    &apigee_service::environment::KIND,
+    #[cfg(feature = "apigee")]
+    &apigee_service::instance_attachment::KIND,
+    #[cfg(feature = "apihub")]
+    &apihub_service::deployment::KIND,
+    #[cfg(feature = "apihub")]
+    &apihub_service::external_api::KIND,
+    #[cfg(feature = "apihub")]
+    &apihub_service::plugin::KIND,
+    #[cfg(feature = "apihub")]
+    &apihub_service::runtime_project_attachment::KIND,
     #[cfg(feature = "apikeys")]
     &apikeys_service::key::KIND,
     #[cfg(feature = "apphub")]
@@ -56,14 +92,26 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &batch_service::job::KIND,
     #[cfg(feature = "batch-v1alpha")]
     &batch_v1alpha_service::resource_allowance::KIND,
+    #[cfg(feature = "beyondcorp-appgateways")]
+    &beyondcorp_appgateways_service::app_gateway::KIND,
     #[cfg(feature = "beyondcorp-clientconnectorservices")]
     &beyondcorp_clientconnectorservices_service::client_connector_service::KIND,
     #[cfg(feature = "biglake")]
     &biglake_service::table::KIND,
+    #[cfg(feature = "bigquery")]
+    &bigquery_service::dataset::KIND,
+    #[cfg(feature = "bigquery")]
+    &bigquery_service::job::KIND,
+    #[cfg(feature = "bigquery")]
+    &bigquery_service::routine::KIND,
+    #[cfg(feature = "bigquery")]
+    &bigquery_service::table::KIND,
     #[cfg(feature = "bigquery-connection")]
     &bigquery_connection_service::connection::KIND,
     #[cfg(feature = "bigquery-datatransfer")]
     &bigquery_datatransfer_service::transfer_config::KIND,
+    #[cfg(feature = "bigquery-reservation")]
+    &bigquery_reservation_service::assignment::KIND,
     #[cfg(feature = "bigquery-reservation")]
     &bigquery_reservation_service::capacity_commitment::KIND,
     #[cfg(feature = "bigtable-admin")]
@@ -76,16 +124,34 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &bigtable_admin_service::logical_view::KIND,
     #[cfg(feature = "bigtable-admin")]
     &bigtable_admin_service::materialized_view::KIND,
+    #[cfg(feature = "bigtable-admin")]
+    &bigtable_admin_service::table::KIND,
     #[cfg(feature = "billing")]
     &billing_service::billing_account::KIND,
     #[cfg(feature = "billing-budgets")]
     &billing_budgets_service::budget::KIND,
+    #[cfg(feature = "binaryauthorization")]
+    &binaryauthorization_service::attestor::KIND,
+    #[cfg(feature = "binaryauthorization")]
+    &binaryauthorization_service::policy::KIND,
     #[cfg(feature = "certificatemanager")]
     &certificatemanager_service::certificate::KIND,
     #[cfg(feature = "certificatemanager")]
     &certificatemanager_service::certificate_issuance_config::KIND,
     #[cfg(feature = "certificatemanager")]
     &certificatemanager_service::dns_authorization::KIND,
+    #[cfg(feature = "certificatemanager")]
+    &certificatemanager_service::trust_config::KIND,
+    #[cfg(feature = "cloudbuild")]
+    &cloudbuild_service::build_trigger::KIND,
+    #[cfg(feature = "clouddms")]
+    &clouddms_service::migration_job::KIND,
+    #[cfg(feature = "clouddms")]
+    &clouddms_service::private_connection::KIND,
+    #[cfg(feature = "cloudidentity")]
+    &cloudidentity_service::group::KIND,
+    #[cfg(feature = "cloudidentity")]
+    &cloudidentity_service::membership::KIND,
     #[cfg(feature = "cloudquotas")]
     &cloudquotas_service::quota_adjuster_settings::KIND,
     #[cfg(feature = "cloudquotas")]
@@ -94,14 +160,152 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &cloudsecuritycompliance_service::framework::KIND,
     #[cfg(feature = "composer")]
     &composer_service::environment::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::backend_bucket::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::backend_service::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::forwarding_rule::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::global_network_endpoint_group::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::health_check::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::managed_ssl_certificate::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::network_edge_security_service::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::network_endpoint_group::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::region_network_endpoint_group::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::region_ssl_policy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::security_policy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::ssl_certificate::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::ssl_policy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::target_grpc_proxy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::target_http_proxy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::target_https_proxy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::target_instance::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::target_pool::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::target_ssl_proxy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::target_tcp_proxy::KIND,
+    #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::url_map::KIND,
+    #[cfg(feature = "compute-legacy")]
+    &compute_legacy_service::http_health_check::KIND,
+    #[cfg(feature = "compute-legacy")]
+    &compute_legacy_service::https_health_check::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::autoscaler::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::disk::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::future_reservation::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::image::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::instance::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::instance_group::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::instance_group_manager::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::instance_template::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::machine_image::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::node_group::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::node_template::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::region_autoscaler::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::reservation::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::resource_policy::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::snapshot::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::address::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::external_vpn_gateway::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::firewall::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::firewall_policy::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::firewall_policy_association::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::firewall_policy_rule::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::interconnect::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::interconnect_attachment::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::network::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::network_attachment::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::network_firewall_policy::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::network_firewall_policy_association::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::network_firewall_policy_rule::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::network_peering::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::packet_mirroring::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::project_metadata::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::route::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::router::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::router_interface::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::router_nat::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::router_peer::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::service_attachment::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::shared_vpc_host_project::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::shared_vpc_service_project::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::subnetwork::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::target_vpn_gateway::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::vpn_gateway::KIND,
+    #[cfg(feature = "compute-network")]
+    &compute_network_service::vpn_tunnel::KIND,
     #[cfg(feature = "config")]
     &config_service::deployment_group::KIND,
+    #[cfg(feature = "configdelivery")]
+    &configdelivery_service::resource_bundle::KIND,
     #[cfg(feature = "contactcenterinsights")]
     &contactcenterinsights_service::phrase_matcher::KIND,
     #[cfg(feature = "contactcenterinsights")]
     &contactcenterinsights_service::qa_scorecard::KIND,
     #[cfg(feature = "contactcenterinsights")]
     &contactcenterinsights_service::view::KIND,
+    #[cfg(feature = "container")]
+    &container_service::cluster::KIND,
+    #[cfg(feature = "container")]
+    &container_service::node_pool::KIND,
     #[cfg(feature = "contentwarehouse")]
     &contentwarehouse_service::synonym_set::KIND,
     #[cfg(feature = "datacatalog")]
@@ -109,13 +313,27 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "datacatalog")]
     &datacatalog_service::entry_group::KIND,
     #[cfg(feature = "datacatalog")]
+    &datacatalog_service::policy_tag::KIND,
+    #[cfg(feature = "datacatalog")]
+    &datacatalog_service::tag::KIND,
+    #[cfg(feature = "datacatalog")]
     &datacatalog_service::tag_template::KIND,
+    #[cfg(feature = "datacatalog")]
+    &datacatalog_service::taxonomy::KIND,
     #[cfg(feature = "dataform")]
     &dataform_service::team_folder::KIND,
+    #[cfg(feature = "datafusion")]
+    &datafusion_service::instance::KIND,
     #[cfg(feature = "datalabeling")]
     &datalabeling_service::instruction::KIND,
     #[cfg(feature = "dataplex")]
+    &dataplex_service::aspect_type::KIND,
+    #[cfg(feature = "dataplex")]
+    &dataplex_service::data_scan::KIND,
+    #[cfg(feature = "dataplex")]
     &dataplex_service::entry_type::KIND,
+    #[cfg(feature = "dataplex")]
+    &dataplex_service::glossary::KIND,
     #[cfg(feature = "dataplex")]
     &dataplex_service::lake::KIND,
     #[cfg(feature = "dataplex")]
@@ -137,25 +355,59 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "deploy")]
     &deploy_service::automation::KIND,
     #[cfg(feature = "deploy")]
+    &deploy_service::custom_target_type::KIND,
+    #[cfg(feature = "deploy")]
     &deploy_service::delivery_pipeline::KIND,
     #[cfg(feature = "developerconnect")]
     &developerconnect_service::insights_config::KIND,
     #[cfg(feature = "devicestreaming")]
     &devicestreaming_service::device_session::KIND,
     #[cfg(feature = "discoveryengine")]
+    &discoveryengine_service::control::KIND,
+    #[cfg(feature = "discoveryengine")]
     &discoveryengine_service::conversation::KIND,
     #[cfg(feature = "discoveryengine")]
     &discoveryengine_service::data_store::KIND,
     #[cfg(feature = "discoveryengine")]
     &discoveryengine_service::engine::KIND,
+    #[cfg(feature = "discoveryengine")]
+    &discoveryengine_service::identity_mapping_store::KIND,
     #[cfg(feature = "discoveryengine-v1beta")]
     &discoveryengine_v1beta_service::license_config::KIND,
+    #[cfg(feature = "discoveryengine-v1beta")]
+    &discoveryengine_v1beta_service::sample_query_set::KIND,
     #[cfg(feature = "discoveryengine-v1beta")]
     &discoveryengine_v1beta_service::serving_config::KIND,
     #[cfg(feature = "discoveryengine-v1beta")]
     &discoveryengine_v1beta_service::user_store::KIND,
     #[cfg(feature = "dlp")]
     &dlp_service::connection::KIND,
+    #[cfg(feature = "dlp")]
+    &dlp_service::deidentify_template::KIND,
+    #[cfg(feature = "dlp")]
+    &dlp_service::inspect_template::KIND,
+    #[cfg(feature = "dlp")]
+    &dlp_service::job_trigger::KIND,
+    #[cfg(feature = "dns")]
+    &dns_service::managed_zone::KIND,
+    #[cfg(feature = "dns")]
+    &dns_service::policy::KIND,
+    #[cfg(feature = "dns")]
+    &dns_service::resource_record_set::KIND,
+    #[cfg(feature = "dns")]
+    &dns_service::response_policy::KIND,
+    #[cfg(feature = "dns")]
+    &dns_service::response_policy_rule::KIND,
+    #[cfg(feature = "edgecontainer")]
+    &edgecontainer_service::cluster::KIND,
+    #[cfg(feature = "edgecontainer")]
+    &edgecontainer_service::node_pool::KIND,
+    #[cfg(feature = "edgecontainer")]
+    &edgecontainer_service::vpn_connection::KIND,
+    #[cfg(feature = "edgenetwork")]
+    &edgenetwork_service::network::KIND,
+    #[cfg(feature = "edgenetwork")]
+    &edgenetwork_service::subnet::KIND,
     #[cfg(feature = "eventarc")]
     &eventarc_service::channel::KIND,
     #[cfg(feature = "eventarc")]
@@ -166,6 +418,12 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &eventarc_service::google_api_source::KIND,
     #[cfg(feature = "eventarc")]
     &eventarc_service::google_channel_config::KIND,
+    #[cfg(feature = "eventarc")]
+    &eventarc_service::trigger::KIND,
+    #[cfg(feature = "filestore")]
+    &filestore_service::backup::KIND,
+    #[cfg(feature = "filestore")]
+    &filestore_service::snapshot::KIND,
     #[cfg(feature = "firestore-admin")]
     &firestore_admin_service::backup_schedule::KIND,
     #[cfg(feature = "firestore-admin")]
@@ -174,6 +432,10 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &firestore_admin_service::field::KIND,
     #[cfg(feature = "firestore-admin")]
     &firestore_admin_service::index::KIND,
+    #[cfg(feature = "functions")]
+    &functions_service::cloud_function::KIND,
+    #[cfg(feature = "functions-v2")]
+    &functions_v2_service::function::KIND,
     #[cfg(feature = "geminidataanalytics")]
     &geminidataanalytics_service::conversation::KIND,
     #[cfg(feature = "gkebackup")]
@@ -186,10 +448,26 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &gkehub_service::fleet::KIND,
     #[cfg(feature = "gkehub")]
     &gkehub_service::membership_binding::KIND,
+    #[cfg(feature = "gkehub")]
+    &gkehub_service::scope::KIND,
+    #[cfg(feature = "gkehub-features")]
+    &gkehub_features_service::feature::KIND,
+    #[cfg(feature = "gkehub-features")]
+    &gkehub_features_service::feature_membership::KIND,
+    #[cfg(feature = "gkehub-v1beta1")]
+    &gkehub_v1beta1_service::membership::KIND,
     #[cfg(feature = "gkemulticloud")]
     &gkemulticloud_service::attached_cluster::KIND,
+    #[cfg(feature = "gkemulticloud")]
+    &gkemulticloud_service::container_attached_cluster::KIND,
+    #[cfg(feature = "grafeas")]
+    &grafeas_service::container_analysis_note::KIND,
     #[cfg(feature = "grafeas")]
     &grafeas_service::note::KIND,
+    #[cfg(feature = "healthcare")]
+    &healthcare_service::dataset::KIND,
+    #[cfg(feature = "healthcare")]
+    &healthcare_service::dicom_store::KIND,
     #[cfg(feature = "hypercomputecluster")]
     &hypercomputecluster_service::cluster::KIND,
     #[cfg(feature = "iam")]
@@ -212,6 +490,12 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &iam_v1beta_service::workload_identity_pool_provider::KIND,
     #[cfg(feature = "iam-v2")]
     &iam_v2_service::policy::KIND,
+    #[cfg(feature = "iam-workforce")]
+    &iam_workforce_service::workforce_pool::KIND,
+    #[cfg(feature = "iam-workforce")]
+    &iam_workforce_service::workforce_pool_provider::KIND,
+    #[cfg(feature = "ids")]
+    &ids_service::endpoint::KIND,
     #[cfg(feature = "kms")]
     &kms_service::autokey_config::KIND,
     #[cfg(feature = "kms")]
@@ -222,6 +506,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &kms_service::key_handle::KIND,
     #[cfg(feature = "kms")]
     &kms_service::key_ring::KIND,
+    #[cfg(feature = "kms")]
+    &kms_service::key_ring_import_job::KIND,
     #[cfg(feature = "licensemanager")]
     &licensemanager_service::configuration::KIND,
     #[cfg(feature = "logging")]
@@ -239,7 +525,11 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "managedkafka")]
     &managedkafka_service::cluster::KIND,
     #[cfg(feature = "managedkafka")]
+    &managedkafka_service::connect_cluster::KIND,
+    #[cfg(feature = "managedkafka")]
     &managedkafka_service::topic::KIND,
+    #[cfg(feature = "memcache")]
+    &memcache_service::instance::KIND,
     #[cfg(feature = "metastore")]
     &metastore_service::service::KIND,
     #[cfg(feature = "modelarmor")]
@@ -247,19 +537,41 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "monitoring")]
     &monitoring_service::alert_policy::KIND,
     #[cfg(feature = "monitoring")]
+    &monitoring_service::group::KIND,
+    #[cfg(feature = "monitoring")]
+    &monitoring_service::metric_descriptor::KIND,
+    #[cfg(feature = "monitoring")]
     &monitoring_service::notification_channel::KIND,
+    #[cfg(feature = "monitoring")]
+    &monitoring_service::service::KIND,
+    #[cfg(feature = "monitoring")]
+    &monitoring_service::service_level_objective::KIND,
+    #[cfg(feature = "monitoring")]
+    &monitoring_service::uptime_check_config::KIND,
     #[cfg(feature = "monitoring-dashboard")]
     &monitoring_dashboard_service::dashboard::KIND,
+    #[cfg(feature = "monitoring-metricsscope")]
+    &monitoring_metricsscope_service::monitored_project::KIND,
     #[cfg(feature = "netapp")]
     &netapp_service::backup_policy::KIND,
     #[cfg(feature = "networkconnectivity")]
+    &networkconnectivity_service::multicloud_data_transfer_config::KIND,
+    #[cfg(feature = "networkconnectivity")]
     &networkconnectivity_service::service_connection_policy::KIND,
+    #[cfg(feature = "networkconnectivity")]
+    &networkconnectivity_service::spoke::KIND,
+    #[cfg(feature = "networkconnectivity-regional")]
+    &networkconnectivity_regional_service::regional_endpoint::KIND,
     #[cfg(feature = "networkmanagement")]
     &networkmanagement_service::connectivity_test::KIND,
+    #[cfg(feature = "networksecurity")]
+    &networksecurity_service::address_group::KIND,
     #[cfg(feature = "networksecurity")]
     &networksecurity_service::authz_policy::KIND,
     #[cfg(feature = "networksecurity")]
     &networksecurity_service::backend_authentication_config::KIND,
+    #[cfg(feature = "networksecurity")]
+    &networksecurity_service::client_tls_policy::KIND,
     #[cfg(feature = "networksecurity")]
     &networksecurity_service::dns_threat_detector::KIND,
     #[cfg(feature = "networksecurity")]
@@ -277,13 +589,25 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "networksecurity")]
     &networksecurity_service::security_profile_group::KIND,
     #[cfg(feature = "networksecurity")]
+    &networksecurity_service::server_tls_policy::KIND,
+    #[cfg(feature = "networksecurity")]
     &networksecurity_service::tls_inspection_policy::KIND,
     #[cfg(feature = "networksecurity")]
     &networksecurity_service::url_list::KIND,
     #[cfg(feature = "networkservices")]
+    &networkservices_service::endpoint_policy::KIND,
+    #[cfg(feature = "networkservices")]
     &networkservices_service::gateway::KIND,
     #[cfg(feature = "networkservices")]
+    &networkservices_service::grpc_route::KIND,
+    #[cfg(feature = "networkservices")]
     &networkservices_service::http_route::KIND,
+    #[cfg(feature = "networkservices")]
+    &networkservices_service::mesh::KIND,
+    #[cfg(feature = "networkservices")]
+    &networkservices_service::tcp_route::KIND,
+    #[cfg(feature = "networkservices")]
+    &networkservices_service::tls_route::KIND,
     #[cfg(feature = "networkservices")]
     &networkservices_service::wasm_plugin::KIND,
     #[cfg(feature = "notebooks")]
@@ -298,6 +622,10 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &orgpolicy_service::custom_constraint::KIND,
     #[cfg(feature = "orgpolicy")]
     &orgpolicy_service::policy::KIND,
+    #[cfg(feature = "osconfig")]
+    &osconfig_service::os_policy_assignment::KIND,
+    #[cfg(feature = "osconfig-v1beta")]
+    &osconfig_v1beta_service::guest_policy::KIND,
     #[cfg(feature = "privateca")]
     &privateca_service::ca_pool::KIND,
     #[cfg(feature = "privateca")]
@@ -312,6 +640,10 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &pubsub_service::subscription::KIND,
     #[cfg(feature = "pubsub")]
     &pubsub_service::topic::KIND,
+    #[cfg(feature = "pubsublite")]
+    &pubsublite_service::reservation::KIND,
+    #[cfg(feature = "pubsublite")]
+    &pubsublite_service::topic::KIND,
     #[cfg(feature = "rapidmigrationassessment")]
     &rapidmigrationassessment_service::collector::KIND,
     #[cfg(feature = "recaptchaenterprise")]
@@ -323,6 +655,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "resourcemanager")]
     &resourcemanager_service::folder::KIND,
     #[cfg(feature = "resourcemanager")]
+    &resourcemanager_service::location_tag_binding::KIND,
+    #[cfg(feature = "resourcemanager")]
     &resourcemanager_service::project::KIND,
     #[cfg(feature = "resourcemanager")]
     &resourcemanager_service::tag_key::KIND,
@@ -330,8 +664,14 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &resourcemanager_v1_service::org_policy::KIND,
     #[cfg(feature = "run")]
     &run_service::job::KIND,
+    #[cfg(feature = "run")]
+    &run_service::service::KIND,
+    #[cfg(feature = "run")]
+    &run_service::worker_pool::KIND,
     #[cfg(feature = "saasservicemgmt")]
     &saasservicemgmt_service::release::KIND,
+    #[cfg(feature = "scheduler")]
+    &scheduler_service::job::KIND,
     #[cfg(feature = "secretmanager")]
     &secretmanager_service::secret::KIND,
     #[cfg(feature = "secretmanager")]
@@ -344,6 +684,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &securitycenter_service::big_query_export::KIND,
     #[cfg(feature = "securitycenter")]
     &securitycenter_service::mute_config::KIND,
+    #[cfg(feature = "securitycenter")]
+    &securitycenter_service::notification_config::KIND,
     #[cfg(feature = "securitycentermanagement")]
     &securitycentermanagement_service::event_threat_detection_custom_module::KIND,
     #[cfg(feature = "servicedirectory")]
@@ -352,10 +694,14 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &servicedirectory_service::namespace::KIND,
     #[cfg(feature = "servicedirectory")]
     &servicedirectory_service::service::KIND,
+    #[cfg(feature = "servicenetworking")]
+    &servicenetworking_service::connection::KIND,
     #[cfg(feature = "serviceusage")]
     &serviceusage_service::service::KIND,
     #[cfg(feature = "serviceusage-v1beta1")]
     &serviceusage_v1beta1_service::service_identity::KIND,
+    #[cfg(feature = "sourcerepo")]
+    &sourcerepo_service::repo::KIND,
     #[cfg(feature = "spanner-admin-database")]
     &spanner_admin_database_service::backup_schedule::KIND,
     #[cfg(feature = "spanner-admin-database")]
@@ -366,6 +712,14 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &spanner_admin_instance_service::instance_config::KIND,
     #[cfg(feature = "speech")]
     &speech_service::recognizer::KIND,
+    #[cfg(feature = "sql")]
+    &sql_service::database::KIND,
+    #[cfg(feature = "sql")]
+    &sql_service::database_instance::KIND,
+    #[cfg(feature = "sql")]
+    &sql_service::ssl_cert::KIND,
+    #[cfg(feature = "sql")]
+    &sql_service::user::KIND,
     #[cfg(feature = "storage")]
     &storage_service::bucket::KIND,
     #[cfg(feature = "storage")]
@@ -378,12 +732,18 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &storage_control_service::anywhere_cache::KIND,
     #[cfg(feature = "storage-control")]
     &storage_control_service::folder::KIND,
+    #[cfg(feature = "storage-control")]
+    &storage_control_service::managed_folder::KIND,
     #[cfg(feature = "storageinsights")]
     &storageinsights_service::dataset_config::KIND,
+    #[cfg(feature = "storagetransfer")]
+    &storagetransfer_service::agent_pool::KIND,
     #[cfg(feature = "talent")]
     &talent_service::company::KIND,
     #[cfg(feature = "tasks")]
     &tasks_service::queue::KIND,
+    #[cfg(feature = "tpu")]
+    &tpu_service::node::KIND,
     #[cfg(feature = "video-stitcher")]
     &video_stitcher_service::cdn_key::KIND,
     #[cfg(feature = "vision")]

@@ -4,6 +4,26 @@
 use krmgen_testkit::suite::{self, Project, Subject};
 fn main() -> std::process::ExitCode {
     let kinds: Vec<Subject> = Vec::from([
+        #[cfg(feature = "accesscontextmanager")]
+        Subject {
+            kind: &accesscontextmanager_service::access_level::KIND,
+            folder: "services/accesscontextmanager/src/access_level",
+        },
+        #[cfg(feature = "accesscontextmanager")]
+        Subject {
+            kind: &accesscontextmanager_service::access_policy::KIND,
+            folder: "services/accesscontextmanager/src/access_policy",
+        },
+        #[cfg(feature = "accesscontextmanager")]
+        Subject {
+            kind: &accesscontextmanager_service::gcp_user_access_binding::KIND,
+            folder: "services/accesscontextmanager/src/gcp_user_access_binding",
+        },
+        #[cfg(feature = "accesscontextmanager")]
+        Subject {
+            kind: &accesscontextmanager_service::service_perimeter::KIND,
+            folder: "services/accesscontextmanager/src/service_perimeter",
+        },
         #[cfg(feature = "aiplatform")]
         Subject {
             kind: &aiplatform_service::deployment_resource_pool::KIND,
@@ -41,8 +61,28 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "aiplatform-v1")]
         Subject {
+            kind: &aiplatform_v1_service::dataset::KIND,
+            folder: "services/aiplatform-v1/src/dataset",
+        },
+        #[cfg(feature = "aiplatform-v1")]
+        Subject {
+            kind: &aiplatform_v1_service::endpoint::KIND,
+            folder: "services/aiplatform-v1/src/endpoint",
+        },
+        #[cfg(feature = "aiplatform-v1")]
+        Subject {
             kind: &aiplatform_v1_service::feature_online_store::KIND,
             folder: "services/aiplatform-v1/src/feature_online_store",
+        },
+        #[cfg(feature = "aiplatform-v1")]
+        Subject {
+            kind: &aiplatform_v1_service::index::KIND,
+            folder: "services/aiplatform-v1/src/index",
+        },
+        #[cfg(feature = "aiplatform-v1")]
+        Subject {
+            kind: &aiplatform_v1_service::index_endpoint::KIND,
+            folder: "services/aiplatform-v1/src/index_endpoint",
         },
         #[cfg(feature = "aiplatform-v1")]
         Subject {
@@ -53,6 +93,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &aiplatform_v1_service::training_pipeline::KIND,
             folder: "services/aiplatform-v1/src/training_pipeline",
+        },
+        #[cfg(feature = "alloydb")]
+        Subject {
+            kind: &alloydb_service::backup::KIND,
+            folder: "services/alloydb/src/backup",
         },
         #[cfg(feature = "alloydb")]
         Subject {
@@ -78,6 +123,51 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &apigateway_service::api::KIND,
             folder: "services/apigateway/src/api",
+        },
+        #[cfg(feature = "apigateway")]
+        Subject {
+            kind: &apigateway_service::gateway::KIND,
+            folder: "services/apigateway/src/gateway",
+        },
+        #[cfg(feature = "apigee")]
+        Subject {
+            kind: &apigee_service::envgroup::KIND,
+            folder: "services/apigee/src/envgroup",
+        },
+        #[cfg(feature = "apigee")]
+        Subject {
+            kind: &apigee_service::envgroup_attachment::KIND,
+            folder: "services/apigee/src/envgroup_attachment",
+        },
+        #[cfg(feature = "apigee")]
+        Subject {
+            kind: &apigee_service::environment::KIND,
+            folder: "services/apigee/src/environment",
+        },
+        #[cfg(feature = "apigee")]
+        Subject {
+            kind: &apigee_service::instance_attachment::KIND,
+            folder: "services/apigee/src/instance_attachment",
+        },
+        #[cfg(feature = "apihub")]
+        Subject {
+            kind: &apihub_service::deployment::KIND,
+            folder: "services/apihub/src/deployment",
+        },
+        #[cfg(feature = "apihub")]
+        Subject {
+            kind: &apihub_service::external_api::KIND,
+            folder: "services/apihub/src/external_api",
+        },
+        #[cfg(feature = "apihub")]
+        Subject {
+            kind: &apihub_service::plugin::KIND,
+            folder: "services/apihub/src/plugin",
+        },
+        #[cfg(feature = "apihub")]
+        Subject {
+            kind: &apihub_service::runtime_project_attachment::KIND,
+            folder: "services/apihub/src/runtime_project_attachment",
         },
         #[cfg(feature = "apikeys")]
         Subject {
@@ -139,6 +229,11 @@ fn main() -> std::process::ExitCode {
             kind: &batch_v1alpha_service::resource_allowance::KIND,
             folder: "services/batch-v1alpha/src/resource_allowance",
         },
+        #[cfg(feature = "beyondcorp-appgateways")]
+        Subject {
+            kind: &beyondcorp_appgateways_service::app_gateway::KIND,
+            folder: "services/beyondcorp-appgateways/src/app_gateway",
+        },
         #[cfg(feature = "beyondcorp-clientconnectorservices")]
         Subject {
             kind: &beyondcorp_clientconnectorservices_service::client_connector_service::KIND,
@@ -149,6 +244,26 @@ fn main() -> std::process::ExitCode {
             kind: &biglake_service::table::KIND,
             folder: "services/biglake/src/table",
         },
+        #[cfg(feature = "bigquery")]
+        Subject {
+            kind: &bigquery_service::dataset::KIND,
+            folder: "services/bigquery/src/dataset",
+        },
+        #[cfg(feature = "bigquery")]
+        Subject {
+            kind: &bigquery_service::job::KIND,
+            folder: "services/bigquery/src/job",
+        },
+        #[cfg(feature = "bigquery")]
+        Subject {
+            kind: &bigquery_service::routine::KIND,
+            folder: "services/bigquery/src/routine",
+        },
+        #[cfg(feature = "bigquery")]
+        Subject {
+            kind: &bigquery_service::table::KIND,
+            folder: "services/bigquery/src/table",
+        },
         #[cfg(feature = "bigquery-connection")]
         Subject {
             kind: &bigquery_connection_service::connection::KIND,
@@ -158,6 +273,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &bigquery_datatransfer_service::transfer_config::KIND,
             folder: "services/bigquery-datatransfer/src/transfer_config",
+        },
+        #[cfg(feature = "bigquery-reservation")]
+        Subject {
+            kind: &bigquery_reservation_service::assignment::KIND,
+            folder: "services/bigquery-reservation/src/assignment",
         },
         #[cfg(feature = "bigquery-reservation")]
         Subject {
@@ -189,6 +309,11 @@ fn main() -> std::process::ExitCode {
             kind: &bigtable_admin_service::materialized_view::KIND,
             folder: "services/bigtable-admin/src/materialized_view",
         },
+        #[cfg(feature = "bigtable-admin")]
+        Subject {
+            kind: &bigtable_admin_service::table::KIND,
+            folder: "services/bigtable-admin/src/table",
+        },
         #[cfg(feature = "billing")]
         Subject {
             kind: &billing_service::billing_account::KIND,
@@ -198,6 +323,16 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &billing_budgets_service::budget::KIND,
             folder: "services/billing-budgets/src/budget",
+        },
+        #[cfg(feature = "binaryauthorization")]
+        Subject {
+            kind: &binaryauthorization_service::attestor::KIND,
+            folder: "services/binaryauthorization/src/attestor",
+        },
+        #[cfg(feature = "binaryauthorization")]
+        Subject {
+            kind: &binaryauthorization_service::policy::KIND,
+            folder: "services/binaryauthorization/src/policy",
         },
         #[cfg(feature = "certificatemanager")]
         Subject {
@@ -213,6 +348,36 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &certificatemanager_service::dns_authorization::KIND,
             folder: "services/certificatemanager/src/dns_authorization",
+        },
+        #[cfg(feature = "certificatemanager")]
+        Subject {
+            kind: &certificatemanager_service::trust_config::KIND,
+            folder: "services/certificatemanager/src/trust_config",
+        },
+        #[cfg(feature = "cloudbuild")]
+        Subject {
+            kind: &cloudbuild_service::build_trigger::KIND,
+            folder: "services/cloudbuild/src/build_trigger",
+        },
+        #[cfg(feature = "clouddms")]
+        Subject {
+            kind: &clouddms_service::migration_job::KIND,
+            folder: "services/clouddms/src/migration_job",
+        },
+        #[cfg(feature = "clouddms")]
+        Subject {
+            kind: &clouddms_service::private_connection::KIND,
+            folder: "services/clouddms/src/private_connection",
+        },
+        #[cfg(feature = "cloudidentity")]
+        Subject {
+            kind: &cloudidentity_service::group::KIND,
+            folder: "services/cloudidentity/src/group",
+        },
+        #[cfg(feature = "cloudidentity")]
+        Subject {
+            kind: &cloudidentity_service::membership::KIND,
+            folder: "services/cloudidentity/src/membership",
         },
         #[cfg(feature = "cloudquotas")]
         Subject {
@@ -234,10 +399,345 @@ fn main() -> std::process::ExitCode {
             kind: &composer_service::environment::KIND,
             folder: "services/composer/src/environment",
         },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::backend_bucket::KIND,
+            folder: "services/compute-balancing/src/backend_bucket",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::backend_service::KIND,
+            folder: "services/compute-balancing/src/backend_service",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::forwarding_rule::KIND,
+            folder: "services/compute-balancing/src/forwarding_rule",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::global_network_endpoint_group::KIND,
+            folder: "services/compute-balancing/src/global_network_endpoint_group",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::health_check::KIND,
+            folder: "services/compute-balancing/src/health_check",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::managed_ssl_certificate::KIND,
+            folder: "services/compute-balancing/src/managed_ssl_certificate",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::network_edge_security_service::KIND,
+            folder: "services/compute-balancing/src/network_edge_security_service",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::network_endpoint_group::KIND,
+            folder: "services/compute-balancing/src/network_endpoint_group",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::region_network_endpoint_group::KIND,
+            folder: "services/compute-balancing/src/region_network_endpoint_group",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::region_ssl_policy::KIND,
+            folder: "services/compute-balancing/src/region_ssl_policy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::security_policy::KIND,
+            folder: "services/compute-balancing/src/security_policy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::ssl_certificate::KIND,
+            folder: "services/compute-balancing/src/ssl_certificate",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::ssl_policy::KIND,
+            folder: "services/compute-balancing/src/ssl_policy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::target_grpc_proxy::KIND,
+            folder: "services/compute-balancing/src/target_grpc_proxy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::target_http_proxy::KIND,
+            folder: "services/compute-balancing/src/target_http_proxy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::target_https_proxy::KIND,
+            folder: "services/compute-balancing/src/target_https_proxy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::target_instance::KIND,
+            folder: "services/compute-balancing/src/target_instance",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::target_pool::KIND,
+            folder: "services/compute-balancing/src/target_pool",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::target_ssl_proxy::KIND,
+            folder: "services/compute-balancing/src/target_ssl_proxy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::target_tcp_proxy::KIND,
+            folder: "services/compute-balancing/src/target_tcp_proxy",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
+            kind: &compute_balancing_service::url_map::KIND,
+            folder: "services/compute-balancing/src/url_map",
+        },
+        #[cfg(feature = "compute-legacy")]
+        Subject {
+            kind: &compute_legacy_service::http_health_check::KIND,
+            folder: "services/compute-legacy/src/http_health_check",
+        },
+        #[cfg(feature = "compute-legacy")]
+        Subject {
+            kind: &compute_legacy_service::https_health_check::KIND,
+            folder: "services/compute-legacy/src/https_health_check",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::autoscaler::KIND,
+            folder: "services/compute-machines/src/autoscaler",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::disk::KIND,
+            folder: "services/compute-machines/src/disk",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::future_reservation::KIND,
+            folder: "services/compute-machines/src/future_reservation",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::image::KIND,
+            folder: "services/compute-machines/src/image",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::instance::KIND,
+            folder: "services/compute-machines/src/instance",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::instance_group::KIND,
+            folder: "services/compute-machines/src/instance_group",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::instance_group_manager::KIND,
+            folder: "services/compute-machines/src/instance_group_manager",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::instance_template::KIND,
+            folder: "services/compute-machines/src/instance_template",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::machine_image::KIND,
+            folder: "services/compute-machines/src/machine_image",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::node_group::KIND,
+            folder: "services/compute-machines/src/node_group",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::node_template::KIND,
+            folder: "services/compute-machines/src/node_template",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::region_autoscaler::KIND,
+            folder: "services/compute-machines/src/region_autoscaler",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::reservation::KIND,
+            folder: "services/compute-machines/src/reservation",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::resource_policy::KIND,
+            folder: "services/compute-machines/src/resource_policy",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::snapshot::KIND,
+            folder: "services/compute-machines/src/snapshot",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::address::KIND,
+            folder: "services/compute-network/src/address",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::external_vpn_gateway::KIND,
+            folder: "services/compute-network/src/external_vpn_gateway",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::firewall::KIND,
+            folder: "services/compute-network/src/firewall",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::firewall_policy::KIND,
+            folder: "services/compute-network/src/firewall_policy",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::firewall_policy_association::KIND,
+            folder: "services/compute-network/src/firewall_policy_association",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::firewall_policy_rule::KIND,
+            folder: "services/compute-network/src/firewall_policy_rule",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::interconnect::KIND,
+            folder: "services/compute-network/src/interconnect",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::interconnect_attachment::KIND,
+            folder: "services/compute-network/src/interconnect_attachment",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::network::KIND,
+            folder: "services/compute-network/src/network",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::network_attachment::KIND,
+            folder: "services/compute-network/src/network_attachment",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::network_firewall_policy::KIND,
+            folder: "services/compute-network/src/network_firewall_policy",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::network_firewall_policy_association::KIND,
+            folder: "services/compute-network/src/network_firewall_policy_association",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::network_firewall_policy_rule::KIND,
+            folder: "services/compute-network/src/network_firewall_policy_rule",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::network_peering::KIND,
+            folder: "services/compute-network/src/network_peering",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::packet_mirroring::KIND,
+            folder: "services/compute-network/src/packet_mirroring",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::project_metadata::KIND,
+            folder: "services/compute-network/src/project_metadata",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::route::KIND,
+            folder: "services/compute-network/src/route",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::router::KIND,
+            folder: "services/compute-network/src/router",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::router_interface::KIND,
+            folder: "services/compute-network/src/router_interface",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::router_nat::KIND,
+            folder: "services/compute-network/src/router_nat",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::router_peer::KIND,
+            folder: "services/compute-network/src/router_peer",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::service_attachment::KIND,
+            folder: "services/compute-network/src/service_attachment",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::shared_vpc_host_project::KIND,
+            folder: "services/compute-network/src/shared_vpc_host_project",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::shared_vpc_service_project::KIND,
+            folder: "services/compute-network/src/shared_vpc_service_project",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::subnetwork::KIND,
+            folder: "services/compute-network/src/subnetwork",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::target_vpn_gateway::KIND,
+            folder: "services/compute-network/src/target_vpn_gateway",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::vpn_gateway::KIND,
+            folder: "services/compute-network/src/vpn_gateway",
+        },
+        #[cfg(feature = "compute-network")]
+        Subject {
+            kind: &compute_network_service::vpn_tunnel::KIND,
+            folder: "services/compute-network/src/vpn_tunnel",
+        },
         #[cfg(feature = "config")]
         Subject {
             kind: &config_service::deployment_group::KIND,
             folder: "services/config/src/deployment_group",
+        },
+        #[cfg(feature = "configdelivery")]
+        Subject {
+            kind: &configdelivery_service::resource_bundle::KIND,
+            folder: "services/configdelivery/src/resource_bundle",
         },
         #[cfg(feature = "contactcenterinsights")]
         Subject {
@@ -253,6 +753,16 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &contactcenterinsights_service::view::KIND,
             folder: "services/contactcenterinsights/src/view",
+        },
+        #[cfg(feature = "container")]
+        Subject {
+            kind: &container_service::cluster::KIND,
+            folder: "services/container/src/cluster",
+        },
+        #[cfg(feature = "container")]
+        Subject {
+            kind: &container_service::node_pool::KIND,
+            folder: "services/container/src/node_pool",
         },
         #[cfg(feature = "contentwarehouse")]
         Subject {
@@ -271,13 +781,33 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "datacatalog")]
         Subject {
+            kind: &datacatalog_service::policy_tag::KIND,
+            folder: "services/datacatalog/src/policy_tag",
+        },
+        #[cfg(feature = "datacatalog")]
+        Subject {
+            kind: &datacatalog_service::tag::KIND,
+            folder: "services/datacatalog/src/tag",
+        },
+        #[cfg(feature = "datacatalog")]
+        Subject {
             kind: &datacatalog_service::tag_template::KIND,
             folder: "services/datacatalog/src/tag_template",
+        },
+        #[cfg(feature = "datacatalog")]
+        Subject {
+            kind: &datacatalog_service::taxonomy::KIND,
+            folder: "services/datacatalog/src/taxonomy",
         },
         #[cfg(feature = "dataform")]
         Subject {
             kind: &dataform_service::team_folder::KIND,
             folder: "services/dataform/src/team_folder",
+        },
+        #[cfg(feature = "datafusion")]
+        Subject {
+            kind: &datafusion_service::instance::KIND,
+            folder: "services/datafusion/src/instance",
         },
         #[cfg(feature = "datalabeling")]
         Subject {
@@ -286,8 +816,23 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "dataplex")]
         Subject {
+            kind: &dataplex_service::aspect_type::KIND,
+            folder: "services/dataplex/src/aspect_type",
+        },
+        #[cfg(feature = "dataplex")]
+        Subject {
+            kind: &dataplex_service::data_scan::KIND,
+            folder: "services/dataplex/src/data_scan",
+        },
+        #[cfg(feature = "dataplex")]
+        Subject {
             kind: &dataplex_service::entry_type::KIND,
             folder: "services/dataplex/src/entry_type",
+        },
+        #[cfg(feature = "dataplex")]
+        Subject {
+            kind: &dataplex_service::glossary::KIND,
+            folder: "services/dataplex/src/glossary",
         },
         #[cfg(feature = "dataplex")]
         Subject {
@@ -341,6 +886,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "deploy")]
         Subject {
+            kind: &deploy_service::custom_target_type::KIND,
+            folder: "services/deploy/src/custom_target_type",
+        },
+        #[cfg(feature = "deploy")]
+        Subject {
             kind: &deploy_service::delivery_pipeline::KIND,
             folder: "services/deploy/src/delivery_pipeline",
         },
@@ -353,6 +903,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &devicestreaming_service::device_session::KIND,
             folder: "services/devicestreaming/src/device_session",
+        },
+        #[cfg(feature = "discoveryengine")]
+        Subject {
+            kind: &discoveryengine_service::control::KIND,
+            folder: "services/discoveryengine/src/control",
         },
         #[cfg(feature = "discoveryengine")]
         Subject {
@@ -369,10 +924,20 @@ fn main() -> std::process::ExitCode {
             kind: &discoveryengine_service::engine::KIND,
             folder: "services/discoveryengine/src/engine",
         },
+        #[cfg(feature = "discoveryengine")]
+        Subject {
+            kind: &discoveryengine_service::identity_mapping_store::KIND,
+            folder: "services/discoveryengine/src/identity_mapping_store",
+        },
         #[cfg(feature = "discoveryengine-v1beta")]
         Subject {
             kind: &discoveryengine_v1beta_service::license_config::KIND,
             folder: "services/discoveryengine-v1beta/src/license_config",
+        },
+        #[cfg(feature = "discoveryengine-v1beta")]
+        Subject {
+            kind: &discoveryengine_v1beta_service::sample_query_set::KIND,
+            folder: "services/discoveryengine-v1beta/src/sample_query_set",
         },
         #[cfg(feature = "discoveryengine-v1beta")]
         Subject {
@@ -388,6 +953,71 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &dlp_service::connection::KIND,
             folder: "services/dlp/src/connection",
+        },
+        #[cfg(feature = "dlp")]
+        Subject {
+            kind: &dlp_service::deidentify_template::KIND,
+            folder: "services/dlp/src/deidentify_template",
+        },
+        #[cfg(feature = "dlp")]
+        Subject {
+            kind: &dlp_service::inspect_template::KIND,
+            folder: "services/dlp/src/inspect_template",
+        },
+        #[cfg(feature = "dlp")]
+        Subject {
+            kind: &dlp_service::job_trigger::KIND,
+            folder: "services/dlp/src/job_trigger",
+        },
+        #[cfg(feature = "dns")]
+        Subject {
+            kind: &dns_service::managed_zone::KIND,
+            folder: "services/dns/src/managed_zone",
+        },
+        #[cfg(feature = "dns")]
+        Subject {
+            kind: &dns_service::policy::KIND,
+            folder: "services/dns/src/policy",
+        },
+        #[cfg(feature = "dns")]
+        Subject {
+            kind: &dns_service::resource_record_set::KIND,
+            folder: "services/dns/src/resource_record_set",
+        },
+        #[cfg(feature = "dns")]
+        Subject {
+            kind: &dns_service::response_policy::KIND,
+            folder: "services/dns/src/response_policy",
+        },
+        #[cfg(feature = "dns")]
+        Subject {
+            kind: &dns_service::response_policy_rule::KIND,
+            folder: "services/dns/src/response_policy_rule",
+        },
+        #[cfg(feature = "edgecontainer")]
+        Subject {
+            kind: &edgecontainer_service::cluster::KIND,
+            folder: "services/edgecontainer/src/cluster",
+        },
+        #[cfg(feature = "edgecontainer")]
+        Subject {
+            kind: &edgecontainer_service::node_pool::KIND,
+            folder: "services/edgecontainer/src/node_pool",
+        },
+        #[cfg(feature = "edgecontainer")]
+        Subject {
+            kind: &edgecontainer_service::vpn_connection::KIND,
+            folder: "services/edgecontainer/src/vpn_connection",
+        },
+        #[cfg(feature = "edgenetwork")]
+        Subject {
+            kind: &edgenetwork_service::network::KIND,
+            folder: "services/edgenetwork/src/network",
+        },
+        #[cfg(feature = "edgenetwork")]
+        Subject {
+            kind: &edgenetwork_service::subnet::KIND,
+            folder: "services/edgenetwork/src/subnet",
         },
         #[cfg(feature = "eventarc")]
         Subject {
@@ -414,6 +1044,21 @@ fn main() -> std::process::ExitCode {
             kind: &eventarc_service::google_channel_config::KIND,
             folder: "services/eventarc/src/google_channel_config",
         },
+        #[cfg(feature = "eventarc")]
+        Subject {
+            kind: &eventarc_service::trigger::KIND,
+            folder: "services/eventarc/src/trigger",
+        },
+        #[cfg(feature = "filestore")]
+        Subject {
+            kind: &filestore_service::backup::KIND,
+            folder: "services/filestore/src/backup",
+        },
+        #[cfg(feature = "filestore")]
+        Subject {
+            kind: &filestore_service::snapshot::KIND,
+            folder: "services/filestore/src/snapshot",
+        },
         #[cfg(feature = "firestore-admin")]
         Subject {
             kind: &firestore_admin_service::backup_schedule::KIND,
@@ -433,6 +1078,16 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &firestore_admin_service::index::KIND,
             folder: "services/firestore-admin/src/index",
+        },
+        #[cfg(feature = "functions")]
+        Subject {
+            kind: &functions_service::cloud_function::KIND,
+            folder: "services/functions/src/cloud_function",
+        },
+        #[cfg(feature = "functions-v2")]
+        Subject {
+            kind: &functions_v2_service::function::KIND,
+            folder: "services/functions-v2/src/function",
         },
         #[cfg(feature = "geminidataanalytics")]
         Subject {
@@ -464,15 +1119,55 @@ fn main() -> std::process::ExitCode {
             kind: &gkehub_service::membership_binding::KIND,
             folder: "services/gkehub/src/membership_binding",
         },
+        #[cfg(feature = "gkehub")]
+        Subject {
+            kind: &gkehub_service::scope::KIND,
+            folder: "services/gkehub/src/scope",
+        },
+        #[cfg(feature = "gkehub-features")]
+        Subject {
+            kind: &gkehub_features_service::feature::KIND,
+            folder: "services/gkehub-features/src/feature",
+        },
+        #[cfg(feature = "gkehub-features")]
+        Subject {
+            kind: &gkehub_features_service::feature_membership::KIND,
+            folder: "services/gkehub-features/src/feature_membership",
+        },
+        #[cfg(feature = "gkehub-v1beta1")]
+        Subject {
+            kind: &gkehub_v1beta1_service::membership::KIND,
+            folder: "services/gkehub-v1beta1/src/membership",
+        },
         #[cfg(feature = "gkemulticloud")]
         Subject {
             kind: &gkemulticloud_service::attached_cluster::KIND,
             folder: "services/gkemulticloud/src/attached_cluster",
         },
+        #[cfg(feature = "gkemulticloud")]
+        Subject {
+            kind: &gkemulticloud_service::container_attached_cluster::KIND,
+            folder: "services/gkemulticloud/src/container_attached_cluster",
+        },
+        #[cfg(feature = "grafeas")]
+        Subject {
+            kind: &grafeas_service::container_analysis_note::KIND,
+            folder: "services/grafeas/src/container_analysis_note",
+        },
         #[cfg(feature = "grafeas")]
         Subject {
             kind: &grafeas_service::note::KIND,
             folder: "services/grafeas/src/note",
+        },
+        #[cfg(feature = "healthcare")]
+        Subject {
+            kind: &healthcare_service::dataset::KIND,
+            folder: "services/healthcare/src/dataset",
+        },
+        #[cfg(feature = "healthcare")]
+        Subject {
+            kind: &healthcare_service::dicom_store::KIND,
+            folder: "services/healthcare/src/dicom_store",
         },
         #[cfg(feature = "hypercomputecluster")]
         Subject {
@@ -529,6 +1224,21 @@ fn main() -> std::process::ExitCode {
             kind: &iam_v2_service::policy::KIND,
             folder: "services/iam-v2/src/policy",
         },
+        #[cfg(feature = "iam-workforce")]
+        Subject {
+            kind: &iam_workforce_service::workforce_pool::KIND,
+            folder: "services/iam-workforce/src/workforce_pool",
+        },
+        #[cfg(feature = "iam-workforce")]
+        Subject {
+            kind: &iam_workforce_service::workforce_pool_provider::KIND,
+            folder: "services/iam-workforce/src/workforce_pool_provider",
+        },
+        #[cfg(feature = "ids")]
+        Subject {
+            kind: &ids_service::endpoint::KIND,
+            folder: "services/ids/src/endpoint",
+        },
         #[cfg(feature = "kms")]
         Subject {
             kind: &kms_service::autokey_config::KIND,
@@ -553,6 +1263,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &kms_service::key_ring::KIND,
             folder: "services/kms/src/key_ring",
+        },
+        #[cfg(feature = "kms")]
+        Subject {
+            kind: &kms_service::key_ring_import_job::KIND,
+            folder: "services/kms/src/key_ring_import_job",
         },
         #[cfg(feature = "licensemanager")]
         Subject {
@@ -596,8 +1311,18 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "managedkafka")]
         Subject {
+            kind: &managedkafka_service::connect_cluster::KIND,
+            folder: "services/managedkafka/src/connect_cluster",
+        },
+        #[cfg(feature = "managedkafka")]
+        Subject {
             kind: &managedkafka_service::topic::KIND,
             folder: "services/managedkafka/src/topic",
+        },
+        #[cfg(feature = "memcache")]
+        Subject {
+            kind: &memcache_service::instance::KIND,
+            folder: "services/memcache/src/instance",
         },
         #[cfg(feature = "metastore")]
         Subject {
@@ -616,13 +1341,43 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "monitoring")]
         Subject {
+            kind: &monitoring_service::group::KIND,
+            folder: "services/monitoring/src/group",
+        },
+        #[cfg(feature = "monitoring")]
+        Subject {
+            kind: &monitoring_service::metric_descriptor::KIND,
+            folder: "services/monitoring/src/metric_descriptor",
+        },
+        #[cfg(feature = "monitoring")]
+        Subject {
             kind: &monitoring_service::notification_channel::KIND,
             folder: "services/monitoring/src/notification_channel",
+        },
+        #[cfg(feature = "monitoring")]
+        Subject {
+            kind: &monitoring_service::service::KIND,
+            folder: "services/monitoring/src/service",
+        },
+        #[cfg(feature = "monitoring")]
+        Subject {
+            kind: &monitoring_service::service_level_objective::KIND,
+            folder: "services/monitoring/src/service_level_objective",
+        },
+        #[cfg(feature = "monitoring")]
+        Subject {
+            kind: &monitoring_service::uptime_check_config::KIND,
+            folder: "services/monitoring/src/uptime_check_config",
         },
         #[cfg(feature = "monitoring-dashboard")]
         Subject {
             kind: &monitoring_dashboard_service::dashboard::KIND,
             folder: "services/monitoring-dashboard/src/dashboard",
+        },
+        #[cfg(feature = "monitoring-metricsscope")]
+        Subject {
+            kind: &monitoring_metricsscope_service::monitored_project::KIND,
+            folder: "services/monitoring-metricsscope/src/monitored_project",
         },
         #[cfg(feature = "netapp")]
         Subject {
@@ -631,13 +1386,33 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "networkconnectivity")]
         Subject {
+            kind: &networkconnectivity_service::multicloud_data_transfer_config::KIND,
+            folder: "services/networkconnectivity/src/multicloud_data_transfer_config",
+        },
+        #[cfg(feature = "networkconnectivity")]
+        Subject {
             kind: &networkconnectivity_service::service_connection_policy::KIND,
             folder: "services/networkconnectivity/src/service_connection_policy",
+        },
+        #[cfg(feature = "networkconnectivity")]
+        Subject {
+            kind: &networkconnectivity_service::spoke::KIND,
+            folder: "services/networkconnectivity/src/spoke",
+        },
+        #[cfg(feature = "networkconnectivity-regional")]
+        Subject {
+            kind: &networkconnectivity_regional_service::regional_endpoint::KIND,
+            folder: "services/networkconnectivity-regional/src/regional_endpoint",
         },
         #[cfg(feature = "networkmanagement")]
         Subject {
             kind: &networkmanagement_service::connectivity_test::KIND,
             folder: "services/networkmanagement/src/connectivity_test",
+        },
+        #[cfg(feature = "networksecurity")]
+        Subject {
+            kind: &networksecurity_service::address_group::KIND,
+            folder: "services/networksecurity/src/address_group",
         },
         #[cfg(feature = "networksecurity")]
         Subject {
@@ -648,6 +1423,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &networksecurity_service::backend_authentication_config::KIND,
             folder: "services/networksecurity/src/backend_authentication_config",
+        },
+        #[cfg(feature = "networksecurity")]
+        Subject {
+            kind: &networksecurity_service::client_tls_policy::KIND,
+            folder: "services/networksecurity/src/client_tls_policy",
         },
         #[cfg(feature = "networksecurity")]
         Subject {
@@ -691,6 +1471,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "networksecurity")]
         Subject {
+            kind: &networksecurity_service::server_tls_policy::KIND,
+            folder: "services/networksecurity/src/server_tls_policy",
+        },
+        #[cfg(feature = "networksecurity")]
+        Subject {
             kind: &networksecurity_service::tls_inspection_policy::KIND,
             folder: "services/networksecurity/src/tls_inspection_policy",
         },
@@ -701,13 +1486,38 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "networkservices")]
         Subject {
+            kind: &networkservices_service::endpoint_policy::KIND,
+            folder: "services/networkservices/src/endpoint_policy",
+        },
+        #[cfg(feature = "networkservices")]
+        Subject {
             kind: &networkservices_service::gateway::KIND,
             folder: "services/networkservices/src/gateway",
         },
         #[cfg(feature = "networkservices")]
         Subject {
+            kind: &networkservices_service::grpc_route::KIND,
+            folder: "services/networkservices/src/grpc_route",
+        },
+        #[cfg(feature = "networkservices")]
+        Subject {
             kind: &networkservices_service::http_route::KIND,
             folder: "services/networkservices/src/http_route",
+        },
+        #[cfg(feature = "networkservices")]
+        Subject {
+            kind: &networkservices_service::mesh::KIND,
+            folder: "services/networkservices/src/mesh",
+        },
+        #[cfg(feature = "networkservices")]
+        Subject {
+            kind: &networkservices_service::tcp_route::KIND,
+            folder: "services/networkservices/src/tcp_route",
+        },
+        #[cfg(feature = "networkservices")]
+        Subject {
+            kind: &networkservices_service::tls_route::KIND,
+            folder: "services/networkservices/src/tls_route",
         },
         #[cfg(feature = "networkservices")]
         Subject {
@@ -744,6 +1554,16 @@ fn main() -> std::process::ExitCode {
             kind: &orgpolicy_service::policy::KIND,
             folder: "services/orgpolicy/src/policy",
         },
+        #[cfg(feature = "osconfig")]
+        Subject {
+            kind: &osconfig_service::os_policy_assignment::KIND,
+            folder: "services/osconfig/src/os_policy_assignment",
+        },
+        #[cfg(feature = "osconfig-v1beta")]
+        Subject {
+            kind: &osconfig_v1beta_service::guest_policy::KIND,
+            folder: "services/osconfig-v1beta/src/guest_policy",
+        },
         #[cfg(feature = "privateca")]
         Subject {
             kind: &privateca_service::ca_pool::KIND,
@@ -779,6 +1599,16 @@ fn main() -> std::process::ExitCode {
             kind: &pubsub_service::topic::KIND,
             folder: "services/pubsub/src/topic",
         },
+        #[cfg(feature = "pubsublite")]
+        Subject {
+            kind: &pubsublite_service::reservation::KIND,
+            folder: "services/pubsublite/src/reservation",
+        },
+        #[cfg(feature = "pubsublite")]
+        Subject {
+            kind: &pubsublite_service::topic::KIND,
+            folder: "services/pubsublite/src/topic",
+        },
         #[cfg(feature = "rapidmigrationassessment")]
         Subject {
             kind: &rapidmigrationassessment_service::collector::KIND,
@@ -806,6 +1636,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "resourcemanager")]
         Subject {
+            kind: &resourcemanager_service::location_tag_binding::KIND,
+            folder: "services/resourcemanager/src/location_tag_binding",
+        },
+        #[cfg(feature = "resourcemanager")]
+        Subject {
             kind: &resourcemanager_service::project::KIND,
             folder: "services/resourcemanager/src/project",
         },
@@ -824,10 +1659,25 @@ fn main() -> std::process::ExitCode {
             kind: &run_service::job::KIND,
             folder: "services/run/src/job",
         },
+        #[cfg(feature = "run")]
+        Subject {
+            kind: &run_service::service::KIND,
+            folder: "services/run/src/service",
+        },
+        #[cfg(feature = "run")]
+        Subject {
+            kind: &run_service::worker_pool::KIND,
+            folder: "services/run/src/worker_pool",
+        },
         #[cfg(feature = "saasservicemgmt")]
         Subject {
             kind: &saasservicemgmt_service::release::KIND,
             folder: "services/saasservicemgmt/src/release",
+        },
+        #[cfg(feature = "scheduler")]
+        Subject {
+            kind: &scheduler_service::job::KIND,
+            folder: "services/scheduler/src/job",
         },
         #[cfg(feature = "secretmanager")]
         Subject {
@@ -859,6 +1709,11 @@ fn main() -> std::process::ExitCode {
             kind: &securitycenter_service::mute_config::KIND,
             folder: "services/securitycenter/src/mute_config",
         },
+        #[cfg(feature = "securitycenter")]
+        Subject {
+            kind: &securitycenter_service::notification_config::KIND,
+            folder: "services/securitycenter/src/notification_config",
+        },
         #[cfg(feature = "securitycentermanagement")]
         Subject {
             kind: &securitycentermanagement_service::event_threat_detection_custom_module::KIND,
@@ -879,6 +1734,11 @@ fn main() -> std::process::ExitCode {
             kind: &servicedirectory_service::service::KIND,
             folder: "services/servicedirectory/src/service",
         },
+        #[cfg(feature = "servicenetworking")]
+        Subject {
+            kind: &servicenetworking_service::connection::KIND,
+            folder: "services/servicenetworking/src/connection",
+        },
         #[cfg(feature = "serviceusage")]
         Subject {
             kind: &serviceusage_service::service::KIND,
@@ -888,6 +1748,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &serviceusage_v1beta1_service::service_identity::KIND,
             folder: "services/serviceusage-v1beta1/src/service_identity",
+        },
+        #[cfg(feature = "sourcerepo")]
+        Subject {
+            kind: &sourcerepo_service::repo::KIND,
+            folder: "services/sourcerepo/src/repo",
         },
         #[cfg(feature = "spanner-admin-database")]
         Subject {
@@ -913,6 +1778,26 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &speech_service::recognizer::KIND,
             folder: "services/speech/src/recognizer",
+        },
+        #[cfg(feature = "sql")]
+        Subject {
+            kind: &sql_service::database::KIND,
+            folder: "services/sql/src/database",
+        },
+        #[cfg(feature = "sql")]
+        Subject {
+            kind: &sql_service::database_instance::KIND,
+            folder: "services/sql/src/database_instance",
+        },
+        #[cfg(feature = "sql")]
+        Subject {
+            kind: &sql_service::ssl_cert::KIND,
+            folder: "services/sql/src/ssl_cert",
+        },
+        #[cfg(feature = "sql")]
+        Subject {
+            kind: &sql_service::user::KIND,
+            folder: "services/sql/src/user",
         },
         #[cfg(feature = "storage")]
         Subject {
@@ -944,10 +1829,20 @@ fn main() -> std::process::ExitCode {
             kind: &storage_control_service::folder::KIND,
             folder: "services/storage-control/src/folder",
         },
+        #[cfg(feature = "storage-control")]
+        Subject {
+            kind: &storage_control_service::managed_folder::KIND,
+            folder: "services/storage-control/src/managed_folder",
+        },
         #[cfg(feature = "storageinsights")]
         Subject {
             kind: &storageinsights_service::dataset_config::KIND,
             folder: "services/storageinsights/src/dataset_config",
+        },
+        #[cfg(feature = "storagetransfer")]
+        Subject {
+            kind: &storagetransfer_service::agent_pool::KIND,
+            folder: "services/storagetransfer/src/agent_pool",
         },
         #[cfg(feature = "talent")]
         Subject {
@@ -958,6 +1853,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &tasks_service::queue::KIND,
             folder: "services/tasks/src/queue",
+        },
+        #[cfg(feature = "tpu")]
+        Subject {
+            kind: &tpu_service::node::KIND,
+            folder: "services/tpu/src/node",
         },
         #[cfg(feature = "video-stitcher")]
         Subject {

@@ -18,10 +18,16 @@ iam:
   targets:
     # Their hosts serve the standard methods, as their Discovery documents show and their protos do not.
     APIGatewayAPI: {}
+    APIGatewayGateway: {}
+    ApigeeEnvironment: {}
     AppHubApplication: {}
     BackupDRManagementServer: {}
+    BigQueryRoutine: {http: POST /bigquery/v2}
+    BigQueryTable: {http: POST /bigquery/v2}
     CloudDeployDeliveryPipeline: {}
     ColabRuntimeTemplate: {http: POST /v1beta1}
+    ContainerAnalysisNote: {http: POST /v1, transport: rest}
+    DNSManagedZone: {http: POST /dns/v1}
     DataplexEntryType: {}
     DataplexLake: {}
     DataplexTask: {}
@@ -59,19 +65,10 @@ iam:
     Workstation: {}
     WorkstationConfig: {}
 
-    # The catalog has no kind for these.
+    # The catalog has no kind for these, or its kind does not show the methods or the names that a policy takes.
     AccessContextManagerAccessPolicy:
       service: google.identity.accesscontextmanager.v1.AccessContextManager
       patterns: ["accessPolicies/{policy}"]
-    ApigeeEnvironment:
-      endpoint: apigee.googleapis.com
-      transport: rest
-      patterns: ["organizations/{organization}/environments/{environment}"]
-    BigQueryTable:
-      endpoint: bigquery.googleapis.com
-      transport: rest
-      http: POST /bigquery/v2
-      patterns: ["projects/{project}/datasets/{dataset}/tables/{table}"]
     BigtableInstance:
       service: google.bigtable.admin.v2.BigtableInstanceAdmin
       patterns: ["projects/{project}/instances/{instance}"]
@@ -81,22 +78,6 @@ iam:
     CloudFunctionsFunction:
       service: google.cloud.functions.v1.CloudFunctionsService
       patterns: ["projects/{project}/locations/{location}/functions/{function}"]
-    ComputeDisk:
-      service: google.cloud.compute.v1.Disks
-      transport: rest
-      patterns: ["projects/{project}/zones/{zone}/disks/{disk}"]
-    ComputeImage:
-      service: google.cloud.compute.v1.Images
-      transport: rest
-      patterns: ["projects/{project}/global/images/{image}"]
-    ComputeInstance:
-      service: google.cloud.compute.v1.Instances
-      transport: rest
-      patterns: ["projects/{project}/zones/{zone}/instances/{instance}"]
-    ComputeSubnetwork:
-      service: google.cloud.compute.v1.Subnetworks
-      transport: rest
-      patterns: ["projects/{project}/regions/{region}/subnetworks/{subnetwork}"]
     Organization:
       service: google.cloud.resourcemanager.v3.Organizations
       patterns: ["organizations/{organization}"]

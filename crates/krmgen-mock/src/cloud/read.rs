@@ -27,6 +27,12 @@ impl Cloud {
             self.materialize(&id);
         }
         let found = self.store.get_mut(&id).and_then(|entry| entry.read().then(|| entry.message.clone()));
+        if let Some(items) = &request.handler.method.items {
+            let view = found.map(|resource| Value::Message(id.kind.view(&resource, &id.name, self.switches)));
+            let mut reply = DynamicMessage::new(request.handler.descriptor.output());
+            fields::set(&mut reply, items, Some(Value::List(view.into_iter().collect())));
+            return Ok(Reply::Ready(Response::Message(reply)));
+        }
         let mut resource = found.or_else(|| id.kind.vacant(&id.name)).ok_or_else(|| absent(&id))?;
         let sides = request.sides.iter().filter(|name| **name != id.name);
         for (field, value) in

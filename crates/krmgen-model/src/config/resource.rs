@@ -62,6 +62,8 @@ pub struct ResourceConfig {
     pub mask: MaskConfig,
     /// Errors of Get and Delete that mean that the resource does not exist, besides `NOT_FOUND`.
     pub absent: Vec<AbsenceConfig>,
+    /// Errors of a write or its operation that mean that the resource or its parent is busy or in use, besides the usual reasons. The object waits, and does not fail.
+    pub busy: Vec<BusyConfig>,
     /// What a Get returns for a resource that does not exist, if it succeeds.
     pub absent_when: Option<AbsentWhenConfig>,
     /// With `false`, a new object waits only until its referents exist. That is for one which they need to be Ready.
@@ -78,6 +80,8 @@ pub struct ResourceConfig {
     pub labels: Option<Switch<LabelsConfig>>,
     /// What happens to a scalar that is removed from the spec, unless its own `onRemove` says. By default `reset`.
     pub on_remove: Option<OnRemove>,
+    /// The same for a singular message. `keep` suits a service to which a message that is left out means no change.
+    pub on_remove_message: Option<OnRemove>,
     /// How the resource says whether it works. Inferred from its state and its `reconciling` flag.
     pub health: Option<Switch<HealthConfig>>,
     /// Whether objects may publish fields to a Secret or a ConfigMap. The manager's role then lets it write those.
@@ -242,7 +246,8 @@ pub struct VariableConfig {
     /// Makes the field a reference that gives this variable and those before it. `false` makes it a string.
     #[serde(rename = "ref")]
     pub reference: Option<Switch<RefConfig>>,
-    /// Whether a string field gives this variable and those before it, as a whole name.
+    /// Whether a string field gives this variable and those before it, as a whole name. With `ref: {format: "{id}"}`
+    /// it is a string of which only the last segment counts.
     pub whole: bool,
     /// The value when the spec has none.
     pub default: Option<String>,
@@ -256,7 +261,7 @@ pub struct VariableConfig {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct MethodsConfig {
-    /// Reads the resource.
+    /// Reads the resource. It may be a List, in which the resource is looked for unless the request names it.
     pub get: Option<MethodConfig>,
     /// Reads the resources under a parent.
     pub list: Option<Switch<MethodConfig>>,
@@ -298,7 +303,7 @@ pub struct MethodConfig {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct RouteConfig {
-    /// The top-level proto fields that it changes.
+    /// The proto paths that it changes, through singular messages. A field goes by the nearest route above it. Where no route `sets` a nested field's value, Update does.
     pub fields: Vec<String>,
     /// `Method`, `Service.Method`, or the full name.
     pub name: String,
@@ -400,6 +405,16 @@ pub struct AbsenceConfig {
     pub message: Option<String>,
 }
 
+/// An error that means that a write has to wait.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct BusyConfig {
+    /// Such as `FAILED_PRECONDITION`.
+    pub code: String,
+    /// Text that the error's message must hold. Give it wherever you can: a mistake in the spec does not pass with time.
+    pub message: Option<String>,
+}
+
 /// What marks a deleted resource.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
@@ -414,7 +429,7 @@ pub struct SoftDeleteConfig {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct LabelsConfig {
-    /// The top-level map of strings. By default `labels`, `user_labels` or `resource_labels`. List it in `fields` to have it in the spec too.
+    /// The proto path of a map of strings. By default `labels`, `user_labels` or `resource_labels`. List it in `fields` to have it in the spec too.
     pub field: Option<String>,
     /// Labels that go along with every write. By default `managed-by-<first word of the domain>: "true"`.
     pub managed_by: Option<BTreeMap<String, String>>,

@@ -121,7 +121,8 @@ pub fn add_name_fields(draft: &mut Draft<'_>, targets: &Targets) {
             }
             _ => "The last segment of the resource's name. By default metadata.name. It cannot change.",
         };
-        add(draft, &path, beside(Type::Leaf(Leaf::String), about));
+        let field = id_reference(draft, targets).unwrap_or_else(|| beside(Type::Leaf(Leaf::String), about));
+        add(draft, &path, field);
     }
 }
 
@@ -136,6 +137,15 @@ fn location_field(forms: &[NameForm]) -> Option<String> {
         })
     });
     fields.next().filter(|first| fields.all(|other| other == *first))
+}
+
+/// The field for an id that is the name of another resource.
+fn id_reference(draft: &mut Draft<'_>, targets: &Targets) -> Option<Field> {
+    let variable = draft.resource.patterns.first()?.id_variable()?;
+    let config = draft.settings.identity.variables.get(variable)?.reference.as_ref()?.on()?;
+    let reference = targets.reference(&config, None, &draft.place(&["identity", "variables"]));
+    let about = "The resource that this one is for. It cannot change.";
+    Some(Field { required: true, ..beside(Type::Reference(draft.errors.keep(reference)?), about) })
 }
 
 fn beside(ty: Type, about: &str) -> Field {
@@ -245,7 +255,8 @@ fn name_field(
         reference.map(|config| draft.errors.keep(targets.reference(config, inferred, &place)).unwrap_or_default());
     // A parent's name is taken apart, so it must arrive whole.
     let ty = resolved.map_or(Type::Leaf(Leaf::String), |r| {
-        Type::Reference(krmgen_definition::Reference { format: None, expand: None, ..r })
+        let whole = krmgen_definition::Reference { format: None, expand: None, ..r };
+        if config.whole { Type::Name(krmgen_definition::Reference::default()) } else { Type::Reference(whole) }
     });
     let usual = naming::krm_name(word, &draft.settings.acronyms) + if reference.is_some() { "Ref" } else { "" };
     let schema = &draft.kind.schema;

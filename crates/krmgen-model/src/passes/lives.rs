@@ -6,7 +6,7 @@ use prost_reflect::Kind;
 use serde_json::Value;
 
 use super::Draft;
-use crate::config::{AbsentWhenConfig, AnnotationEffectConfig, RouteConfig};
+use crate::config::{AbsentWhenConfig, AddedType, AnnotationEffectConfig, RouteConfig};
 use crate::diagnostic::suggest;
 use crate::resource::is_string;
 use crate::resource::requests::Inputs;
@@ -127,17 +127,37 @@ pub fn allow_sharing(draft: &mut Draft<'_>, _: &Targets) {
 }
 
 pub fn read_annotations(draft: &mut Draft<'_>, _: &Targets) {
+    for (name, values) in draft.settings.annotations.clone() {
+        for config in values.into_values() {
+            if let AnnotationEffectConfig::Gives(field) = config
+                && draft.settings.added_fields.get(&field).is_none_or(|added| added.field_type != AddedType::String)
+            {
+                draft.fail(&["annotations", &name], format!("`{field}` is no added string"), "put it in `addedFields`");
+            }
+        }
+    }
     let effect = |(value, config)| {
         let effect = match config {
             AnnotationEffectConfig::Nothing => AnnotationEffect::Nothing,
             AnnotationEffectConfig::Abandon => AnnotationEffect::Abandon,
             AnnotationEffectConfig::Ignored(why) => AnnotationEffect::Ignored(why),
+            AnnotationEffectConfig::Gives(field) => AnnotationEffect::Gives(field),
         };
         (value, effect)
     };
     let annotations = draft.settings.annotations.clone().into_iter();
     draft.kind.definition.methods.annotations =
         annotations.map(|(name, values)| (name, values.into_iter().map(effect).collect())).collect();
+    for (key, extra) in draft.settings.extra_fields.clone().into_iter().filter(|(_, it)| !it.effects.is_empty()) {
+        let is_string = extra.reference.is_none() && extra.sketch.is_none_or(|sketch| sketch == "string");
+        match key.strip_prefix("spec.").filter(|_| is_string) {
+            Some(path) => {
+                let values = extra.effects.into_iter().map(effect).collect();
+                draft.kind.definition.methods.spec_effects.insert(path.to_owned(), values);
+            }
+            None => draft.fail(&["extraFields", &key], "`effects` needs a string in the spec", "remove it"),
+        }
+    }
 }
 
 pub fn read_mock_values(draft: &mut Draft<'_>, _: &Targets) {

@@ -23,9 +23,11 @@ pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
     let settable = |field: &FieldDescriptor| {
         !draft.behaviors.rules(Some(&name), field).output_only && !draft.behaviors.is_omitted(Some(&name), field)
     };
-    let Some(field) = draft.kind.message.get_field_by_name(&name).filter(is_string_map).filter(settable) else {
+    let along = schema::resolve(&draft.kind.message, &name);
+    let found = along.filter(|along| along.iter().all(|it| !it.is_list())).and_then(|mut along| along.pop());
+    let Some(field) = found.filter(is_string_map).filter(settable) else {
         if config.field.is_some() {
-            draft.fail(&["labels", "field"], format!("`{name}` is not a top-level map of strings"), "name one that is");
+            draft.fail(&["labels", "field"], format!("`{name}` is not a map of strings"), "name one that is");
         }
         return;
     };
@@ -106,21 +108,29 @@ fn is_credential(message: &MessageDescriptor) -> bool {
     endings.iter().any(|ending| message.name().ends_with(ending)) || message.fields().any(is_issued)
 }
 
+fn error(draft: &mut Draft<'_>, key: &str, code: &str, message: Option<String>) -> Option<Absence> {
+    let known = Code::ALL.iter().find(|known| known.as_str() == code);
+    if known.is_none() {
+        let remedy = suggest(code, Code::ALL.iter().map(|code| code.as_str()));
+        draft.fail(&[key], format!("`{code}` is not a status code"), remedy);
+    }
+    known.map(|code| Absence { code: *code, message })
+}
+
 pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
     let settings = draft.settings.clone();
     draft.check_paths(&["mask", "descend"], &settings.mask.descend);
     draft.check_paths(&["mask", "only"], &settings.mask.only);
-    let mut absent = Vec::new();
-    for rule in settings.absent {
-        if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == rule.code) {
-            absent.push(Absence { code: *code, message: rule.message });
-        } else {
-            let remedy = suggest(&rule.code, Code::ALL.iter().map(|code| code.as_str()));
-            draft.fail(&["absent"], format!("`{}` is not a status code", rule.code), remedy);
+    let absent = settings.absent.into_iter().filter_map(|it| error(draft, "absent", &it.code, it.message)).collect();
+    let busy = settings.busy.into_iter().filter_map(|it| error(draft, "busy", &it.code, it.message)).collect();
+    let definition = &mut draft.kind.definition;
+    let mut mask = settings.mask;
+    // A nested field that has a route needs a mask path of its own.
+    for (holder, _) in settings.methods.routes.iter().flat_map(|it| &it.fields).filter_map(|it| it.rsplit_once('.')) {
+        if !mask.descend.iter().any(|known| known == holder) {
+            mask.descend.push(holder.to_owned());
         }
     }
-    let definition = &mut draft.kind.definition;
-    let mask = settings.mask;
     definition.methods.mask = Mask {
         camel_case: mask.camel_case,
         prefix: mask.prefix,
@@ -130,9 +140,11 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
         one_at_a_time: mask.one_at_a_time,
     };
     definition.methods.absent = absent;
+    definition.methods.busy = busy;
     definition.methods.delete_needs_force = draft.settings.methods.delete_needs_force;
     definition.methods.create_grace_seconds = settings.create_grace_seconds.unwrap_or_default();
     definition.keep_removed_scalars = settings.on_remove == Some(OnRemove::Keep);
+    definition.keep_removed_messages = settings.on_remove_message == Some(OnRemove::Keep);
     // There is no namespace to put the outputs of a cluster-scoped object in.
     definition.outputs = settings.outputs && !settings.crd.cluster_scoped;
     definition.legacy_controller = settings.legacy_controller;

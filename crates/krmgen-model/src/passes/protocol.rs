@@ -186,14 +186,16 @@ pub fn describe_methods(draft: &mut Draft<'_>, _: &Targets) {
 
     let is_converted = draft.kind.methods.iter().any(annotations::is_rest_only);
     let protocol = &mut draft.kind.definition.protocol;
+    // Where the owner converted a REST API, every field became optional, whether or not the service tells zero from none.
+    protocol.omits_zeros = draft.kind.methods.iter().any(|method| annotations::operation_service(method).is_some());
     protocol.transport = match service.transport {
         Some(TransportConfig::Rest) => Transport::Rest,
         None if is_converted => Transport::Rest,
         Some(TransportConfig::Grpc) | None => Transport::Grpc,
     };
-    for (name, _) in
-        protocol.methods.iter().filter(|(_, rpc)| protocol.transport == Transport::Rest && rpc.http.is_empty())
-    {
+    // A part's edit of its document is no method of the service, whose name would have a dot.
+    let unbound = protocol.methods.iter().filter(|(name, rpc)| name.contains('.') && rpc.http.is_empty());
+    for (name, _) in unbound.filter(|_| protocol.transport == Transport::Rest) {
         let remedy = "give it a `google.api.http` option, or set `transport: grpc`";
         draft.errors.push(place.clone().says(format!("{name} has no HTTP binding"), remedy));
     }

@@ -19,10 +19,15 @@ pub fn lay_out_routes(draft: &mut Draft<'_>, _: &Targets) {
         }
     }
     let mut first = 0;
-    for route in configured {
+    for route in configured.clone() {
         draft.check_paths(&["methods", "routes"], &route.fields);
         if let Some(method) = methods::find(draft, "routes", &route.name) {
-            let method = methods::lay_out(draft, "routes", &method, Purpose::Route, &route.request);
+            let mut method = methods::lay_out(draft, "routes", &method, Purpose::Route, &route.request);
+            // Routes that share a method each make a call of their own, with no field of another's.
+            let siblings = configured.iter().filter(|other| other.name == route.name);
+            for field in siblings.flat_map(|other| &other.fields).filter(|field| !route.fields.contains(field)) {
+                method.request.retain(|key, it| route.request.contains_key(key) || *it != Input::Field(field.clone()));
+            }
             let laid_out = UpdateRoute { sets: lives::value_set_by(draft, &route), fields: route.fields, method };
             routes.insert(if route.first { first } else { routes.len() }, laid_out);
             first += usize::from(route.first);

@@ -80,7 +80,7 @@ pub fn default_host(service: &ServiceDescriptor) -> Option<String> {
 /// Whether the method's protos were converted from a description of a REST API, by `krmgen import` or by its owner.
 pub fn is_rest_only(method: &MethodDescriptor) -> bool {
     extension(&method.parent_service().options(), "krmgen.rest_only") == Some(Value::Bool(true))
-        || operation_service(method).is_some()
+        || method.parent_service().methods().any(|sibling| operation_service(&sibling).is_some())
 }
 
 /// `google.cloud.operation_service`: the service that polls this method's operations.

@@ -60,17 +60,16 @@ fn setter(resource: &Resource, method: &MethodDescriptor, noun: &str) -> Option<
     let inputs = match given.kind() {
         Kind::Message(held) if held == resource.message => return None,
         Kind::Message(held) => {
-            match &resource.message.fields().filter(|own| same_type(own, given)).collect::<Vec<_>>()[..] {
-                [whole] => Inputs::from([(given.name().to_owned(), Input::Field(whole.name().to_owned()))]),
-                _ => {
-                    // One request message may serve several setters, so the method's name says more than the field's.
-                    let named = |inner: &FieldDescriptor| own(noun, inner).filter(|_| held.fields().len() == 1);
-                    let input = |inner: FieldDescriptor| {
-                        let path = format!("{}.{}", given.name(), inner.name());
-                        Some((path, named(&inner).or_else(|| own(inner.name(), &inner))?))
-                    };
-                    held.fields().map(input).collect::<Option<_>>()?
-                }
+            if let [whole] = &resource.message.fields().filter(|own| same_type(own, given)).collect::<Vec<_>>()[..] {
+                Inputs::from([(given.name().to_owned(), Input::Field(whole.name().to_owned()))])
+            } else {
+                // One request message may serve several setters, so the method's name says more than the field's.
+                let named = |inner: &FieldDescriptor| own(noun, inner).filter(|_| held.fields().len() == 1);
+                let input = |inner: FieldDescriptor| {
+                    let path = format!("{}.{}", given.name(), inner.name());
+                    Some((path, named(&inner).or_else(|| own(inner.name(), &inner))?))
+                };
+                held.fields().map(input).collect::<Option<_>>()?
             }
         }
         _ => Inputs::from([(given.name().to_owned(), own(given.name(), given)?)]),

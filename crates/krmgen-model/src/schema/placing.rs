@@ -37,6 +37,8 @@ impl Schema {
             let emptied = inner
                 .as_ref()
                 .is_some_and(|(inner, taken)| !taken.is_empty() && self.objects[*inner].fields.is_empty());
+            // Being there says something of an arm of a oneof, so it stays unless what it held takes its name.
+            let is_succeeded = inner.iter().flat_map(|(_, taken)| taken).any(|moved| moved.to == field.name);
             if let Some((_, mut taken)) = inner {
                 // What leaves an optional message cannot be required of everyone.
                 for moved in taken.iter_mut().filter(|_| !field.required) {
@@ -56,7 +58,7 @@ impl Schema {
                 }
                 None if emptied
                     && matches!(field.ty, Type::Object(_))
-                    && mapping.path[0].containing_oneof().is_none() => {}
+                    && (is_succeeded || mapping.path[0].containing_oneof().is_none()) => {}
                 None => self.objects[id].fields.push(field),
             }
         }

@@ -112,10 +112,11 @@ impl<'a> RequestBuilder<'a> {
                 return body.map_or(Some(()), |body| set(request, path, Value::Message(body)));
             }
             Input::Field(source) => {
-                return match inputs.body.and_then(|body| message::get(body, source)) {
-                    Some((_, value)) => set(request, path, value),
+                let value = inputs.body.and_then(|body| message::get(body, source)).map(|(_, value)| value);
+                return match value.or_else(|| self.emptied(path, source, inputs)) {
+                    Some(value) => set(request, path, value),
                     // A setter that clears its field still needs the message around that.
-                    None if inputs.read.is_some() && path.contains('.') => message::holder(request, path).map(drop),
+                    None if inputs.mask.contains(source) => message::holder(request, path).map(drop),
                     None => Some(()),
                 };
             }
@@ -171,15 +172,25 @@ impl<'a> RequestBuilder<'a> {
             // The request may take only a field of the element, or each string in a message of its own.
             (Value::Message(element), None) => Some(message::get(&element, field.name())?.1),
             (text @ Value::String(_), Some(wrapper)) => {
-                let mut wrapped = DynamicMessage::new(wrapper.clone());
-                wrapped.try_set_field(&wrapper.fields().next()?, text).ok()?;
-                Some(Value::Message(wrapped))
+                let mut holder = DynamicMessage::new(wrapper.clone());
+                holder.try_set_field(&wrapper.fields().next()?, text).ok()?;
+                Some(Value::Message(holder))
             }
             (element, _) => Some(element),
         };
         let mut elements = membership::only_in(&self.kind.definition, list, one, other).into_iter().map(fitted);
         let value = if field.is_list() { Value::List(elements.collect::<Option<_>>()?) } else { elements.next()?? };
         set(request, path, value)
+    }
+
+    /// The empty value of a field that an update clears. A request that has its own nesting tells what is to change by
+    /// what is there, so leaving the field out would change nothing.
+    fn emptied(&self, path: &str, source: &str, inputs: Inputs<'_>) -> Option<Value> {
+        let is_changed = inputs.mask.iter().any(|masked| message::is_within(masked, source));
+        let (_, field) = message::holder(&mut DynamicMessage::new(self.kind.message.clone()), source)?;
+        let has_empty_value = !field.supports_presence() || field.kind().as_message().is_some();
+        (is_changed && has_empty_value && (path.contains('.') || source.contains('.')))
+            .then(|| Value::default_value_for_field(&field))
     }
 
     /// A list takes the text as its one element.

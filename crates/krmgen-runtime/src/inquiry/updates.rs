@@ -41,7 +41,8 @@ struct Attempt {
 }
 
 struct Sent {
-    paths: HashSet<String>,
+    /// Each path in the object, with the value that it was to get.
+    aims: HashSet<(String, String)>,
     /// False if the service may not have carried it out.
     certain: bool,
     count: u32,
@@ -70,9 +71,8 @@ impl Updates {
         for masked in mask {
             let count = self.sent.get(&masked).map_or(1, |sent| sent.count + 1);
             let pause = if certain || count > 1 { doubled(FIRST_RESEND, count, LAST_RESEND) } else { Duration::ZERO };
-            let paths = differences.iter().filter(|difference| difference.mask.contains(&masked));
-            let paths = paths.map(|difference| difference.path.clone()).collect();
-            self.sent.insert(masked, Sent { paths, certain, count, again_at: now + pause });
+            let aims = differences.iter().filter(|difference| difference.mask.contains(&masked)).map(aim).collect();
+            self.sent.insert(masked, Sent { aims, certain, count, again_at: now + pause });
         }
     }
 
@@ -99,7 +99,7 @@ impl Updates {
     /// Forgets the updates whose differences are gone.
     pub fn still_differs(&mut self, update: Option<&Update>) {
         let differences = update.map_or(&[][..], |update| &update.differences);
-        self.sent.retain(|_, sent| differences.iter().any(|difference| sent.paths.contains(&difference.path)));
+        self.sent.retain(|_, sent| differences.iter().any(|difference| sent.aims.contains(&aim(difference))));
         self.attempt.take_if(|_| differences.is_empty());
     }
 
@@ -112,4 +112,9 @@ impl Updates {
     pub fn may_send(&self, masked: &str, now: Duration) -> bool {
         self.sent.get(masked).is_none_or(|sent| sent.again_at <= now)
     }
+}
+
+/// A field may be given two values in turn, as by a stop and a start.
+fn aim(difference: &Difference) -> (String, String) {
+    (difference.path.clone(), difference.desired.to_string())
 }

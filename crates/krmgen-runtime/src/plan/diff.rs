@@ -101,8 +101,9 @@ impl Differ<'_> {
             }
             // Some services drop a default that they are sent, though the field could hold it.
             Want::Leaf(leaf) => {
+                let is_known_to = self.defaults.kind.definition.protocol.omits_zeros;
                 arms.is_empty()
-                    && self.history.applied.fields.contains(&place.exact)
+                    && (is_known_to || self.history.applied.fields.contains(&place.exact))
                     && self.same_leaf(leaf, &value, &place)
             }
             _ => want.is_unreadable(&place),

@@ -140,6 +140,7 @@ impl<'c, 'a> IamSpec<'c, 'a> {
             marker: None,
             unmanaged: checked.unmanaged.clone(),
             has_default_parent: false,
+            may_stop: false,
         })
     }
 }

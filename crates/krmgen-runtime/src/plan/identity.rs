@@ -142,6 +142,11 @@ pub fn part_fields(identity: &Identity) -> BTreeSet<&str> {
     identity.forms.iter().flat_map(|form| &form.parts).filter_map(field_of).collect()
 }
 
+/// Those, and the one that gives the id, which may be a reference too.
+pub fn name_fields(identity: &Identity) -> BTreeSet<&str> {
+    part_fields(identity).into_iter().chain(identity.id_field.as_deref()).collect()
+}
+
 /// The container that a pattern starts with, and its variable.
 pub fn container_of(pattern: &NamePattern) -> Option<(Container, &str)> {
     let [Segment::Literal(collection), Segment::Variable(variable), ..] = pattern.segments() else { return None };
@@ -183,7 +188,9 @@ impl<'a> Locator<'a> {
             }
             IdSource::Singleton => None,
         };
-        let id = id.map(|id| without_collection(identity, &id).to_owned());
+        let is_referent = identity.id_field.as_deref().is_some_and(|field| self.references.contains_key(field));
+        let id =
+            id.map(|id| if is_referent { stated_id(identity, &id) } else { without_collection(identity, &id).into() });
         let is_name = |id: &&str| id.contains('/') && (!ids_hold_slashes(identity) || identity.parse(id).is_ok());
         let Some(whole) = id.as_deref().filter(is_name) else {
             return self.choose(&given, id.as_deref());
@@ -312,7 +319,9 @@ impl<'a> Locator<'a> {
                 let within = form.pattern.variables().filter_map(|name| Some((name, words.get(name)?.clone())));
                 return Ok(within.chain(variables.last().map(|variable| (variable, value.clone()))).collect());
             }
-            let name = pattern.parse(&value).map_err(|error| mistake(error.to_string()))?;
+            // A link may call a location that is a zone by that word.
+            let by_zone = |error| pattern.parse(&value.replacen("/zones/", "/locations/", 1)).map_err(|_| error);
+            let name = pattern.parse(&value).or_else(by_zone).map_err(|error| mistake(error.to_string()))?;
             Ok(variables.zip(name.values().map(|(_, value)| value.to_owned())).collect())
         };
         let found = match part {

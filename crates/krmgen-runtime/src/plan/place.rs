@@ -50,7 +50,7 @@ impl<'a> Place<'a> {
     pub fn field(&self, field: &FieldDescriptor) -> Self {
         let path = join(&self.path, field.name());
         let rules = self.definition.rules.of(&path, field);
-        let unreachable = self.path.is_empty() && super::update::method_for(self.definition, field.name()).is_none();
+        let unreachable = !self.immutable && !self.definition.methods.can_change(&path);
         let is_services = rules.output_only || rules.service_assigned || self.definition.tokens().any(|it| *it == path);
         Self {
             definition: self.definition,
@@ -101,7 +101,8 @@ impl<'a> Place<'a> {
     /// Whether an update sends this field as it was read, whatever the spec says: a token, or a name that the service
     /// has assigned.
     pub fn is_carried(&self) -> bool {
-        self.rules.service_assigned || self.definition.tokens().any(|token| *token == self.path)
+        self.rules.service_assigned
+            || self.definition.tokens().any(|token| crate::message::is_within(&self.path, token))
     }
 
     /// The messages in the value here, each with its place.

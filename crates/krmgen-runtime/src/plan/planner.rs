@@ -213,6 +213,8 @@ fn creation(kind: &LoadedKind, message: &DynamicMessage, applied: &mut Applied) 
     Place::root(kind).remove_fields(&mut body, &mut |place, _| {
         if place.rules.sent_after_create {
             applied.forget(&place.path);
+            // With no digest, it would pass for what an adopted resource has already.
+            applied.inputs.extend(place.rules.sent_only_on_edit.then(|| (place.path.clone(), String::new())));
         }
         place.rules.sent_after_create || place.is_carried()
     });

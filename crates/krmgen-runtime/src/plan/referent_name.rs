@@ -40,7 +40,8 @@ impl<'a> Unnamed<'a> {
         let parent = match &self.parent {
             Some(slot) => {
                 let value = slot.look_up(snapshot, &mut Links::default()).ok()?;
-                let completed = slot.complete(&value, |variable| project.filter(|_| variable == "project")).ok()?;
+                let completed =
+                    slot.complete(&value, None, |variable| project.filter(|_| variable == "project")).ok()?;
                 completed.get("external").unwrap_or(&completed).as_str()?.to_owned()
             }
             None => format!("{}/{}", Container::Project.collection(), project?),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use krmgen_definition::{Definition, Input, Method, UpdateStyle};
+use krmgen_definition::{Definition, Input, Method, UpdateRoute, UpdateStyle};
 use prost_reflect::{DynamicMessage, ReflectMessage};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Applied, Blocked, membership};
-use crate::message::{self, element_kind, is_within, top_field};
+use crate::message::{self, element_kind, is_within};
 
 /// Why a field is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,11 +59,18 @@ pub struct UpdateCall<'a, 'd> {
     postponed: &'a [String],
 }
 
-/// The method that changes a top-level field, and its turn.
-pub fn method_for<'a>(definition: &'a Definition, field: &str) -> Option<(usize, &'a Method)> {
-    let methods = &definition.methods;
-    let route = methods.routes.iter().enumerate().find(|(_, route)| route.fields.iter().any(|routed| routed == field));
-    route.map(|(turn, route)| (turn, &route.method)).or(methods.update.as_ref().map(|update| (usize::MAX, update)))
+/// The routes of the nearest routed field at or above a proto path, each with its turn.
+fn routes_for<'a>(definition: &'a Definition, path: &str) -> Vec<(usize, &'a UpdateRoute)> {
+    let routes = &definition.methods.routes;
+    let above = routes.iter().flat_map(|route| &route.fields).filter(|routed| is_within(path, routed));
+    let Some(nearest) = above.max_by_key(|routed| routed.len()) else { return Vec::new() };
+    routes.iter().enumerate().filter(|(_, route)| route.fields.contains(nearest)).collect()
+}
+
+/// The method that changes the field at a proto path, and its turn.
+pub fn method_for<'a>(definition: &'a Definition, path: &str) -> Option<(usize, &'a Method)> {
+    let route = routes_for(definition, path).first().map(|(turn, route)| (*turn, &route.method));
+    route.or(definition.methods.update.as_ref().map(|update| (usize::MAX, update)))
 }
 
 /// The flag or enum at a proto path as text, even if it has its default value.
@@ -76,24 +83,22 @@ pub fn scalar_at(resource: &DynamicMessage, path: &str) -> Option<String> {
     message::text(resource, path).or_else(default)
 }
 
-/// The method that gives a path of the mask the value that it has in `body`, and its turn.
-fn method_to_set<'a>(definition: &'a Definition, masked: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
-    let (field, routes) = (top_field(masked), definition.methods.routes.iter().enumerate());
-    let mut routes = routes.filter(|(_, route)| route.fields.iter().any(|routed| routed == field)).peekable();
-    if routes.peek().is_none() {
-        return method_for(definition, field);
+/// The method that gives the field at a proto path the value that it has in `body`, and its turn.
+fn method_to_set<'a>(definition: &'a Definition, path: &str, body: &DynamicMessage) -> Option<(usize, &'a Method)> {
+    let routes = routes_for(definition, path);
+    if routes.is_empty() {
+        return method_for(definition, path);
     }
-    let route = routes.find(|(_, route)| {
-        membership::makes(&route.method, masked) && (route.sets.is_none() || route.sets == scalar_at(body, field))
-    });
-    route.map(|(turn, route)| (turn, &route.method))
+    let has_value = |route: &UpdateRoute| route.sets.is_none() || route.sets == scalar_at(body, path);
+    let route = routes.iter().find(|(_, route)| membership::makes(&route.method, path) && has_value(route));
+    // A route for one value of a nested field is an exception to how the message around that is sent.
+    let usual = || path.rsplit_once('.').and_then(|(around, _)| method_for(definition, around));
+    route.map(|(turn, route)| (*turn, &route.method)).or_else(usual)
 }
 
-/// Fails if a field is to get a value that none of its routes sets.
+/// Fails if a field is to get a value that no method sets.
 pub fn check_routes(definition: &Definition, update: &Update) -> Result<(), Blocked> {
-    let is_routed =
-        |field: &str| definition.methods.routes.iter().any(|route| route.fields.iter().any(|it| it == field));
-    let is_stuck = |masked: &String| is_routed(masked) && method_to_set(definition, masked, &update.body).is_none();
+    let is_stuck = |path: &String| method_to_set(definition, path, &update.body).is_none();
     match update.differences.iter().find(|difference| difference.mask.iter().any(is_stuck)) {
         Some(stuck) => Err(Blocked::at(&stuck.path, "no method of the service sets this value; give another")),
         None => Ok(()),
@@ -126,8 +131,10 @@ impl Update {
         let can_pick = method.field_for(&Input::Mask).is_some() || style == Some(UpdateStyle::MergePatch);
         if definition.methods.mask.one_at_a_time && can_pick {
             paths.truncate(1);
-        } else if let Some(labels) =
-            self.extra_mask_field.as_deref().filter(|labels| in_turn(labels) && !paths.contains(labels))
+        } else if let Some(labels) = self
+            .extra_mask_field
+            .as_deref()
+            .filter(|labels| in_turn(labels) && !paths.iter().any(|path| is_within(labels, path)))
         {
             paths.push(labels);
         }

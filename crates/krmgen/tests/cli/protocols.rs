@@ -95,3 +95,33 @@ fn a_host_may_use_only_the_variables_of_the_kinds_name() {
     project.ok(&["generate"]);
     assert_eq!(definition(&project, "bale")["endpoint"]["regional"], "{site}-depot.example.com");
 }
+
+#[test]
+fn collections_that_differ_in_scope_are_one_kind_and_their_setters_are_routes() {
+    let project = Project::empty();
+    project.write("protos/fleets.proto", include_str!("protocols/fleets.proto"));
+    project.ok(&["init", ".", "--domain", "example.com", "--proto-path", "protos"]);
+    project.ok(&["add", "example.fleets.v1.Fleet"]);
+    let file = "services/fleets/src/fleet/definition.generated.json";
+    let read = || serde_json::from_str::<Value>(&project.read(file)).unwrap();
+    let definition = read();
+    let (identity, methods) = (&definition["identity"], &definition["methods"]);
+    assert_eq!([&identity["id"], &identity["locationField"]], ["client", "location"]);
+    assert_eq!(identity["fields"].get("fleet"), None);
+    let short = |method: &Value| method["name"].as_str().unwrap().trim_start_matches("example.fleets.v1.").to_owned();
+    assert_eq!([&methods["create"], &methods["update"]].map(short), ["RegionFleets.Insert", "RegionFleets.Patch"]);
+
+    let routes = methods["routes"].as_array().unwrap().iter();
+    let routes: Vec<_> = routes.map(|route| format!("{} {}", short(&route["method"]), route["fields"][0])).collect();
+    let expected = [r#"SetEscortFlag "escort_flag""#, r#"RemoveShips "ships""#, r#"AddShips "ships""#];
+    assert_eq!(routes, expected.map(|route| format!("RegionFleets.{route}")));
+    let global =
+        |method: &str| short(&methods["collections"][0]["methods"][format!("example.fleets.v1.RegionFleets.{method}")]);
+    assert_eq!(["Insert", "AddShips"].map(global), ["GlobalFleets.Insert", "GlobalFleets.Patch"]);
+
+    let only = "identity: {patterns: [\"projects/{project}/global/fleets/{fleet}\"]}\n";
+    project.append("services/fleets/src/fleet/resource.yaml", only);
+    project.ok(&["generate", "--accept-breaking"]);
+    let methods = &read()["methods"];
+    assert_eq!((short(&methods["create"]).as_str(), methods.get("collections")), ("GlobalFleets.Insert", None));
+}

@@ -49,7 +49,7 @@ pub struct ServiceAccount {
     pub oauth2_client_id: ::prost::alloc::string::String,
     #[prost(bool, tag = "11")]
     pub disabled: bool,
-    #[prost(string, tag = "500000000")]
+    #[prost(string, tag = "536870848")]
     pub member: ::prost::alloc::string::String,
 }
 

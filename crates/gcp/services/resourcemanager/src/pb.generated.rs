@@ -43,6 +43,14 @@ pub struct CreateProjectRequest {
     pub project: ::core::option::Option<Project>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct CreateTagBindingRequest {
+    #[prost(message, optional, tag = "1")]
+    pub tag_binding: ::core::option::Option<TagBinding>,
+    #[prost(bool, tag = "2")]
+    pub validate_only: bool,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct CreateTagKeyRequest {
     #[prost(message, optional, tag = "1")]
@@ -53,6 +61,12 @@ pub struct CreateTagKeyRequest {
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteProjectRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteTagBindingRequest {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
 }
@@ -85,7 +99,7 @@ pub struct Folder {
     pub delete_time: ::core::option::Option<::prost_types::Timestamp>,
     #[prost(string, tag = "8")]
     pub etag: ::prost::alloc::string::String,
-    #[prost(string, tag = "500000000")]
+    #[prost(string, tag = "536870848")]
     pub folder_id: ::prost::alloc::string::String,
 }
 
@@ -117,6 +131,24 @@ pub struct ListProjectsRequest {
 pub struct ListProjectsResponse {
     #[prost(message, repeated, tag = "1")]
     pub projects: ::prost::alloc::vec::Vec<Project>,
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListTagBindingsRequest {
+    #[prost(string, tag = "1")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListTagBindingsResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub tag_bindings: ::prost::alloc::vec::Vec<TagBinding>,
     #[prost(string, tag = "2")]
     pub next_page_token: ::prost::alloc::string::String,
 }
@@ -172,10 +204,22 @@ pub struct Project {
         ::prost::alloc::string::String,
         ::prost::alloc::string::String,
     >,
-    #[prost(string, tag = "500000000")]
+    #[prost(string, tag = "536870848")]
     pub billing_account: ::prost::alloc::string::String,
-    #[prost(string, tag = "500000001")]
+    #[prost(string, tag = "536870849")]
     pub number: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TagBinding {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub tag_value: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub tag_value_namespaced_name: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]

@@ -270,9 +270,9 @@ pub struct SecretVersion {
     pub customer_managed_encryption: ::core::option::Option<
         CustomerManagedEncryptionStatus,
     >,
-    #[prost(bytes = "vec", tag = "500000000")]
+    #[prost(bytes = "vec", tag = "536870848")]
     pub secret_data: ::prost::alloc::vec::Vec<u8>,
-    #[prost(string, tag = "500000001")]
+    #[prost(string, tag = "536870849")]
     pub version: ::prost::alloc::string::String,
 }
 

@@ -186,7 +186,7 @@ pub struct Database {
     pub enable_drop_protection: bool,
     #[prost(bool, tag = "12")]
     pub reconciling: bool,
-    #[prost(string, repeated, tag = "500000000")]
+    #[prost(string, repeated, tag = "536870848")]
     pub ddl: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 

@@ -5,6 +5,7 @@
 mod life;
 mod plan;
 
+mod compute;
 mod defaults;
 mod deletes;
 mod endpoints;
@@ -12,5 +13,6 @@ mod masks;
 mod names;
 mod reads;
 mod referents;
+mod sql;
 mod storage;
 mod values;

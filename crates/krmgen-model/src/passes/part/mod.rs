@@ -36,6 +36,7 @@ fn as_document(draft: &mut Draft<'_>, kind: &Kind, update: Option<&Method>) -> D
     methods.soft_delete.iter_mut().for_each(|marker| marker.undelete = None);
     if update.is_some() {
         methods.mask = whole.methods.mask.clone();
+        methods.busy.clone_from(&whole.methods.busy);
     }
     let mut identity = whole.identity.clone();
     identity.forms.iter_mut().for_each(|form| form.parts.clear());
@@ -46,7 +47,12 @@ fn as_document(draft: &mut Draft<'_>, kind: &Kind, update: Option<&Method>) -> D
         endpoint: whole.endpoint.clone(),
         identity,
         methods,
-        protocol: Protocol { transport: whole.protocol.transport, methods: rpcs, operation: poll.cloned() },
+        protocol: Protocol {
+            transport: whole.protocol.transport,
+            methods: rpcs,
+            operation: poll.cloned(),
+            omits_zeros: false,
+        },
         etag: whole.etag.clone(),
         ..Definition::default()
     }

@@ -83,8 +83,10 @@ fn own_get(kind: &Kind) -> Option<&MethodDescriptor> {
     kind.methods.iter().find(|method| method.full_name() == kind.definition.methods.get.name)
 }
 
+/// Not those of its other collections: these methods would reach a resource of the same id in the first.
 fn patterns_of(kind: &Kind) -> Vec<NamePattern> {
-    kind.definition.identity.forms.iter().map(|form| form.pattern.clone()).collect()
+    let (forms, others) = (&kind.definition.identity.forms, &kind.definition.methods.collections);
+    forms.iter().map(|form| form.pattern.clone()).filter(|own| others.iter().all(|it| it.pattern != *own)).collect()
 }
 
 /// `trusts` takes methods that have no URL to show whose they are.

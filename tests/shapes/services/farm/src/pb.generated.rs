@@ -136,11 +136,11 @@ pub struct Hand {
     pub nickname: ::prost::alloc::string::String,
     #[prost(string, tag = "4")]
     pub employer: ::prost::alloc::string::String,
-    #[prost(string, tag = "500000000")]
+    #[prost(string, tag = "536870848")]
     pub bank_account: ::prost::alloc::string::String,
-    #[prost(string, repeated, tag = "500000001")]
+    #[prost(string, repeated, tag = "536870849")]
     pub lessons: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
-    #[prost(string, tag = "500000002")]
+    #[prost(string, tag = "536870850")]
     pub member: ::prost::alloc::string::String,
 }
 
@@ -204,6 +204,19 @@ pub struct Pasture {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Permit {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub holders: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(btree_map = "string, int32", tag = "3")]
+    pub hours: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        i32,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Plot {
     #[prost(string, tag = "1")]
     pub name: ::prost::alloc::string::String,
@@ -224,9 +237,9 @@ pub struct Recipe {
     pub name: ::prost::alloc::string::String,
     #[prost(enumeration = "RecipeState", tag = "2")]
     pub state: i32,
-    #[prost(bytes = "vec", tag = "500000000")]
+    #[prost(bytes = "vec", tag = "536870848")]
     pub text: ::prost::alloc::vec::Vec<u8>,
-    #[prost(string, tag = "500000001")]
+    #[prost(string, tag = "536870849")]
     pub version: ::prost::alloc::string::String,
 }
 

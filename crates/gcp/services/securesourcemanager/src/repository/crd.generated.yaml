@@ -103,7 +103,7 @@ spec:
                       enabled:
                         type: boolean
                       inspectTemplateRef:
-                        description: Give the resource's name in `external`.
+                        description: Give the resource's name in `external`, or the `name` of a DLPInspectTemplate.
                         properties:
                           external:
                             type: string
@@ -303,7 +303,7 @@ spec:
                       enabled:
                         type: boolean
                       inspectTemplateRef:
-                        description: Give the resource's name in `external`.
+                        description: Give the resource's name in `external`, or the `name` of a DLPInspectTemplate.
                         properties:
                           external:
                             type: string

@@ -1,0 +1,10 @@
+# yaml-language-server: $schema=../../../../.krmgen/resource.schema.json
+kind: ComputeHTTPHealthCheck
+message: google.cloud.compute.legacy.v1.HttpHealthCheck2
+presets: [selfLinked]
+identity: {id: client}
+fields:
+  creation_timestamp: {outputOnly: true}
+  id: {outputOnly: true}
+  kind: {outputOnly: true}
+  self_link: {outputOnly: true}

@@ -1,0 +1,20 @@
+# yaml-language-server: $schema=../../../../.krmgen/resource.schema.json
+kind: ComputeNodeGroup
+message: google.cloud.compute.v1.NodeGroup
+presets: [selfLinked]
+crd: {optional: [initialSize]}
+methods: {create: {request: {initial_node_count: {spec: initialSize}}}}
+fields:
+  autoscaling_policy: {immutable: true}
+  description: {immutable: true}
+  maintenance_policy: {immutable: true}
+  maintenance_window: {immutable: true}
+  node_template: {ref: {kind: ComputeNodeTemplate}}
+  share_settings: {immutable: true}
+  share_settings.project_map: {name: projectMapValue}
+  size: {outputOnly: false, immutable: true}
+  status: {outputOnly: true}
+extraFields:
+  spec.shareSettings.projectMap:
+    type: [{idRef: ref, projectIdRef: ref}]
+    unsupported: give shareSettings.projectMapValue
