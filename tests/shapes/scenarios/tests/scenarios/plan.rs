@@ -178,9 +178,9 @@ async fn kinds_lists_what_is_built_in() {
     assert_eq!(
         names.stdout,
         "FarmAnimal\nFarmBarn\nFarmBreed\nFarmCurfew\nFarmEgg\nFarmFeed\nFarmHand\nFarmHarvest\nFarmHedge\nFarmMeter\n\
-         FarmPasture\nFarmPlot\nFarmRecipe\nFarmSettings\nFarmSign\nFarmSilo\nFarmStall\nFarmTractor\nFarmUtility\n\
-         FarmVisit\nFarmWell\nIAMAuditConfig\nIAMPartialPolicy\nIAMPolicy\nIAMPolicyMember\nVillageBooking\nVillageHall\n\
-         VillageKey\nVillageNotice\nVillageWarden\n"
+         FarmPasture\nFarmPermit\nFarmPlot\nFarmRecipe\nFarmSettings\nFarmSign\nFarmSilo\nFarmStall\nFarmTractor\n\
+         FarmUtility\nFarmVisit\nFarmWell\nIAMAuditConfig\nIAMPartialPolicy\nIAMPolicy\nIAMPolicyMember\n\
+         VillageBooking\nVillageHall\nVillageKey\nVillageNotice\nVillageWarden\n"
     );
     let table = run_manager(&[], &["kinds"]).await.stdout;
     assert!(
