@@ -43,8 +43,9 @@ pub fn write_labels(settings: &Labels, resource: &mut DynamicMessage, labels: &L
 /// follows from the object's namespace and name alone, and so outlives the cluster.
 pub fn marker_for(kind: &LoadedKind, object: &Object) -> Option<String> {
     let (definition, [keys, values]) = (&kind.definition, kind.label_patterns.as_ref()?);
-    let is_wanted = definition.labels.as_ref().is_some_and(|settings| !settings.managed_by.is_empty());
-    if !is_wanted || definition.methods.create.is_none() {
+    let settings = definition.labels.as_ref()?;
+    let go_later = Place::root(kind).at(&settings.field).is_some_and(|place| place.rules.sent_after_create);
+    if settings.managed_by.is_empty() || go_later || definition.methods.create.is_none() {
         return None;
     }
     let digest = Sha256::digest(format!("{}/{}", object.namespace().unwrap_or_default(), object.name()));

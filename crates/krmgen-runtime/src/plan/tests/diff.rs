@@ -2,7 +2,7 @@ use prost::Message;
 use serde_json::json;
 
 use super::fixture::{Case, MARKER, NAME};
-use crate::plan::Action;
+use crate::plan::{Action, marker_for};
 
 #[test]
 fn a_create_holds_only_the_spec_and_the_labels() {
@@ -10,6 +10,15 @@ fn a_create_holds_only_the_spec_and_the_labels() {
     case.object.0["metadata"]["labels"] = json!({"team": "a", "app.kubernetes.io/name": "Dropped"});
     let labels = json!({"krmgen-object": MARKER, "managed-by": "us", "team": "a"});
     assert_eq!(case.body(), json!({"displayName": "One", "tuning": {"threads": 2}, "labels": labels}));
+}
+
+#[test]
+fn no_marker_is_expected_of_a_create_that_carries_no_labels() {
+    let case = Case::new(json!({"size": 1}));
+    assert_eq!(marker_for(&case.kind, &case.object).as_deref(), Some(MARKER));
+    let case = case.rule("labels", json!({"sentAfterCreate": true}));
+    assert_eq!(case.body(), json!({"size": 1}));
+    assert_eq!(marker_for(&case.kind, &case.object), None);
 }
 
 #[test]

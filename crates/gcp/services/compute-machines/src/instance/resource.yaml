@@ -43,6 +43,8 @@ fields:
   attached_disks.disk_encryption_key.kms_key_name: {moveTo: attachedDisk.kmsKeyRef, ref: {kind: KMSCryptoKey}}
   attached_disks.disk_encryption_key.raw_key: {moveTo: attachedDisk.diskEncryptionKeyRaw, secret: true}
   attached_disks.disk_encryption_key.sha256: {moveTo: attachedDisk.diskEncryptionKeySha256, serviceAssigned: true}
+  attached_disks.force_attach: {sentOnlyOnEdit: true}
+  attached_disks.initialize_params: {sentOnlyOnEdit: true}
   attached_disks.source: {name: sourceDiskRef, ref: {kind: ComputeDisk}}
   boot_disk: {immutable: true, unreadable: false}
   boot_disk.disk_encryption_key: {sentOnlyOnEdit: true}
