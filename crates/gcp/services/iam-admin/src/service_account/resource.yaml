@@ -10,7 +10,7 @@ methods:
     - {fields: [disabled], name: DisableServiceAccount, sets: true}
     - {fields: [disabled], name: EnableServiceAccount, sets: false}
 createGraceSeconds: 60
-mockValues: {email: "{id}", oauth2_client_id: "100000000{number}", project_id: "{project}", unique_id: "100000000{number}"}
+mockValues: {email: "{id}", oauth2_client_id: "{number}", project_id: "{project}", unique_id: "{number}"}
 fields:
   disabled: {outputOnly: false, sentAfterCreate: true}
 status: {name: {}}
