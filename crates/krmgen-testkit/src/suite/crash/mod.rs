@@ -97,11 +97,13 @@ impl<'a> Exploration<'a> {
         let fixture = fixture.ok_or_else(|| Failure::Check("the kind has no fixture; run `krmgen fixtures`".into()))?;
         let manifests = fixture.read(kind)?;
         let mut kinds: Vec<_> = manifests.iter().filter_map(|manifest| stage.kind_of(manifest)).collect();
-        kinds.sort_by_key(|kind| &kind.path);
-        kinds.dedup_by_key(|kind| &kind.path);
         for kind in &kinds {
             stage.install(kind).await?;
         }
+        // A hook may call the methods of another kind of its service.
+        kinds.extend(stage.kinds.iter().filter(|other| other.code.descriptors() == kind.code.descriptors()));
+        kinds.sort_by_key(|kind| &kind.path);
+        kinds.dedup_by_key(|kind| &kind.path);
         let (definition, apis) = (kind.definition()?, stage::apis(kinds)?);
         let mut it = Self { stage, definition, manifests, apis, stripped: None, stays_pending: false };
         // Any other edit of metadata reaches no resource, and nothing shows when the manager has seen it.

@@ -66,11 +66,12 @@ pub(super) async fn run(exploration: &Exploration<'_>, points: Vec<Option<Point>
     let tracks = Arc::new(Tracks(tracks));
     let mock = Mock::start(exploration.apis.clone(), Options::default()).await.map_err(Error::from)?;
     mock.set_gate(tracks.clone());
+    let used = exploration.definitions().filter(|kind| exploration.manifests.iter().any(|it| it["kind"] == kind.kind));
     let rules = Rules {
         client: cluster.client()?,
         tracks: Arc::clone(&tracks),
         wave: placeholders.id.clone(),
-        crds: exploration.definitions().map(|kind| format!("{}.{}", kind.plural, kind.group)).collect(),
+        crds: used.map(|kind| format!("{}.{}", kind.plural, kind.group)).collect(),
         stripped: exploration.stripped.clone(),
     };
     let proxy = Proxy::start(cluster, rules).await?;
