@@ -10,6 +10,7 @@ runtime:
   path: ../..
 # This repository holds none of Google's text. `krmgen crds` renders the descriptions.
 comments: false
+crdFiles: false
 members: [trials]
 
 defaults:

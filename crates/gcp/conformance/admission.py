@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from catalog import Kind
+from catalog import Kind, render_crds
 
 ESTABLISHED = 'custom-columns=OK:.status.conditions[?(@.type=="Established")].status'
 
@@ -52,7 +52,8 @@ def manifest_faults(kinds: list[Kind], data: Path) -> Iterator[str]:
                 file = Path(folder, f"m{len(manifests)}.json")
                 file.write_text(json.dumps({**manifest, "metadata": {"name": file.stem}}))
                 manifests[file] = (kind, label)
-        install([kind.folder / "crd.generated.yaml" for kind in kinds])
+        crds = render_crds(kinds, Path(folder))
+        install(list(crds.values()))
         ours = accepted(list(manifests))
         refused = [file for file in manifests if file.stem not in ours]
         print(f"our CRDs take {len(ours)} of {len(manifests)} recorded manifests")
@@ -60,7 +61,7 @@ def manifest_faults(kinds: list[Kind], data: Path) -> Iterator[str]:
             yield "the API server took no manifest at all"
         if refused:
             doubtful = {manifests[file][0].name: manifests[file][0] for file in refused}.values()
-            kubectl("delete", *(word for kind in doubtful for word in ("-f", str(kind.folder / "crd.generated.yaml"))))
+            kubectl("delete", *(word for kind in doubtful for word in ("-f", str(crds[kind.name]))))
             install([data / "crds" / f"{kind.name}.json" for kind in doubtful])
             for name in sorted(accepted(refused)):
                 kind, label = manifests[Path(folder, f"{name}.json")]

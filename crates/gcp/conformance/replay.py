@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import admission
@@ -40,8 +41,9 @@ def main(data: Path, manager: str, options: list[str]) -> int:
     patterns = chosen_patterns(options) or [f"{kind.name}/*" for kind in kinds]
     chosen = [script for pattern in patterns for script in scripts.load(data, pattern)]
     in_use = {name for script in chosen for name in script.kinds}
-    if crds := [kind.folder / "crd.generated.yaml" for kind in kinds if kind.name in in_use]:
-        admission.install(crds)
+    if ours := [kind for kind in kinds if kind.name in in_use]:
+        with tempfile.TemporaryDirectory() as folder:
+            admission.install(list(catalog.render_crds(ours, Path(folder)).values()))
     code, missed = run([str(data / "replay"), manager, "--min", "0", *options])
 
     ids = {script.id for script in chosen}

@@ -67,7 +67,9 @@ pub fn generate(model: &Model) -> Result<Files, Error> {
         files.insert(format!("{folder}/descriptors.generated.binpb"), descriptors::emit(&kinds)?);
         for kind in kinds {
             let folder = kind.config.folder();
-            let emitted = emit_kind(kind, &messages, comments)?.into_iter().chain(emit_crd(kind, comments)?);
+            let [crd, lock] = emit_crd(kind, comments)?;
+            let crd = Some(crd).filter(|_| model.config.project.crd_files.unwrap_or(true));
+            let emitted = emit_kind(kind, &messages, comments)?.into_iter().chain(crd).chain([lock]);
             files.extend(emitted.map(|(name, text)| (format!("{folder}/{name}"), text.into())));
         }
     }

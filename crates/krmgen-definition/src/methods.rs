@@ -15,6 +15,9 @@ pub struct Methods {
     pub get: Method,
     #[serde(skip_serializing_if = "is_default")]
     pub list: Option<Method>,
+    /// Whether its items have only some of the resource's fields, perhaps in a message of their own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lists_stubs: bool,
     /// Without one, creating is updating.
     #[serde(skip_serializing_if = "is_default")]
     pub create: Option<Method>,

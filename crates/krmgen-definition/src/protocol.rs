@@ -20,6 +20,9 @@ pub struct Protocol {
     /// Whether reads leave out a false or a zero, although the field could hold it.
     #[serde(skip_serializing_if = "is_default")]
     pub omits_zeros: bool,
+    /// Whether a write repeats the token of its body in the header `If-Match`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub token_in_header: bool,
     /// None if every method ends at once.
     #[serde(skip_serializing_if = "is_default")]
     pub operation: Option<OperationRules>,

@@ -45,6 +45,9 @@ pub struct Call {
     /// The `user-agent` header.
     #[serde(skip)]
     pub user_agent: Option<String>,
+    /// The `if-match` header.
+    #[serde(skip)]
+    pub if_match: Option<String>,
     /// The `grpc-timeout` header.
     #[serde(skip)]
     pub timeout: Option<String>,
@@ -79,6 +82,7 @@ impl Call {
             quota_project: header("x-goog-user-project"),
             authorization: header("authorization"),
             user_agent: header("user-agent"),
+            if_match: header("if-match"),
             timeout: header("grpc-timeout"),
             transport,
             host: header("x-krmgen-host")

@@ -3,6 +3,7 @@
 //! It needs a Unix system. `docs/testing.md` is its manual.
 
 mod cluster;
+mod crds;
 pub mod dev;
 mod error;
 pub mod fuzz;
@@ -14,5 +15,6 @@ mod token_stub;
 mod wait;
 
 pub use cluster::{Account, Cluster, Object};
+pub use crds::render_crds;
 pub use error::Error;
 pub use manager::{Manager, ManagerCommand};

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use krmgen_definition::Definition;
 use krmgen_mock::{Api, Mock, Options};
-use krmgen_testkit::{Cluster, Manager, ManagerCommand};
+use krmgen_testkit::{Cluster, Manager, ManagerCommand, render_crds};
 use serde_json::{Value, json};
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -39,8 +40,10 @@ impl Kind {
     }
 
     pub fn crd(&self) -> Result<Value> {
-        let documents = krmgen_yaml::parse(&fs::read_to_string(self.folder.join("crd.generated.yaml"))?);
-        Ok(documents.map_err(|error| format!("{error:?}"))?.pop().ok_or("the CRD's file is empty")?.value)
+        static CRDS: LazyLock<Result<BTreeMap<String, Value>>> =
+            LazyLock::new(|| Ok(render_crds(&Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?));
+        let crds = CRDS.as_ref().map_err(ToString::to_string)?;
+        Ok(crds.get(&self.definition.kind).ok_or("the kind has no CRD; run `make generate`")?.clone())
     }
 
     pub fn manifest(&self, namespace: &str, name: &str, spec: &Value) -> Value {

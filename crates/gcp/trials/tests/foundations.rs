@@ -1,5 +1,7 @@
 //! Projects, keys, secret versions and their like: what their hooks do, and what they refuse.
 
+use std::time::SystemTime;
+
 use krmgen_mock::{Call, Code, Fault};
 use krmgen_testkit::{Manager, Object};
 use serde_json::{Value, json};
@@ -66,6 +68,48 @@ async fn each_child_waits_for_its_parent_and_billing_goes_to_its_own_host() {
     assert_eq!(methods, ["CreateFolder", "CreateProject", "UpdateProjectBillingInfo", "EnableService"]);
     assert_eq!(writes[1].request["project"]["parent"].as_str(), writes[0].name.as_deref());
     assert_eq!(writes[2].host.as_deref(), Some("cloudbilling.googleapis.com"));
+}
+
+const NETWORK: &str = "projects/shop/global/networks/default";
+
+/// A project `shop` that asks for no default network. The service has made one at `created`.
+async fn without_default_network(created: &str) -> (Trial, Object) {
+    let trial = Trial::start(&["Project", "Service", "ComputeNetwork", "ComputeFirewall"], &[]).await;
+    let cloud = &trial.stage.cloud;
+    cloud.put("ComputeNetwork", NETWORK, json!({"creationTimestamp": created})).unwrap();
+    for (rule, network) in [("default-allow-ssh", NETWORK), ("default-allow-web", "projects/shop/global/networks/own")]
+    {
+        let name = format!("projects/shop/global/firewalls/{rule}");
+        cloud.put("ComputeFirewall", &name, json!({"network": network})).unwrap();
+    }
+    let mut manifest = Kind::named("Project").unwrap().manifest("default", "shop", &json!({"name": "Shop"}));
+    manifest["metadata"]["annotations"] = json!({"cnrm.cloud.google.com/auto-create-network": "false"});
+    let project = trial.stage.cluster.apply_value(&manifest).await.unwrap();
+    (trial, project)
+}
+
+#[tokio::test]
+async fn a_new_project_loses_its_default_network_once() {
+    let (trial, project) = without_default_network(&prost_types::Timestamp::from(SystemTime::now()).to_string()).await;
+    project.wait_for_condition("Ready", "True").await.unwrap();
+    // A step that is still under way refuses its repeat.
+    let taken = trial.writes().into_iter().filter(|call| call.code == Code::Ok);
+    let written: Vec<_> = taken.map(|call| call.name.unwrap()).collect();
+    let rule = "projects/shop/global/firewalls/default-allow-ssh";
+    assert_eq!(written, ["projects/shop", "projects/shop/services/compute.googleapis.com", rule, NETWORK]);
+
+    trial.stage.cloud.put("ComputeNetwork", NETWORK, json!({})).unwrap();
+    project.patch(&json!({"spec": {"name": "Store"}})).await.unwrap();
+    let is_settled = |it: &Value| it["status"]["observedGeneration"] == 2 && condition(it, "Ready")["status"] == "True";
+    project.wait_for("the edit", is_settled).await.unwrap();
+    assert_eq!(trial.methods(), ["UpdateProject"]);
+}
+
+#[tokio::test]
+async fn a_default_network_that_has_been_there_for_long_is_left() {
+    let (trial, project) = without_default_network("2020-01-01T00:00:00.000-08:00").await;
+    says(&project, "may be in use").await;
+    assert_eq!(trial.methods(), ["CreateProject", "EnableService"]);
 }
 
 #[tokio::test]

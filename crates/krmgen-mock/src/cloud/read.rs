@@ -1,7 +1,7 @@
 //! Get and List.
 
 use krmgen_definition::Input;
-use prost_reflect::{DynamicMessage, Value};
+use prost_reflect::{DynamicMessage, MessageDescriptor, ReflectMessage, Value};
 use tonic::Status;
 
 use super::reply::Reply;
@@ -73,11 +73,13 @@ impl Cloud {
             page.truncate(size);
             fields::set_text(&mut reply, "next_page_token", &format!("{AFTER_PAGE}{}", page[size - 1].name));
         }
+        let field = request.handler.method.items.as_deref().unwrap_or_default();
+        let listed = fields::descriptor(&request.handler.descriptor.output(), field).map(|field| field.kind());
         let items = page.iter().filter_map(|id| {
             let entry = self.store.get_mut(id)?;
-            entry.read().then(|| Value::Message(id.kind.view(&entry.message, &id.name, self.switches)))
+            let view = entry.read().then(|| id.kind.view(&entry.message, &id.name, self.switches))?;
+            Some(Value::Message(as_listed(view, listed.as_ref()?.as_message()?)))
         });
-        let field = request.handler.method.items.as_deref().unwrap_or_default();
         fields::set(&mut reply, field, Some(Value::List(items.collect())));
         Ok(Reply::Ready(Response::Message(reply)))
     }
@@ -97,6 +99,18 @@ impl Cloud {
         });
         members.take(limit).map(|entry| entry.id.clone()).collect()
     }
+}
+
+/// A stub has those fields of the resource that it has a place for.
+fn as_listed(resource: DynamicMessage, listed: &MessageDescriptor) -> DynamicMessage {
+    if resource.descriptor() == *listed {
+        return resource;
+    }
+    let mut stub = DynamicMessage::new(listed.clone());
+    for (field, value) in resource.fields() {
+        stub.try_set_field_by_name(field.name(), value.clone()).ok();
+    }
+    stub
 }
 
 fn page_size(request: &Request) -> Result<usize, Status> {

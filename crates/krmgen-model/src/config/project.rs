@@ -23,6 +23,8 @@ pub struct ProjectConfig {
     pub runtime: Option<RuntimeSource>,
     /// Whether generated files hold the protos' comments. `krmgen crds` has them either way. True by default.
     pub comments: Option<bool>,
+    /// Whether each managed kind has a `crd.generated.yaml`. Without those, the tests run `krmgen crds`. True by default.
+    pub crd_files: Option<bool>,
     /// Crates of your own, to be members of the Cargo workspace.
     #[serde(default)]
     pub members: Vec<String>,

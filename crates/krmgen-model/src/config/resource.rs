@@ -56,6 +56,8 @@ pub struct ResourceConfig {
     pub methods: MethodsConfig,
     /// The proto path of the token that an update sends back, so that it fails if the resource has changed since it was read. Inferred from `etag`, `fingerprint` and the like.
     pub token: Option<String>,
+    /// Whether the service looks for the token in the header `If-Match`, and not in the body.
+    pub token_in_header: bool,
     /// Takes the place of the service's `regionalEndpoint`. With `true` that one is used, and with `false` the global host.
     pub regional_endpoint: Option<Switch<String>>,
     /// How the service wants its update mask.
@@ -265,6 +267,8 @@ pub struct MethodsConfig {
     pub get: Option<MethodConfig>,
     /// Reads the resources under a parent.
     pub list: Option<Switch<MethodConfig>>,
+    /// Whether List leaves fields out, so that it serves only to find names. Inferred where its items are of another message.
+    pub lists_stubs: bool,
     /// With `false`, the resource exists by itself.
     pub create: Option<Switch<MethodConfig>>,
     /// Without it, an edit blocks.

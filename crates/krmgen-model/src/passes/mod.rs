@@ -26,6 +26,7 @@ mod sending;
 mod shape;
 mod size;
 mod standalone;
+mod stubs;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
@@ -59,6 +60,7 @@ const CALLS: &[Pass] = &[
     identity::choose_id,
     lives::read_name_settings,
     methods::lay_out_requests,
+    stubs::find_list,
     routes::lay_out_routes,
     added::lay_out_reads,
     endpoint::find_endpoint,

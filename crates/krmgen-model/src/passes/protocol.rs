@@ -33,6 +33,10 @@ pub fn find_token(draft: &mut Draft<'_>, _: &Targets) {
             method.request.entry(twin.name().to_owned()).or_insert(Input::Etag);
         }
     }
+    if draft.settings.token_in_header && token.is_none() {
+        draft.fail(&["tokenInHeader"], "the resource has no token to send", "name its field in `token`");
+    }
+    draft.kind.definition.protocol.token_in_header = draft.settings.token_in_header;
     draft.kind.definition.etag = token;
 }
 
@@ -65,7 +69,10 @@ pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
     let started: Vec<_> = writes
         .filter_map(|write| Some((write.clone(), operation::handle(write, &draft.kind.message, known.as_ref())?)))
         .filter(|(write, handle)| {
-            is_the_runtimes(draft, write) || handle.message.as_ref().is_some_and(|m| m.name().ends_with("Operation"))
+            // The operations of another API are the business of the hook that starts them.
+            let is_own = other_host(draft, write).is_none();
+            is_the_runtimes(draft, write)
+                || is_own && handle.message.as_ref().is_some_and(|m| m.name().ends_with("Operation"))
         })
         .collect();
     let Some((first, handle)) = started.first() else { return };

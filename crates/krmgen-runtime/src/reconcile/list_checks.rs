@@ -73,7 +73,8 @@ pub struct ListChecks {
 
 /// Whether a List shows all that a Get does. A hook may add to a Get, and a List's default view may leave fields out.
 pub fn can_list(kind: &LoadedKind) -> bool {
-    let Some(list) = kind.definition.methods.list.as_ref().filter(|_| kind.code.hooks().is_none()) else {
+    let methods = &kind.definition.methods;
+    let Some(list) = methods.list.as_ref().filter(|_| kind.code.hooks().is_none() && !methods.lists_stubs) else {
         return false;
     };
     let has_view = find_method(&kind.pool, &list.name).is_none_or(|it| it.input().get_field_by_name("view").is_some());

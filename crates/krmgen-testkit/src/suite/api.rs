@@ -34,7 +34,7 @@ fn matches_lock(kind: &KindFolder, crd: &Value) -> Result<(), Failure> {
     let path = kind.path.join("schema.lock");
     let text = fs::read_to_string(&path).map_err(|error| Failure::file(&path, error))?;
     let locked: Outline = text.parse().map_err(|error| Failure::file(&path, error))?;
-    let current = Outline::of_crd(crd).map_err(|error| Failure::file(&kind.path.join("crd.generated.yaml"), error))?;
+    let current = Outline::of_crd(crd).map_err(|error| Failure::file(&kind.path, error))?;
     if locked == current {
         return Ok(());
     }

@@ -12,10 +12,11 @@ mod run;
 mod settings;
 mod stage;
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use failure::Failure;
 use fixture::Fixture;
@@ -26,7 +27,7 @@ use serde_json::Value;
 use settings::Settings;
 use stage::Stage;
 
-use crate::fuzz;
+use crate::{fuzz, render_crds};
 
 /// Fixtures mostly wait, so more run at once than there are cores.
 const LEAST_THREADS: usize = 16;
@@ -112,6 +113,13 @@ fn fuzz_kind(stage: &Stage, kind: &KindFolder) -> Result<(), Failure> {
 struct KindFolder {
     code: &'static dyn Kind,
     path: PathBuf,
+    project: Arc<ProjectFolder>,
+}
+
+struct ProjectFolder {
+    root: PathBuf,
+    /// By kind, for a project with `crdFiles: false`.
+    rendered: OnceLock<Result<BTreeMap<String, Value>, String>>,
 }
 
 impl KindFolder {
@@ -121,8 +129,13 @@ impl KindFolder {
 
     fn crd(&self) -> Result<Value, Failure> {
         let path = self.path.join("crd.generated.yaml");
-        let crd = fixture::documents(&path)?.into_iter().next();
-        crd.ok_or_else(|| Failure::file(&path, "it is missing or empty; run `krmgen generate`"))
+        if let Some(crd) = fixture::documents(&path)?.into_iter().next() {
+            return Ok(crd);
+        }
+        let ProjectFolder { root, rendered } = &*self.project;
+        let crds = rendered.get_or_init(|| render_crds(root).map_err(|error| error.to_string()));
+        let crd = crds.as_ref().map_err(|error| Failure::Check(error.clone()))?.get(self.name());
+        crd.cloned().ok_or_else(|| Failure::file(&self.path, "the project has no such kind; run `krmgen generate`"))
     }
 
     fn definition(&self) -> Result<Definition, Failure> {

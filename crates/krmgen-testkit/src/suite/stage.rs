@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::pin::Pin;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use krmgen_mock::{Api, Call, Mock, Options};
 use serde_json::Value;
@@ -12,7 +12,7 @@ use tokio::sync::OnceCell;
 
 use super::passes::{self, Passes};
 use super::settings::Settings;
-use super::{Failure, KindFolder, Project};
+use super::{Failure, KindFolder, Project, ProjectFolder};
 use crate::error::Doing;
 use crate::{Cluster, Error, Manager};
 
@@ -55,8 +55,12 @@ pub(super) struct Controller {
 impl Stage {
     pub fn new(project: &Project, settings: Settings) -> Result<Self, Failure> {
         let root = project.root.canonicalize().doing("find the project")?;
-        let kinds =
-            project.kinds.iter().map(|subject| KindFolder { code: subject.kind, path: root.join(subject.folder) });
+        let folder = Arc::new(ProjectFolder { root, rendered: OnceLock::new() });
+        let kinds = project.kinds.iter().map(|subject| KindFolder {
+            code: subject.kind,
+            path: folder.root.join(subject.folder),
+            project: Arc::clone(&folder),
+        });
         let kinds: Vec<_> = kinds.collect();
         Ok(Self {
             settings,

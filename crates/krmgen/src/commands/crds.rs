@@ -17,12 +17,24 @@ use crate::error::in_arguments;
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
+    /// JSON is one List
+    #[arg(short, long, value_enum, default_value = "yaml")]
+    output: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Yaml,
+    Json,
 }
 
 pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let model = super::load(project)?;
-    let documents = arguments.selection.of(&model)?.into_iter().map(|kind| crd::to_yaml(&crd::render(kind, true)));
-    super::print(&documents.collect::<Result<Vec<_>, _>>()?.join("---\n"))
+    let crds: Vec<_> = arguments.selection.of(&model)?.into_iter().map(|kind| crd::render(kind, true)).collect();
+    super::print(&match arguments.output {
+        Format::Yaml => crds.iter().map(crd::to_yaml).collect::<Result<Vec<_>, _>>()?.join("---\n"),
+        Format::Json => format!("{}\n", serde_json::json!({"apiVersion": "v1", "kind": "List", "items": crds})),
+    })
 }
 
 pub fn chosen<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Kind>, Diagnostics> {

@@ -1,5 +1,8 @@
 //! A backend's life, on a real API server with its garbage collector, the cloud kinds' manager, and the mock.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use app_backend::CLOUD_KINDS;
 use app_backend::api::app_backend::AppBackend;
 use futures::{StreamExt, TryStreamExt};
@@ -12,12 +15,9 @@ use serde_json::{Value, json};
 
 use crate::{documents, sample};
 
-const CRDS: [&str; 4] = [
-    AppBackend::CRD,
-    include_str!("../../../../crates/gcp/services/pubsub/src/topic/crd.generated.yaml"),
-    include_str!("../../../../crates/gcp/services/pubsub/src/subscription/crd.generated.yaml"),
-    include_str!("../../../../crates/gcp/services/redis/src/instance/crd.generated.yaml"),
-];
+static CATALOG: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
+    krmgen_testkit::render_crds(concat!(env!("CARGO_MANIFEST_DIR"), "/../../crates/gcp").as_ref()).unwrap()
+});
 const CHILDREN: [(&str, &str); 5] = [
     ("pubsub.cnrm.cloud.google.com/v1beta1", "PubSubTopic"),
     ("pubsub.cnrm.cloud.google.com/v1beta1", "PubSubSubscription"),
@@ -38,7 +38,8 @@ struct Stage {
 impl Stage {
     async fn start() -> Self {
         let cluster = Cluster::start_with_controller_manager().await.unwrap();
-        cluster.install_crds(&CRDS.map(|crd| documents(crd).remove(0))).await.unwrap();
+        let children = CLOUD_KINDS.iter().map(|kind| CATALOG[kind.names().kind].clone());
+        cluster.install_crds(&children.chain(documents(AppBackend::CRD)).collect::<Vec<_>>()).await.unwrap();
         let api = |kinds: &[&dyn krmgen_kind::Kind]| krmgen_mock::Api {
             pool: krmgen_definition::descriptor_pool(kinds[0].descriptors()).unwrap(),
             definitions: kinds.iter().map(|kind| serde_json::from_str(kind.definition()).unwrap()).collect(),

@@ -297,6 +297,20 @@ pub struct DatasetAccessEntry {
     pub target_types: ::prost::alloc::vec::Vec<i32>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct DatasetList {
+    #[prost(string, tag = "1")]
+    pub kind: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "4")]
+    pub datasets: ::prost::alloc::vec::Vec<ListFormatDataset>,
+    #[prost(string, repeated, tag = "5")]
+    pub unreachable: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DatasetReference {
     #[prost(string, tag = "1")]
@@ -1325,6 +1339,98 @@ pub struct LinkedDatasetMetadata {
 pub struct LinkedDatasetSource {
     #[prost(message, optional, tag = "1")]
     pub source_dataset: ::core::option::Option<DatasetReference>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListDatasetsRequest {
+    #[prost(string, tag = "1")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub max_results: ::core::option::Option<u32>,
+    #[prost(string, tag = "3")]
+    pub page_token: ::prost::alloc::string::String,
+    #[prost(bool, tag = "4")]
+    pub all: bool,
+    #[prost(string, tag = "5")]
+    pub filter: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListFormatDataset {
+    #[prost(string, tag = "1")]
+    pub kind: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub dataset_reference: ::core::option::Option<DatasetReference>,
+    #[prost(btree_map = "string, string", tag = "4")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "5")]
+    pub friendly_name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "6")]
+    pub location: ::prost::alloc::string::String,
+    #[prost(string, tag = "7")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "11")]
+    pub external_dataset_reference: ::core::option::Option<ExternalDatasetReference>,
+    #[prost(string, optional, tag = "12")]
+    pub catalog_source: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListFormatTable {
+    #[prost(string, tag = "1")]
+    pub kind: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub table_reference: ::core::option::Option<TableReference>,
+    #[prost(message, optional, tag = "4")]
+    pub friendly_name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "5")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "6")]
+    pub time_partitioning: ::core::option::Option<TimePartitioning>,
+    #[prost(btree_map = "string, string", tag = "7")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(message, optional, tag = "8")]
+    pub view: ::core::option::Option<ListFormatView>,
+    #[prost(int64, tag = "9")]
+    pub creation_time: i64,
+    #[prost(int64, tag = "10")]
+    pub expiration_time: i64,
+    #[prost(message, optional, tag = "11")]
+    pub clustering: ::core::option::Option<Clustering>,
+    #[prost(message, optional, tag = "12")]
+    pub range_partitioning: ::core::option::Option<RangePartitioning>,
+    #[prost(message, optional, tag = "14")]
+    pub require_partition_filter: ::core::option::Option<bool>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListFormatView {
+    #[prost(message, optional, tag = "1")]
+    pub use_legacy_sql: ::core::option::Option<bool>,
+    #[prost(message, optional, tag = "2")]
+    pub privacy_policy: ::core::option::Option<PrivacyPolicy>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListTablesRequest {
+    #[prost(string, tag = "1")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub dataset_id: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "3")]
+    pub max_results: ::core::option::Option<u32>,
+    #[prost(string, tag = "4")]
+    pub page_token: ::prost::alloc::string::String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
@@ -2849,6 +2955,20 @@ pub struct TableFieldSchemaGeneratedExpressionInfo {
 pub struct TableFieldSchemaPolicyTagList {
     #[prost(string, repeated, tag = "1")]
     pub names: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TableList {
+    #[prost(string, tag = "1")]
+    pub kind: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub next_page_token: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "4")]
+    pub tables: ::prost::alloc::vec::Vec<ListFormatTable>,
+    #[prost(message, optional, tag = "5")]
+    pub total_items: ::core::option::Option<i32>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]

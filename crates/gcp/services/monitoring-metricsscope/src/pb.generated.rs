@@ -45,6 +45,8 @@ pub struct ResourcemanagerProject {
     #[prost(string, tag = "536870848")]
     pub billing_account: ::prost::alloc::string::String,
     #[prost(string, tag = "536870849")]
+    pub default_network: ::prost::alloc::string::String,
+    #[prost(string, tag = "536870850")]
     pub number: ::prost::alloc::string::String,
 }
 

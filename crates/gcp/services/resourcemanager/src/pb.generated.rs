@@ -11,6 +11,285 @@
     clippy::should_implement_trait,
     clippy::len_without_is_empty
 )]
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiAuthProvider {
+    #[prost(string, tag = "1")]
+    pub id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub issuer: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub jwks_uri: ::prost::alloc::string::String,
+    #[prost(string, tag = "4")]
+    pub audiences: ::prost::alloc::string::String,
+    #[prost(string, tag = "5")]
+    pub authorization_url: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "6")]
+    pub jwt_locations: ::prost::alloc::vec::Vec<ApiJwtLocation>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiAuthRequirement {
+    #[prost(string, tag = "1")]
+    pub provider_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub audiences: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiAuthentication {
+    #[prost(message, repeated, tag = "3")]
+    pub rules: ::prost::alloc::vec::Vec<ApiAuthenticationRule>,
+    #[prost(message, repeated, tag = "4")]
+    pub providers: ::prost::alloc::vec::Vec<ApiAuthProvider>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiAuthenticationRule {
+    #[prost(string, tag = "1")]
+    pub selector: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub oauth: ::core::option::Option<ApiOAuthRequirements>,
+    #[prost(bool, tag = "5")]
+    pub allow_without_credential: bool,
+    #[prost(message, repeated, tag = "7")]
+    pub requirements: ::prost::alloc::vec::Vec<ApiAuthRequirement>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiDocumentation {
+    #[prost(string, tag = "1")]
+    pub summary: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub overview: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub rules: ::prost::alloc::vec::Vec<ApiDocumentationRule>,
+    #[prost(string, tag = "4")]
+    pub documentation_root_url: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "5")]
+    pub pages: ::prost::alloc::vec::Vec<ApiPage>,
+    #[prost(string, tag = "6")]
+    pub service_root_url: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiDocumentationRule {
+    #[prost(string, tag = "1")]
+    pub selector: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub deprecation_description: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiEndpoint {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub aliases: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(bool, tag = "5")]
+    pub allow_cors: bool,
+    #[prost(string, tag = "101")]
+    pub target: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiJwtLocation {
+    #[prost(string, tag = "3")]
+    pub value_prefix: ::prost::alloc::string::String,
+    #[prost(oneof = "api_jwt_location::In", tags = "1, 2, 4")]
+    pub r#in: ::core::option::Option<api_jwt_location::In>,
+}
+
+/// Nested message and enum types in `ApiJwtLocation`.
+pub mod api_jwt_location {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum In {
+        #[prost(string, tag = "1")]
+        Header(::prost::alloc::string::String),
+        #[prost(string, tag = "2")]
+        Query(::prost::alloc::string::String),
+        #[prost(string, tag = "4")]
+        Cookie(::prost::alloc::string::String),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiLabelDescriptor {
+    #[prost(string, tag = "1")]
+    pub key: ::prost::alloc::string::String,
+    #[prost(enumeration = "ApiLabelDescriptorValueType", tag = "2")]
+    pub value_type: i32,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiMetricRule {
+    #[prost(string, tag = "1")]
+    pub selector: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, int64", tag = "2")]
+    pub metric_costs: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        i64,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiMonitoredResourceDescriptor {
+    #[prost(string, tag = "1")]
+    pub r#type: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "4")]
+    pub labels: ::prost::alloc::vec::Vec<ApiLabelDescriptor>,
+    #[prost(string, tag = "5")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(enumeration = "ApiLaunchStage", tag = "7")]
+    pub launch_stage: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiMonitoring {
+    #[prost(message, repeated, tag = "1")]
+    pub producer_destinations: ::prost::alloc::vec::Vec<
+        ApiMonitoringMonitoringDestination,
+    >,
+    #[prost(message, repeated, tag = "2")]
+    pub consumer_destinations: ::prost::alloc::vec::Vec<
+        ApiMonitoringMonitoringDestination,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiMonitoringMonitoringDestination {
+    #[prost(string, tag = "1")]
+    pub monitored_resource: ::prost::alloc::string::String,
+    #[prost(string, repeated, tag = "2")]
+    pub metrics: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiOAuthRequirements {
+    #[prost(string, tag = "1")]
+    pub canonical_scopes: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiPage {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub content: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub subpages: ::prost::alloc::vec::Vec<ApiPage>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiQuota {
+    #[prost(message, repeated, tag = "3")]
+    pub limits: ::prost::alloc::vec::Vec<ApiQuotaLimit>,
+    #[prost(message, repeated, tag = "4")]
+    pub metric_rules: ::prost::alloc::vec::Vec<ApiMetricRule>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiQuotaLimit {
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    #[prost(int64, tag = "3")]
+    pub default_limit: i64,
+    #[prost(int64, tag = "4")]
+    pub max_limit: i64,
+    #[prost(string, tag = "5")]
+    pub duration: ::prost::alloc::string::String,
+    #[prost(string, tag = "6")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(int64, tag = "7")]
+    pub free_tier: i64,
+    #[prost(string, tag = "8")]
+    pub metric: ::prost::alloc::string::String,
+    #[prost(string, tag = "9")]
+    pub unit: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, int64", tag = "10")]
+    pub values: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        i64,
+    >,
+    #[prost(string, tag = "12")]
+    pub display_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ApiUsage {
+    #[prost(string, repeated, tag = "1")]
+    pub requirements: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "6")]
+    pub rules: ::prost::alloc::vec::Vec<ApiUsageRule>,
+    #[prost(string, tag = "7")]
+    pub producer_notification_channel: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ApiUsageRule {
+    #[prost(string, tag = "1")]
+    pub selector: ::prost::alloc::string::String,
+    #[prost(bool, tag = "2")]
+    pub allow_unregistered_calls: bool,
+    #[prost(bool, tag = "3")]
+    pub skip_service_control: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceusageEnableServiceRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ServiceusageGetServiceRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ServiceusageService {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub config: ::core::option::Option<ServiceusageServiceConfig>,
+    #[prost(enumeration = "ServiceusageState", tag = "4")]
+    pub state: i32,
+    #[prost(string, tag = "5")]
+    pub parent: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ServiceusageServiceConfig {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub title: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "3")]
+    pub apis: ::prost::alloc::vec::Vec<ProtobufApi>,
+    #[prost(message, optional, tag = "6")]
+    pub documentation: ::core::option::Option<ApiDocumentation>,
+    #[prost(message, optional, tag = "10")]
+    pub quota: ::core::option::Option<ApiQuota>,
+    #[prost(message, optional, tag = "11")]
+    pub authentication: ::core::option::Option<ApiAuthentication>,
+    #[prost(message, optional, tag = "15")]
+    pub usage: ::core::option::Option<ApiUsage>,
+    #[prost(message, repeated, tag = "18")]
+    pub endpoints: ::prost::alloc::vec::Vec<ApiEndpoint>,
+    #[prost(message, repeated, tag = "25")]
+    pub monitored_resources: ::prost::alloc::vec::Vec<ApiMonitoredResourceDescriptor>,
+    #[prost(message, optional, tag = "28")]
+    pub monitoring: ::core::option::Option<ApiMonitoring>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct BillingGetProjectBillingInfoRequest {
     #[prost(string, tag = "1")]
@@ -35,6 +314,542 @@ pub struct BillingUpdateProjectBillingInfoRequest {
     pub name: ::prost::alloc::string::String,
     #[prost(message, optional, tag = "2")]
     pub project_billing_info: ::core::option::Option<BillingProjectBillingInfo>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeAllowed {
+    #[prost(string, repeated, tag = "106854418")]
+    pub ports: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "488094525")]
+    pub i_p_protocol: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeBulkInsertOperationStatus {
+    #[prost(int32, optional, tag = "58384104")]
+    pub failed_to_create_vm_count: ::core::option::Option<i32>,
+    #[prost(string, optional, tag = "181260274")]
+    pub status: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(int32, optional, tag = "271756013")]
+    pub deleted_vm_count: ::core::option::Option<i32>,
+    #[prost(int32, optional, tag = "396924158")]
+    pub created_vm_count: ::core::option::Option<i32>,
+    #[prost(int32, optional, tag = "532975733")]
+    pub target_vm_count: ::core::option::Option<i32>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeData {
+    #[prost(string, optional, tag = "106079")]
+    pub key: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "111972721")]
+    pub value: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeDeleteFirewallRequest {
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(string, tag = "511016192")]
+    pub firewall: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeDeleteNetworkRequest {
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(string, tag = "232872494")]
+    pub network: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeDenied {
+    #[prost(string, repeated, tag = "106854418")]
+    pub ports: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "488094525")]
+    pub i_p_protocol: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeError {
+    #[prost(message, repeated, tag = "315977579")]
+    pub errors: ::prost::alloc::vec::Vec<ComputeErrors>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeErrorDetails {
+    #[prost(message, optional, tag = "3198785")]
+    pub help: ::core::option::Option<ComputeHelp>,
+    #[prost(message, optional, tag = "25251973")]
+    pub error_info: ::core::option::Option<ComputeErrorInfo>,
+    #[prost(message, optional, tag = "93923861")]
+    pub quota_info: ::core::option::Option<ComputeQuotaExceededInfo>,
+    #[prost(message, optional, tag = "404537155")]
+    pub localized_message: ::core::option::Option<ComputeLocalizedMessage>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeErrorInfo {
+    #[prost(btree_map = "string, string", tag = "8514340")]
+    pub metadatas: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, optional, tag = "138777156")]
+    pub reason: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "284415172")]
+    pub domain: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeErrors {
+    #[prost(string, optional, tag = "3059181")]
+    pub code: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "274653963")]
+    pub error_details: ::prost::alloc::vec::Vec<ComputeErrorDetails>,
+    #[prost(string, optional, tag = "290430901")]
+    pub location: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "418054151")]
+    pub message: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeFirewall {
+    #[prost(uint64, optional, tag = "3355")]
+    pub id: ::core::option::Option<u64>,
+    #[prost(string, optional, tag = "3292052")]
+    pub kind: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3373707")]
+    pub name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "30525366")]
+    pub creation_timestamp: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "62901767")]
+    pub target_tags: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "78313862")]
+    pub params: ::core::option::Option<ComputeFirewallParams>,
+    #[prost(string, repeated, tag = "105100756")]
+    pub source_service_accounts: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, optional, tag = "111150975")]
+    pub direction: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "162398632")]
+    pub allowed: ::prost::alloc::vec::Vec<ComputeAllowed>,
+    #[prost(string, repeated, tag = "200097658")]
+    pub source_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "232872494")]
+    pub network: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "270940796")]
+    pub disabled: ::core::option::Option<bool>,
+    #[prost(message, repeated, tag = "275217307")]
+    pub denied: ::prost::alloc::vec::Vec<ComputeDenied>,
+    #[prost(string, repeated, tag = "305699879")]
+    pub destination_ranges: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "351299741")]
+    pub log_config: ::core::option::Option<ComputeFirewallLogConfig>,
+    #[prost(string, optional, tag = "422937596")]
+    pub description: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(int32, optional, tag = "445151652")]
+    pub priority: ::core::option::Option<i32>,
+    #[prost(string, repeated, tag = "452222397")]
+    pub source_tags: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "456214797")]
+    pub self_link: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "457639710")]
+    pub target_service_accounts: ::prost::alloc::vec::Vec<
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeFirewallList {
+    #[prost(string, optional, tag = "3355")]
+    pub id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3292052")]
+    pub kind: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "50704284")]
+    pub warning: ::core::option::Option<ComputeWarning>,
+    #[prost(string, optional, tag = "79797525")]
+    pub next_page_token: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "100526016")]
+    pub items: ::prost::alloc::vec::Vec<ComputeFirewall>,
+    #[prost(string, optional, tag = "456214797")]
+    pub self_link: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeFirewallLogConfig {
+    #[prost(string, optional, tag = "86866735")]
+    pub metadata: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "311764355")]
+    pub enable: ::core::option::Option<bool>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeFirewallParams {
+    #[prost(btree_map = "string, string", tag = "377671164")]
+    pub resource_manager_tags: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeGetNetworkRequest {
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(string, tag = "232872494")]
+    pub network: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeGetVersionOperationMetadata {
+    #[prost(message, optional, tag = "7079706")]
+    pub inline_sbom_info: ::core::option::Option<
+        ComputeGetVersionOperationMetadataSbomInfo,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeGetVersionOperationMetadataSbomInfo {
+    #[prost(btree_map = "string, string", tag = "273325091")]
+    pub current_component_versions: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(btree_map = "string, string", tag = "345997579")]
+    pub target_component_versions: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeHelp {
+    #[prost(message, repeated, tag = "102977465")]
+    pub links: ::prost::alloc::vec::Vec<ComputeHelpLink>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeHelpLink {
+    #[prost(string, optional, tag = "116079")]
+    pub url: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "422937596")]
+    pub description: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeInstancesBulkInsertOperationMetadata {
+    #[prost(btree_map = "string, message", tag = "167851162")]
+    pub per_location_status: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ComputeBulkInsertOperationStatus,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeListFirewallsRequest {
+    #[prost(string, optional, tag = "19994697")]
+    pub page_token: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(uint32, optional, tag = "54715419")]
+    pub max_results: ::core::option::Option<u32>,
+    #[prost(string, optional, tag = "160562920")]
+    pub order_by: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "336120696")]
+    pub filter: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "517198390")]
+    pub return_partial_success: ::core::option::Option<bool>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeLocalizedMessage {
+    #[prost(string, optional, tag = "418054151")]
+    pub message: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "513150554")]
+    pub locale: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeNetwork {
+    #[prost(uint64, optional, tag = "3355")]
+    pub id: ::core::option::Option<u64>,
+    #[prost(int32, optional, tag = "108462")]
+    pub mtu: ::core::option::Option<i32>,
+    #[prost(string, optional, tag = "3292052")]
+    pub kind: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3373707")]
+    pub name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "6504784")]
+    pub network_firewall_policy_enforcement_order: ::core::option::Option<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, optional, tag = "30525366")]
+    pub creation_timestamp: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "44520962")]
+    pub self_link_with_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "59234358")]
+    pub i_pv4_range: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "69883187")]
+    pub peerings: ::prost::alloc::vec::Vec<ComputeNetworkPeering>,
+    #[prost(message, optional, tag = "78313862")]
+    pub params: ::core::option::Option<ComputeNetworkParams>,
+    #[prost(string, optional, tag = "173112472")]
+    pub network_profile: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "178678877")]
+    pub gateway_i_pv4: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "256156690")]
+    pub auto_create_subnetworks: ::core::option::Option<bool>,
+    #[prost(string, optional, tag = "277456807")]
+    pub internal_ipv6_range: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, repeated, tag = "415853125")]
+    pub subnetworks: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "422937596")]
+    pub description: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "423757720")]
+    pub enable_ula_internal_ipv6: ::core::option::Option<bool>,
+    #[prost(string, optional, tag = "456214797")]
+    pub self_link: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "498173265")]
+    pub firewall_policy: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "523556059")]
+    pub routing_config: ::core::option::Option<ComputeNetworkRoutingConfig>,
+    #[prost(bool, tag = "536870848")]
+    pub delete_default_routes_on_create: bool,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeNetworkParams {
+    #[prost(btree_map = "string, string", tag = "377671164")]
+    pub resource_manager_tags: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeNetworkPeering {
+    #[prost(string, optional, tag = "3373707")]
+    pub name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "6123049")]
+    pub update_strategy: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "14419729")]
+    pub import_subnet_routes_with_public_ip: ::core::option::Option<bool>,
+    #[prost(bool, optional, tag = "26322256")]
+    pub exchange_subnet_routes: ::core::option::Option<bool>,
+    #[prost(bool, optional, tag = "57454941")]
+    pub auto_create_routes: ::core::option::Option<bool>,
+    #[prost(bool, optional, tag = "60281485")]
+    pub export_custom_routes: ::core::option::Option<bool>,
+    #[prost(int32, optional, tag = "69584721")]
+    pub peer_mtu: ::core::option::Option<i32>,
+    #[prost(string, optional, tag = "95566996")]
+    pub state_details: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "97940834")]
+    pub export_subnet_routes_with_public_ip: ::core::option::Option<bool>,
+    #[prost(string, optional, tag = "109757585")]
+    pub state: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "197982398")]
+    pub import_custom_routes: ::core::option::Option<bool>,
+    #[prost(string, optional, tag = "232872494")]
+    pub network: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "425908881")]
+    pub stack_type: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "525629555")]
+    pub connection_status: ::core::option::Option<ComputeNetworkPeeringConnectionStatus>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeNetworkPeeringConnectionStatus {
+    #[prost(string, optional, tag = "6123049")]
+    pub update_strategy: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "133016116")]
+    pub traffic_configuration: ::core::option::Option<
+        ComputeNetworkPeeringConnectionStatusTrafficConfiguration,
+    >,
+    #[prost(message, optional, tag = "379772617")]
+    pub consensus_state: ::core::option::Option<
+        ComputeNetworkPeeringConnectionStatusConsensusState,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeNetworkPeeringConnectionStatusConsensusState {
+    #[prost(string, optional, tag = "265998376")]
+    pub update_status: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "483434758")]
+    pub delete_status: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeNetworkPeeringConnectionStatusTrafficConfiguration {
+    #[prost(bool, optional, tag = "8358601")]
+    pub export_subnet_routes_with_public_ip_to_peer: ::core::option::Option<bool>,
+    #[prost(bool, optional, tag = "234712361")]
+    pub import_subnet_routes_with_public_ip_from_peer: ::core::option::Option<bool>,
+    #[prost(bool, optional, tag = "286428404")]
+    pub export_custom_routes_to_peer: ::core::option::Option<bool>,
+    #[prost(bool, optional, tag = "398584470")]
+    pub import_custom_routes_from_peer: ::core::option::Option<bool>,
+    #[prost(string, optional, tag = "425908881")]
+    pub stack_type: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ComputeNetworkRoutingConfig {
+    #[prost(string, optional, tag = "185098313")]
+    pub effective_bgp_inter_region_cost: ::core::option::Option<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(bool, optional, tag = "213102902")]
+    pub bgp_always_compare_med: ::core::option::Option<bool>,
+    #[prost(bool, optional, tag = "214661838")]
+    pub effective_bgp_always_compare_med: ::core::option::Option<bool>,
+    #[prost(string, optional, tag = "317816297")]
+    pub bgp_best_path_selection_mode: ::core::option::Option<
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, optional, tag = "462142689")]
+    pub bgp_inter_region_cost: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "475143548")]
+    pub routing_mode: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeOperation {
+    #[prost(uint64, optional, tag = "3355")]
+    pub id: ::core::option::Option<u64>,
+    #[prost(string, optional, tag = "3292052")]
+    pub kind: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3373707")]
+    pub name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3599307")]
+    pub user: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3744684")]
+    pub zone: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "30525366")]
+    pub creation_timestamp: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "37467274")]
+    pub start_time: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "40171187")]
+    pub operation_group_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "62671336")]
+    pub target_link: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(int32, optional, tag = "72663597")]
+    pub progress: ::core::option::Option<i32>,
+    #[prost(message, optional, tag = "89146177")]
+    pub instances_bulk_insert_operation_metadata: ::core::option::Option<
+        ComputeInstancesBulkInsertOperationMetadata,
+    >,
+    #[prost(message, optional, tag = "96784904")]
+    pub error: ::core::option::Option<ComputeError>,
+    #[prost(string, optional, tag = "114938801")]
+    pub end_time: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "138946292")]
+    pub region: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "173230167")]
+    pub get_version_operation_metadata: ::core::option::Option<
+        ComputeGetVersionOperationMetadata,
+    >,
+    #[prost(string, optional, tag = "177650450")]
+    pub operation_type: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(enumeration = "ComputeOperationStatus", optional, tag = "181260274")]
+    pub status: ::core::option::Option<i32>,
+    #[prost(string, optional, tag = "202521945")]
+    pub http_error_message: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(uint64, optional, tag = "258165385")]
+    pub target_id: ::core::option::Option<u64>,
+    #[prost(string, optional, tag = "297240295")]
+    pub client_operation_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "297428154")]
+    pub status_message: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(int32, optional, tag = "312345196")]
+    pub http_error_status_code: ::core::option::Option<i32>,
+    #[prost(string, optional, tag = "422937596")]
+    pub description: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "433722515")]
+    pub insert_time: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "456214797")]
+    pub self_link: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "490378980")]
+    pub set_common_instance_metadata_operation_metadata: ::core::option::Option<
+        ComputeSetCommonInstanceMetadataOperationMetadata,
+    >,
+    #[prost(message, repeated, tag = "498091095")]
+    pub warnings: ::prost::alloc::vec::Vec<ComputeWarnings>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeQuotaExceededInfo {
+    #[prost(double, optional, tag = "102976443")]
+    pub limit: ::core::option::Option<f64>,
+    #[prost(string, optional, tag = "398197903")]
+    pub limit_name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "409881530")]
+    pub metric_name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(btree_map = "string, string", tag = "414334925")]
+    pub dimensions: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(double, optional, tag = "456564287")]
+    pub future_limit: ::core::option::Option<f64>,
+    #[prost(string, optional, tag = "476426816")]
+    pub rollout_status: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeSetCommonInstanceMetadataOperationMetadata {
+    #[prost(string, optional, tag = "297240295")]
+    pub client_operation_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(btree_map = "string, message", tag = "408987796")]
+    pub per_location_operations: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ComputeSetCommonInstanceMetadataOperationMetadataPerLocationOperationInfo,
+    >,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeSetCommonInstanceMetadataOperationMetadataPerLocationOperationInfo {
+    #[prost(message, optional, tag = "96784904")]
+    pub error: ::core::option::Option<ComputeStatus>,
+    #[prost(string, optional, tag = "109757585")]
+    pub state: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeStatus {
+    #[prost(int32, optional, tag = "3059181")]
+    pub code: ::core::option::Option<i32>,
+    #[prost(string, optional, tag = "418054151")]
+    pub message: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "483979842")]
+    pub details: ::prost::alloc::vec::Vec<ProtobufAny>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeWarning {
+    #[prost(string, optional, tag = "3059181")]
+    pub code: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "3076010")]
+    pub data: ::prost::alloc::vec::Vec<ComputeData>,
+    #[prost(string, optional, tag = "418054151")]
+    pub message: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ComputeWarnings {
+    #[prost(string, optional, tag = "3059181")]
+    pub code: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "3076010")]
+    pub data: ::prost::alloc::vec::Vec<ComputeData>,
+    #[prost(string, optional, tag = "418054151")]
+    pub message: ::core::option::Option<::prost::alloc::string::String>,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -207,6 +1022,8 @@ pub struct Project {
     #[prost(string, tag = "536870848")]
     pub billing_account: ::prost::alloc::string::String,
     #[prost(string, tag = "536870849")]
+    pub default_network: ::prost::alloc::string::String,
+    #[prost(string, tag = "536870850")]
     pub number: ::prost::alloc::string::String,
 }
 
@@ -311,6 +1128,64 @@ pub struct ProtobufAny {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ProtobufApi {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, repeated, tag = "2")]
+    pub methods: ::prost::alloc::vec::Vec<ProtobufMethod>,
+    #[prost(message, repeated, tag = "3")]
+    pub options: ::prost::alloc::vec::Vec<ProtobufOption>,
+    #[prost(string, tag = "4")]
+    pub version: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "5")]
+    pub source_context: ::core::option::Option<ProtobufSourceContext>,
+    #[prost(message, repeated, tag = "6")]
+    pub mixins: ::prost::alloc::vec::Vec<ProtobufMixin>,
+    #[prost(enumeration = "ProtobufSyntax", tag = "7")]
+    pub syntax: i32,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ProtobufMethod {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub request_type_url: ::prost::alloc::string::String,
+    #[prost(bool, tag = "3")]
+    pub request_streaming: bool,
+    #[prost(string, tag = "4")]
+    pub response_type_url: ::prost::alloc::string::String,
+    #[prost(bool, tag = "5")]
+    pub response_streaming: bool,
+    #[prost(message, repeated, tag = "6")]
+    pub options: ::prost::alloc::vec::Vec<ProtobufOption>,
+    #[prost(enumeration = "ProtobufSyntax", tag = "7")]
+    pub syntax: i32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufMixin {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub root: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufOption {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "2")]
+    pub value: ::core::option::Option<ProtobufAny>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ProtobufSourceContext {
+    #[prost(string, tag = "1")]
+    pub file_name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct RpcStatus {
     #[prost(int32, tag = "1")]
     pub code: i32,
@@ -318,6 +1193,148 @@ pub struct RpcStatus {
     pub message: ::prost::alloc::string::String,
     #[prost(message, repeated, tag = "3")]
     pub details: ::prost::alloc::vec::Vec<ProtobufAny>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ApiLabelDescriptorValueType {
+    String = 0,
+    Bool = 1,
+    Int64 = 2,
+}
+
+impl ApiLabelDescriptorValueType {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::String => "STRING",
+            Self::Bool => "BOOL",
+            Self::Int64 => "INT64",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STRING" => Some(Self::String),
+            "BOOL" => Some(Self::Bool),
+            "INT64" => Some(Self::Int64),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ApiLaunchStage {
+    LaunchStageUnspecified = 0,
+    Unimplemented = 6,
+    Prelaunch = 7,
+    EarlyAccess = 1,
+    Alpha = 2,
+    Beta = 3,
+    Ga = 4,
+    Deprecated = 5,
+}
+
+impl ApiLaunchStage {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::LaunchStageUnspecified => "LAUNCH_STAGE_UNSPECIFIED",
+            Self::Unimplemented => "UNIMPLEMENTED",
+            Self::Prelaunch => "PRELAUNCH",
+            Self::EarlyAccess => "EARLY_ACCESS",
+            Self::Alpha => "ALPHA",
+            Self::Beta => "BETA",
+            Self::Ga => "GA",
+            Self::Deprecated => "DEPRECATED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "LAUNCH_STAGE_UNSPECIFIED" => Some(Self::LaunchStageUnspecified),
+            "UNIMPLEMENTED" => Some(Self::Unimplemented),
+            "PRELAUNCH" => Some(Self::Prelaunch),
+            "EARLY_ACCESS" => Some(Self::EarlyAccess),
+            "ALPHA" => Some(Self::Alpha),
+            "BETA" => Some(Self::Beta),
+            "GA" => Some(Self::Ga),
+            "DEPRECATED" => Some(Self::Deprecated),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ServiceusageState {
+    StateUnspecified = 0,
+    Disabled = 1,
+    Enabled = 2,
+}
+
+impl ServiceusageState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Disabled => "DISABLED",
+            Self::Enabled => "ENABLED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "DISABLED" => Some(Self::Disabled),
+            "ENABLED" => Some(Self::Enabled),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ComputeOperationStatus {
+    UndefinedStatus = 0,
+    Done = 2104194,
+    Pending = 35394935,
+    Running = 121282975,
+}
+
+impl ComputeOperationStatus {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::UndefinedStatus => "UNDEFINED_STATUS",
+            Self::Done => "DONE",
+            Self::Pending => "PENDING",
+            Self::Running => "RUNNING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "UNDEFINED_STATUS" => Some(Self::UndefinedStatus),
+            "DONE" => Some(Self::Done),
+            "PENDING" => Some(Self::Pending),
+            "RUNNING" => Some(Self::Running),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -405,6 +1422,37 @@ impl Purpose {
         match value {
             "PURPOSE_UNSPECIFIED" => Some(Self::PurposeUnspecified),
             "GCE_FIREWALL" => Some(Self::GceFirewall),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ProtobufSyntax {
+    SyntaxProto2 = 0,
+    SyntaxProto3 = 1,
+    SyntaxEditions = 2,
+}
+
+impl ProtobufSyntax {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::SyntaxProto2 => "SYNTAX_PROTO2",
+            Self::SyntaxProto3 => "SYNTAX_PROTO3",
+            Self::SyntaxEditions => "SYNTAX_EDITIONS",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SYNTAX_PROTO2" => Some(Self::SyntaxProto2),
+            "SYNTAX_PROTO3" => Some(Self::SyntaxProto3),
+            "SYNTAX_EDITIONS" => Some(Self::SyntaxEditions),
             _ => None,
         }
     }

@@ -5,6 +5,7 @@
 mod life;
 mod plan;
 
+mod bigquery;
 mod compute;
 mod defaults;
 mod deletes;

@@ -48,6 +48,7 @@ fn as_document(draft: &mut Draft<'_>, kind: &Kind, update: Option<&Method>) -> D
         identity,
         methods,
         protocol: Protocol {
+            token_in_header: whole.protocol.token_in_header,
             transport: whole.protocol.transport,
             methods: rpcs,
             operation: poll.cloned(),

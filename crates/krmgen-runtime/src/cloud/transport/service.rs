@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use async_trait::async_trait;
+use http::header::IF_MATCH;
 use http::{HeaderMap, HeaderValue, Uri};
-use krmgen_definition::{Definition, HttpRule, RoutingParameter, Rpc, Transport};
+use krmgen_definition::{Definition, HttpRule, Input, RoutingParameter, Rpc, Transport};
 use krmgen_kind::IdForm;
 use krmgen_kind::call::{Call, CallError, Code, Reply, Service};
 use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor};
@@ -16,6 +17,7 @@ use super::grpc::routing;
 use super::status::unsent;
 use super::{Clients, host, rest};
 use crate::hooks::find_method;
+use crate::message;
 use crate::telemetry::metrics;
 
 /// The service of one resource.
@@ -79,6 +81,8 @@ impl Caller<'_> {
         let server = (&url, &shared.trust);
         let mut headers: HeaderMap = self.clients.credentials.headers().await.map_err(unsent)?;
         headers.extend(self.quota_project.clone().map(|project| (QUOTA_PROJECT_HEADER, project)));
+        let token = method.as_ref().and_then(|method| self.token(method, &rpc, &request));
+        headers.extend(token.map(|token| (IF_MATCH, token)));
         match self.clients.transport(self.definition) {
             Transport::Grpc => {
                 let routed = method.filter(|_| !rpc.routing.is_empty());
@@ -102,6 +106,14 @@ impl Caller<'_> {
                 call.send(headers).await
             }
         }
+    }
+
+    /// The token in the body of `request`, for a service that looks for it in a header. A hook may have made the request.
+    fn token(&self, method: &MethodDescriptor, rpc: &Rpc, request: &[u8]) -> Option<HeaderValue> {
+        let token = rpc.token.as_ref().filter(|_| self.definition.protocol.token_in_header)?;
+        let laid_out = self.definition.methods.all().find(|known| known.name == method.full_name())?;
+        let path = message::join(laid_out.field_for(&Input::Body)?, token);
+        message::text(&DynamicMessage::decode(method.input(), request).ok()?, &path)?.parse().ok()
     }
 
     /// The URL for a method, and the host whose place that has taken. A method of another API has a host of its own.

@@ -7,6 +7,7 @@ identity:
   legacyStatusField: selfLink
 annotations:
   delete-contents-on-destroy: {"true": nothing, "false": nothing}
+tokenInHeader: true
 methods:
   # An older version of the policy hides the conditions of grants, and cannot be written back.
   get: {request: &conditions {access_policy_version: {value: 3}}}

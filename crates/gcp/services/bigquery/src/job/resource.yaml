@@ -7,6 +7,8 @@ identity:
   fields: {job_reference.project_id: {variable: project}, job_reference.job_id: id}
 methods:
   get: {request: {location: {spec: location}}}
+  # It has every query of the last months, and a job cannot be read without its location.
+  list: false
   create: {name: InsertJob}
   # It erases the record of a job, and undoes nothing.
   delete: false

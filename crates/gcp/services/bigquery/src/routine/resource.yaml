@@ -9,10 +9,10 @@ identity:
     routine_reference.dataset_id: {variable: dataset}
     routine_reference.routine_id: id
   variables: {project: {}}
+tokenInHeader: true
 methods:
   create: {name: InsertRoutine}
-  # It returns only a few fields of each routine.
-  list: false
+  listsStubs: true
 fields:
   arguments.data_type: &type {type: string, manual: true, description: "The type, as JSON."}
   definition_body: {required: true}

@@ -8,6 +8,7 @@ identity:
     table_reference.dataset_id: {variable: dataset}
     table_reference.table_id: id
   legacyStatusField: selfLink
+tokenInHeader: true
 methods:
   # The full view asks for more permissions, and adds only statistics.
   get: {request: {view: none}}

@@ -14,5 +14,6 @@ pub fn declare(fields: &mut fuzzer::Fuzzer) {
     fields.unimplemented("etag", fuzzer::Category::Etag);
     fields.unimplemented("labels", fuzzer::Category::Labels);
     fields.spec("billing_account");
+    fields.unimplemented("default_network", fuzzer::Category::Internal);
     fields.status("number");
 }
