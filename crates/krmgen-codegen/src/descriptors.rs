@@ -20,7 +20,7 @@ const READ_OPTIONS: &[&str] = &[
 pub fn emit(kinds: &[&Kind]) -> Result<Vec<u8>, Error> {
     let mut reached = Reached::default();
     for kind in kinds {
-        reached.message(&kind.message);
+        kind.packed.iter().chain([&kind.message]).for_each(|message| reached.message(message));
         for method in &kind.methods {
             let file = method.parent_file();
             reached.names.extend([method.full_name().to_owned(), method.parent_service().full_name().to_owned()]);

@@ -28,6 +28,9 @@ pub struct Identity {
     /// The proto paths in the resource that hold its name or parts of it: [`Input::Name`], [`Input::Id`],
     /// [`Input::Parent`], [`Input::Variable`] or [`Input::Text`]. An update always carries them.
     pub fields: BTreeMap<String, Input>,
+    /// Whether a field called `name` says nothing of which resource this is, unless it is among `fields`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name_is_a_title: bool,
     /// Whether a create carries `fields` too.
     #[serde(skip_serializing_if = "is_default")]
     pub sent_at_create: bool,

@@ -45,6 +45,8 @@ pub enum Derivation {
     Text(Text),
     /// What follows the last `/` at this proto path.
     LastSegment(String),
+    /// The messages at this proto path, as far as their fields have the same names.
+    Like(String),
 }
 
 /// What one value of a kind's own annotation does.

@@ -192,6 +192,9 @@ pub struct Mask {
     /// Put before each path, such as `book.`.
     #[serde(skip_serializing_if = "is_default")]
     pub prefix: String,
+    /// What it calls the fields at some proto paths, where the request has other names for them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub names: BTreeMap<String, String>,
     /// Proto paths of messages that the mask never names whole: it names their fields that differ.
     #[serde(skip_serializing_if = "is_default")]
     pub descend: Vec<String>,

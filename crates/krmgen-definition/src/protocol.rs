@@ -29,6 +29,11 @@ pub struct Protocol {
 }
 
 impl Protocol {
+    /// The field with the next page's token, in the reply of the method with this full name.
+    pub fn next_page(&self, method: &str) -> &str {
+        self.methods.get(method).and_then(|rpc| rpc.next_page.as_deref()).unwrap_or("next_page_token")
+    }
+
     /// Whether the method with this full name returns an operation.
     pub fn is_long_running(&self, method: &str) -> bool {
         self.methods.get(method).is_some_and(|rpc| rpc.completion != Completion::AtOnce)
@@ -61,6 +66,12 @@ pub struct Rpc {
     /// The proto path of the resource in the reply. The empty path is the reply itself.
     #[serde(skip_serializing_if = "is_default")]
     pub resource: Option<String>,
+    /// For a create whose reply does not hold the resource: the proto path of its id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    /// For a List: the field of the reply with the next page's token, if that is not `next_page_token`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub next_page: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub completion: Completion,
     /// For a method that changes a resource which exists.
@@ -190,7 +201,7 @@ pub struct OperationRules {
     /// Completes a name that has no `/`: that is the last variable, and the others are those of the resource's name.
     #[serde(skip_serializing_if = "is_default")]
     pub name_form: Option<NamePattern>,
-    /// A flag that is set at the end, or an enum.
+    /// A flag or a time that is set at the end, or an enum.
     pub state: String,
     /// For an enum, the values of an operation that has ended, well unless it holds an error.
     #[serde(skip_serializing_if = "is_default")]
@@ -202,6 +213,9 @@ pub struct OperationRules {
     /// The resource, perhaps in an `Any`, or a string with its name or id.
     #[serde(skip_serializing_if = "is_default")]
     pub target: Option<String>,
+    /// Where `target` is an `Any` that holds another message than the resource: the full name of its field for the id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target_id: Option<String>,
 }
 
 /// Where an operation tells of its failure. One that has ended has failed if any of these holds a value.

@@ -76,11 +76,15 @@ impl Handler {
         routes.filter(|other| other.name == self.method.name && **other != self.method)
     }
 
-    /// Whether a route's request may lack a field that its proto requires: one that config leaves empty, a number
-    /// that may be zero, or the field of another route.
+    /// Whether a request may lack a field that its proto requires: the parent of what has none, and in a route one that
+    /// config leaves empty, a number that may be zero, or the field of another route.
     pub fn may_lack(&self, path: &str) -> bool {
         let kind = fields::descriptor(&self.descriptor.input(), path).map(|field| field.kind());
         let is_number = matches!(kind, Some(prost_reflect::Kind::Int32 | prost_reflect::Kind::Int64));
+        let is_at_the_top = self.kind.definition.identity.forms.iter().all(|form| form.pattern.parent().is_none());
+        if is_at_the_top && self.method.request.get(path) == Some(&Input::Parent) {
+            return true;
+        }
         matches!(self.verb, Verb::Route(_))
             && match self.method.request.get(path) {
                 Some(input) => matches!(input, Input::Value(_)) || is_number,

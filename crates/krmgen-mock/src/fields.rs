@@ -29,6 +29,30 @@ pub fn set(message: &mut DynamicMessage, path: &str, value: Option<Value>) {
     }
 }
 
+/// Like [`set`], for a value in another type that the API has for the same thing. Fields go by their names.
+pub fn set_alike(message: &mut DynamicMessage, path: &str, value: &Value) {
+    let Some(field) = descriptor(&message.descriptor(), path) else { return };
+    let kind = match field.kind() {
+        Kind::Message(entry) if field.is_map() => entry.map_entry_value_field().kind(),
+        kind => kind,
+    };
+    let mut value = value.clone();
+    for element in elements(&mut value).into_iter().filter(|element| !element.is_valid(&kind)) {
+        let inner = |from: &DynamicMessage| from.get_field_by_name("value").map(std::borrow::Cow::into_owned);
+        let Kind::Message(wanted) = &kind else {
+            *element = element.as_message().and_then(inner).unwrap_or(element.clone());
+            continue;
+        };
+        let mut to = DynamicMessage::new(wanted.clone());
+        match &*element {
+            Value::Message(from) => from.fields().for_each(|(own, value)| set_alike(&mut to, own.name(), value)),
+            bare => set(&mut to, "value", Some(bare.clone())),
+        }
+        *element = Value::Message(to);
+    }
+    set(message, path, Some(value));
+}
+
 /// Like [`set`], but a path such as `items.name` makes an element for each value of a list.
 pub fn scatter(message: &mut DynamicMessage, path: &str, value: Option<Value>) {
     let (list, inner) = path.split_once('.').unwrap_or_default();

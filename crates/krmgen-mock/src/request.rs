@@ -204,7 +204,7 @@ fn body(handler: &Handler, message: &DynamicMessage) -> DynamicMessage {
     let mut body = sent.cloned().unwrap_or_else(|| DynamicMessage::new(handler.kind.message.clone()));
     for (field, input) in &handler.method.request {
         if let (Input::Field(path), Some(value)) = (input, fields::get(message, field)) {
-            fields::set(&mut body, path, Some(value.clone()));
+            fields::set_alike(&mut body, path, value);
         }
     }
     if let Some((field, value)) = handler.sets() {

@@ -29,12 +29,31 @@ impl FieldSettings {
     }
 }
 
+/// What follows for a field from the requests that can carry it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Implied {
+    /// None if the requests do not tell.
+    pub carrier: Option<Carrier>,
+    pub required: bool,
+    pub unreadable: bool,
+}
+
+/// Which writes can carry a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carrier {
+    Neither,
+    Create,
+    Update,
+}
+
 /// The behaviour of the fields of one kind.
 pub struct Behaviors<'a> {
     pub comments: &'a Comments,
     pub resource: String,
     /// Whether the resource has no Create.
     pub exists_by_itself: bool,
+    /// By proto path.
+    pub implied: BTreeMap<String, Implied>,
     pub fields: FieldSettings,
     pub status: FieldSettings,
     /// By full name, each with the keys that the user wrote.
@@ -50,7 +69,14 @@ impl Behaviors<'_> {
 
     pub fn rules(&self, path: Option<&str>, field: &FieldDescriptor) -> FieldRules {
         let mut known = self.inferred.borrow_mut();
-        let inferred = known.entry(field.full_name().to_owned()).or_insert_with(|| self.infer(field)).clone();
+        let mut inferred = known.entry(field.full_name().to_owned()).or_insert_with(|| self.infer(field)).clone();
+        if let Some(implied) = path.and_then(|path| self.implied.get(path)) {
+            inferred.output_only |= implied.carrier == Some(Carrier::Neither);
+            inferred.immutable |= implied.carrier == Some(Carrier::Create);
+            inferred.sent_after_create = implied.carrier == Some(Carrier::Update) && !inferred.output_only;
+            inferred.required = (inferred.required || implied.required) && !inferred.output_only;
+            inferred.unreadable = (inferred.unreadable || implied.unreadable) && !inferred.output_only;
+        }
         let Some((_, config)) = self.fields.of(path, field) else { return inferred };
         let is_reference = |config: &FieldConfig| config.reference.as_ref().and_then(Switch::on).is_some();
         let names = is_reference(config) || config.also.iter().any(is_reference) || config.expand.is_some();
@@ -75,7 +101,7 @@ impl Behaviors<'_> {
             alias: config.alias,
             reads_as: config.reads_as.clone(),
             advances_by: config.advances_by.clone(),
-            sent_after_create: config.sent_after_create,
+            sent_after_create: config.sent_after_create || inferred.sent_after_create,
             sent_only_on_edit: config.sent_only_on_edit,
             ..FieldRules::default()
         }
@@ -93,8 +119,7 @@ impl Behaviors<'_> {
         let output_only =
             has(Behavior::OutputOnly) || !is_input && (says(&["output only", "read only"]) || is_standard_output);
         let resource_name = element_kind(field) == Kind::String && annotations::reference_type(field).is_some();
-        let secret =
-            annotations::is_redacted(field) || !resource_name && is_string(field) && names_a_secret(field.name());
+        let secret = is_secret(field);
         let is_text = matches!(element_kind(field), Kind::String | Kind::Bytes);
         let immutable = has(Behavior::Immutable) || says(&["immutable"]);
         let is_never_sent = output_only || immutable && is_top_level && self.exists_by_itself;
@@ -111,6 +136,11 @@ impl Behaviors<'_> {
             ..FieldRules::default()
         }
     }
+}
+
+pub fn is_secret(field: &FieldDescriptor) -> bool {
+    let is_reference = element_kind(field) == Kind::String && annotations::reference_type(field).is_some();
+    annotations::is_redacted(field) || !is_reference && is_string(field) && names_a_secret(field.name())
 }
 
 fn names_a_secret(name: &str) -> bool {

@@ -46,6 +46,8 @@ pub struct Kind {
     pub schema: Schema,
     /// Every method that the runtime or the hooks may call.
     pub methods: Vec<MethodDescriptor>,
+    /// The messages that the runtime looks for in an `Any`, besides the resource.
+    pub packed: Vec<MessageDescriptor>,
     /// What each field is for, by proto path or full name.
     pub roles: Vec<(String, Role)>,
     pub limits: Vec<(String, Limit)>,

@@ -72,18 +72,18 @@ impl Proposer {
 
         let mut kinds: HashSet<_> = self.taken.iter().map(|taken| naming::plural(&taken.kind.to_lowercase())).collect();
         let prefixes = (1..=words.len()).map(|count| words[..count].concat());
-        let mut candidates = prefixes.map(|prefix| kind_name(&prefix, message.name()));
+        let mut candidates = prefixes.map(|prefix| kind_name(&prefix, resource.noun()));
         let free = candidates.find(|kind| !kinds.contains(&naming::plural(&kind.to_lowercase())));
         let kind = kind.map(str::to_owned).or(free).unwrap_or_else(|| {
             kinds.extend(self.taken.iter().map(|taken| taken.kind.clone()));
-            naming::claim(&mut kinds, &kind_name(&words.concat(), message.name()))
+            naming::claim(&mut kinds, &kind_name(&words.concat(), resource.noun()))
         });
 
         let mut modules =
             self.taken.iter().filter(|taken| taken.service == service).map(|taken| taken.module.clone()).collect();
-        let module = Some(message.name().to_snake_case()).filter(|name| naming::is_module_name(name));
+        let module = Some(resource.noun().to_snake_case()).filter(|name| naming::is_module_name(name));
         let module =
-            naming::claim(&mut modules, &module.unwrap_or_else(|| format!("kind_{}", message.name().to_snake_case())));
+            naming::claim(&mut modules, &module.unwrap_or_else(|| format!("kind_{}", resource.noun().to_snake_case())));
         let proposal = Proposal { kind, message: message.full_name().to_owned(), service, module };
         self.taken.push(proposal.clone());
         proposal
@@ -114,8 +114,15 @@ fn api_words(resource: &Resource) -> Vec<String> {
     let label = host.split('.').next().unwrap_or_default();
     let is_telling = |word: &str| !matches!(word, "" | "google" | "cloud" | "api" | "service" | "admin");
     let main = segments.iter().position(|segment| is_telling(segment) && label.contains(segment));
-    let words = match (main, segments.last()) {
-        (Some(main), _) => segments[main..].to_vec(),
+    // Of `acme.billing.api` and `acme.api.adminservice`, only the first words name a product.
+    let is_product = |word: &&&str| {
+        is_telling(word) && !word.ends_with("service") && !matches!(**word, "apis" | "rpc" | "grpc" | "proto" | "pb")
+    };
+    let product = segments.iter().rfind(is_product).filter(|_| !crate::resource::is_google(file.package_name()));
+    let words = match (main, product.or(segments.last())) {
+        (Some(main), _) => {
+            segments[main..].iter().filter(|word| **word != "api" || product.is_none()).copied().collect()
+        }
         (None, Some(last)) if is_telling(last) || !is_telling(label) => vec![*last],
         (None, _) => vec![label],
     };

@@ -23,7 +23,7 @@ use crate::faults::Injected;
 use crate::request::{ANY, Request, Sent};
 use crate::resource::{Kind, Phase};
 use crate::response::Response;
-use crate::{Error, Switches, project_number};
+use crate::{Error, Switches, fields, project_number};
 
 #[derive(Default)]
 pub struct Cloud {
@@ -31,7 +31,7 @@ pub struct Cloud {
     pub operations: Operations,
     switches: Switches,
     /// The reply to each method and request id.
-    replies: HashMap<(String, String), Reply>,
+    replies: HashMap<(String, String), (Reply, ResourceName)>,
     /// The id of each project whose number has been given out.
     project_ids: HashMap<String, String>,
 }
@@ -136,23 +136,29 @@ impl Cloud {
             Verb::List => self.list(request, faults)?,
             _ => self.write_once(request, faults)?,
         };
-        match reply {
-            Reply::Ready(response) => Ok(response),
+        let mut response = match reply {
+            Reply::Ready(response) => response,
             Reply::Operation(name) => {
                 let (id, operation) = self.operations.peek(&name)?;
-                Ok(operation_type::reply(&request.handler.descriptor, &id.kind, &id.name, operation))
+                operation_type::reply(&request.handler.descriptor, &id.kind, &id.name, operation)
             }
+        };
+        let place = request.handler.rpc().and_then(|rpc| rpc.id.as_ref());
+        if let (Response::Message(reply), Some(path)) = (&mut response, place) {
+            fields::set_text(reply, path, request.name.id());
         }
+        Ok(response)
     }
 
     fn write_once(&mut self, request: &mut Request, faults: &Injected) -> Result<Reply, Status> {
         let request_id = request.text(&Input::RequestId, "request_id").filter(|_| !write::only_validates(request));
         let key = request_id.map(|id| (request.handler.method.name.clone(), id));
-        if let Some(reply) = key.as_ref().and_then(|key| self.replies.get(key)) {
+        if let Some((reply, name)) = key.as_ref().and_then(|key| self.replies.get(key)) {
+            request.name = name.clone();
             return Ok(reply.clone());
         }
         let reply = self.write(request, faults)?;
-        self.replies.extend(key.map(|key| (key, reply.clone())));
+        self.replies.extend(key.map(|key| (key, (reply.clone(), request.name.clone()))));
         Ok(reply)
     }
 

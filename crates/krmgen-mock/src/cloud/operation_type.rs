@@ -18,7 +18,12 @@ pub const LONGRUNNING: &str = "google.longrunning.Operation";
 pub fn name(id: &ResourceId, count: u32) -> String {
     let under_resource = format!("{}/operations/{count}", id.name);
     let Some(rules) = &id.kind.definition.protocol.operation else { return under_resource };
-    let bare = format!("operation-{}", stable::number(&[&under_resource, &id.kind.definition.message]));
+    let number = stable::number(&[&under_resource, &id.kind.definition.message]);
+    let holder = id.kind.message.parent_pool().get_message_by_name(&rules.message);
+    if holder.and_then(|it| fields::descriptor(&it, &rules.name)).is_some_and(|it| it.kind() != Type::String) {
+        return number[..9].to_owned();
+    }
+    let bare = format!("operation-{number}");
     // Services keep operations by location, and their clients refuse other names.
     let usual = match id.name.as_str().split('/').collect::<Vec<_>>()[..] {
         [containers, container, "locations", location, ..] => {
@@ -119,19 +124,33 @@ fn own(
     fields::set_text(&mut message, &rules.name, &operation.name);
     let state = state(rules, &message.descriptor(), operation);
     fields::set_text(&mut message, &rules.state, &state);
+    if operation.done && held_at(&message, &rules.state).is_some() {
+        fields::set_text(&mut message, &format!("{}.seconds", rules.state), "1");
+    }
     if let Some(error) = &operation.error {
         set_error(&mut message, rules, error);
     }
-    if let Some(path) = &rules.target {
-        set_target(&mut message, path, kind, resource, operation);
+    match (&rules.target, rules.target_id.as_ref().and_then(|field| metadata(kind, field, resource))) {
+        (Some(path), Some(metadata)) => set_encoded(&mut message, path, &metadata.encode_to_vec()),
+        (Some(path), None) => set_target(&mut message, path, kind, resource, operation),
+        (None, _) => {}
     }
     message
+}
+
+/// A message with the resource's id in the field of this full name.
+fn metadata(kind: &Kind, field: &str, resource: &ResourceName) -> Option<prost_types::Any> {
+    let (holder, field) = field.rsplit_once('.')?;
+    let mut metadata = DynamicMessage::new(kind.message.parent_pool().get_message_by_name(holder)?);
+    fields::set_text(&mut metadata, field, resource.id());
+    Some(prost_types::Any { type_url: format!("type.googleapis.com/{holder}"), value: metadata.encode_to_vec() })
 }
 
 fn state(rules: &OperationRules, message: &MessageDescriptor, operation: &Operation) -> String {
     let failed = rules.failed.first().filter(|_| operation.error.is_some());
     match fields::descriptor(message, &rules.state).map(|field| field.kind()) {
         Some(Type::Bool) => operation.done.to_string(),
+        Some(Type::Message(_)) => String::new(),
         _ if operation.done => failed.or(rules.done.first()).cloned().unwrap_or_default(),
         Some(Type::Enum(states)) if states.get_value_by_name("RUNNING").is_none() => {
             let mut names = states.values().filter(|state| state.number() != 0).map(|state| state.name().to_owned());

@@ -62,16 +62,17 @@ impl Cloud {
         })?;
 
         let mut reply = DynamicMessage::new(request.handler.descriptor.output());
-        let paged = fields::descriptor(&request.handler.descriptor.output(), "next_page_token").is_some();
+        let next = request.handler.kind.definition.protocol.next_page(&request.handler.method.name);
+        let paged = fields::descriptor(&request.handler.descriptor.output(), next).is_some();
         if paged && token.starts_with(AFTER_PAGE) && faults.iter().any(|fault| fault.empty_pages) {
-            fields::set_text(&mut reply, "next_page_token", &format!("{AFTER_EMPTY_PAGE}{after}"));
+            fields::set_text(&mut reply, next, &format!("{AFTER_EMPTY_PAGE}{after}"));
             return Ok(Reply::Ready(Response::Message(reply)));
         }
 
         let mut page = self.members(request, after, if paged { size + 1 } else { usize::MAX });
         if paged && page.len() > size {
             page.truncate(size);
-            fields::set_text(&mut reply, "next_page_token", &format!("{AFTER_PAGE}{}", page[size - 1].name));
+            fields::set_text(&mut reply, next, &format!("{AFTER_PAGE}{}", page[size - 1].name));
         }
         let field = request.handler.method.items.as_deref().unwrap_or_default();
         let listed = fields::descriptor(&request.handler.descriptor.output(), field).map(|field| field.kind());

@@ -1,7 +1,7 @@
 //! Create, Update, Delete and Undelete: each checks its request, and then all are carried out alike.
 
 use krmgen_definition::Input;
-use prost_reflect::DynamicMessage;
+use prost_reflect::{DynamicMessage, Kind as Type};
 use tonic::Status;
 
 use super::reply::{Reply, is_long_running, issues_within};
@@ -78,8 +78,14 @@ impl Cloud {
         }
         let content = fields::json(&content).to_string();
         let collection = request.name.as_str().strip_suffix(ANY).unwrap_or_default().to_owned();
+        let kind = &request.handler.kind;
+        let mut ids = kind.definition.identity.fields.iter().filter(|(_, input)| **input == Input::Id);
+        let is_short = |path| {
+            fields::descriptor(&kind.message, path).is_some_and(|it| matches!(it.kind(), Type::Int32 | Type::Uint32))
+        };
+        let digits = if ids.any(|(path, _)| is_short(path)) { 9 } else { 12 };
         for attempt in 0_u64.. {
-            let name = format!("{collection}{}", stable::number(&[&content, &attempt.to_string()]));
+            let name = format!("{collection}{}", &stable::number(&[&content, &attempt.to_string()])[..digits]);
             request.name = request.name.pattern().parse(&name).map_err(|error| Status::internal(error.to_string()))?;
             if !self.store.has_existed(&id_of(request)) {
                 break;

@@ -1,5 +1,6 @@
 //! The fields that a service maintains: times, uid, tokens, state, and the mark of a tombstone.
 
+use krmgen_definition::Derivation;
 use krmgen_kind::ResourceName;
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind as Type, ReflectMessage, Value};
 
@@ -43,6 +44,13 @@ impl Kind {
     pub fn stamp(&self, message: &mut DynamicMessage, name: &ResourceName, revision: u32) {
         self.set_name(message, name);
         self.fill_stated_values(message, name);
+        for (field, rules) in &self.definition.rules.0 {
+            if let Some(Derivation::Like(shown)) = &rules.derived {
+                let sent = fields::get(message, field).cloned();
+                fields::set(message, shown, None);
+                sent.inspect(|sent| fields::set_alike(message, shown, sent));
+            }
+        }
         let seed = [name.as_str(), &revision.to_string()];
         if self.is_output("create_time") && !message.has_field_by_name("create_time") {
             set_time(message, "create_time", revision);

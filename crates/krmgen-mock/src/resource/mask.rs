@@ -26,6 +26,12 @@ impl Kind {
         let mut ends = (0..=spelt.len()).rev().filter_map(|end| spelt.split_at_checked(end));
         let relative = ends.find_map(|(start, rest)| is_spelt(start, &style.prefix).then_some(rest));
         let relative = relative.ok_or_else(|| format!("'{spelt}' must start with '{}'", style.prefix))?;
+        let renamed = style.names.iter().find_map(|(own, theirs)| {
+            let steps = theirs.split('.').count();
+            let end = relative.match_indices('.').nth(steps - 1).map_or(relative.len(), |(end, _)| end);
+            is_spelt(&relative[..end], theirs).then(|| format!("{own}{}", &relative[end..]))
+        });
+        let relative = renamed.as_deref().unwrap_or(relative);
         let (mut path, mut message) = (String::new(), Some(self.message.clone()));
         for step in relative.split('.') {
             let named = message.and_then(|message| {

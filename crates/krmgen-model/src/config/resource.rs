@@ -48,6 +48,8 @@ pub struct ResourceConfig {
     pub crd: CrdConfig,
     /// Words to spell this way in field names, such as `ID` or `MiB`, except at the start of a name.
     pub acronyms: Vec<String>,
+    /// The style of its API. Inferred: an API with no resource names is `plain`.
+    pub convention: Option<Convention>,
     /// How the spec gives the resource's name.
     pub identity: IdentityConfig,
     /// Makes the kind a part of a document that others edit too.
@@ -185,6 +187,8 @@ pub struct IdentityConfig {
     pub patterns: Vec<String>,
     /// Who picks the id. Inferred from Create's request and the name field.
     pub id: Option<IdPicker>,
+    /// The proto path, in Create's reply, of an id that the service picks, where the reply does not hold the resource.
+    pub id_in_reply: Option<String>,
     /// How an id that holds a `/` stands in the name. By default no id may hold one.
     pub id_form: Option<IdFormConfig>,
     /// How the id in the name is made from the one in the spec, such as `{id}@{farm}.example.com`.
@@ -207,6 +211,16 @@ pub struct IdentityConfig {
     pub legacy_status_field: Option<String>,
     /// Proto paths whose values tell a resource from its siblings, to find one with a server-assigned id again.
     pub unique_key: Vec<String>,
+}
+
+/// The style of an API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Convention {
+    /// Resources have names such as `shelves/1/books/2`, as in the AIPs and in converted REST APIs.
+    Named,
+    /// Resources have ids, and a field is in the spec if Create or Update can carry it.
+    Plain,
 }
 
 /// Who picks the id.

@@ -128,7 +128,12 @@ fn infer_options(
         let name = naming::krm_name(field.name(), &draft.settings.acronyms);
         let is_free = draft.kind.schema.find(draft.kind.schema.spec, &name).is_none();
         let is_id = field.name().ends_with("_id") && key == "create";
-        let is_option = key == "create" && is_plain && is_free && !is_id && field.name() != "allow_missing";
+        let is_option = key == "create"
+            && draft.resource.plain.is_none()
+            && is_plain
+            && is_free
+            && !is_id
+            && field.name() != "allow_missing";
         if !is_filled && (is_required || is_option) && config.request.get(field.name()) != Some(&InputConfig::None) {
             method.request.insert(field.name().to_owned(), Input::Spec(name));
         }

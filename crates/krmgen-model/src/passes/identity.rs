@@ -54,6 +54,7 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
         resource.name_field().is_some_and(|name| annotations::has_behavior(&name, Behavior::Required));
     // A field that holds the id stays in the spec if `fields` lists it.
     let is_kept = |path: &String, input: &Input| *input == Input::Id && draft.behaviors.fields.0.contains_key(path);
+    draft.kind.definition.identity.name_is_a_title = resource.plain.is_some() || resource.is_named_by_path();
     draft.reserved.extend(fields.iter().filter(|(path, input)| !is_kept(path, input)).map(|(path, _)| path.clone()));
     let identity = &mut draft.kind.definition.identity;
     identity.sent_at_create =

@@ -17,7 +17,7 @@ pub fn tabulate_rules(draft: &mut Draft<'_>, _: &Targets) {
     }
     let only = &draft.settings.mask.only;
     let top_level = message.fields().map(|field| field.name().to_owned());
-    for path in behaviors.fields.0.keys().cloned().chain(top_level) {
+    for path in behaviors.fields.0.keys().chain(behaviors.implied.keys()).cloned().chain(top_level) {
         let Some(field) = schema::resolve(message, &path).and_then(|mut along| along.pop()) else { continue };
         let mut rules = behaviors.rules(Some(&path), &field);
         let is_routed = draft.kind.definition.methods.routes.iter().any(|route| route.fields.contains(&path));

@@ -22,7 +22,9 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     if let Some(name) = config.get.and_then(|get| get.name) {
         let get = find(draft, "get", &name);
         let reads = |get: &MethodDescriptor| {
-            get.output() == draft.kind.message || resource::returns_operation(get) || lists(draft, get)
+            requests::body_field(&get.output(), &draft.kind.message).is_some()
+                || resource::returns_operation(get)
+                || lists(draft, get)
         };
         if get.as_ref().is_some_and(|get| !reads(get)) {
             draft.fail(
@@ -31,7 +33,9 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
                 "name a method that does",
             );
         }
-        draft.resource = Resource::around(&draft.kind.message, get);
+        if draft.resource.plain.is_none() {
+            draft.resource = Resource::around(&draft.kind.message, get);
+        }
     } else if let Some(chosen) = has_own_patterns.then(|| Resource::within(&draft.kind.message, &patterns)).flatten() {
         (draft.resource, has_own_patterns) = (chosen, false);
     }
@@ -44,6 +48,10 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
                 .fields
                 .values()
                 .any(|input| matches!(input, InputConfig::Name | InputConfig::Id | InputConfig::Text(_))),
+        requests: [&config.create, &config.update, &config.delete]
+            .into_iter()
+            .any(|method| method.as_ref().and_then(Switch::on).is_some_and(|method| !method.request.is_empty())),
+        unique_key: !identity.unique_key.is_empty(),
         no_create: matches!(config.create, Some(Switch::Flag(false))),
         no_delete: matches!(config.delete, Some(Switch::Flag(false))),
         operation: config.operation.is_some() || config.poll.is_some(),
@@ -70,7 +78,7 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
     if let Some(form) = draft.settings.identity.id_form {
         resource.patterns = resource.patterns.into_iter().map(|pattern| pattern.with_id_form(form.into())).collect();
     }
-    if let (Err(why), true) = (resource.check(), draft.errors.0.is_empty()) {
+    if let (Err(why), true) = (resource.check(draft.behaviors.comments), draft.errors.0.is_empty()) {
         let name = resource.message.name();
         if why.is_harmless() {
             let remedy = why.remedy().trim_end_matches(", in a resource.yaml written by hand");
@@ -164,6 +172,9 @@ pub fn lay_out(
         // The parent's parts alone could aim a Delete at all that is under it.
         Input::Variable(variable) => id.is_none_or(|id| id == variable),
         Input::Text(wording) => wording.usual.words().any(|word| word == "id" || id.is_none_or(|id| id == word)),
+        Input::Field(outer) => {
+            draft.kind.definition.identity.fields.keys().any(|path| path.starts_with(&format!("{outer}.")))
+        }
         _ => matches!(input, Input::Name | Input::Id | Input::Body),
     };
     let is_unique = draft.resource.patterns.iter().all(|pattern| pattern.variables().next().is_none());

@@ -17,6 +17,7 @@ mod methods;
 mod names;
 mod options;
 mod part;
+mod plain;
 mod protocol;
 mod recursion;
 mod referents;
@@ -52,6 +53,7 @@ const ALONE: &[Pass] = &[
     methods::choose_methods,
     field_keys::resolve_field_keys,
     added::imply_settings,
+    plain::imply_settings,
     rules::resolve_message_keys,
 ];
 
@@ -63,6 +65,7 @@ const CALLS: &[Pass] = &[
     stubs::find_list,
     routes::lay_out_routes,
     added::lay_out_reads,
+    plain::settle_roles,
     endpoint::find_endpoint,
     options::find_labels,
     options::find_update_time,
@@ -70,11 +73,14 @@ const CALLS: &[Pass] = &[
     protocol::find_token,
     protocol::find_operation,
     protocol::describe_methods,
+    plain::describe_replies,
 ];
 
 /// The spec, the status and the rules of their fields.
 const FIELDS: &[Pass] = &[
     options::read_quirks,
+    plain::spell_mask,
+    plain::lift_envelopes,
     lives::find_vacancy,
     lives::allow_sharing,
     lives::read_annotations,
@@ -93,6 +99,7 @@ const FIELDS: &[Pass] = &[
     shape::settle_required,
     layout::tabulate_rules,
     added::mark_fields,
+    plain::mark_fields,
     lives::read_mock_values,
     rules::settle_rules,
     issued::find_issued,
@@ -199,7 +206,8 @@ pub fn targets(project: &Config, protos: &Protos) -> Result<Targets, Diagnostics
 
 /// Builds one kind.
 pub fn run_one(project: &Config, kind: &KindConfig, protos: &Protos, targets: &Targets) -> Result<Kind, Diagnostics> {
-    let mut draft = Draft::new(project, kind, &protos.pool, &protos.comments)?;
+    let pool = plain::with_inputs(std::slice::from_ref(kind), &protos.pool)?;
+    let mut draft = Draft::new(project, kind, &pool, &protos.comments)?;
     draft.run(ALONE, targets);
     draft.finish(targets);
     draft.errors.or(draft.kind)
@@ -209,6 +217,7 @@ fn start<'a>(project: &'a Config, protos: &'a Protos, errors: &mut Diagnostics) 
     let mut targets = Targets::external(project, errors);
     let configs = project.kinds.iter().chain(&project.standalone);
     let pool = errors.keep(part::with_iam_messages(project, &protos.pool)).unwrap_or_else(|| protos.pool.clone());
+    let pool = errors.keep(plain::with_inputs(&project.kinds, &pool)).unwrap_or(pool);
     let drafts = configs.filter_map(|kind| errors.keep(Draft::new(project, kind, &pool, &protos.comments)));
     let mut drafts: Vec<_> = drafts.collect();
     for draft in &mut drafts {
@@ -240,11 +249,12 @@ impl<'a> Draft<'a> {
             project,
             config,
             settings: config.settings.clone(),
-            resource: Resource::of(&message),
+            resource: Resource::with(&message, &config.settings),
             behaviors: Behaviors {
                 comments,
                 resource,
                 exists_by_itself: false,
+                implied: BTreeMap::new(),
                 fields,
                 status,
                 messages: BTreeMap::new(),
@@ -259,6 +269,7 @@ impl<'a> Draft<'a> {
                 short_names: Vec::new(),
                 schema: Schema::default(),
                 methods: Vec::new(),
+                packed: Vec::new(),
                 roles: Vec::new(),
                 limits: Vec::new(),
             },
@@ -276,7 +287,7 @@ impl<'a> Draft<'a> {
     fn finish(&mut self, targets: &Targets) {
         if self.config.is_standalone() {
             self.run(STANDALONE_TOGETHER, targets);
-        } else if self.resource.check().err().is_none_or(Unmanageable::is_harmless) {
+        } else if self.resource.check(self.behaviors.comments).err().is_none_or(Unmanageable::is_harmless) {
             self.run(&[CALLS, FIELDS].concat(), targets);
         }
     }

@@ -134,6 +134,7 @@ pub fn read_quirks(draft: &mut Draft<'_>, _: &Targets) {
     definition.methods.mask = Mask {
         camel_case: mask.camel_case,
         prefix: mask.prefix,
+        names: BTreeMap::new(),
         descend: mask.descend,
         leaves: mask.leaves,
         options: mask.options,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use prost_reflect::FieldDescriptor;
 use prost_types::FieldDescriptorProto;
 use prost_types::field_descriptor_proto::{Label, Type};
 use protox::file::{File, FileResolver};
@@ -10,6 +11,14 @@ use crate::config::{AddedField, AddedType, Config};
 
 /// Added fields get the last numbers that protobuf allows. A converted REST API has hashes for numbers, of any size.
 pub const FIRST_NUMBER: u32 = (1 << 29) - 64;
+
+/// Fields that are copied from a request get the numbers just before those.
+pub(super) const FIRST_INFERRED: u32 = FIRST_NUMBER - 1024;
+
+/// Whether the field was copied from a request.
+pub fn is_inferred(field: &FieldDescriptor) -> bool {
+    (FIRST_INFERRED..FIRST_NUMBER).contains(&field.number())
+}
 
 #[derive(Clone, Default)]
 pub struct Additions {

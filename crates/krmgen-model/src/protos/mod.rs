@@ -3,6 +3,7 @@
 pub(crate) mod additions;
 pub mod annotations;
 mod comments;
+pub(crate) mod copying;
 mod googleapis;
 mod index;
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod operation;
 mod patterns;
+pub(crate) mod plain;
 pub(crate) mod requests;
 pub(crate) mod setters;
 mod verdict;
@@ -14,6 +15,8 @@ use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor, Me
 
 pub use verdict::Unmanageable;
 
+use self::plain::Plain;
+use crate::config::{IdPicker, ResourceConfig};
 use crate::naming;
 use crate::protos::Comments;
 use crate::protos::annotations::{self, Behavior, ResourceAnnotation};
@@ -33,6 +36,8 @@ pub struct Resource {
     /// The collections in other scopes, each with one of the patterns after the first.
     pub(crate) elsewhere: Vec<Resource>,
     pub(crate) configured: Configured,
+    /// None unless it follows the plain CRUD convention.
+    pub(crate) plain: Option<Plain>,
 }
 
 /// What config settles, so that the protos need not.
@@ -44,6 +49,9 @@ pub(crate) struct Configured {
     pub id: bool,
     pub no_create: bool,
     pub no_delete: bool,
+    /// What the request of any write takes.
+    pub requests: bool,
+    pub unique_key: bool,
     /// Anything about operations.
     pub operation: bool,
 }
@@ -55,11 +63,23 @@ pub fn discover(pool: &DescriptorPool, packages: &[String]) -> Vec<Resource> {
     let annotated = files.iter().flat_map(|file| file.messages().collect::<Vec<_>>());
     let annotated = annotated.filter(|message| annotations::resource(message).is_some());
     let services = files.iter().flat_map(|file| file.services().collect::<Vec<_>>());
-    let read =
-        services.flat_map(|service| service.methods().filter(is_get).map(|get| get.output()).collect::<Vec<_>>());
-    let messages = annotated.chain(read.filter(|message| wanted(message.package_name())));
+    let read = services.flat_map(|service| -> Vec<_> {
+        if is_google(service.package_name()) {
+            let outputs = service.methods().filter(is_get).map(|get| get.output());
+            outputs.filter(|message| wanted(message.package_name())).collect()
+        } else {
+            let messages = plain::readers(&service).into_iter().map(|reader| reader.message);
+            messages.filter(|message| !is_google(message.package_name())).collect()
+        }
+    });
+    let messages = annotated.chain(read);
     let unique: BTreeMap<_, _> = messages.map(|message| (message.full_name().to_owned(), message)).collect();
     unique.values().map(Resource::of).collect()
+}
+
+/// Google's APIs follow the AIPs or were converted from REST, and only those of their packages that are named are compiled.
+pub(crate) fn is_google(package: &str) -> bool {
+    package.starts_with("google.")
 }
 
 fn is_get(method: &MethodDescriptor) -> bool {
@@ -77,7 +97,7 @@ pub(crate) fn is_unary(method: &MethodDescriptor) -> bool {
 
 /// The services that may manage `message`. Of Google's packages only the message's own is sure to be compiled.
 pub(crate) fn services_near(message: &MessageDescriptor) -> Vec<ServiceDescriptor> {
-    let near = |package: &str| package == message.package_name() || !package.starts_with("google.");
+    let near = |package: &str| package == message.package_name() || !is_google(package);
     let mut services: Vec<_> =
         message.parent_pool().services().filter(|service| near(service.package_name())).collect();
     services.sort_by_key(|service| (service.package_name() != message.package_name(), service.full_name().to_owned()));
@@ -86,7 +106,18 @@ pub(crate) fn services_near(message: &MessageDescriptor) -> Vec<ServiceDescripto
 
 impl Resource {
     pub fn of(message: &MessageDescriptor) -> Self {
-        Self::best(Self::collections(message)).unwrap_or_else(|| Self::around(message, None))
+        Self::with(message, &ResourceConfig::default())
+    }
+
+    /// The same for a kind, whose settings may name its convention and its methods.
+    pub(crate) fn with(message: &MessageDescriptor, settings: &ResourceConfig) -> Self {
+        let standard = || Self::best(Self::collections(message));
+        Self::plain(message, settings).or_else(standard).unwrap_or_else(|| Self::around(message, None))
+    }
+
+    /// What its kind and its folder are named after.
+    pub fn noun(&self) -> &str {
+        self.plain.as_ref().map_or(self.message.name(), |plain| &plain.noun)
     }
 
     /// The same with only these collections. None unless each pattern is that of one.
@@ -100,8 +131,12 @@ impl Resource {
     fn collections(message: &MessageDescriptor) -> Vec<Self> {
         let services = services_near(message);
         let methods = services.iter().flat_map(|service| service.methods().collect::<Vec<_>>());
-        let reads = methods.filter(|method| is_get(method) && method.output() == *message);
-        reads.map(|get| Self::around(message, Some(get))).collect()
+        let mut reads: Vec<_> = methods.filter(|method| is_get(method) && method.output() == *message).collect();
+        if reads.is_empty() && !is_google(message.package_name()) {
+            let readers = services.iter().flat_map(plain::readers).filter(|reader| reader.message == *message);
+            reads.extend(readers.map(|reader| reader.method));
+        }
+        reads.into_iter().map(|get| Self::around(message, Some(get))).collect()
     }
 
     /// The likeliest collection, joined with those that differ from it only in their scope.
@@ -134,7 +169,7 @@ impl Resource {
 
     /// Whether its service is for it alone, so that the methods are called `Get` and `Insert` with no noun.
     pub(crate) fn has_own_service(&self) -> bool {
-        self.get.as_ref().is_some_and(|get| get.name() == "Get")
+        self.plain.is_none() && self.get.as_ref().is_some_and(|get| get.name() == "Get")
     }
 
     /// The resource that `get` reads, with the methods that are named like it.
@@ -153,22 +188,27 @@ impl Resource {
         // A PUT would erase what is newer than the protos, or what reads leave out.
         let is_put = |method: &MethodDescriptor| HttpRule::of(method).first().is_some_and(|rule| rule.verb == "PUT");
         let lists = |method: &MethodDescriptor| items_field(method, message).is_some();
+        let is_near =
+            |other: &&&str| !is_google(message.package_name()) || ["Create", "Insert", "Delete"].contains(other);
+        let [creates, deletes] =
+            [plain::CREATE, plain::DELETE].map(|verbs| verbs.iter().filter(is_near).copied().collect::<Vec<_>>());
         let mut list_names = vec![format!("List{}", naming::plural(noun)), format!("List{noun}")];
         let other_lists = siblings.iter().filter(|method| method.name().starts_with("List") && lists(method));
         list_names.extend(other_lists.map(|method| method.name().to_owned()).filter(|name| !name.contains("Revision")));
         Self {
             patterns: patterns::infer(&annotation, named_after),
             list: find(&list_names, &lists),
-            create: find(&verb(&["Create", "Insert"]), &|_| true),
+            create: find(&verb(&creates), &|_| true),
             update: find(&verb(&["Update"]), &|method| carries(method) && !is_put(method))
                 .or_else(|| find(&verb(&["Patch", "Update"]), &carries)),
-            delete: find(&verb(&["Delete"]), &|_| true),
+            delete: find(&verb(&deletes), &|_| true),
             undelete: find(&verb(&["Undelete"]), &|_| true),
             message: message.clone(),
             annotation,
             get,
             elsewhere: Vec::new(),
             configured: Configured::default(),
+            plain: None,
         }
     }
 
@@ -189,8 +229,16 @@ impl Resource {
     }
 
     pub fn name_field(&self) -> Option<FieldDescriptor> {
-        let field = self.message.get_field_by_name(self.annotation.name_field.as_deref().unwrap_or("name"));
-        field.filter(is_string)
+        let usual = if self.is_named_by_path() { "path" } else { "name" };
+        let field = self.message.get_field_by_name(self.annotation.name_field.as_deref().unwrap_or(usual));
+        field.filter(|field| is_string(field) && self.plain.is_none())
+    }
+
+    /// Whether it follows the AEPs, where `path` is what the AIPs call `name`.
+    pub(crate) fn is_named_by_path(&self) -> bool {
+        let has = |message: &MessageDescriptor, name| message.get_field_by_name(name).is_some_and(|it| is_string(&it));
+        let asks_by_path = |get: &MethodDescriptor| has(&get.input(), "path") && !has(&get.input(), "name");
+        !is_google(self.message.package_name()) && has(&self.message, "path") && self.get.iter().any(asks_by_path)
     }
 
     /// Who picks the id. In doubt it is the server: a missing id is refused in plain sight, while an id that is
@@ -200,6 +248,10 @@ impl Resource {
             return IdSource::Singleton;
         }
         let Some(create) = &self.create else { return IdSource::Client };
+        if let Some(plain) = &self.plain {
+            let is_clients = plain.picker(self, comments).is_some_and(|picker| picker.who == IdPicker::Client);
+            return if is_clients { IdSource::Client } else { IdSource::Server };
+        }
         if requests::create_takes_id(self, create) || self.id_in_body(comments).is_some() {
             return IdSource::Client;
         }
@@ -215,6 +267,10 @@ impl Resource {
 
     /// Where Get takes the name in pieces, the fields of the message that hold the same pieces.
     pub(crate) fn name_pieces(&self) -> requests::Inputs {
+        if let Some(plain) = &self.plain {
+            let parts = plain.key.iter().flat_map(plain::Key::parts);
+            return parts.filter_map(|part| Some((part.path.clone()?, part.input.clone()))).collect();
+        }
         let inputs = self.get.iter().flat_map(|get| requests::infer(self, get, requests::Purpose::Get));
         // There the request calls the id after the resource, and an address has an `address` that is not its id.
         let has_id_in_name = self.has_own_service() && self.name_field().is_some();
@@ -225,7 +281,7 @@ impl Resource {
 
     /// A field that is named as the id is.
     pub(crate) fn id_field(&self) -> Option<FieldDescriptor> {
-        let variable = self.patterns.first()?.id_variable()?;
+        let variable = self.patterns.first().filter(|_| self.plain.is_none())?.id_variable()?;
         let names = [variable.to_owned(), format!("{variable}_id"), format!("{variable}_name"), "id".to_owned()];
         names.iter().find_map(|name| self.message.get_field_by_name(name)).filter(is_string)
     }

@@ -5,16 +5,17 @@ use krmgen_kind::{NamePattern, Segment};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
 
 use super::requests::{self, Inputs};
-use super::{Resource, is_string, is_unary, services_near};
+use super::{Resource, is_google, is_string, is_unary, services_near};
 use crate::protos::annotations::{self, OperationField};
 
 /// The operation of the AIPs. Its poll method is mixed into each service, and so is in no API's own protos.
 pub const STANDARD: &str = "google.longrunning.Operation";
 pub const STANDARD_POLL: &str = "google.longrunning.Operations.GetOperation";
 
-const DONE: &[&str] = &["DONE", "SUCCEEDED", "SUCCESS", "SUCCESSFUL", "COMPLETED", "COMPLETE", "FINISHED"];
-const FAILED: &[&str] = &["FAILED", "FAILURE", "ERROR", "ERRORED", "CANCELLED", "CANCELED", "ABORTED", "TIMED_OUT"];
-const HANDLES: &[&str] = &["operation", "operation_id", "operation_name", "job_id", "task_id"];
+const DONE: &[&str] = &["DONE", "SUCCEEDED", "SUCCESS", "SUCCESSFUL", "COMPLETED", "COMPLETE", "FINISHED", "FULFILLED"];
+const FAILED: &[&str] =
+    &["FAILED", "FAILURE", "ERROR", "ERRORED", "CANCELLED", "CANCELED", "ABORTED", "TIMED_OUT", "REJECTED"];
+const HANDLES: &[&str] = &["operation", "operation_id", "operation_name", "async_operation_id", "job_id", "task_id"];
 
 /// Where a reply holds an operation.
 pub struct Handle {
@@ -80,8 +81,20 @@ pub fn poll_method(write: &MethodDescriptor, handle: &Handle) -> Option<MethodDe
             && requests::body_field(&method.output(), message).is_some()
     };
     let services = services_near(message);
-    let mut readers = services.iter().flat_map(|service| service.methods().filter(reads_it).collect::<Vec<_>>());
-    readers.next().filter(|_| readers.next().is_none())
+    let readers = services.iter().flat_map(|service| service.methods().filter(reads_it).collect::<Vec<_>>());
+    let mut readers: Vec<_> = readers.collect();
+    // A Get that takes long returns an operation too, and several services may each have a poll.
+    let asks_for_it = |method: &MethodDescriptor| method.input().name().contains(message.name());
+    let is_beside =
+        |method: &MethodDescriptor| method.parent_service().package_name() == write.parent_service().package_name();
+    let is_its_own = |method: &MethodDescriptor| method.parent_service().package_name() == message.package_name();
+    let narrowings: [&dyn Fn(&MethodDescriptor) -> bool; 3] = [&asks_for_it, &is_beside, &is_its_own];
+    for fits in narrowings.into_iter().filter(|_| !is_google(message.package_name())) {
+        if readers.iter().any(fits) {
+            readers.retain(fits);
+        }
+    }
+    readers.pop().filter(|_| readers.is_empty())
 }
 
 /// All that the protos show. What they do not is left empty, and [`gap`] names it.
@@ -89,8 +102,15 @@ pub fn infer(resource: &Resource, poll: &MethodDescriptor) -> OperationRules {
     let message = polled_by(poll);
     let (request, name_form) = poll_request(resource, poll).unwrap_or_default();
     let own_id = format!("{}_id", heck::AsSnakeCase(message.name()));
-    let name = annotated(&message, OperationField::Name).or_else(|| string_among(&message, &["name", "id", &own_id]));
-    let state = state_field(&message);
+    let name = annotated(&message, OperationField::Name).or_else(|| {
+        let by_id =
+            || ["id", &own_id].iter().find_map(|name| message.get_field_by_name(name).filter(super::plain::is_key));
+        // Where resources go by ids, a `name` is a title.
+        by_id().filter(|_| resource.plain.is_some()).or_else(|| string_among(&message, &["name", "id", &own_id]))
+    });
+    let state = state_field(&message).or_else(|| end_time(&message));
+    let target = target_field(&message, resource).map(|field| field.name().to_owned());
+    let in_metadata = id_in_metadata(resource, &message).filter(|_| target.is_none());
     OperationRules {
         message: message.full_name().to_owned(),
         poll: Method { name: poll.full_name().to_owned(), request, items: None },
@@ -100,7 +120,8 @@ pub fn infer(resource: &Resource, poll: &MethodDescriptor) -> OperationRules {
         failed: state.iter().flat_map(|state| ends(state, FAILED)).collect(),
         state: state.map(|field| field.name().to_owned()).unwrap_or_default(),
         error: error_fields(&message),
-        target: target_field(&message, &resource.message).map(|field| field.name().to_owned()),
+        target: target.or(in_metadata.as_ref().map(|_| "metadata".to_owned())),
+        target_id: in_metadata.map(|field| field.full_name().to_owned()),
     }
 }
 
@@ -111,7 +132,7 @@ pub fn gap(rules: &OperationRules, message: &MessageDescriptor) -> Option<&'stat
         _ if rules.poll.field_for(&Input::Operation).is_none() => Some("request"),
         _ if rules.name.is_empty() => Some("name"),
         None => Some("state"),
-        Some(state) if state.kind() != Kind::Bool && rules.done.is_empty() => Some("done"),
+        Some(state) if !matches!(state.kind(), Kind::Bool | Kind::Message(_)) && rules.done.is_empty() => Some("done"),
         // Every operation would pass for a success.
         _ if rules.failed.is_empty() && rules.error == OperationError::default() => Some("error"),
         _ => None,
@@ -133,6 +154,14 @@ fn state_field(message: &MessageDescriptor) -> Option<FieldDescriptor> {
     annotated(message, OperationField::Status).or_else(flag).or_else(state)
 }
 
+/// A time that is set at the end.
+fn end_time(message: &MessageDescriptor) -> Option<FieldDescriptor> {
+    let is_time = |field: &FieldDescriptor| {
+        field.kind().as_message().is_some_and(|it| it.full_name() == "google.protobuf.Timestamp")
+    };
+    ["finished_at", "completed_at", "end_time"].iter().find_map(|name| message.get_field_by_name(name).filter(is_time))
+}
+
 /// The values of an enum that are one of `words`, after the prefix that all its values share.
 fn ends(state: &FieldDescriptor, words: &[&str]) -> Vec<String> {
     let Kind::Enum(values) = state.kind() else { return Vec::new() };
@@ -142,8 +171,8 @@ fn ends(state: &FieldDescriptor, words: &[&str]) -> Vec<String> {
 }
 
 fn error_fields(message: &MessageDescriptor) -> OperationError {
-    let mut error =
-        ["error", "error_message", "errors"].iter().find_map(|name| error_at(message, name)).unwrap_or_default();
+    let named = ["error", "error_message", "errors", "failure_reason"].iter().find_map(|name| error_at(message, name));
+    let mut error = named.or_else(|| error_at(message, "status").filter(|it| it.status.is_some())).unwrap_or_default();
     error.http_code = annotated(message, OperationField::ErrorCode).map(|field| field.name().to_owned());
     error
 }
@@ -165,11 +194,24 @@ pub fn error_at(operation: &MessageDescriptor, path: &str) -> Option<OperationEr
     }
 }
 
-fn target_field(operation: &MessageDescriptor, resource: &MessageDescriptor) -> Option<FieldDescriptor> {
-    let whole = requests::body_field(operation, resource).and_then(|name| operation.get_field_by_name(&name));
+/// The field for the id in `CreateXMetadata`, which the operation's `metadata` then holds.
+pub fn id_in_metadata(resource: &Resource, operation: &MessageDescriptor) -> Option<FieldDescriptor> {
+    let (plain, create) = (resource.plain.as_ref()?, resource.create.as_ref()?);
+    operation
+        .get_field_by_name("metadata")?
+        .kind()
+        .as_message()
+        .filter(|any| any.full_name() == "google.protobuf.Any")?;
+    let name = format!("{}Metadata", create.input().full_name().strip_suffix("Request")?);
+    let metadata = create.parent_pool().get_message_by_name(&name)?;
+    plain.key.as_ref().ok()?.id.names.iter().find_map(|name| metadata.get_field_by_name(name))
+}
+
+fn target_field(operation: &MessageDescriptor, resource: &Resource) -> Option<FieldDescriptor> {
+    let whole = requests::body_field(operation, &resource.message).and_then(|name| operation.get_field_by_name(&name));
     let is_any =
         |field: &FieldDescriptor| field.kind().as_message().is_some_and(|any| any.full_name() == "google.protobuf.Any");
-    let own_id = format!("{}_id", heck::AsSnakeCase(resource.name()));
+    let own_id = format!("{}_id", heck::AsSnakeCase(resource.noun()));
     whole
         .or_else(|| operation.get_field_by_name("response").filter(is_any))
         .or_else(|| string_among(operation, &["target_link", "target", "resource_name", "resource_id", &own_id]))
@@ -180,7 +222,9 @@ fn poll_request(resource: &Resource, poll: &MethodDescriptor) -> Option<(Inputs,
     let only = |field: &str| Inputs::from([(field.to_owned(), Input::Operation)]);
     let Some(rule) = HttpRule::of(poll).into_iter().next().filter(|rule| rule.path.variables().next().is_some()) else {
         let request = poll.input();
-        let strings: Vec<_> = request.fields().filter(is_string).collect();
+        let is_handle =
+            |field: &FieldDescriptor| is_string(field) || resource.plain.is_some() && super::plain::is_key(field);
+        let strings: Vec<_> = request.fields().filter(is_handle).collect();
         return Some((only(strings.first().filter(|_| strings.len() == 1)?.name()), None));
     };
     let (last, globs) = rule.path.variables().last()?;

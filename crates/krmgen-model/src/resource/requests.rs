@@ -7,10 +7,11 @@ use krmgen_definition::{Glob, Input, Template, TemplatePart};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
 
 use super::{Resource, is_string, patterns};
+use crate::protos::additions::is_inferred;
 use crate::protos::annotations;
 
 /// What a method is used for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
     Get,
     List,
@@ -55,6 +56,9 @@ fn name_field<'a>(resource: &Resource, url: &'a Template) -> Option<&'a str> {
 }
 
 pub fn infer(resource: &Resource, method: &MethodDescriptor, purpose: Purpose) -> Inputs {
+    if let Some(plain) = &resource.plain {
+        return plain.inputs(resource, method, purpose);
+    }
     let request = method.input();
     let mut inputs = Inputs::new();
     let writes = matches!(purpose, Purpose::Create | Purpose::Update | Purpose::Route);
@@ -70,10 +74,11 @@ pub fn infer(resource: &Resource, method: &MethodDescriptor, purpose: Purpose) -
         let id = id_field(resource, &request).filter(|field| !inputs.contains_key(field.name()));
         inputs.extend(id.map(|field| (field.name().to_owned(), Input::Id)));
     }
-    // A request with no body takes the resource's fields one by one.
-    if writes && !inputs.values().any(|input| *input == Input::Body) {
+    // A request with no body takes the resource's fields one by one. One with a body takes only its secrets so.
+    let has_body = inputs.values().any(|input| *input == Input::Body);
+    if writes {
         for field in request.fields() {
-            let twin = resource.message.get_field_by_name(field.name());
+            let twin = resource.message.get_field_by_name(field.name()).filter(|twin| !has_body || is_inferred(twin));
             if twin.is_some_and(|twin| same_type(&twin, &field)) && !inputs.contains_key(field.name()) {
                 inputs.insert(field.name().to_owned(), Input::Field(field.name().to_owned()));
             }
@@ -93,7 +98,7 @@ pub fn same_type(one: &FieldDescriptor, other: &FieldDescriptor) -> bool {
 }
 
 /// The fields that the standard gives a name.
-fn by_name(field: &FieldDescriptor, purpose: Purpose) -> Option<Input> {
+pub fn by_name(field: &FieldDescriptor, purpose: Purpose) -> Option<Input> {
     let is_mask = field.kind().as_message().is_some_and(|message| message.full_name() == "google.protobuf.FieldMask");
     let is_flag = field.kind() == Kind::Bool;
     Some(match (field.name(), purpose) {
@@ -149,7 +154,7 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
             let in_body = pattern.parent().is_none() && resource.message.get_field_by_name("parent").is_some();
             let input = match () {
                 () if in_body => Input::Field("parent".into()),
-                () if pattern.parent().is_some() => Input::Parent,
+                () if pattern.parent().is_some() || resource.is_named_by_path() => Input::Parent,
                 // The name does not say, so the spec must.
                 () => Input::Spec("parent".into()),
             };
@@ -160,7 +165,8 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
         let refers_to_it = |field: &FieldDescriptor| {
             annotations::reference_type(field).is_some_and(|to| Some(to) == resource.annotation.resource_type)
         };
-        let named = top_string("name").or_else(|| request.fields().filter(is_string).find(refers_to_it));
+        let named = top_string("name").or_else(|| top_string("path").filter(|_| resource.is_named_by_path()));
+        let named = named.or_else(|| request.fields().filter(is_string).find(refers_to_it));
         let field = named.or_else(|| request.fields().next().filter(|first| is_string(first) && !has_body));
         inputs.extend(field.map(|field| (field.name().to_owned(), Input::Name)));
     }

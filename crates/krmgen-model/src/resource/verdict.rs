@@ -3,7 +3,10 @@
 use krmgen_definition::{HttpRule, IdSource, Input};
 use prost_reflect::MethodDescriptor;
 
-use super::{Resource, operation, requests};
+use super::plain::{self, Plain};
+use super::requests::{self, Purpose};
+use super::{Resource, operation};
+use crate::config::IdPicker;
 use crate::protos::Comments;
 
 /// Why a resource cannot be managed.
@@ -29,12 +32,39 @@ pub enum Unmanageable {
     UnknownDelete,
     #[error("its writes return an operation, and the protos do not show how to follow that")]
     UnknownOperation,
+    #[error("its methods work on batches, and a controller needs to read and write one resource at a time")]
+    Batch,
+    #[error("it has no Get, and its List goes in pages that no token follows")]
+    UnknownPaging,
+    #[error("no field of its requests is known to hold its id")]
+    NoKey,
+    #[error("one of its writes has no field for its id, or for that of its parent")]
+    LostKey,
+    #[error("the protos do not show who picks its id")]
+    OpenPicker,
+    #[error("the service picks its id, and the protos do not show where that comes back")]
+    OpenReply,
 }
 
 impl Unmanageable {
     /// Whether a controller would still do no harm: it would manage only what exists, or keep what it cannot delete.
     pub(crate) fn is_harmless(self) -> bool {
         matches!(self, Self::NoCreate | Self::UnknownDelete)
+    }
+
+    /// The lines of `resource.yaml` that ask what only the API's author knows.
+    pub fn question(self) -> Option<&'static str> {
+        match self {
+            Self::OpenPicker => Some(
+                "# OPEN QUESTION: who picks the id? Uncomment one of these lines.\n\
+                 # identity: {id: client}\n# identity: {id: server}\n",
+            ),
+            Self::OpenReply => Some(
+                "# OPEN QUESTION: where does the id of a new resource come back? Uncomment one of these lines, and fill it in.\n\
+                 # identity: {idInReply: FIELD_OF_CREATES_REPLY}\n# identity: {uniqueKey: [FIELD_TO_FIND_IT_BY_IN_A_LIST]}\n",
+            ),
+            _ => None,
+        }
     }
 
     pub fn remedy(self) -> &'static str {
@@ -64,19 +94,31 @@ impl Unmanageable {
                 "name the method that reads it in `methods.poll` and set what else is asked for in `methods.operation`, \
                  or set `methods.operation: false` if the write has ended by then, in a resource.yaml written by hand"
             }
+            Self::Batch => "add methods for one resource to the API",
+            Self::UnknownPaging => "add a Get to the API",
+            Self::NoKey | Self::LostKey => {
+                "set `identity.patterns`, and say what each request takes in `methods`, in a resource.yaml written by hand"
+            }
+            Self::OpenPicker => "set `identity.id` to `client` or `server`",
+            Self::OpenReply => {
+                "name the field of Create's reply in `identity.idInReply`, or in `identity.uniqueKey` those by which a \
+                 List finds it"
+            }
             Self::NoPattern => "give it a `google.api.resource` annotation, or set `identity.patterns`",
         }
     }
 }
 
 impl Resource {
-    pub fn check(&self) -> Result<(), Unmanageable> {
+    pub fn check(&self, comments: &Comments) -> Result<(), Unmanageable> {
         match self {
             Self { get: None, .. } => Err(Unmanageable::NoGet),
             Self { create: None, update: None, .. } if !self.configured.no_create => Err(Unmanageable::ReadOnly),
+            Self { plain: Some(Plain { key: Err(why), .. }), .. } => Err(*why),
             Self { patterns, .. } if patterns.is_empty() => Err(Unmanageable::NoPattern),
             Self { create: None, delete: Some(_), .. } if !self.exists_by_itself() => Err(Unmanageable::UnknownCreate),
             _ if !self.configured.operation && !self.operations_are_understood() => Err(Unmanageable::UnknownOperation),
+            Self { plain: Some(plain), create: Some(create), .. } => self.check_plain(plain, create, comments),
             Self { create: Some(create), .. }
                 if !self.configured.create_request && !requests::create_is_understood(self, create) =>
             {
@@ -93,6 +135,37 @@ impl Resource {
                 Err(Unmanageable::UnknownDelete)
             }
             Self { .. } => Ok(()),
+        }
+    }
+
+    fn check_plain(&self, plain: &Plain, create: &MethodDescriptor, comments: &Comments) -> Result<(), Unmanageable> {
+        let key = plain.key.as_ref().map_err(|why| *why)?;
+        let writes = [(&self.update, Purpose::Update), (&self.delete, Purpose::Delete)];
+        let finds_it = |(write, purpose): (&Option<MethodDescriptor>, Purpose)| {
+            write.iter().all(|write| plain.locates(self, write, purpose, &key.id))
+        };
+        let has_parents = key.parents.iter().all(|parent| plain.locates(self, create, Purpose::Create, parent));
+        if !self.configured.requests && !(has_parents && writes.into_iter().all(finds_it)) {
+            return Err(Unmanageable::LostKey);
+        }
+        let is_returned = || {
+            let target = plain::target(self, create);
+            let is_whole = requests::body_field(&create.output(), &self.message).is_some();
+            plain.id_in_reply.is_some()
+                || self.configured.operation
+                || target.as_ref().is_some_and(|target| target != "response")
+                || key.id.path.is_some()
+                    && (is_whole || target.is_some() || self.configured.unique_key && self.list.is_some())
+        };
+        match plain.picker(self, comments).ok_or(Unmanageable::OpenPicker)?.who {
+            IdPicker::Server if !is_returned() => Err(Unmanageable::OpenReply),
+            IdPicker::Client if !self.configured.requests && !plain.locates(self, create, Purpose::Create, &key.id) => {
+                Err(Unmanageable::LostKey)
+            }
+            _ if self.delete.is_none() && !self.configured.no_delete && self.has_other_delete() => {
+                Err(Unmanageable::UnknownDelete)
+            }
+            _ => Ok(()),
         }
     }
 

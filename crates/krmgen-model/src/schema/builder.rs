@@ -78,8 +78,8 @@ impl<'a> Builder<'a> {
     }
 
     fn has_settings_beneath(&self, path: &str) -> bool {
-        let reserved =
-            self.reserved.iter().any(|field| field.strip_prefix(path).is_some_and(|rest| rest.starts_with('.')));
+        let mut marked = self.reserved.iter().chain(self.behaviors.implied.keys());
+        let reserved = marked.any(|field| field.strip_prefix(path).is_some_and(|rest| rest.starts_with('.')));
         reserved || self.behaviors.fields.reach_beneath(path) || self.behaviors.status.reach_beneath(path)
     }
 

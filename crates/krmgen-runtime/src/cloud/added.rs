@@ -3,6 +3,7 @@
 use krmgen_definition::{Derivation, Text};
 use prost_reflect::{DynamicMessage, Value};
 
+use super::likeness::convert;
 use crate::catalog::LoadedKind;
 use crate::message;
 use crate::plan::Location;
@@ -21,15 +22,20 @@ pub fn fill(kind: &LoadedKind, text: &Text, location: &Location, resource: Optio
     text.fill(|word| location.word(&kind.definition.identity, word).or_else(|| message::text(resource?, word)))
 }
 
-/// Works out the added outputs.
+/// Works out the added fields that follow from the others.
 pub fn derive(kind: &LoadedKind, location: &Location, resource: &mut DynamicMessage) {
     for (field, rules) in &kind.definition.rules.0 {
         let value = rules.derived.as_ref().and_then(|derivation| match derivation {
-            Derivation::Text(text) => fill(kind, text, location, Some(resource)),
-            Derivation::LastSegment(path) => message::text(resource, path)?.rsplit('/').next().map(str::to_owned),
+            Derivation::Text(text) => fill(kind, text, location, Some(resource)).map(Value::String),
+            Derivation::LastSegment(path) => {
+                Some(Value::String(message::text(resource, path)?.rsplit('/').next()?.into()))
+            }
+            Derivation::Like(path) => {
+                convert(&message::get(resource, path)?.1, &kind.message.get_field_by_name(field)?)
+            }
         });
         if let Some(value) = value {
-            resource.try_set_field_by_name(field, Value::String(value)).ok();
+            resource.try_set_field_by_name(field, value).ok();
         }
     }
 }

@@ -100,6 +100,7 @@ impl<'a> Cloud<'a> {
 
     /// Asks once how an operation stands. An error says nothing of the operation itself.
     pub async fn poll(&self, verb: Verb, operation: &str, scope: Option<&ResourceName>) -> Result<Progress, Failure> {
+        let (whole_handle, operation) = (operation, reply::split_handle(operation).0);
         self.clients.tenant().admit_operation(operation).map_err(Failure::unsent)?;
         // A record may be from a time when the kind had operations.
         let Some(rules) = &self.kind.definition.protocol.operation else { return Ok(Progress::Expired) };
@@ -114,7 +115,7 @@ impl<'a> Cloud<'a> {
         let name = whole.as_ref().map_or(operation, ResourceName::as_str);
         let call = self.requests.build(&rules.poll, Inputs { operation: Some(name), ..Inputs::at(&location) });
         match self.service(scope)?.send(call.map_err(Failure::unsent)?).await {
-            Ok(reply) => self.progress(verb, &reply, Some(operation)),
+            Ok(reply) => self.progress(verb, &reply, Some(whole_handle)),
             Err(error) if error.code == Code::NotFound => Ok(Progress::Expired),
             Err(error) => Err(self.failure(verb, error)),
         }
@@ -155,7 +156,7 @@ impl<'a> Cloud<'a> {
         let listed = listed.and_then(|(holder, field)| holder.get_field_mut(&field).as_list_mut().map(std::mem::take));
         let as_message = |item| if let Value::Message(item) = item { Some(item) } else { None };
         let items = listed.into_iter().flatten().filter_map(as_message).collect();
-        Ok(Page { items, next: message::text(&page, "next_page_token") })
+        Ok(Page { items, next: message::text(&page, self.kind.definition.protocol.next_page(&method.name)) })
     }
 
     /// Sends the Get. Where that lists, it reads pages until one has the resource.

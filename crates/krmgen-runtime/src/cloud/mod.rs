@@ -5,6 +5,7 @@ mod client;
 mod delivery;
 mod failure;
 mod inventory;
+mod likeness;
 mod observe;
 mod operation;
 mod part;

@@ -42,7 +42,7 @@ pub fn outcome(rules: &OperationRules, operation: &DynamicMessage) -> Option<Res
         let unexplained = || CallError::new(Code::Unknown, format!("the operation ended as {state}"));
         return Some(Err(error.unwrap_or_else(unexplained)));
     }
-    (state == true || is_among(&rules.done)).then(|| error.map_or(Ok(()), Err))
+    (state == true || value.as_message().is_some() || is_among(&rules.done)).then(|| error.map_or(Ok(()), Err))
 }
 
 fn error(fields: &OperationError, operation: &DynamicMessage) -> Option<CallError> {

@@ -71,23 +71,37 @@ pub fn progress(
     if let Some(made) = issued_beside(kind, reply, &message) {
         return Ok(Progress::Done(Some(made)));
     }
-    let Some(rules) = &protocol.operation else { return Ok(Progress::Done(made_in(kind, message))) };
+    let in_reply = protocol.methods.get(&reply.method).and_then(|rpc| message::text(&message, rpc.id.as_ref()?));
+    let id = in_reply.or_else(|| split_handle(polled?).1.map(str::to_owned));
+    let by_id = || id.clone().map(|name| Made { name, issued: None });
+    let Some(rules) = &protocol.operation else { return Ok(Progress::Done(made_in(kind, message).or_else(by_id))) };
     let handle = match protocol.methods.get(&reply.method).map(|rpc| &rpc.completion) {
         Some(Completion::Operation(path)) if !path.is_empty() => message::get(&message, path).map(|(_, value)| value),
         // A hook's reply may be that of any method.
         _ if message.descriptor().full_name() == rules.message => Some(Value::Message(message)),
-        _ => return Ok(Progress::Done(made_in(kind, message))),
+        _ => return Ok(Progress::Done(made_in(kind, message).or_else(by_id))),
     };
     let name = match handle {
         Some(Value::Message(operation)) => match operation::outcome(rules, &operation) {
-            Some(Ok(())) => return Ok(Progress::Done(target(kind, rules, &operation))),
+            Some(Ok(())) => return Ok(Progress::Done(by_id().or_else(|| target(kind, rules, &operation)))),
             Some(Err(error)) => return Ok(Progress::Failed(Failure { in_operation: true, ..failure(error) })),
             None => message::text(&operation, &rules.name),
         },
         Some(Value::String(name)) => Some(name),
         _ => None,
     };
-    Ok(polled.map(str::to_owned).or(name).filter(|name| !name.is_empty()).map_or(Progress::Expired, Progress::Pending))
+    let name = name.filter(|name| !name.is_empty());
+    let handle = name.map(|name| id.as_ref().map_or(name.clone(), |id| format!("{name}{FOR}{id}")));
+    let unknown = || by_id().map_or(Progress::Expired, |made| Progress::Done(Some(made)));
+    Ok(polled.map(str::to_owned).or(handle).map_or_else(unknown, Progress::Pending))
+}
+
+/// Where only the reply to a create has the id, it is stored with the operation's name, after this.
+const FOR: &str = " for ";
+
+/// The name of the operation, and the id of what it makes if only the create has told that.
+pub fn split_handle(handle: &str) -> (&str, Option<&str>) {
+    handle.split_once(FOR).map_or((handle, None), |(name, id)| (name, Some(id)))
 }
 
 fn made_in(kind: &LoadedKind, message: DynamicMessage) -> Option<Made> {
@@ -115,7 +129,12 @@ fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage)
     let identity = &kind.definition.identity;
     match message::get(operation, rules.target.as_ref()?)?.1 {
         Value::Message(any) if any.descriptor().full_name() == "google.protobuf.Any" => {
-            made_in(kind, unpack(kind, &any.transcode_to().ok()?)?)
+            let held = unpack(kind, &any.transcode_to().ok()?)?;
+            let in_metadata = |field: &String| {
+                message::text(&held, field.strip_prefix(held.descriptor().full_name())?.strip_prefix('.')?)
+            };
+            let id = rules.target_id.as_ref().and_then(in_metadata);
+            id.map(|name| Made { name, issued: None }).or_else(|| made_in(kind, held))
         }
         Value::Message(resource) => made_in(kind, resource),
         // The target of a child's operation is often its parent.

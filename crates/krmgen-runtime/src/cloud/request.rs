@@ -7,6 +7,7 @@ use prost_reflect::{DynamicMessage, ReflectMessage, Value};
 use serde_json::Value as Json;
 
 use super::added;
+use super::likeness::convert;
 use crate::catalog::LoadedKind;
 use crate::hooks::find_method;
 use crate::k8s::{Object, json_at};
@@ -227,6 +228,9 @@ impl<'a> RequestBuilder<'a> {
     /// A proto path as the service wants it in a mask.
     fn spell(&self, path: &str) -> String {
         let style = &self.kind.definition.methods.mask;
+        if let Some((own, theirs)) = style.names.iter().find(|(own, _)| message::is_within(path, own)) {
+            return format!("{}{theirs}{}", style.prefix, &path[own.len()..]);
+        }
         let mut message = Some(self.kind.message.clone());
         let steps = path.split('.').map(|name| {
             let field = message.take().and_then(|message| message.get_field_by_name(name));
@@ -243,7 +247,7 @@ fn set(request: &mut DynamicMessage, path: &str, value: Value) -> Option<()> {
         return Some(());
     }
     let (holder, field) = message::holder(request, path)?;
-    holder.try_set_field(&field, value).ok()
+    holder.try_set_field(&field, convert(&value, &field)?).ok()
 }
 
 #[cfg(test)]

@@ -88,7 +88,8 @@ pub fn stated_name(identity: &Identity, resource: &DynamicMessage) -> Option<Str
         let mut words = wording.capture(&message::text(resource, path)?)?;
         identity.name_from(&words).map(|name| name.to_string()).or_else(|| words.remove("id"))
     });
-    in_text.or_else(|| paths.chain(["name"]).find_map(|path| message::text(resource, path)))
+    let usual = Some("name").filter(|_| !identity.name_is_a_title);
+    in_text.or_else(|| paths.chain(usual).find_map(|path| message::text(resource, path)))
 }
 
 fn ids_hold_slashes(identity: &Identity) -> bool {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use krmgen_definition::Input;
 use krmgen_kind::ResourceName;
 
 use super::queue::{Priority, Queue};
@@ -77,6 +78,10 @@ pub fn can_list(kind: &LoadedKind) -> bool {
     let Some(list) = methods.list.as_ref().filter(|_| kind.code.hooks().is_none() && !methods.lists_stubs) else {
         return false;
     };
+    // It asks by a field of the resource, which siblings need not share.
+    if list.request.values().any(|input| matches!(input, Input::Field(_))) {
+        return false;
+    }
     let has_view = find_method(&kind.pool, &list.name).is_none_or(|it| it.input().get_field_by_name("view").is_some());
     !has_view || list.request.contains_key("view")
 }

@@ -7,7 +7,7 @@ use krmgen_codegen::config_schemas::with_modeline;
 use krmgen_model::config::{Config, UserFiles};
 use krmgen_model::proposal::{Proposal, Proposer, find_message};
 use krmgen_model::protos::{ProtoSources, Protos};
-use krmgen_model::resource::{self, Resource};
+use krmgen_model::resource::{self, Resource, Unmanageable};
 use krmgen_model::{Diagnostics, Model, Place, naming};
 
 use super::match_crd::{self, ForeignCrd};
@@ -64,17 +64,30 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let protos = sources.compile(packages.chain(everything.iter().map(String::as_str)))?;
 
     let mut resources = named_resources(&protos, &arguments.messages)?;
-    resources.extend(resource::discover(&protos.pool, &everything).into_iter().filter(|found| found.check().is_ok()));
-    let mut own = Files::new();
-    let added = propose(&config, &resources, &kinds, arguments)?;
+    let found = resource::discover(&protos.pool, &everything).into_iter();
+    resources.extend(found.filter(|found| found.check(&protos.comments).is_ok()));
+    let (mut own, mut asking, mut questions) = (Files::new(), Files::new(), Vec::new());
+    let mut added = propose(&config, &resources, &kinds, arguments)?;
     for proposal in &added {
-        let text = format!("kind: {}\nmessage: {}\n", proposal.kind, proposal.message);
+        let resource = resources.iter().find(|resource| resource.message.full_name() == proposal.message);
+        let open = resource.and_then(|resource| resource.check(&protos.comments).err());
+        let question = open.and_then(Unmanageable::question).unwrap_or_default();
+        let text = format!("kind: {}\nmessage: {}\n{question}", proposal.kind, proposal.message);
         let resource_file = format!("{}/resource.yaml", proposal.folder());
-        own.insert(resource_file.clone(), with_modeline(&resource_file, &text).into());
+        // The model would refuse such a kind, so it is built without it.
+        let written = if open.is_some() { &mut asking } else { &mut own };
+        written.insert(resource_file.clone(), with_modeline(&resource_file, &text).into());
+        questions.extend(open.map(|open| (proposal.kind.clone(), format!("{resource_file}: {open}"))));
         let service_file = format!("services/{}/service.yaml", proposal.service);
         if !files.files.contains_key(&service_file) {
             own.insert(service_file.clone(), with_modeline(&service_file, SERVICE_FILE).into());
         }
+    }
+    added.retain(|proposal| questions.iter().all(|(kind, _)| *kind != proposal.kind));
+    if let Some((_, question)) = questions.first().filter(|_| !foreign.is_empty()) {
+        return Err(in_arguments()
+            .says(question, "add the kind without --match-crd, and answer that in its config")
+            .into());
     }
     files.files.extend(own.clone());
     own.extend(match_crd::resource_files(&foreign, &added, &files, &protos)?);
@@ -85,10 +98,16 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     }
     let kinds = model.kinds.iter().filter(|kind| added.iter().any(|proposal| proposal.kind == kind.definition.kind));
     let fixtures = fixtures::changes(&model, kinds, arguments.force)?;
+    own.extend(asking);
     let outcome = generate::write(&model, own, arguments.accept_breaking)?;
     fixtures.apply()?;
     for proposal in added {
         eprintln!("added {} in {}", proposal.kind, proposal.folder());
+    }
+    for (kind, question) in questions {
+        eprintln!(
+            "warning: {question}\n  help: answer the open question there, then run `krmgen generate` and `krmgen fixtures {kind}`"
+        );
     }
     Ok(outcome)
 }
@@ -99,11 +118,11 @@ fn named_resources(protos: &Protos, names: &[String]) -> Result<Vec<Resource>, D
     for name in names {
         let Some(message) = errors.keep(find_message(&protos.pool, name, in_arguments())) else { continue };
         let resource = Resource::of(&message);
-        match resource.check() {
-            Err(why) => errors.push(
+        match resource.check(&protos.comments) {
+            Err(why) if why.question().is_none() => errors.push(
                 protos.comments.place_of(&message).says(format!("{name} cannot be managed: {why}"), why.remedy()),
             ),
-            Ok(()) => resources.push(resource),
+            _ => resources.push(resource),
         }
     }
     errors.or(resources)

@@ -60,7 +60,7 @@ fn describe(resource: &Resource, protos: &Protos, config: &Config) -> Value {
     let message = resource.message.full_name();
     let kind = config.kinds.iter().find(|kind| kind.message == message).map(|kind| &kind.kind);
     // A kind's config may settle what the protos leave open, and `generate` is the judge of that.
-    let problem = resource.check().err().filter(|_| kind.is_none());
+    let problem = resource.check(&protos.comments).err().filter(|_| kind.is_none());
     let id = match resource.id_source(&protos.comments) {
         IdSource::Client => "client",
         IdSource::Server => "server",
@@ -71,6 +71,7 @@ fn describe(resource: &Resource, protos: &Protos, config: &Config) -> Value {
         "kind": kind,
         "manageable": problem.is_none(),
         "reason": problem.map(|problem| problem.to_string()),
+        "openQuestion": problem.is_some_and(|problem| problem.question().is_some()),
         "patterns": resource.patterns,
         "methods": resource.methods().map(|(verb, _)| verb).collect::<Vec<_>>(),
         "longRunning": resource.is_long_running(),
@@ -83,6 +84,7 @@ fn table(resources: &[Value]) -> String {
     let row = |resource: &Value| {
         let methods: Vec<_> = resource["methods"].as_array().into_iter().flatten().map(text).collect();
         let managed = match &resource["reason"] {
+            Value::String(reason) if resource["openQuestion"] == true => format!("once you answer: {reason}"),
             Value::String(reason) => format!("no: {reason}"),
             _ if resource["longRunning"] == true => "yes, long-running".to_owned(),
             _ => "yes".to_owned(),
