@@ -36,8 +36,9 @@ pub fn set_alike(message: &mut DynamicMessage, path: &str, value: &Value) {
         Kind::Message(entry) if field.is_map() => entry.map_entry_value_field().kind(),
         kind => kind,
     };
+    let has_type = |value: &Value| value.as_message().map(DynamicMessage::descriptor).as_ref() == kind.as_message();
     let mut value = value.clone();
-    for element in elements(&mut value).into_iter().filter(|element| !element.is_valid(&kind)) {
+    for element in elements(&mut value).into_iter().filter(|element| !has_type(element)) {
         let inner = |from: &DynamicMessage| from.get_field_by_name("value").map(std::borrow::Cow::into_owned);
         let Kind::Message(wanted) = &kind else {
             *element = element.as_message().and_then(inner).unwrap_or(element.clone());

@@ -76,7 +76,11 @@ impl Cloud {
         if let Some(labels) = &request.handler.kind.definition.labels {
             fields::set(&mut content, &labels.field, None);
         }
-        let content = fields::json(&content).to_string();
+        let mut content = fields::json(&content).to_string();
+        // Such names hold no service, so those of two kinds could be the same.
+        if request.handler.kind.definition.identity.name_is_a_title {
+            content += &request.handler.kind.definition.message;
+        }
         let collection = request.name.as_str().strip_suffix(ANY).unwrap_or_default().to_owned();
         let kind = &request.handler.kind;
         let mut ids = kind.definition.identity.fields.iter().filter(|(_, input)| **input == Input::Id);

@@ -89,7 +89,7 @@ pub struct FieldConfig {
     /// Proto JSON to send when the spec leaves it out and the message around it is new. Strings may hold `{name}`,
     /// `{parent}`, `{id}`, `{container}`, `{containerKind}` and the variables of the name.
     pub create_default: Option<Value>,
-    /// Proto fields beside it that are left to the service while the spec sets this one.
+    /// Proto fields beside it that are left to the service while the spec sets this one. Removing an `unreadable` field clears them.
     pub excludes: Vec<String>,
     /// For a string: whether the service makes it more exact, as `2.1` becomes `2.1.35`.
     pub alias: bool,

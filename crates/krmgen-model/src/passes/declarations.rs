@@ -12,7 +12,13 @@ pub fn declare_fields(draft: &mut Draft<'_>, _: &Targets) {
     let message = draft.kind.message.clone();
     let behaviors = &draft.behaviors;
     let mut paths: Vec<_> = message.fields().map(|field| field.name().to_owned()).collect();
-    let configured = behaviors.fields.0.keys().chain(behaviors.status.0.keys()).chain(&draft.reserved);
+    let configured = behaviors
+        .fields
+        .0
+        .keys()
+        .chain(behaviors.status.0.keys())
+        .chain(&draft.reserved)
+        .chain(behaviors.implied.keys());
     let mut nested: Vec<_> = configured.filter(|path| path.contains('.')).cloned().collect();
     nested.sort();
     nested.dedup();

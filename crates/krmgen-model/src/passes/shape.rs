@@ -109,7 +109,14 @@ pub fn require_what_list_needs(draft: &mut Draft<'_>, _: &Targets) {
     let definition = &draft.kind.definition;
     let (Some(list), Some(method)) = (&definition.methods.list, &draft.resource.list) else { return };
     let is_required = |name: &str| {
-        method.input().get_field_by_name(name).is_some_and(|it| annotations::has_behavior(&it, Behavior::Required))
+        // Under the plain convention it is the folder or the account, without which nothing can be listed.
+        let is_scope = draft.resource.plain.is_some()
+            && list.request.values().filter(|it| matches!(it, Input::Field(_))).count() == 1;
+        is_scope
+            || method
+                .input()
+                .get_field_by_name(name)
+                .is_some_and(|it| annotations::has_behavior(&it, Behavior::Required))
     };
     for (name, input) in &list.request {
         let (Input::Field(path), IdSource::Server, true) = (input, definition.identity.id, is_required(name)) else {

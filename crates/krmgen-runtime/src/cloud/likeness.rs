@@ -8,7 +8,6 @@ use crate::message::element_kind;
 pub fn convert(value: &Value, field: &FieldDescriptor) -> Option<Value> {
     let kind = element_kind(field);
     match value {
-        _ if value.is_valid_for_field(field) => Some(value.clone()),
         Value::List(items) => items.iter().map(|item| element(item, &kind)).collect::<Option<_>>().map(Value::List),
         Value::Map(entries) => {
             let entry = |(key, value): (&_, &Value)| Some((Clone::clone(key), element(value, &kind)?));
@@ -20,7 +19,7 @@ pub fn convert(value: &Value, field: &FieldDescriptor) -> Option<Value> {
 
 fn element(value: &Value, kind: &Kind) -> Option<Value> {
     match (value, kind) {
-        _ if value.is_valid(kind) => Some(value.clone()),
+        (Value::Message(from), Kind::Message(wanted)) if from.descriptor() == *wanted => Some(value.clone()),
         (Value::Message(wrapper), _) if is_wrapper(&wrapper.descriptor()) => {
             Some(wrapper.get_field_by_number(1)?.into_owned()).filter(|bare| bare.is_valid(kind))
         }
@@ -39,7 +38,7 @@ fn element(value: &Value, kind: &Kind) -> Option<Value> {
             wrapper.try_set_field_by_number(1, bare.clone()).ok()?;
             Some(Value::Message(wrapper))
         }
-        _ => None,
+        _ => Some(value.clone()).filter(|value| value.is_valid(kind)),
     }
 }
 

@@ -299,6 +299,12 @@ impl<'a> Comparison<'a> {
         let mut body = self.actual.clone();
         for removed in self.differences.iter().filter(|difference| difference.cause == Cause::Removed) {
             message::clear(&mut body, &removed.field);
+            // What an unreadable field excludes is the service's rendering of it, which would keep it in force.
+            let rendered = self.root.at(&removed.field).filter(|it| it.rules.unreadable && !it.rules.sent_only_on_edit);
+            let holder = removed.field.rsplit_once('.').map_or("", |(holder, _)| holder);
+            for path in rendered.iter().flat_map(|place| &place.rules.excludes) {
+                message::clear(&mut body, &message::join(holder, path));
+            }
         }
         for (field, want) in self.wants {
             // A method with no mask takes the whole resource, so it needs the unreadable fields that did not change.
