@@ -151,6 +151,9 @@ impl HealthRules {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Endpoint {
+    /// The folder of `services/` that flags name it by. None for an API that has no kinds in the project.
+    #[serde(skip_serializing_if = "is_default")]
+    pub service: Option<String>,
     /// `host` or `host:port`. Without one, the manager needs `--endpoint`.
     #[serde(skip_serializing_if = "is_default")]
     pub host: Option<String>,

@@ -31,6 +31,7 @@ pub fn find_endpoint(draft: &mut Draft<'_>, _: &Targets) {
         check_variables(draft, template);
     }
     draft.kind.definition.endpoint = Endpoint {
+        service: Some(draft.config.service.clone()),
         host,
         regional,
         regional_except: service.regional_endpoint_except,
