@@ -21,6 +21,8 @@ pub enum Error {
     Token { path: PathBuf, cause: io::Error },
     #[error("cannot serve TLS with {}: {cause}; give a PEM certificate chain and its PEM key", path.display())]
     Tls { path: PathBuf, cause: String },
+    #[error("cannot check clients with {}: {cause}; give the PEM certificates of their authorities", path.display())]
+    ClientCa { path: PathBuf, cause: String },
     #[error("the descriptors of {kind} lack {symbol}; run `krmgen generate`")]
     Descriptors { kind: String, symbol: String },
     #[error(transparent)]

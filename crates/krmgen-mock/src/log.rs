@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use krmgen_definition::Transport;
 use krmgen_kind::call::Code;
+use rustls::pki_types::CertificateDer;
 use serde::Serialize;
 use tokio::sync::watch;
 
@@ -42,6 +43,12 @@ pub struct Call {
     /// The `authorization` header. Like the fields below, it stays out of the log file.
     #[serde(skip)]
     pub authorization: Option<String>,
+    /// All its headers.
+    #[serde(skip)]
+    pub headers: http::HeaderMap,
+    /// The certificate that the client presented, in DER.
+    #[serde(skip)]
+    pub client_certificate: Option<Vec<u8>>,
     /// The `user-agent` header.
     #[serde(skip)]
     pub user_agent: Option<String>,
@@ -81,6 +88,8 @@ impl Call {
             routing: header("x-goog-request-params"),
             quota_project: header("x-goog-user-project"),
             authorization: header("authorization"),
+            headers: headers.clone(),
+            client_certificate: head.extensions.get::<CertificateDer<'static>>().map(|der| der.to_vec()),
             user_agent: header("user-agent"),
             if_match: header("if-match"),
             timeout: header("grpc-timeout"),

@@ -34,7 +34,7 @@ pub struct Mock {
 impl Mock {
     /// Serves `apis` on the current Tokio runtime.
     pub async fn start(apis: Vec<Api>, options: Options) -> Result<Self, Error> {
-        let tls = options.tls.as_ref().map(server::acceptor).transpose()?;
+        let tls = options.tls.as_ref().map(|tls| tls.acceptor(options.client_ca.as_deref())).transpose()?;
         let scheme = if tls.is_some() { "https" } else { "http" };
         let cannot_listen = |cause| Error::Listen { address: options.listen, cause };
         let listener = TcpListener::bind(options.listen).await.map_err(cannot_listen)?;

@@ -14,6 +14,10 @@ pub struct Options {
     pub tls: Option<Tls>,
     /// A file that holds the bearer token of every call. It is read for each, so it can be rotated.
     pub require_token: Option<PathBuf>,
+    /// Headers that every call must have, each with the file that holds its value. Those are read for each call too.
+    pub require_headers: Vec<(String, PathBuf)>,
+    /// With `tls`: the PEM authorities, one of which must have signed each client's certificate.
+    pub client_ca: Option<PathBuf>,
     pub faults: Faults,
     pub switches: Switches,
 }
@@ -25,6 +29,8 @@ impl Default for Options {
             call_log: None,
             tls: None,
             require_token: None,
+            require_headers: Vec::new(),
+            client_ca: None,
             faults: Faults::default(),
             switches: Switches::default(),
         }
@@ -70,11 +76,21 @@ pub struct MockArgs {
     /// The PEM key of --tls-cert
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
+    /// Refuse clients without a certificate from one of the PEM authorities in this file
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_client_ca: Option<PathBuf>,
+    /// Refuse calls whose header NAME is not what this file holds, which is read for each call
+    #[arg(long, value_name = "NAME=@FILE", value_parser = header_file)]
+    require_header: Vec<(String, PathBuf)>,
     /// Refuse calls without the bearer token in this file, which is read for each call
     #[arg(long, value_name = "FILE")]
     require_token: Option<PathBuf>,
     #[command(flatten)]
     switches: Switches,
+}
+
+fn header_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once("=@").map(|(name, file)| (name.to_owned(), file.into())).ok_or("expected NAME=@FILE")
 }
 
 impl TryFrom<MockArgs> for Options {
@@ -87,6 +103,8 @@ impl TryFrom<MockArgs> for Options {
             call_log: args.call_log,
             tls: args.tls_cert.zip(args.tls_key).map(|(cert, key)| Tls { cert, key }),
             require_token: args.require_token,
+            require_headers: args.require_header,
+            client_ca: args.tls_client_ca,
             faults: args.faults.map(|path| Faults::read(&path)).transpose()?.unwrap_or_default(),
             switches: args.switches,
         })

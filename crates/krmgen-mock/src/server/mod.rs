@@ -3,9 +3,9 @@
 mod codec;
 mod reflection;
 mod service;
+mod tls;
 
 use std::convert::Infallible;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,9 +16,7 @@ use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
 use krmgen_definition::Transport;
 use prost_reflect::DynamicMessage;
-use rustls::ServerConfig;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::pki_types::CertificateDer;
 pub use service::Service;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
@@ -29,20 +27,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use crate::request::Sent;
-use crate::{Call, Error, Tls, rest};
-
-pub fn acceptor(tls: &Tls) -> Result<TlsAcceptor, Error> {
-    let unusable = |path: &Path, cause: String| Error::Tls { path: path.to_owned(), cause };
-    let chain = CertificateDer::pem_file_iter(&tls.cert).and_then(Iterator::collect);
-    let chain = chain.map_err(|error| unusable(&tls.cert, error.to_string()))?;
-    let key = PrivateKeyDer::from_pem_file(&tls.key).map_err(|error| unusable(&tls.key, error.to_string()))?;
-    let mut config = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-        .with_safe_default_protocol_versions()
-        .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
-        .map_err(|error| unusable(&tls.cert, error.to_string()))?;
-    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-    Ok(Arc::new(config).into())
-}
+use crate::{Call, rest};
 
 /// Runs until it is dropped, which ends every connection.
 pub async fn serve(listener: TcpListener, tls: Option<TlsAcceptor>, service: Arc<Service>) {
@@ -60,17 +45,30 @@ pub async fn serve(listener: TcpListener, tls: Option<TlsAcceptor>, service: Arc
 async fn connect(stream: TcpStream, tls: Option<TlsAcceptor>, service: Arc<Service>) -> std::io::Result<()> {
     stream.set_nodelay(true)?;
     match tls {
-        Some(tls) => converse(tls.accept(stream).await?, service).await,
-        None => converse(stream, service).await,
+        Some(tls) => {
+            let stream = tls.accept(stream).await?;
+            let client = stream.get_ref().1.peer_certificates().and_then(<[_]>::first).cloned();
+            converse(stream, client, service).await;
+        }
+        None => converse(stream, None, service).await,
     }
     Ok(())
 }
 
-async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, service: Arc<Service>) {
+async fn converse(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    client: Option<CertificateDer<'static>>,
+    service: Arc<Service>,
+) {
     let hang_up = Arc::new(Notify::new());
     let handler = service_fn({
         let hang_up = hang_up.clone();
-        move |request| route(request, service.clone(), hang_up.clone())
+        move |mut request: http::Request<Incoming>| {
+            if let Some(client) = &client {
+                request.extensions_mut().insert(client.clone());
+            }
+            route(request, service.clone(), hang_up.clone())
+        }
     });
     let mut builder = auto::Builder::new(TokioExecutor::new());
     // Calls that hang must not starve the others.

@@ -1,6 +1,6 @@
 //! The course of one call: admit it, draw its faults, carry it out, record it, answer.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -31,6 +31,7 @@ pub struct Service {
     schedule: Mutex<Schedule>,
     gate: Mutex<Option<Arc<dyn Gate>>>,
     token_file: Option<PathBuf>,
+    header_files: Vec<(String, PathBuf)>,
 }
 
 enum Work {
@@ -48,8 +49,8 @@ pub struct Answer {
 
 impl Service {
     pub fn new(apis: Vec<Api>, options: Options) -> Result<Self, Error> {
-        if let Some(path) = &options.require_token {
-            std::fs::read_to_string(path).map_err(|cause| Error::Token { path: path.clone(), cause })?;
+        for path in options.require_token.iter().chain(options.require_headers.iter().map(|(_, path)| path)) {
+            read_secret(path)?;
         }
         let catalog = Catalog::new(apis)?;
         Ok(Self {
@@ -62,6 +63,7 @@ impl Service {
             policies: Mutex::default(),
             gate: Mutex::default(),
             token_file: options.require_token,
+            header_files: options.require_headers,
         })
     }
 
@@ -187,10 +189,15 @@ impl Service {
     }
 
     fn authenticate(&self, call: &Call) -> Result<(), Status> {
+        let read = |path| read_secret(path).map_err(|error| Status::internal(error.to_string()));
+        for (name, path) in &self.header_files {
+            let wanted = read(path)?;
+            if call.headers.get(name).is_none_or(|sent| *sent != wanted) {
+                return Err(Status::unauthenticated(format!("the header {name} is missing or wrong")));
+            }
+        }
         let Some(path) = &self.token_file else { return Ok(()) };
-        let token = std::fs::read_to_string(path)
-            .map_err(|cause| Status::internal(Error::Token { path: path.clone(), cause }.to_string()))?;
-        let token = token.trim_start_matches('\u{feff}').trim();
+        let token = read(path)?;
         match call.authorization.as_deref().and_then(|header| header.split_once(' ')) {
             Some((scheme, sent)) if scheme.eq_ignore_ascii_case("bearer") && sent == token => Ok(()),
             Some(_) => Err(Status::unauthenticated("the bearer token is wrong")),
@@ -241,6 +248,11 @@ impl Service {
         self.log.record(call).map_err(|error| Status::internal(format!("cannot write the call log: {error}")))?;
         outcome
     }
+}
+
+fn read_secret(path: &Path) -> Result<String, Error> {
+    let text = std::fs::read_to_string(path).map_err(|cause| Error::Token { path: path.to_owned(), cause })?;
+    Ok(text.trim_start_matches('\u{feff}').trim().to_owned())
 }
 
 /// For a call that gets no answer, this is only what the log says.
