@@ -20,11 +20,44 @@ pub struct Call {
     pub method: String,
     /// The encoded request message.
     pub request: Vec<u8>,
+    /// What a hook has added to the runtime's own headers.
+    pub headers: Vec<Header>,
+}
+
+/// An HTTP header, or an entry of gRPC metadata. It has no `Debug`, since its value may be a secret.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Header {
+    pub name: String,
+    pub value: String,
+    /// Whether it is a credential.
+    pub is_secret: bool,
 }
 
 impl Call {
     pub fn new(method: &str, request: &impl Message) -> Self {
-        Self { method: method.to_owned(), request: request.encode_to_vec() }
+        Self::encoded(method, request.encode_to_vec())
+    }
+
+    /// The same, for a request that is encoded already.
+    pub fn encoded(method: &str, request: Vec<u8>) -> Self {
+        Self { method: method.to_owned(), request, headers: Vec::new() }
+    }
+
+    /// Sets a header of this call. If the name or the value cannot be sent, the call fails.
+    pub fn header(self, name: &str, value: impl Into<String>) -> Self {
+        let is_secret = name.eq_ignore_ascii_case("authorization");
+        self.with(Header { name: name.to_owned(), value: value.into(), is_secret })
+    }
+
+    /// Sets a header that is a credential: it is taken out of errors, and left out of a call in plain text.
+    pub fn secret_header(self, name: &str, value: impl Into<String>) -> Self {
+        self.with(Header { name: name.to_owned(), value: value.into(), is_secret: true })
+    }
+
+    fn with(mut self, header: Header) -> Self {
+        self.headers.retain(|other| !other.name.eq_ignore_ascii_case(&header.name));
+        self.headers.push(header);
+        self
     }
 
     pub fn decode<Request: Message + Default>(&self) -> Result<Request, CallError> {
@@ -35,7 +68,7 @@ impl Call {
     pub fn edit<Request: Message + Default>(self, change: impl FnOnce(&mut Request)) -> Result<Self, CallError> {
         let mut request = self.decode()?;
         change(&mut request);
-        Ok(Self::new(&self.method, &request))
+        Ok(Self { request: request.encode_to_vec(), ..self })
     }
 }
 

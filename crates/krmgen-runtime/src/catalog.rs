@@ -57,6 +57,13 @@ fn service_of<'a>(endpoint: &'a Endpoint, group: &'a str) -> &'a str {
     endpoint.host.as_deref().unwrap_or(group)
 }
 
+/// As much of a definition as says where the kind belongs.
+#[derive(serde::Deserialize)]
+struct Place {
+    group: String,
+    endpoint: Endpoint,
+}
+
 struct Entry {
     names: Names,
     code: &'static dyn Kind,
@@ -87,14 +94,15 @@ impl Catalog {
 
     /// The kinds of these services, none of which is loaded for it.
     pub fn names_in(&self, services: &HashSet<String>) -> impl Iterator<Item = Names> {
-        #[derive(serde::Deserialize)]
-        struct Place {
-            group: String,
-            endpoint: Endpoint,
-        }
         let is_wanted = |place: Place| services.contains(service_of(&place.endpoint, &place.group));
         let codes = self.entries.iter().map(|entry| entry.code);
         codes.filter(move |code| serde_json::from_str(code.definition()).is_ok_and(is_wanted)).map(Kind::names)
+    }
+
+    /// Where each kind is served. None is loaded for it.
+    pub fn endpoints(&self) -> Vec<Endpoint> {
+        let places = self.entries.iter().filter_map(|entry| serde_json::from_str(entry.code.definition()).ok());
+        places.map(|place: Place| place.endpoint).collect()
     }
 
     /// None if the kind is not built in.

@@ -8,6 +8,7 @@ pub mod dev;
 mod error;
 pub mod fuzz;
 mod manager;
+mod oauth2_stub;
 mod process;
 pub mod suite;
 pub mod tls;

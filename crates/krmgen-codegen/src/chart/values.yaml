@@ -31,7 +31,7 @@ manager:
   namespace: ""
   resync: ""
   endpoint: ""
-  # google, token-file:PATH or none
+  # google, token-file:PATH, oauth2 or none. The flags for headers, client certificates and OAuth2 go in extraArgs.
   credentials: ""
   caFile: ""
   quotaProject: ""

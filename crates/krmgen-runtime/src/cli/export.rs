@@ -64,7 +64,8 @@ struct Exporter<'a> {
 
 impl Args {
     pub async fn run(self, catalog: &Catalog) -> Result<ExitCode, Error> {
-        let mut exporter = Exporter { args: &self, clients: Clients::new(&self.connection)?, printed: 0, exit_code: 0 };
+        let clients = Clients::new(&self.connection, || catalog.endpoints())?;
+        let mut exporter = Exporter { args: &self, clients, printed: 0, exit_code: 0 };
         match &self.kind {
             Some(word) => exporter.one_kind(&*find_kind(catalog, word)?).await?,
             None => exporter.all_kinds(catalog).await?,

@@ -81,7 +81,9 @@ impl Args {
         let tenants = self.policy.tenants()?;
         let actual = match &self.observed {
             Some(path) => Actual::File(ObservedFile::read(path)?),
-            None => Actual::Service(confine(&Clients::new(&self.connection)?, &self.connection, &tenants)?.into()),
+            None => {
+                Actual::Service(confine(&Clients::new(&self.connection, || catalog.endpoints())?, &tenants)?.into())
+            }
         };
         let cluster = if self.live { Some(Cluster::connect(&self.cluster, name).await?) } else { None };
         let namespace = self.namespace.as_deref().or(cluster.as_ref().map(Cluster::default_namespace));

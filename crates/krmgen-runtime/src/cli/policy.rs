@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::error::Error;
 use super::manifest::read_documents;
 use crate::catalog::Catalog;
-use crate::cloud::transport::{Clients, ConnectionArgs};
+use crate::cloud::transport::Clients;
 use crate::policy::{Defaults, PerNamespace, Routing, Tenants};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub fn check_kinds<'a>(catalog: &Catalog, mut kinds: impl Iterator<Item = &'a St
 }
 
 /// `clients` as each namespace is to use them.
-pub fn confine(clients: &Clients, args: &ConnectionArgs, tenants: &Tenants) -> Result<PerNamespace<Clients>, Error> {
-    let confined = tenants.try_map(|tenant| clients.for_tenant(args, tenant));
+pub fn confine(clients: &Clients, tenants: &Tenants) -> Result<PerNamespace<Clients>, Error> {
+    let confined = tenants.try_map(|tenant| clients.for_tenant(tenant));
     confined.map_err(|(namespace, cause)| Error::Tenant { namespace, cause })
 }

@@ -132,6 +132,8 @@ impl Args {
     pub async fn run(self, name: &'static str, mut catalog: Catalog) -> Result<ExitCode, Error> {
         self.log_format.start_logging();
         check_kinds(&catalog, self.kinds.iter().chain(self.policy.routing.kinds()))?;
+        // A flag may name a service that --kinds leaves out.
+        let clients = Clients::new(&self.connection, || catalog.endpoints())?;
         if !self.kinds.is_empty() {
             catalog.retain(&self.kinds);
         }
@@ -145,8 +147,7 @@ impl Args {
             }
         });
         let (tenants, fence) = (self.policy.tenants()?, LeaderFence::default());
-        let clients = Clients::new(&self.connection)?.limited(self.calls_per_second, fence.clone());
-        let clients = confine(&clients, &self.connection, &tenants)?;
+        let clients = confine(&clients.limited(self.calls_per_second, fence.clone()), &tenants)?;
         let cluster = Cluster::connect(&self.cluster, name).await?;
         let settings = Settings {
             namespace: self.namespace,

@@ -94,7 +94,7 @@ impl<'a> RequestBuilder<'a> {
             };
             self.fill(method, &mut request, field, input, inputs).ok_or_else(misfit)?;
         }
-        Ok(Call { method: method.name.clone(), request: request.encode_to_vec() })
+        Ok(Call::encoded(&method.name, request.encode_to_vec()))
     }
 
     /// An input with no value leaves its field unset. None if the value does not fit.

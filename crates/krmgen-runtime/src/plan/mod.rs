@@ -69,6 +69,7 @@ pub use place::Place;
 pub use planner::{is_tombstone, plan, same_unique_key};
 pub use position::object_name;
 pub use reason::{ADOPTED_CONDITION, APPLIED_CONDITION, CREATED_CONDITION, MANAGED_CONDITION, Reason};
+pub use redaction::redact;
 pub use referent_name::Unnamed;
 pub use secret::{Secrets, secret_bytes, without_secrets};
 pub use spec_path::spec_path;

@@ -1,6 +1,6 @@
 //! What each namespace is confined to, from a file that only the manager's operator can edit.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -25,6 +25,11 @@ pub struct Tenant {
     may_reference: Option<Vec<String>>,
     pub service_account: Option<String>,
     pub token_file: Option<PathBuf>,
+    /// Headers, each with the file that holds its value.
+    #[serde(default)]
+    pub header_files: BTreeMap<String, PathBuf>,
+    pub client_cert: Option<PathBuf>,
+    pub client_key: Option<PathBuf>,
 }
 
 /// The first collection and id of a name.
@@ -33,6 +38,14 @@ fn root(name: &str) -> &str {
 }
 
 impl Tenant {
+    /// If so, its calls carry none of the manager's credentials.
+    pub fn has_identity(&self) -> bool {
+        self.service_account.is_some()
+            || self.token_file.is_some()
+            || !self.header_files.is_empty()
+            || self.client_cert.is_some()
+    }
+
     /// Fails unless calls may be made about this resource or parent. None is the top of the service.
     pub fn admit(&self, scope: Option<&ResourceName>) -> Result<(), Blocked> {
         self.admit_name(scope.map_or("a resource with no parent", ResourceName::as_str))
@@ -93,6 +106,9 @@ impl Tenant {
         let is_root = |text: &str| pattern.parse(text).is_ok_and(|name| name.as_str() == text);
         if let Some(bad) = tenant.within.iter().flatten().find(|text| !is_root(text)) {
             return Err(format!("{bad:?} in `within` must be a collection and an id, such as projects/acme"));
+        }
+        if tenant.client_cert.is_some() != tenant.client_key.is_some() {
+            return Err("give both `clientCert` and `clientKey`, or neither".into());
         }
         let is_email =
             |text: &str| text.contains('@') && text.chars().all(|c| c.is_ascii_alphanumeric() || "@.-_".contains(c));

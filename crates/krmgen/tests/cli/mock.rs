@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use krmgen_definition::Definition;
 use krmgen_kind::call::{Call, CallError, Code, Service};
-use krmgen_runtime::cloud::transport::{Clients, ConnectionArgs, CredentialSource};
+use krmgen_runtime::cloud::transport::{Clients, ConnectionArgs};
 use prost_reflect::{DescriptorPool, DynamicMessage};
 use serde_json::{Value, json};
 
@@ -40,8 +40,9 @@ impl Served {
         let (service, name) = method.rsplit_once('.').unwrap();
         let service = self.pool.get_service_by_name(service).unwrap();
         let descriptor = service.methods().find(|known| known.name() == name).unwrap();
-        let (endpoint, credentials) = (Some(self.url.clone()), Some(CredentialSource::None));
-        let clients = Clients::new(&ConnectionArgs { endpoint, credentials, ..ConnectionArgs::default() }).unwrap();
+        let (endpoint, credentials) = (vec![self.url.clone()], vec!["none".to_owned()]);
+        let clients =
+            Clients::new(&ConnectionArgs { endpoint, credentials, ..ConnectionArgs::default() }, Vec::new).unwrap();
         let call = Call::new(method, &DynamicMessage::deserialize(descriptor.input(), request).unwrap());
         let reply = clients.service(&Definition::default(), &self.pool, None).unwrap().send(call).await?;
         Ok(json!(DynamicMessage::decode(descriptor.output(), reply.response.as_slice()).unwrap()))

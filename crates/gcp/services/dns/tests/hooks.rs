@@ -82,7 +82,7 @@ fn delete(
     reason: &'static str,
     force: bool,
 ) -> (Result<(), CallError>, Vec<String>) {
-    let (dns, call) = (Dns { reason, calls: Mutex::default() }, Call { method: "Delete".into(), request });
+    let (dns, call) = (Dns { reason, calls: Mutex::default() }, Call::encoded("Delete", request));
     let (hooks, context) = (kind.hooks().unwrap(), Context::new(None, &Value::Null).forced(force));
     let polled =
         hooks.send(context, Verb::Delete, call, &dns).as_mut().poll(&mut task::Context::from_waker(Waker::noop()));

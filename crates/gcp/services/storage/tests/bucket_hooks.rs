@@ -67,7 +67,7 @@ fn send(bucket: Bucket, verb: Verb, spec: &str, force_destroy: bool) -> (Result<
     let pattern: NamePattern = "projects/{project}/buckets/{bucket}".parse().unwrap();
     let (name, spec) = (pattern.parse("projects/p/buckets/books").unwrap(), spec.parse().unwrap());
     let context = Context::new(Some(&name), &spec).forced(force_destroy);
-    let call = Call { method: format!("{verb:?}Bucket"), request: Vec::new() };
+    let call = Call::encoded(&format!("{verb:?}Bucket"), Vec::new());
     let hooks = bucket::KIND.hooks().unwrap();
     let polled = hooks.send(context, verb, call, &bucket).as_mut().poll(&mut task::Context::from_waker(Waker::noop()));
     let Poll::Ready(outcome) = polled else { panic!("nothing here waits") };

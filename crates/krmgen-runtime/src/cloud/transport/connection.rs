@@ -11,9 +11,17 @@ pub const MAX_REPLY_BYTES: usize = 64 << 20;
 /// An error travels in headers, and one over the limit would cut the connection that all calls share.
 pub const MAX_HEADER_BYTES: u32 = 16 << 20;
 
-/// Whose certificates are accepted.
-pub enum Trust {
-    System,
-    /// Those signed by the authorities in this PEM text.
-    Only(Vec<u8>),
+/// What a connection is secured with, as PEM texts. It has no `Debug`, since it may hold a key.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Tls {
+    /// Whose certificates are accepted. None for the system's authorities.
+    pub authorities: Option<Vec<u8>>,
+    pub client: Option<ClientCertificate>,
+}
+
+/// What is presented in mutual TLS.
+#[derive(Clone, PartialEq, Eq)]
+pub struct ClientCertificate {
+    pub chain: Vec<u8>,
+    pub key: Vec<u8>,
 }

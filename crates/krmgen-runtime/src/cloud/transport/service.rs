@@ -1,10 +1,11 @@
 //! What every call gets, whatever carries it: credentials, the budget, a deadline, metrics and the leader's fence.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use http::header::IF_MATCH;
-use http::{HeaderMap, HeaderValue, Uri};
+use http::{HeaderMap, HeaderValue};
 use krmgen_definition::{Definition, HttpRule, Input, RoutingParameter, Rpc, Transport};
 use krmgen_kind::IdForm;
 use krmgen_kind::call::{Call, CallError, Code, Reply, Service};
@@ -14,8 +15,10 @@ use tokio::time::Instant;
 use super::budget::Account;
 use super::credentials::QUOTA_PROJECT_HEADER;
 use super::grpc::routing;
+use super::places::Place;
+use super::pool::Connections;
 use super::status::unsent;
-use super::{Clients, host, rest};
+use super::{Clients, headers, rest};
 use crate::hooks::find_method;
 use crate::message;
 use crate::telemetry::metrics;
@@ -25,9 +28,7 @@ pub struct Caller<'a> {
     pub(super) clients: &'a Clients,
     pub(super) definition: &'a Definition,
     pub(super) pool: &'a DescriptorPool,
-    pub(super) url: Uri,
-    /// The service's own host, where `url` has taken its place.
-    pub(super) own_host: Option<HeaderValue>,
+    pub(super) place: Place<'a>,
     pub(super) quota_project: Option<HeaderValue>,
     pub(super) account: Account,
 }
@@ -39,8 +40,10 @@ impl Service for Caller<'_> {
         if self.definition.only_reads(&call.method) {
             for retries in 0.. {
                 let outcome = self.send_once(call.clone()).await;
-                match outcome.as_ref().err().and_then(|error| self.clients.pause_after(error, retries)) {
+                let error = outcome.as_ref().err();
+                match error.and_then(|error| self.clients.pause_after(error, retries)) {
                     Some(pause) => tokio::time::sleep(pause).await,
+                    None if retries == 0 && error.is_some_and(|error| self.gets_new_token_after(error)) => {}
                     None => return outcome,
                 }
             }
@@ -50,58 +53,87 @@ impl Service for Caller<'_> {
 }
 
 impl Caller<'_> {
-    async fn send_once(&self, Call { method, request }: Call) -> Result<Reply, CallError> {
+    fn gets_new_token_after(&self, error: &CallError) -> bool {
+        is_rejection(error) && self.clients.identity.uses_oauth2(self.place.audience)
+    }
+
+    async fn send_once(&self, call: Call) -> Result<Reply, CallError> {
+        let method = call.method.clone();
         let timeout = self.clients.shared.timeout;
         let started = Instant::now();
-        let outcome = match tokio::time::timeout(timeout, self.exchange(&method, request)).await {
+        let outcome = match tokio::time::timeout(timeout, self.exchange(call)).await {
             Ok(Ok(response)) => Ok(response),
             // tonic enforces the deadline too, and calls that a cancellation.
             Ok(Err(error)) if error.code != Code::Cancelled || started.elapsed() < timeout => Err(error),
             _ => Err(CallError::new(
                 Code::DeadlineExceeded,
-                format!("{} did not answer {method} within {timeout:?} (--call-timeout)", self.url),
+                format!("{} did not answer {method} within {timeout:?} (--call-timeout)", self.place.url),
             )),
         };
         let code = outcome.as_ref().map_or_else(|error| error.code.as_str(), |_| "OK");
         metrics::call_took(&method, code, started.elapsed());
         if let Some(error) = outcome.as_ref().err().filter(|error| !error.unsent) {
-            if error.code == Code::Unauthenticated {
-                self.clients.credentials.rejected();
-            }
             self.clients.budget.iter().for_each(|budget| budget.failed(&self.account, error, Instant::now().into()));
         }
         outcome.map(|response| Reply { method, response })
     }
 
-    async fn exchange(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>, CallError> {
-        let unknown = || unsent(CallError::new(Code::Internal, format!("the kind's protos have no method {name}")));
-        let (shared, method) = (&self.clients.shared, find_method(self.pool, name));
-        let rpc = self.rpc(name, method.as_ref());
-        let (url, own_host) = self.place_of(&rpc).map_err(unsent)?;
-        let server = (&url, &shared.trust);
-        let mut headers: HeaderMap = self.clients.credentials.headers().await.map_err(unsent)?;
+    /// Sends the call with its credentials, and takes those out of what the service says of it.
+    async fn exchange(&self, call: Call) -> Result<Vec<u8>, CallError> {
+        let Clients { shared, identity, .. } = self.clients;
+        let method = find_method(self.pool, &call.method);
+        let rpc = self.rpc(&call.method, method.as_ref());
+        let place = match &rpc.host {
+            Some(host) => Cow::Owned(shared.places.of_method(&self.definition.endpoint, host).map_err(unsent)?),
+            None => Cow::Borrowed(&self.place),
+        };
+        let audience = place.audience;
+        let connections = if audience.is_plain_text { Arc::clone(&shared.plain_text) } else { identity.connections() };
+        let mut headers = identity.headers(audience, &connections).await.map_err(unsent)?;
         headers.extend(self.quota_project.clone().map(|project| (QUOTA_PROJECT_HEADER, project)));
-        let token = method.as_ref().and_then(|method| self.token(method, &rpc, &request));
+        let token = method.as_ref().and_then(|method| self.token(method, &rpc, &call.request));
         headers.extend(token.map(|token| (IF_MATCH, token)));
+        headers::add_from_hook(&mut headers, &call.headers, audience.is_plain_text).map_err(unsent)?;
+
+        match self.carry(call, (method, &rpc), (&place, &connections), headers.clone()).await {
+            Ok(response) => Ok(response),
+            Err(error) => {
+                if is_rejection(&error) {
+                    identity.rejected(audience, &headers).await;
+                }
+                Err(headers::redacted(error, &headers))
+            }
+        }
+    }
+
+    async fn carry(
+        &self,
+        Call { method: name, request, .. }: Call,
+        (method, rpc): (Option<MethodDescriptor>, &Rpc),
+        (place, connections): (&Place<'_>, &Connections),
+        mut headers: HeaderMap,
+    ) -> Result<Vec<u8>, CallError> {
+        let unknown = || unsent(CallError::new(Code::Internal, format!("the kind's protos have no method {name}")));
+        let server = (&place.url, &connections.tls);
         match self.clients.transport(self.definition) {
             Transport::Grpc => {
                 let routed = method.filter(|_| !rpc.routing.is_empty());
                 let decoded = routed.and_then(|method| DynamicMessage::decode(method.input(), &*request).ok());
                 if let Some(route) = decoded.and_then(|request| routing::header(&rpc.routing, &request)) {
-                    headers.insert(routing::HEADER, route);
+                    headers.entry(routing::HEADER).or_insert(route);
                 }
-                let call = shared.grpc.prepare(server, name, request).await.map_err(unsent)?;
+                let call = connections.grpc.prepare(server, &name, request).await.map_err(unsent)?;
                 self.admit()?;
-                call.send(headers, shared.timeout).await
+                call.send(headers, self.clients.shared.timeout).await
             }
             Transport::Rest => {
-                if let Some(host) = own_host {
-                    headers.insert(rest::HOST_HEADER, host);
+                if let Some(host) = &place.own_host {
+                    headers.insert(rest::HOST_HEADER, host.clone());
                 }
                 let method = method.ok_or_else(unknown)?;
                 let escapes =
                     self.definition.identity.forms.iter().any(|form| form.pattern.id_form() == IdForm::Escaped);
-                let call = shared.rest.prepare(server, (&method, &rpc.http), &request, escapes).map_err(unsent)?;
+                let call = connections.rest.prepare(server, (&method, &rpc.http), &request, escapes).map_err(unsent)?;
                 self.admit()?;
                 call.send(headers).await
             }
@@ -114,18 +146,6 @@ impl Caller<'_> {
         let laid_out = self.definition.methods.all().find(|known| known.name == method.full_name())?;
         let path = message::join(laid_out.field_for(&Input::Body)?, token);
         message::text(&DynamicMessage::decode(method.input(), request).ok()?, &path)?.parse().ok()
-    }
-
-    /// The URL for a method, and the host whose place that has taken. A method of another API has a host of its own.
-    fn place_of(&self, rpc: &Rpc) -> Result<(Uri, Option<HeaderValue>), CallError> {
-        match (&rpc.host, &self.clients.endpoint) {
-            (None, _) => Ok((self.url.clone(), self.own_host.clone())),
-            (Some(own), Some(url)) => Ok((url.clone(), own.parse().ok())),
-            (Some(own), None) => match host::parse_url(&format!("https://{own}")) {
-                Ok(url) => Ok((url, None)),
-                Err(_) => Err(CallError::new(Code::Internal, format!("`{own}` is not a host"))),
-            },
-        }
     }
 
     /// A hook may call a method of another kind, which the definition does not describe.
@@ -144,6 +164,10 @@ impl Caller<'_> {
         self.clients.budget.iter().for_each(|budget| budget.charge(&self.account, Instant::now().into()));
         Ok(())
     }
+}
+
+fn is_rejection(error: &CallError) -> bool {
+    error.code == Code::Unauthenticated && !error.unsent
 }
 
 #[cfg(test)]
@@ -196,7 +220,7 @@ mod tests {
 
     fn listen() -> (TcpIncoming, ConnectionArgs) {
         let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
-        let endpoint = Some(format!("http://{}", incoming.local_addr().unwrap()));
+        let endpoint = vec![format!("http://{}", incoming.local_addr().unwrap())];
         (incoming, ConnectionArgs { endpoint, ..ConnectionArgs::default() })
     }
 
@@ -207,9 +231,10 @@ mod tests {
     }
 
     async fn send(args: &ConnectionArgs, method: &str, request: &str) -> Result<String, CallError> {
-        let (clients, definition, pool) = (Clients::new(args).unwrap(), Definition::default(), DescriptorPool::new());
+        let (clients, definition, pool) =
+            (Clients::new(args, Vec::new).unwrap(), Definition::default(), DescriptorPool::new());
         let service = clients.service(&definition, &pool, None).unwrap();
-        let reply = service.send(Call { method: format!("test.Echo.{method}"), request: request.into() }).await?;
+        let reply = service.send(Call::encoded(&format!("test.Echo.{method}"), request.into())).await?;
         Ok(String::from_utf8(reply.response).unwrap())
     }
 
@@ -223,11 +248,25 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_hooks_headers_survive_an_edit_and_its_secrets_stay_off_plain_text() {
+        let (definition, pool) = (Definition::default(), DescriptorPool::new());
+        let clients = Clients::new(&echo(), Vec::new).unwrap();
+        let service = clients.service(&definition, &pool, None).unwrap();
+        let call = Call::new("test.Echo.Header", &()).header("X-Reason", "old").header("x-reason", "new");
+        let call = call.secret_header("x-key", "hush").header("Authorization", "hush").edit(|(): &mut ()| {}).unwrap();
+        let read = async |name: &str| service.send(Call { request: name.into(), ..call.clone() }).await;
+        assert_eq!(read("x-reason").await.unwrap().response, b"new");
+        for name in ["x-key", "authorization"] {
+            assert_eq!(read(name).await.err().unwrap().code, Code::NotFound);
+        }
+    }
+
+    #[tokio::test]
     async fn no_call_is_sent_once_the_fence_has_closed() {
         let (fence, definition, pool) = (LeaderFence::default(), Definition::default(), DescriptorPool::new());
-        let clients = Clients::new(&echo()).unwrap().limited(1, fence.clone());
+        let clients = Clients::new(&echo(), Vec::new).unwrap().limited(1, fence.clone());
         let service = clients.service(&definition, &pool, None).unwrap();
-        let call = Call { method: "test.Echo.Header".into(), request: "user-agent".into() };
+        let call = Call::encoded("test.Echo.Header", "user-agent".into());
         service.send(call.clone()).await.unwrap();
         fence.end_at(Instant::now().into_std());
         assert_eq!(service.send(call).await.err().unwrap().message, "this manager is no longer the leader");
@@ -246,6 +285,6 @@ mod tests {
         let error = send(&args, "Header", "").await.unwrap_err();
         assert_eq!(error.code, Code::Unavailable, "{error}");
         assert!(!error.unsent, "a connection that opened may have carried the call");
-        assert!(error.message.starts_with(&format!("the connection to {}", args.endpoint.unwrap())), "{error}");
+        assert!(error.message.starts_with(&format!("the connection to {}", args.endpoint[0])), "{error}");
     }
 }

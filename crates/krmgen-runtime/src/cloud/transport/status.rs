@@ -8,6 +8,13 @@ use krmgen_kind::call::{CallError, Code};
 
 use super::connection::MAX_REPLY_BYTES;
 
+const TLS_REMEDIES: [(&str, &str); 4] = [
+    ("UnknownIssuer", "; name its certificate authority with --ca-file"),
+    ("alert: CertificateRequired", "; it wants a client certificate: pass --client-cert and --client-key"),
+    ("alert: UnknownCA", "; it does not trust the issuer of --client-cert"),
+    ("alert: CertificateExpired", "; renew the certificate in --client-cert"),
+];
+
 /// Marks the error of a step that comes before the request is sent.
 pub(super) fn unsent(mut error: CallError) -> CallError {
     error.unsent = true;
@@ -16,7 +23,7 @@ pub(super) fn unsent(mut error: CallError) -> CallError {
 
 pub(super) fn unreachable(url: &Uri, error: &dyn Error) -> CallError {
     let causes = causes(error);
-    let remedy = if causes.contains("UnknownIssuer") { "; name its certificate authority with --ca-file" } else { "" };
+    let remedy = TLS_REMEDIES.iter().find(|(sign, _)| causes.contains(sign)).map_or("", |(_, remedy)| remedy);
     let causes = causes.trim_start_matches("transport error: ").trim_start_matches("error sending request: ");
     let mut error = CallError::new(Code::Unavailable, format!("the connection to {url} failed: {causes}{remedy}"));
     error.unanswered = true;

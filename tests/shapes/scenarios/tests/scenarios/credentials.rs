@@ -44,7 +44,7 @@ impl Secured {
 
     async fn with_key_file(&self, key: &Path) -> Scene {
         let env = vec![("GOOGLE_APPLICATION_CREDENTIALS", key.display().to_string())];
-        Setup { env, ..self.setup(&self.certificates) }.start().await
+        Setup { env, ..self.setup(&self.certificates) }.with_args(&["--credentials", "google"]).start().await
     }
 }
 

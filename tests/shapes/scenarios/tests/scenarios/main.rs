@@ -18,6 +18,7 @@ mod grants;
 mod health;
 mod holders;
 mod hooks;
+mod in_house;
 mod issued;
 mod labels;
 mod leaders;

@@ -17,11 +17,11 @@ use krmgen_kind::call::{CallError, Code};
 use prost::Message;
 use tonic::client::Grpc;
 use tonic::metadata::MetadataMap;
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic_types::pb;
 
 use self::codec::RawCodec;
-use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_HEADER_BYTES, MAX_REPLY_BYTES, Trust, USER_AGENT};
+use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_HEADER_BYTES, MAX_REPLY_BYTES, Tls, USER_AGENT};
 use super::details::call_error;
 use super::host;
 use super::status::{too_large, unreachable};
@@ -45,38 +45,40 @@ pub(super) struct GrpcCall<'a> {
 impl GrpcClient {
     pub(super) async fn prepare<'a>(
         &self,
-        (url, trust): (&'a Uri, &Trust),
+        (url, tls): (&'a Uri, &Tls),
         method: &str,
         request: Vec<u8>,
     ) -> Result<GrpcCall<'a>, CallError> {
         let path = method.rsplit_once('.').and_then(|(service, name)| format!("/{service}/{name}").parse().ok());
         let malformed = || CallError::new(Code::Internal, format!("{method:?} is not the full name of a method"));
-        let channel = self.channel(url, trust).map_err(|error| unreachable(url, &*error))?;
+        let channel = self.channel(url, tls).map_err(|error| unreachable(url, &*error))?;
         let mut client = Grpc::new(channel).max_decoding_message_size(MAX_REPLY_BYTES);
         client.ready().await.map_err(|error| unreachable(url, &error))?;
         Ok(GrpcCall { client, url, path: path.ok_or_else(malformed)?, request })
     }
 
-    fn channel(&self, url: &Uri, trust: &Trust) -> Result<Channel, Box<dyn Error>> {
+    fn channel(&self, url: &Uri, tls: &Tls) -> Result<Channel, Box<dyn Error>> {
         let mut channels = lock(&self.0);
         if let Some(channel) = channels.get(url) {
             return Ok(channel.clone());
         }
-        Ok(channels.entry(url.clone()).or_insert(open(url, trust)?).clone())
+        Ok(channels.entry(url.clone()).or_insert(open(url, tls)?).clone())
     }
 }
 
-fn open(url: &Uri, trust: &Trust) -> Result<Channel, Box<dyn Error>> {
+fn open(url: &Uri, tls: &Tls) -> Result<Channel, Box<dyn Error>> {
     let mut endpoint = Endpoint::from(url.clone())
         .user_agent(USER_AGENT)?
         .connect_timeout(CONNECT_TIMEOUT)
         .http2_max_header_list_size(MAX_HEADER_BYTES)
         .http2_keep_alive_interval(KEEP_ALIVE);
     if !host::is_plain_text(url) {
-        endpoint = endpoint.tls_config(match trust {
-            Trust::System => ClientTlsConfig::new().with_native_roots(),
-            Trust::Only(pem) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)),
-        })?;
+        let trusting = match &tls.authorities {
+            None => ClientTlsConfig::new().with_native_roots(),
+            Some(pem) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)),
+        };
+        let identity = tls.client.iter().map(|client| Identity::from_pem(&client.chain, &client.key));
+        endpoint = endpoint.tls_config(identity.fold(trusting, ClientTlsConfig::identity))?;
     }
     let Some(proxy) = Matcher::from_env().intercept(url) else { return Ok(endpoint.connect_lazy()) };
     if proxy.uri().scheme() != Some(&Scheme::HTTP) {

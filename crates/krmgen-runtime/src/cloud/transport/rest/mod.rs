@@ -13,14 +13,14 @@ use krmgen_definition::HttpRule;
 use krmgen_kind::call::{CallError, Code};
 use prost::Message;
 use prost_reflect::{DynamicMessage, MethodDescriptor};
-use reqwest::{Certificate, Client, Response, redirect, retry};
+use reqwest::{Certificate, Client, Identity, Response, redirect, retry};
 use serde_json::Value as Json;
 
 pub(super) use self::binding::encoded;
 use self::binding::{HttpRequest, bind};
 pub(crate) use self::error::{code_for, is_busy_reason};
 pub(crate) use self::merge_patch::with_removals;
-use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_REPLY_BYTES, Trust, USER_AGENT};
+use super::connection::{CONNECT_TIMEOUT, KEEP_ALIVE, MAX_REPLY_BYTES, Tls, USER_AGENT};
 use super::status::{causes, too_large, unreachable, unreadable, unsent};
 
 /// With `--endpoint`, names the host that the call would have gone to.
@@ -42,7 +42,7 @@ pub(super) struct RestCall<'a> {
 impl RestClient {
     pub(super) fn prepare<'a>(
         &self,
-        (url, trust): (&'a Uri, &Trust),
+        (url, tls): (&'a Uri, &Tls),
         (method, rules): (&'a MethodDescriptor, &'a [HttpRule]),
         request: &[u8],
         escapes_slash: bool,
@@ -51,26 +51,30 @@ impl RestClient {
         let request = bind(rules, &request, escapes_slash).map_err(|cause| {
             CallError::new(Code::Unimplemented, format!("{} cannot go over HTTP: {cause}", method.full_name()))
         })?;
-        let client = self.client(trust).map_err(|error| unreachable(url, &error))?;
+        let client = self.client(tls).map_err(|error| unreachable(url, &error))?;
         Ok(RestCall { client, url, method, request })
     }
 
-    fn client(&self, trust: &Trust) -> reqwest::Result<Client> {
+    pub(super) fn client(&self, tls: &Tls) -> reqwest::Result<Client> {
         if let Some(client) = self.0.get() {
             return Ok(client.clone());
         }
         // A redirect would take the token and the body to a host that nobody chose.
-        let builder = Client::builder()
+        let mut builder = Client::builder()
             .redirect(redirect::Policy::none())
             .retry(retry::never())
             .user_agent(USER_AGENT)
             .connect_timeout(CONNECT_TIMEOUT)
             .http2_keep_alive_interval(KEEP_ALIVE);
-        let client = match trust {
-            Trust::System => builder,
-            Trust::Only(pem) => builder.tls_certs_only(Certificate::from_pem_bundle(pem)?),
-        };
-        let client = client.build()?;
+        if let Some(pem) = &tls.authorities {
+            builder = builder.tls_certs_only(Certificate::from_pem_bundle(pem)?);
+        }
+        if let Some(client) = &tls.client {
+            // One file may hold both, and its chain must not be sent twice.
+            let key = if client.key == client.chain { &[][..] } else { &client.key };
+            builder = builder.identity(Identity::from_pem(&[&client.chain[..], b"\n", key].concat())?);
+        }
+        let client = builder.build()?;
         Ok(self.0.get_or_init(|| client).clone())
     }
 }
@@ -115,7 +119,7 @@ impl RestCall<'_> {
     }
 }
 
-async fn read_body(url: &Uri, response: &mut Response) -> Result<Vec<u8>, CallError> {
+pub(super) async fn read_body(url: &Uri, response: &mut Response) -> Result<Vec<u8>, CallError> {
     let cut_short = |cause: reqwest::Error| {
         let message = format!("the reply of {url} was cut short: {}", causes(&cause.without_url()));
         CallError::new(Code::Unavailable, message)

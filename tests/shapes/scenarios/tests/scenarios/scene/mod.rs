@@ -15,7 +15,7 @@ pub use endpoint::Endpoint;
 pub use objects::{Waits, condition, manifest};
 pub use policy::{HALL, PROJECT, Policies, grant, on_project};
 pub use proxy::Proxy;
-pub use setup::{Scene, Setup, Stage, farm_api, farm_crds, farm_mock};
+pub use setup::{Scene, Setup, Stage, farm_api, farm_crds, farm_mock, village_api};
 
 /// A scene's namespace names the project `acme`.
 pub const TRACTOR: &str = "projects/acme/tractors/red";

@@ -43,6 +43,7 @@ impl hooks::Hooks for Hooks {
         }
         let call = match verb {
             Verb::Update => call.edit(|request: &mut UpdateFeedRequest| request.reason = "declared".into())?,
+            Verb::Create => call.header("x-reason", "declared").secret_header("x-approval", "open-sesame"),
             _ => call,
         };
         service.send(call).await
