@@ -19,7 +19,7 @@ const CA_FILE: &str = "--ca-file";
 const CLIENT_CERTIFICATE: &str = "the client certificate";
 
 /// The connections of both transports that are secured in one way.
-pub(super) struct Connections {
+pub struct Connections {
     pub tls: Tls,
     pub grpc: GrpcClient,
     pub rest: RestClient,

@@ -138,16 +138,12 @@ impl Identity {
     }
 
     /// The connections with TLS, which present its certificate if it has one.
-    pub(in crate::cloud::transport) fn connections(&self) -> Arc<Connections> {
+    pub fn connections(&self) -> Arc<Connections> {
         self.pool.current()
     }
 
     /// The headers of a call. Those that are credentials are marked as sensitive.
-    pub(in crate::cloud::transport) async fn headers(
-        &self,
-        audience: Audience<'_>,
-        connections: &Connections,
-    ) -> Result<HeaderMap, CallError> {
+    pub async fn headers(&self, audience: Audience<'_>, connections: &Connections) -> Result<HeaderMap, CallError> {
         let failed = |message: String| CallError::new(Code::Unauthenticated, message);
         let Choice { source, header_files } = self.choose(audience).map_err(|error| failed(error.to_string()))?;
         let authorization = |value| HeaderMap::from_iter([(AUTHORIZATION, value)]);

@@ -32,7 +32,7 @@ const TOO_LARGE: &str = "Error, decoded message length too large";
 
 /// A channel for each host. It connects, and reconnects, when a call needs it.
 #[derive(Default)]
-pub(super) struct GrpcClient(Mutex<HashMap<Uri, Channel>>);
+pub struct GrpcClient(Mutex<HashMap<Uri, Channel>>);
 
 /// A request that is ready to go.
 pub(super) struct GrpcCall<'a> {

@@ -29,7 +29,7 @@ const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
 /// The connections to all hosts. It is built when a call first needs it.
 #[derive(Default)]
-pub(super) struct RestClient(OnceLock<Client>);
+pub struct RestClient(OnceLock<Client>);
 
 /// A request that is ready to go.
 pub(super) struct RestCall<'a> {
