@@ -1,4 +1,4 @@
-//! Headers from files, mutual TLS, OAuth2, and an endpoint for each service. Every server is on loopback.
+//! Headers from files, mutual TLS, client credentials, and an endpoint for each service. Every server is on loopback.
 
 use std::fs;
 use std::path::PathBuf;
