@@ -156,8 +156,12 @@ fn rewrite<'t>(template: &'t str, name: &str) -> Result<String, &'t str> {
             // An id may spell a collection's name, so look at the collections first.
             _ => {
                 let segments: Vec<_> = name.split('/').collect();
-                let mut pairs = segments.chunks_exact(2).chain(segments.windows(2));
-                pairs.find(|pair| pair[0] == word).map(|pair| pair[1])
+                let after = |word: &str| {
+                    let mut pairs = segments.chunks_exact(2).chain(segments.windows(2));
+                    pairs.find(|pair| pair[0] == word).map(|pair| pair[1])
+                };
+                // A region is a location, and some resources have a name under each word.
+                after(word).or_else(|| after("regions").filter(|_| word == "locations"))
             }
         };
         text.extend([before, value.ok_or(word)?]);

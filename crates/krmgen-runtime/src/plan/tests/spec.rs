@@ -81,6 +81,20 @@ fn a_reference_is_rewritten_as_the_service_wants_it() {
 }
 
 #[test]
+fn a_format_takes_a_region_for_a_location() {
+    for word in ["locations", "regions"] {
+        let mut case = Case::new(json!({"networkRef": {"external": format!("projects/p/{word}/west/networks/n")}}));
+        let fields = &mut case.kind.definition.layout.objects[0].fields;
+        let Shape::Reference(reference) = &mut fields.iter_mut().find(|it| it.name == "networkRef").unwrap().shape
+        else {
+            panic!("not a reference")
+        };
+        reference.format = Some("{locations}:{id}".into());
+        assert_eq!(case.body()["network"], "west:n");
+    }
+}
+
+#[test]
 fn a_basic_auth_secret_fills_two_fields() {
     let mut case = Case::new(json!({"reason": {"name": "login"}}));
     let fields = &mut case.kind.definition.layout.objects[0].fields;
