@@ -239,7 +239,10 @@ externalKinds:
     pattern: "projects/{project}/locations/{location}/buckets/{bucket}"
     nameFrom:
       parents:
-        billingAccountRef: {kind: BillingAccount, expand: "billingAccounts/{account}"}
+        billingAccountRef:
+          kind: BillingAccount
+          apiVersion: billing.cnrm.cloud.google.com/v1alpha1
+          expand: "billingAccounts/{account}"
         folderRef: {kind: Folder}
         organizationRef: {expand: "organizations/{organization}"}
         projectRef: {kind: Project}
@@ -301,7 +304,11 @@ externalKinds:
     resourceType: spanner.googleapis.com/Database
     pattern: "projects/{project}/instances/{instance}/databases/{database}"
     nameFrom:
-      parents: {instanceRef: {kind: SpannerInstance, expand: "projects/{project}/instances/{instance}"}}
+      parents:
+        instanceRef:
+          kind: SpannerInstance
+          apiVersion: spanner.cnrm.cloud.google.com/v1beta1
+          expand: "projects/{project}/instances/{instance}"
       path: "databases/{resourceID}"
   StorageBucket:
     apiVersion: storage.cnrm.cloud.google.com/v1beta1

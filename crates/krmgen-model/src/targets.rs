@@ -36,32 +36,31 @@ pub fn regular_expression(text: &str, place: &Place) -> Result<(), Diagnostic> {
     })
 }
 
+/// A kind of another controller, whose objects hold their name where ours do.
+fn foreign(kind: &str, api_version: &str, plural: Option<&str>, place: &Place) -> Result<Target, Diagnostic> {
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let plural = plural.map_or_else(|| naming::plural(&kind.to_lowercase()), str::to_owned);
+    if !(group.is_empty() || naming::is_domain(group)) || ![version, &plural].into_iter().all(naming::is_dns_label) {
+        return Err(place
+            .clone()
+            .says("its apiVersion or plural is not valid", "write it like compute.example.com/v1"));
+    }
+    let (kind, group, version) = (kind.to_owned(), group.to_owned(), version.to_owned());
+    Ok(Target { kind, group, version, plural, cluster_scoped: false, value_from: vec![EXTERNAL_REF.into()] })
+}
+
 impl Targets {
     pub fn external(config: &Config, errors: &mut Diagnostics) -> Self {
         let mut candidates = Vec::new();
         for (kind, external) in &config.project.external_kinds {
             let place = config.layer.place(&["externalKinds", kind]);
-            let (group, version) = external.api_version.split_once('/').unwrap_or(("", &external.api_version));
-            let plural = external.plural.clone().unwrap_or_else(|| naming::plural(&kind.to_lowercase()));
-            if !(group.is_empty() || naming::is_domain(group))
-                || ![version, &plural].into_iter().all(naming::is_dns_label)
-            {
-                errors.push(
-                    place.clone().says("its apiVersion or plural is not valid", "write it like compute.example.com/v1"),
-                );
-            }
+            let target = errors.keep(foreign(kind, &external.api_version, external.plural.as_deref(), &place));
+            let target = target.unwrap_or_else(|| Target { kind: kind.clone(), ..Target::default() });
             let mut parsed = |text: &Option<String>| errors.keep(pattern(text.as_ref()?, &place));
             let value_from =
                 if external.value_from.is_empty() { vec![EXTERNAL_REF.into()] } else { external.value_from.clone() };
             candidates.push(Candidate {
-                target: Target {
-                    kind: kind.clone(),
-                    group: group.to_owned(),
-                    version: version.to_owned(),
-                    plural,
-                    cluster_scoped: external.cluster_scoped,
-                    value_from,
-                },
+                target: Target { cluster_scoped: external.cluster_scoped, value_from, ..target },
                 service: None,
                 resource_type: external.resource_type.clone(),
                 patterns: parsed(&external.pattern).into_iter().collect(),
@@ -107,24 +106,35 @@ impl Targets {
         Candidate { target, ..declared.clone() }
     }
 
+    /// A kind that the project has or declares, with the values that references to it give.
+    pub fn named(&self, kind: &str) -> Option<Candidate> {
+        self.0.iter().find(|candidate| candidate.target.kind == kind).map(|candidate| self.as_declared(candidate))
+    }
+
     pub fn reference(
         &self,
         config: &RefConfig,
         inferred: Option<&Candidate>,
         place: &Place,
     ) -> Result<Reference, Diagnostic> {
-        let named = |kind: &String| {
-            self.0.iter().find(|candidate| candidate.target.kind == *kind).ok_or_else(|| {
+        let named = |kind: &String| match (self.named(kind), &config.api_version) {
+            (Some(known), _) => Ok(known),
+            (None, Some(api_version)) => {
+                Ok(Candidate { target: foreign(kind, api_version, None, place)?, ..Candidate::default() })
+            }
+            (None, None) => {
                 let hint = suggest(kind, self.0.iter().map(|candidate| &candidate.target.kind));
                 let remedy = format!("add that kind, or declare it in `externalKinds` of krmgen.yaml; or {hint}");
-                place.clone().says(format!("the project has no kind `{kind}`"), remedy)
-            })
+                Err(place.clone().says(format!("the project has no kind `{kind}`"), remedy))
+            }
         };
-        let first = config.kind.as_ref().map(named).transpose()?.or(inferred);
+        if config.api_version.is_some() && config.kind.is_none() && config.other_kinds.is_empty() {
+            return Err(place.clone().says("`apiVersion` is given for no kind", "add `kind`, or remove it"));
+        }
+        let first = config.kind.as_ref().map(named).transpose()?.or_else(|| Some(self.as_declared(inferred?)));
         let candidates: Vec<_> =
-            first.map(Ok).into_iter().chain(config.other_kinds.iter().map(named)).collect::<Result<_, _>>()?;
-        let candidates: Vec<_> = candidates.into_iter().map(|candidate| self.as_declared(candidate)).collect();
-        let first = first.and(candidates.first());
+            first.clone().map(Ok).into_iter().chain(config.other_kinds.iter().map(named)).collect::<Result<_, _>>()?;
+        let first = first.as_ref();
         let target = |candidate: &Candidate| match config.value_from.as_slice() {
             [] => candidate.target.clone(),
             paths => Target { value_from: paths.to_vec(), ..candidate.target.clone() },

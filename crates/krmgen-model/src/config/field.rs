@@ -166,8 +166,10 @@ pub struct ChoiceConfig {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct RefConfig {
-    /// The kind that `name` means: one of the project's, or of its `externalKinds`.
+    /// The kind that `name` means: one of the project's or of its `externalKinds`, or any with `apiVersion`.
     pub kind: Option<String>,
+    /// The group and version of `kind` and `otherKinds`, used while the project neither has nor declares them.
+    pub api_version: Option<String>,
     /// Other kinds, which the reference's own `kind` can pick.
     pub other_kinds: Vec<String>,
     /// Where the referent holds the value, in order, if not where its kind holds its name.
@@ -175,6 +177,7 @@ pub struct RefConfig {
     /// Completes a bare id to this name pattern, with the variables of the resource's own name.
     pub expand: Option<String>,
     /// Rewrites a name before it is sent: `{name}`, `{id}`, or `{word}` for the segment after that word.
+    /// `{locations}` takes a region too.
     pub format: Option<String>,
 }
 
