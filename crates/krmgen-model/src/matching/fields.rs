@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use krmgen_definition::Container;
 use prost_reflect::{FieldDescriptor, MessageDescriptor};
 use serde_json::{Map, Value};
 
 use super::fit::{self, Fit};
-use super::foreign::{Node, Properties};
+use super::foreign::{Node, Properties, Property};
 use super::likeness::{self, SAME_WORDS, SURE, Score, plain};
 use crate::Kind;
 use crate::protos::{Comments, annotations};
@@ -55,7 +56,7 @@ impl Pairing<'_> {
         let paths = reachable(&level.message, DEEPEST_HOIST);
         let mut candidates = Vec::new();
         for (name, property) in properties {
-            let scored = paths.iter().map(|path| (self.score(name, &property.node, path, level), name, path));
+            let scored = paths.iter().map(|path| (self.score(name, property, path, level), name, path));
             candidates.extend(scored.filter(|(score, ..)| *score > 0));
         }
         candidates.sort_by_cached_key(|(score, name, path)| {
@@ -140,8 +141,8 @@ impl Pairing<'_> {
         2 * own.count() > properties.len()
     }
 
-    fn score(&self, name: &str, node: &Node, path: &[FieldDescriptor], level: &Level) -> Score {
-        let Some((field, through)) = path.split_last() else { return 0 };
+    fn score(&self, name: &str, property: &Property, path: &[FieldDescriptor], level: &Level) -> Score {
+        let (Some((field, through)), node) = (path.split_last(), &property.node) else { return 0 };
         let is_reference = *node.innermost() == Node::Reference;
         let by_name = likeness::of_names(name, field.name(), is_reference);
         let holds_name = level.proto.is_empty() && self.kind.definition.identity.fields.contains_key(&dotted(path));
@@ -158,7 +159,9 @@ impl Pairing<'_> {
             return 0;
         }
         let score = if through.is_empty() {
-            by_name.max(self.by_content(name, node, field))
+            let is_parent = is_reference && level.proto.is_empty() && field.name() == "parent" && is_container(name);
+            let by_text = likeness::of_texts(&property.description, &self.comments.of_field(field));
+            by_name.max(self.by_content(name, node, field)).max(by_text).max(SAME_WORDS * usize::from(is_parent))
         } else {
             let whole = likeness::of_names(name, &dotted(path).replace('.', "_"), is_reference);
             let best = by_name.max(whole);
@@ -209,7 +212,10 @@ impl Pairing<'_> {
         };
         let field =
             level.message.fields().find(|field| nested_message(field).is_none() && named(field) && takes(field));
-        let is_choice = options.len() == 1 || options.values().all(|option| option.node == Node::Reference);
+        let is_choice = options.len() == 1
+            || options.values().all(|option| option.node == Node::Reference)
+            // The fields of what is itself called a reference go together.
+            || fit::is_choice(&Node::Object(options.clone())) && !krm.last().is_some_and(|name| name.ends_with("Ref"));
         let Some(field) = field.filter(|_| is_choice && !options.is_empty()) else { return false };
         for (name, option) in options {
             self.pairs.push(Pair {
@@ -268,6 +274,11 @@ fn reachable(message: &MessageDescriptor, depth: usize) -> Vec<Vec<FieldDescript
         paths.push(vec![field]);
     }
     paths
+}
+
+/// Whether a reference is named after a project, a folder or the like.
+fn is_container(name: &str) -> bool {
+    Container::ALL.iter().any(|container| plain(container.singular()) == plain(likeness::without_ref(name)))
 }
 
 /// Whether a boolean stands for a whole message.

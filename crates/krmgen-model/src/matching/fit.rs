@@ -46,6 +46,9 @@ pub fn fit<'a>(node: &'a Node, field: &FieldDescriptor) -> Option<Fit<'a>> {
             .all(|key| element(&key.node, field, "").is_some_and(|fit| fit.settings.is_empty()))
             .then(Fit::default),
         Node::List(inner) if field.is_map() => entries(inner, field),
+        Node::List(inner) if field.is_list() && leaf == Some(Leaf::String) && is_choice(inner) => {
+            Some(Fit { element: Some(inner), ..Fit::default() })
+        }
         Node::List(inner) if field.is_list() => element(inner, field, "itemType"),
         Node::List(_) if leaf == Some(Leaf::ListValue) => Some(Fit::default()),
         Node::List(inner) => Some(element(inner, field, "itemType")?.with("type", "list")),
@@ -53,6 +56,14 @@ pub fn fit<'a>(node: &'a Node, field: &FieldDescriptor) -> Option<Fit<'a>> {
         _ if is_singular => element(node, field, "type"),
         _ => None,
     }
+}
+
+/// Whether an object is a choice of ways to give one string, one of them a reference.
+pub fn is_choice(node: &Node) -> bool {
+    let Node::Object(options) = node else { return false };
+    options.values().any(|option| option.node == Node::Reference)
+        && options.values().all(|option| matches!(option.node, Node::Reference | Node::Scalar(JsonType::String)))
+        && (options.len() == 1 || options.values().all(|option| !option.required))
 }
 
 /// `key` is the setting that retypes the value.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::descriptions;
 use crate::schema::JsonType;
 
 /// A field's schema.
@@ -28,8 +29,9 @@ pub struct Property {
     pub node: Node,
     pub required: bool,
     pub default: Option<Value>,
-    /// Whether it, or each element or value of it, has `format: byte`.
+    /// Whether it, or each element or value of it, has `format: byte`, or is described as base64.
     pub is_base64: bool,
+    pub description: String,
 }
 
 impl Node {
@@ -96,8 +98,9 @@ pub fn properties(schema: &Value) -> Properties {
         let required = schema["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name));
         let is_base64 =
             [inner, &inner["items"], &inner["additionalProperties"]].iter().any(|of| of["format"] == "byte");
-        let default = inner.get("default").cloned();
-        (name.clone(), Property { node: Node::of(name, inner), required, default, is_base64 })
+        let (default, description) = (inner.get("default").cloned(), descriptions::of(inner));
+        let is_base64 = is_base64 || description.to_lowercase().contains("base64");
+        (name.clone(), Property { node: Node::of(name, inner), required, default, is_base64, description })
     };
     schema["properties"].as_object().into_iter().flatten().map(property).collect()
 }

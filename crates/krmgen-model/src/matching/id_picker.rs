@@ -1,24 +1,44 @@
 //! Who picks the id where Create has no parameter for it.
 //!
-//! A `resourceID` in the CRD proves nothing, since it may only adopt. The protos must say so too: an id that the
-//! service ignores means a second resource after a lost reply.
+//! A `resourceID` in the CRD proves nothing, since it may only adopt. Its description or the protos must say more: an
+//! id that the service ignores means a second resource after a lost reply.
 
-use krmgen_definition::IdSource;
+use krmgen_definition::{IdSource, Input, NameForm};
 use krmgen_kind::{NamePattern, Segment};
 use prost_reflect::FieldDescriptor;
 use serde_json::json;
 
-use super::Draft;
 use super::likeness::plain;
-use crate::naming;
+use super::{Draft, descriptions};
 use crate::protos::Comments;
 use crate::resource::{is_string, says_the_server_names_it};
+use crate::{Kind, naming};
 
 /// Limits that concern only whoever makes the id up.
 const LIMITS: &[&str] = &["max length", "maximum length", "minimum length", "may only contain", "can only contain"];
 
-pub fn settle(draft: &mut Draft<'_>, comments: &Comments) {
-    let (message, definition) = (&draft.kind.message, &draft.kind.definition);
+/// The forms of the name with its id fixed, if its comment says that there is only one, and what that is named.
+pub fn only_one(kind: &Kind, comments: &Comments, notes: &mut Vec<String>) -> Option<Vec<String>> {
+    let identity = &kind.definition.identity;
+    let name = kind.message.get_field_by_name("name").filter(|_| identity.id == IdSource::Server)?;
+    let comment = comments.of_field(&name).split_whitespace().collect::<Vec<_>>().join(" ");
+    let (_, rest) = ["at most one", "only one"].into_iter().find_map(|phrase| comment.split_once(phrase))?;
+    let (_, named) = rest.split('.').next()?.split_once("named ")?;
+    let id = named.strip_prefix(['"', '`'])?.split(['"', '`']).next().filter(|id| naming::is_dns_label(id))?;
+    notes.push(format!("guessed that the id is always `{id}`, as the comment on `name` says"));
+    let fixed = |form: &NameForm| Some(format!("{}/{id}", form.pattern.to_string().rsplit_once('/')?.0));
+    identity.forms.iter().map(fixed).collect()
+}
+
+pub fn settle(draft: &mut Draft<'_>) {
+    let (message, definition, comments) = (&draft.kind.message, &draft.kind.definition, draft.comments);
+    let description = descriptions::at(draft.root, "spec.resourceID").to_lowercase();
+    let holds_id = definition.identity.fields.values().any(|input| matches!(input, Input::Name | Input::Id));
+    if definition.identity.id == IdSource::Server && holds_id && description.contains("used for creation") {
+        draft.config["identity"]["id"] = "client".into();
+        return draft
+            .note("guessed that the client picks the id, since the description of `resourceID` says so".into());
+    }
     let is_input = |field: &FieldDescriptor| is_string(field) && !definition.rules.of(field.name(), field).output_only;
     let Some(name) = message.get_field_by_name("name").filter(is_input) else { return };
     let comment = comments.of_field(&name).to_lowercase();

@@ -21,6 +21,9 @@ const FILLER: &[&str] = &[
     "enabled", "config", "cloud", "google", "gcp", "full",
 ];
 
+/// What a proto name may end in, and a CRD's leaves to its description.
+const UNITS: &[&str] = &["sec", "second", "gb", "mb", "byte"];
+
 /// Lower case with no separators, which is all that `pubSubTopic` and `pubsub_topic` have in common.
 pub fn plain(name: &str) -> String {
     name.to_lowercase().replace(['_', '-', '.'], "")
@@ -47,6 +50,10 @@ pub fn of_names(krm: &str, proto: &str, loosely: bool) -> Score {
         () if plain(krm) == field => 100,
         () if stem == field => 96,
         () if naming::singular(&stem) == naming::singular(&field) => 92,
+        () if is_inflected(&stem, &field) || is_inflected(&field, &stem) => 65,
+        // A name that is all filler, such as `count`, may have dropped what the message around it says.
+        () if theirs.is_empty() && !loosely && proto.ends_with(&format!("_{stem}")) => 40,
+        () if theirs.is_empty() && ours.is_empty() && loosely && field.starts_with(&stem) => 40,
         () if ours.is_empty() || theirs.is_empty() => 0,
         () if our_text == their_text => {
             if loosely {
@@ -56,11 +63,34 @@ pub fn of_names(krm: &str, proto: &str, loosely: bool) -> Score {
             }
         }
         () if shared == all => SAME_WORDS,
+        () if UNITS.iter().any(|unit| our_text.strip_suffix(unit) == Some(&their_text)) => 60,
         () if shared == our_set.len().min(their_set.len()) => 45 + 15 * shared / all,
         () if loosely && (our_text.ends_with(&their_text) || their_text.ends_with(&our_text)) => 45,
         () if loosely && shared > 0 => 30 + 15 * shared / all + 3 * usize::from(ours.last() == theirs.last()),
         () => 0,
     }
+}
+
+/// Whether `longer` is `word` as a participle, as `denied` is of `deny`.
+fn is_inflected(word: &str, longer: &str) -> bool {
+    longer.strip_suffix("ed").is_some_and(|stem| {
+        [Some(stem), stem.strip_suffix('i')].contains(&Some(word.strip_suffix(['e', 'y']).unwrap_or(word)))
+    })
+}
+
+/// A CRD's descriptions are often copies of the protos' comments, whatever it calls the fields.
+pub fn of_texts(description: &str, comment: &str) -> Score {
+    const FEWEST_WORDS: usize = 5;
+    let telling = |text: &str| -> BTreeSet<String> {
+        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3).map(str::to_lowercase);
+        words
+            .filter(|word| !matches!(word.as_str(), "immutable" | "optional" | "required" | "output" | "only"))
+            .collect()
+    };
+    let (theirs, ours) = (telling(description), telling(comment));
+    let shared = theirs.intersection(&ours).count();
+    let percent = 100 * shared / theirs.union(&ours).count().max(1);
+    if shared >= FEWEST_WORDS && percent >= 60 { 40 + percent / 4 } else { 0 }
 }
 
 /// How the CRD spells each word of a proto name after the first, if it has the same letters.

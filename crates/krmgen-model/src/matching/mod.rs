@@ -7,12 +7,16 @@ mod fields;
 mod fit;
 mod foreign;
 mod id_picker;
+mod leftovers;
 mod likeness;
+mod mentions;
 mod name_parts;
 mod options;
+mod reference_values;
 mod referents;
 mod remainder;
 mod settings;
+mod strangers;
 mod text;
 
 use std::collections::BTreeSet;
@@ -21,10 +25,11 @@ use fields::{Level, Pair, Pairing};
 use foreign::{Node, Properties};
 use serde_json::{Value, json};
 
-use crate::config::{Config, UserFiles};
+use crate::config::{Config, ProjectConfig, UserFiles};
 use crate::diagnostic::{Diagnostics, Place};
-use crate::proposal::Proposal;
-use crate::protos::Protos;
+use crate::proposal::{Proposal, find_message};
+use crate::protos::{Comments, Protos};
+use crate::resource::{Resource, Unmanageable};
 use crate::targets::Targets;
 use crate::{Kind, passes};
 
@@ -42,6 +47,8 @@ pub struct Matched {
 struct Draft<'a> {
     kind: &'a Kind,
     targets: &'a Targets,
+    comments: &'a Comments,
+    project: &'a ProjectConfig,
     /// The schema of the CRD's objects.
     root: &'a Value,
     config: Value,
@@ -53,13 +60,23 @@ struct Draft<'a> {
 pub struct Matcher<'a> {
     files: &'a UserFiles,
     protos: &'a Protos,
+    project: ProjectConfig,
     targets: Targets,
+}
+
+/// Whether a resource that has a CRD can be managed. The CRD shows that what can only be updated exists by itself.
+pub fn check(resource: &Resource) -> Result<(), Unmanageable> {
+    match resource.check() {
+        Err(Unmanageable::NoCreate) => Ok(()),
+        verdict => verdict,
+    }
 }
 
 impl<'a> Matcher<'a> {
     /// `files` must have a `resource.yaml` for every kind that is being added, so that they can refer to each other.
     pub fn new(files: &'a UserFiles, protos: &'a Protos) -> Result<Self, Diagnostics> {
-        Ok(Self { files, protos, targets: passes::targets(&Config::parse(files)?, protos)? })
+        let config = Config::parse(files)?;
+        Ok(Self { files, protos, targets: passes::targets(&config, protos)?, project: config.project })
     }
 
     fn build(&self, proposal: &Proposal, config: &Value) -> Result<Kind, Diagnostics> {
@@ -88,16 +105,22 @@ impl<'a> Matcher<'a> {
             (foreign::properties(&root["properties"]["spec"]), foreign::properties(&root["properties"]["status"]));
         status.retain(|name, _| !passes::RUNTIME_STATUS.contains(&name.as_str()));
 
-        let mut config = json!({"kind": proposal.kind, "message": proposal.message});
-        let mut kind = self.build(proposal, &config)?;
-        if let Some(patterns) = name_parts::collections(&kind, &spec) {
+        let resource = Resource::of(&find_message(&self.protos.pool, &proposal.message, place.clone())?);
+        let (mut config, mut notes) = (json!({"kind": proposal.kind, "message": proposal.message}), Vec::new());
+        if resource.check() == Err(Unmanageable::NoCreate) {
+            config["methods"]["create"] = false.into();
+            notes.push("guessed that the resource exists by itself, since no method creates it".to_owned());
+        }
+        let (comments, mut kind) = (&self.protos.comments, self.build(proposal, &config)?);
+        let only_one = || id_picker::only_one(&kind, comments, &mut notes);
+        if let Some(patterns) = name_parts::collections(&kind, &spec).or_else(only_one) {
             config["identity"]["patterns"] = json!(patterns);
             kind = self.build(proposal, &config)?;
         }
-        let acronyms = kind.config.settings.acronyms.clone();
-        let mut draft = Draft { kind: &kind, targets: &self.targets, root, config, acronyms, notes: Vec::new() };
+        let (acronyms, targets, project) = (kind.config.settings.acronyms.clone(), &self.targets, &self.project);
+        let mut draft = Draft { kind: &kind, targets, comments, project, root, config, acronyms, notes };
         draft.match_names(crd, stored);
-        let (placed, wanted) = draft.match_fields(self.protos, &spec, &status);
+        let (placed, wanted) = draft.match_fields(&spec, &status);
         if 3 * placed < wanted {
             let cause = format!(
                 "this CRD does not fit {}: only {placed} of its {wanted} top-level fields are in it",
@@ -223,15 +246,15 @@ impl Draft<'_> {
     }
 
     /// Returns how many top-level fields were placed for sure, and of how many.
-    fn match_fields(&mut self, protos: &Protos, spec: &Properties, status: &Properties) -> (usize, usize) {
-        let (kind, mut spec, mut flat) = (self.kind, spec.clone(), status.clone());
+    fn match_fields(&mut self, spec: &Properties, status: &Properties) -> (usize, usize) {
+        let (kind, comments, mut spec, mut flat) = (self.kind, self.comments, spec.clone(), status.clone());
         name_parts::take(self, &mut spec);
         let nested = match flat.remove("observedState").map(|property| property.node) {
             Some(Node::Object(properties)) => properties,
             _ => Properties::new(),
         };
         let pair = |in_spec, objects: &[(&Properties, &[String])]| {
-            let mut pairing = Pairing { kind, comments: &protos.comments, in_spec, pairs: Vec::new() };
+            let mut pairing = Pairing { kind, comments, in_spec, pairs: Vec::new() };
             for (properties, krm) in objects {
                 pairing.pair(
                     properties,
@@ -255,11 +278,12 @@ impl Draft<'_> {
             self.acronyms.extend(acronyms);
         }
         spec.retain(|name, property| {
-            in_spec.iter().any(|pair| pair.krm[0] == *name) || !options::take(self, name, &property.node)
+            in_spec.iter().any(|pair| pair.krm[0] == *name)
+                || !(options::take(self, name, &property.node) || options::take_force(self, name, property))
         });
         self.find_labels(&in_spec);
         settings::write_spec(self, &in_spec);
-        id_picker::settle(self, &protos.comments);
+        id_picker::settle(self);
         settings::write_status(self, &in_status, is_flat);
         let tops = |pairs: &[Pair]| {
             let sure = pairs.iter().filter(|pair| pair.score >= likeness::LIKELY);

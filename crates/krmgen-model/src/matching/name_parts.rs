@@ -6,9 +6,9 @@ use krmgen_definition::{Input, NamePart, Scope};
 use krmgen_kind::{NamePattern, Segment};
 use serde_json::{Map, Value, json};
 
-use super::Draft;
 use super::foreign::{Node, Properties, Property};
 use super::likeness::{self, SURE, plain};
+use super::{Draft, mentions};
 use crate::Kind;
 use crate::schema::JsonType;
 
@@ -90,8 +90,9 @@ fn settle_form(
             draft.note(format!("guessed that spec.{name} gives {{{variable}}} of the name"));
         }
         let is_reference = property.node == Node::Reference;
-        let is_whole = !is_reference && name == "parent";
         let is_place = PLACES.contains(&word);
+        let shows_whole_name = !is_place && !is_container && shows_a_name_in(&property.description, &collection);
+        let is_whole = !is_reference && (name == "parent" || shows_whole_name);
         let mut settings = Map::new();
         let roams = is_place && draft.kind.definition.identity.location_field.is_some();
         let usual = crate::naming::krm_name(if roams { "location" } else { word }, &[]);
@@ -108,10 +109,9 @@ fn settle_form(
             draft.note(format!("spec.{name} is optional; guessed that it is `global` unless given"));
         }
         settings.extend(property.default.clone().or(implied).map(|default| ("default".to_owned(), default)));
-        if is_reference && !is_container && !draft.has_parent_kind(&pattern.prefix(index + 1)) {
-            settings.extend(
-                draft.target_by_name(&format!("spec.{name}")).map(|kind| ("ref".to_owned(), json!({"kind": kind}))),
-            );
+        if is_reference && !is_place {
+            let reference = draft.parent_reference(&format!("spec.{name}"), &pattern.prefix(index + 1));
+            settings.extend((!reference.is_empty()).then(|| ("ref".to_owned(), reference.into())));
         }
         // What lies before a reference is left to it unless it is listed, and what follows a string must be too.
         if covered || !settings.is_empty() {
@@ -122,6 +122,12 @@ fn settle_form(
     }
     used.extend(own);
     missing
+}
+
+/// Whether `description` gives a form such as `rooms/{room}/shelves/{shelf}` for a `shelf`.
+fn shows_a_name_in(description: &str, noun: &str) -> bool {
+    let collection = crate::naming::plural(noun);
+    mentions::paths_in(description).any(|path| path.rsplit('/').nth(1) == Some(&collection))
 }
 
 fn score(draft: &Draft<'_>, path: &str, node: &Node, word: &str, is_nearest: bool) -> usize {
@@ -171,15 +177,20 @@ fn take_id(draft: &mut Draft<'_>, spec: &Properties, used: &mut BTreeSet<String>
         return draft.ignore_if_present(spec, "resourceID", "there is only one such resource, so it has no id", used);
     };
     let variables = identity.forms.iter().filter_map(|form| form.pattern.id_variable());
-    let names: Vec<_> =
-        variables.map(|variable| plain(variable.strip_suffix("_id").unwrap_or(variable)) + "id").collect();
+    let parameters = draft.kind.definition.methods.create.iter().flat_map(|create| &create.request);
+    let parameters = parameters.filter(|(_, input)| **input == Input::Id).map(|(name, _)| plain(name));
+    let names: Vec<_> = variables
+        .map(|variable| plain(variable.strip_suffix("_id").unwrap_or(variable)) + "id")
+        .chain(parameters)
+        .collect();
     let in_message = |name: &str| draft.kind.message.fields().any(|field| plain(field.name()) == plain(name));
     let other =
         spec.iter().find(|(name, property)| property.node == TEXT && names.contains(&plain(name)) && !in_message(name));
-    match other.filter(|_| !spec.contains_key(usual)) {
+    match other.filter(|(name, property)| *name != usual && (property.required || !spec.contains_key(usual))) {
         Some((name, _)) => {
             draft.config["identity"]["idField"] = Value::from(name.as_str());
             used.insert(name.clone());
+            draft.ignore_if_present(spec, usual, &format!("spec.{name} gives the id"), used);
         }
         None => drop(used.insert(usual.clone())),
     }

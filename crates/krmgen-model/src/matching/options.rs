@@ -5,8 +5,10 @@ use serde_json::json;
 
 use super::Draft;
 use super::fit;
-use super::foreign::Node;
+use super::foreign::{Node, Property};
 use super::likeness::{self, SURE};
+use super::referents::Clue;
+use crate::schema::JsonType;
 
 /// Sends the spec field `name` with each method that has a field like it. Returns whether there is one.
 pub fn take(draft: &mut Draft<'_>, name: &str, node: &Node) -> bool {
@@ -47,8 +49,28 @@ pub fn take(draft: &mut Draft<'_>, name: &str, node: &Node) -> bool {
     }
     if is_taken && is_reference {
         let path = format!("spec.{name}");
-        let target = draft.target_by_name(&path).map_or(json!({}), |kind| json!({"kind": kind}));
+        let (_, target) = draft.referents(&path, Clue::None);
         draft.config["extraFields"][path] = json!({"ref": target});
     }
     is_taken
+}
+
+/// Lets a field that asks for a forced deletion in so many words set the `force` of Delete. Returns whether it does.
+pub fn take_force(draft: &mut Draft<'_>, name: &str, property: &Property) -> bool {
+    let (words, text) = (likeness::words(name), &property.description);
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    let equals = match property.node {
+        _ if !has(&["delete", "deletion", "destroy"]) => return false,
+        Node::Scalar(JsonType::Boolean) if has(&["force"]) => json!(true),
+        // Any other value would pass unseen, and one that keeps the resource must not.
+        Node::Scalar(JsonType::String) if text.contains("\"FORCE\"") && !text.to_lowercase().contains("abandon") => {
+            json!("FORCE")
+        }
+        _ => return false,
+    };
+    let mut request = draft.kind.definition.methods.delete.iter().flat_map(|delete| &delete.request);
+    let Some((field, _)) = request.find(|(_, input)| matches!(input, Input::Force { .. })) else { return false };
+    draft.note(format!("guessed that the deletion is forced when spec.{name} is {equals}"));
+    draft.config["methods"]["delete"]["request"][field] = json!({"forceWhen": {"spec": name, "equals": equals}});
+    true
 }

@@ -3,8 +3,8 @@
 use krmgen_definition::ObjectId;
 use serde_json::json;
 
-use super::Draft;
-use super::foreign::{Node, Properties};
+use super::foreign::{Node, Properties, Property};
+use super::{Draft, leftovers};
 use crate::schema::{Field, JsonType, Leaf, Schema, Type, dotted};
 
 /// Returns the spec paths that we require and the CRD does not.
@@ -33,7 +33,7 @@ impl Walk<'_, '_> {
         for (name, property) in properties {
             let path = format!("{path}.{name}");
             let Some(field) = fields.iter().find(|field| field.name == *name) else {
-                self.missing(&path, &property.node);
+                self.missing(&path, property);
                 continue;
             };
             let steps = field.mapping().map(|mapping| dotted(&mapping.path)).unwrap_or_default();
@@ -46,7 +46,11 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn missing(&mut self, path: &str, node: &Node) {
+    fn missing(&mut self, path: &str, property: &Property) {
+        let node = &property.node;
+        if let Some(reason) = leftovers::why_harmless(path, property) {
+            return self.draft.ignore(path, node, reason);
+        }
         let mut extra = if node.sketch() == "string" { json!({}) } else { json!({"type": node.sketch()}) };
         if path.starts_with("spec.") {
             extra["unsupported"] = "no field of the API is known to take it".into();

@@ -8,7 +8,7 @@ use krmgen_kind::NamePattern;
 use serde_json::{Map, Value, json};
 
 use super::fields::{Pair, is_flag};
-use super::foreign::Node;
+use super::foreign::{Node, Property};
 use super::likeness::{self, SURE};
 use super::{Draft, descriptions};
 use crate::naming;
@@ -190,18 +190,25 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
         annotations::reference_type(field).filter(|to| to != "*" && in_spec && !field.is_map() && !is_secret);
     let is_reference = pair.element == Some(Node::Reference);
     let is_bytes = element_kind(field) == prost_reflect::Kind::Bytes;
+    let is_string = field.kind() == prost_reflect::Kind::String;
+    let path = format!("spec.{}", pair.krm.join("."));
     let mut set = |key: &str, value: Value| drop(view.insert(key.to_owned(), value));
     match &pair.element {
         Some(Node::Reference) if !in_spec => set("ref", true.into()),
-        Some(Node::Reference) if declared.as_ref().is_some_and(|to| draft.has_kind_of_type(to)) => {}
-        Some(Node::Reference) => match draft.target_by_name(&format!("spec.{}", pair.krm.join("."))) {
-            Some(kind) if field.name().rsplit('_').next() == Some("id") => {
-                set("ref", json!({"kind": kind, "format": "{id}"}));
-            }
-            Some(kind) => set("ref", json!({"kind": kind})),
-            None if declared.is_none() => set("ref", true.into()),
-            None => {}
+        Some(Node::Reference) => match draft.field_reference(&path, field) {
+            settings if !settings.is_empty() => set("ref", settings.into()),
+            _ if declared.is_none() => set("ref", true.into()),
+            _ => {}
         },
+        Some(Node::Object(options)) if in_spec && is_string => {
+            let choice = |(name, option): (&String, &Property)| match option.node {
+                Node::Reference => {
+                    json!({"name": name, "ref": draft.field_reference(&format!("{path}.{name}"), field)})
+                }
+                _ => json!({"name": name}),
+            };
+            set("choices", options.iter().map(choice).collect());
+        }
         Some(Node::Secret) if !is_secret => set("secret", true.into()),
         Some(Node::Scalar(_)) if is_secret && !is_retyped && Leaf::of(&element_kind(field)).is_some() => {
             set(if outer.is_list() || outer.is_map() { "itemType" } else { "type" }, "string".into());
@@ -221,6 +228,9 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
     if let Some(default) = pair.default.clone().filter(|_| in_spec) {
         set("default", default);
     }
+    if in_spec && pair.node == Node::Scalar(JsonType::String) && is_string {
+        respellings(&draft.comments.of_field(field)).into_iter().for_each(|(key, value)| set(key, value));
+    }
     let is_many = matches!(pair.node, Node::List(_) | Node::Map(_)) && (outer.is_list() || outer.is_map());
     let usual = if is_reference {
         reference_name(outer, is_many, &draft.acronyms)
@@ -233,6 +243,15 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
         set("name", name.as_str().into());
     }
     view
+}
+
+/// The settings for a string whose comment shows that the service may answer with another than it was sent.
+fn respellings(comment: &str) -> Vec<(&'static str, Value)> {
+    let comment = comment.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_picked = comment.contains("or \"auto\"");
+    let is_completed = comment.contains("partial url") || comment.contains("partial uri");
+    let picked = is_picked.then(|| ("readsAs", json!({"auto": ["*"]})));
+    picked.into_iter().chain(is_completed.then(|| ("resourceName", true.into()))).collect()
 }
 
 /// The pattern that completes a bare id of `resource_type`, if the resource's own name has all else that it needs.

@@ -8,7 +8,7 @@ use krmgen_model::config::{Config, UserFiles};
 use krmgen_model::proposal::{Proposal, Proposer, find_message};
 use krmgen_model::protos::{ProtoSources, Protos};
 use krmgen_model::resource::{self, Resource};
-use krmgen_model::{Diagnostics, Model, Place, naming};
+use krmgen_model::{Diagnostics, Model, Place, matching, naming};
 
 use super::match_crd::{self, ForeignCrd};
 use super::{Outcome, fixtures, generate};
@@ -63,7 +63,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let packages = named.filter_map(|message| sources.package_of(message));
     let protos = sources.compile(packages.chain(everything.iter().map(String::as_str)))?;
 
-    let mut resources = named_resources(&protos, &arguments.messages)?;
+    let mut resources = named_resources(&protos, &arguments.messages, !foreign.is_empty())?;
     resources.extend(resource::discover(&protos.pool, &everything).into_iter().filter(|found| found.check().is_ok()));
     let mut own = Files::new();
     let added = propose(&config, &resources, &kinds, arguments)?;
@@ -93,13 +93,13 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     Ok(outcome)
 }
 
-fn named_resources(protos: &Protos, names: &[String]) -> Result<Vec<Resource>, Diagnostics> {
+fn named_resources(protos: &Protos, names: &[String], has_crd: bool) -> Result<Vec<Resource>, Diagnostics> {
     let mut errors = Diagnostics::default();
     let mut resources: Vec<Resource> = Vec::new();
     for name in names {
         let Some(message) = errors.keep(find_message(&protos.pool, name, in_arguments())) else { continue };
         let resource = Resource::of(&message);
-        match resource.check() {
+        match if has_crd { matching::check(&resource) } else { resource.check() } {
             Err(why) => errors.push(
                 protos.comments.place_of(&message).says(format!("{name} cannot be managed: {why}"), why.remedy()),
             ),

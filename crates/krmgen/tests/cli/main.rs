@@ -15,6 +15,7 @@ mod import;
 mod inspecting;
 mod installing;
 mod matching;
+mod matching_alone;
 mod mock;
 mod odd_resources;
 mod presets;
