@@ -122,15 +122,14 @@ mod tests {
 
     use super::*;
 
-    fn with<T>(member: &str, text: &str, read: impl Fn(&Mentions<'_>) -> T) -> T {
-        let reference = json!({"items": {"properties": {member: {"description": text}}}});
-        read(&Mentions::at(&json!({"properties": {"spec": {"properties": {"places": reference}}}}), "spec.places"))
+    fn schema(member: &str, text: &str) -> Value {
+        json!({"properties": {"places": {"items": {"properties": {member: {"description": text}}}}}})
     }
 
     #[test]
     fn a_known_kind_is_found_anywhere_in_a_text() {
         let kinds = ["Project", "LibraryShelf", "LibraryShelfLabel"];
-        let meant = |text: &str| with("external", text, |it| it.passing_mention(&kinds));
+        let meant = |text: &str| Mentions::at(&schema("external", text), "places").passing_mention(&kinds);
         assert_eq!(meant("Project default. Takes the `selfLink` of a `LibraryShelf`."), Some("LibraryShelf"));
         assert_eq!(meant("Names a Library Shelf Label."), Some("LibraryShelfLabel"));
         assert_eq!(meant("Names a Project resource."), Some("Project"));
@@ -139,7 +138,7 @@ mod tests {
 
     #[test]
     fn an_unknown_kind_is_found_only_where_the_text_calls_it_the_referent() {
-        let meant = |text: &str| with("external", text, |it| it.referents());
+        let meant = |text: &str| Mentions::at(&schema("external", text), "places").referents();
         assert_eq!(meant("Points at a `LibraryShelf` object."), ["LibraryShelf"]);
         assert_eq!(meant("Some hand-managed Library Shelf. Keep it short."), ["LibraryShelf"]);
         assert_eq!(meant("Holds the Book resource. Allowed value: an OldShelf resource."), ["OldShelf"]);
@@ -149,9 +148,12 @@ mod tests {
     #[test]
     fn the_field_the_forms_and_the_alternatives_are_read() {
         let text = "Takes `rooms/{{room}}/shelves/{{value}}`, with the `code` field of a Shelf resource.";
-        assert!(with("external", text, |it| it.referent_field() == Some("code")));
-        assert!(with("external", text, |it| it.forms() == ["rooms/{{room}}/shelves/{{value}}"]));
-        assert!(with("external", "Any field of a shelf.", |it| it.referent_field().is_none()));
-        assert_eq!(with("kind", "Allowed values: Shelf, Trolley", |it| it.alternatives()), ["Shelf", "Trolley"]);
+        assert!(Mentions::at(&schema("external", text), "places").referent_field() == Some("code"));
+        assert!(Mentions::at(&schema("external", text), "places").forms() == ["rooms/{{room}}/shelves/{{value}}"]);
+        assert!(Mentions::at(&schema("external", "Any field of a shelf."), "places").referent_field().is_none());
+        assert_eq!(
+            Mentions::at(&schema("kind", "Allowed values: Shelf, Trolley"), "places").alternatives(),
+            ["Shelf", "Trolley"]
+        );
     }
 }

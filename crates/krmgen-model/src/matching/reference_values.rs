@@ -45,12 +45,14 @@ impl Draft<'_> {
         let usual = known.as_ref().map(|known| known.target.value_from.as_slice()).unwrap_or_default();
         let (taken, forms) = (mentions.referent_field(), mentions.forms());
         let wants_name = declared.is_some() || comment.contains("projects/") || says_link(field, &comment);
-        let wants_id = matches!(field.name().rsplit('_').next(), Some("id" | "ids")) && !comment.contains("projects/")
-            || !wants_name
-                && forms.is_empty()
-                && field.name() != "parent"
-                && !usual.iter().any(|path| path == "status.name")
-                && taken.is_some_and(|taken| matches!(taken, "name" | "id" | "version" | "projectID"));
+        let is_named_id = field.name().rsplit('_').next() == Some("id")
+            || field.name().ends_with("_ids") && !comment.contains("projects/");
+        let takes_id = match taken {
+            // Where status has a `name`, that is the whole name.
+            Some("name") => !usual.iter().any(|path| path == "status.name"),
+            other => matches!(other, Some("id" | "version" | "projectID")),
+        };
+        let wants_id = is_named_id || takes_id && !wants_name && forms.is_empty() && field.name() != "parent";
 
         let paths = match taken {
             Some(taken) if !is_a_name(taken) => {

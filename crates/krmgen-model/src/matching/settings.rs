@@ -229,7 +229,9 @@ fn view(draft: &mut Draft<'_>, pair: &Pair, in_spec: bool) -> Settings {
         set("default", default);
     }
     if in_spec && pair.node == Node::Scalar(JsonType::String) && is_string {
-        respellings(&draft.comments.of_field(field)).into_iter().for_each(|(key, value)| set(key, value));
+        for (key, value) in respellings(&draft.comments.of_field(field)) {
+            set(key, value);
+        }
     }
     let is_many = matches!(pair.node, Node::List(_) | Node::Map(_)) && (outer.is_list() || outer.is_map());
     let usual = if is_reference {
