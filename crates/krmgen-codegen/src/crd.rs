@@ -190,8 +190,10 @@ impl Renderer<'_> {
             Type::Name(_) => text(),
             Type::Presence => of_json_type(JsonType::Boolean),
             Type::ProtoJson(_) => of_leaf(&Leaf::Struct),
-            Type::Reference(_) => {
-                json!({"type": "object", "properties": {"external": text(), "name": text(), "namespace": text(), "kind": text()}})
+            Type::Reference(reference) => {
+                let members = ["external", "name", "namespace", "kind"].into_iter();
+                let members = members.chain(reference.api_version.then_some("apiVersion"));
+                holding("object", "properties", members.map(|name| (name, text())).collect())
             }
             Type::Secret(_) => {
                 let key = json!({"type": "object", "properties": {"name": text(), "key": text()}, "required": ["name", "key"]});

@@ -21,6 +21,7 @@ pub fn emit(kinds: &[&Kind]) -> Result<Vec<u8>, Error> {
     let mut reached = Reached::default();
     for kind in kinds {
         reached.message(&kind.message);
+        kind.create_receipts().iter().for_each(|receipt| reached.message(receipt));
         for method in &kind.methods {
             let file = method.parent_file();
             reached.names.extend([method.full_name().to_owned(), method.parent_service().full_name().to_owned()]);

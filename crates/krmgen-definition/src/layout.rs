@@ -157,6 +157,9 @@ pub struct Reference {
     /// segment after that word, as in `{projects}.{datasets}`.
     #[serde(skip_serializing_if = "is_default")]
     pub format: Option<String>,
+    /// Whether the CRD has `apiVersion` beside `kind`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub api_version: bool,
 }
 
 /// How the spec of another controller's object gives its name.

@@ -92,7 +92,11 @@ impl Identity {
             "shortId" => name.map(|name| self.short_id(name.id()).to_owned()),
             "parent" => parent.map(ToString::to_string),
             "escapedParent" => parent.map(|parent| parent.as_str().replace('/', "%2F")),
-            variable => name.or(parent)?.get(variable).map(str::to_owned),
+            variable => {
+                let scope = name.or(parent)?;
+                let region = || Some(scope.get("zone").filter(|_| variable == "region")?.rsplit_once('-')?.0);
+                scope.get(variable).or_else(region).map(str::to_owned)
+            }
         }
     }
 

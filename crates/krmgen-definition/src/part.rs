@@ -34,7 +34,8 @@ pub struct Element {
     pub document: Box<Definition>,
     /// The proto path of the list or the map.
     pub field: String,
-    /// The field of an element that holds its id. It is empty for a map, whose keys are the ids.
+    /// The field of an element that holds its id. It is empty for a map, whose keys are the ids, and may be for a list
+    /// of strings, whose last segments are.
     pub key: String,
     /// Whether an update changes only the entries of the map that it holds, and removes those that are empty.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -146,7 +146,7 @@ impl Catalog {
         for (verb, method) in verbs(&kind.definition).into_iter().filter(|(_, method)| !Part::is_edit(method)) {
             let descriptor = find_method(pool, &method.name).ok_or_else(|| lacks(&method.name))?;
             let is_absent =
-                |field: &&String| !field.is_empty() && fields::descriptor(&descriptor.input(), field).is_none();
+                |field: &&String| !field.is_empty() && fields::request_descriptor(&descriptor.input(), field).is_none();
             if let Some(field) = method.request.keys().find(is_absent) {
                 return Err(lacks(&fields::join(descriptor.input().full_name(), field)));
             }

@@ -15,6 +15,23 @@ pub fn get<'a>(message: &'a DynamicMessage, path: &str) -> Option<&'a Value> {
     }
 }
 
+/// Where a path of a request leads. One that starts with a list of one message goes on in that message.
+pub fn enter_list<'m, 'p>(request: &'m DynamicMessage, path: &'p str) -> (&'m DynamicMessage, &'p str) {
+    let inner = path.split_once('.').and_then(|(list, rest)| match get(request, list)?.as_list()? {
+        [only] => Some((only.as_message()?, rest)),
+        _ => None,
+    });
+    inner.unwrap_or((request, path))
+}
+
+/// The field that such a path names.
+pub fn request_descriptor(request: &MessageDescriptor, path: &str) -> Option<FieldDescriptor> {
+    descriptor(request, path).or_else(|| {
+        let (list, rest) = path.split_once('.')?;
+        descriptor(request.get_field_by_name(list).filter(FieldDescriptor::is_list)?.kind().as_message()?, rest)
+    })
+}
+
 /// Sets or clears the field at `path`. A value of another type changes nothing.
 pub fn set(message: &mut DynamicMessage, path: &str, value: Option<Value>) {
     match (path.split_once('.'), value) {

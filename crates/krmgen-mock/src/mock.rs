@@ -129,8 +129,10 @@ impl Mock {
                 let holders =
                     cloud.store.entries().filter(|entry| entry.id.kind.definition.kind == element.document.kind);
                 let parts = holders.flat_map(|entry| {
-                    fields::messages(&entry.message, &element.field)
-                        .map(|it| (entry.id.name.to_string(), fields::json(it)))
+                    let list = fields::get(&entry.message, &element.field).and_then(|it| it.as_list());
+                    let names = list.into_iter().flatten().filter_map(|it| it.as_str()).map(Value::from);
+                    let parts = fields::messages(&entry.message, &element.field).map(fields::json).chain(names);
+                    parts.map(|part| (entry.id.name.to_string(), part))
                 });
                 parts.collect()
             }

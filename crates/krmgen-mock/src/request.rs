@@ -44,6 +44,8 @@ pub struct Request {
     pub merge_patch: Option<serde_json::Value>,
     /// For a Get that several kinds share, what it names of each. They are sides of one resource.
     pub sides: Vec<ResourceName>,
+    /// A list of names that the method sets, even if it is an output to all others.
+    pub names: Option<String>,
 }
 
 impl Request {
@@ -66,6 +68,7 @@ impl Request {
             transport,
             merge_patch,
             sides: Vec::new(),
+            names: None,
         })
     }
 
@@ -88,6 +91,13 @@ impl Request {
 
     pub fn text(&self, input: &Input, usual: &str) -> Option<String> {
         fields::text(&self.message, self.field(input, usual))
+    }
+
+    /// The id, with all that the request has around it.
+    pub fn spelt_id(&self) -> String {
+        let has_id = |input: &Input| matches!(input, Input::Text(it) if it.usual.words().any(|word| word == "id"));
+        let field = self.handler.method.request.iter().find(|(_, input)| has_id(input));
+        field.and_then(|(path, _)| text_at(&self.message, path)).unwrap_or_else(|| self.name.id().to_owned())
     }
 
     /// None if the request has no such field.
@@ -203,7 +213,8 @@ fn body(handler: &Handler, message: &DynamicMessage) -> DynamicMessage {
     };
     let mut body = sent.cloned().unwrap_or_else(|| DynamicMessage::new(handler.kind.message.clone()));
     for (field, input) in &handler.method.request {
-        if let (Input::Field(path), Some(value)) = (input, fields::get(message, field)) {
+        let (holder, field) = fields::enter_list(message, field);
+        if let (Input::Field(path), Some(value)) = (input, fields::get(holder, field)) {
             fields::set(&mut body, path, Some(value.clone()));
         }
     }
@@ -223,14 +234,18 @@ fn words(handler: &Handler, message: &DynamicMessage, body: &DynamicMessage) -> 
     }
     for (path, input) in &handler.method.request {
         let Input::Text(wording) = input else { continue };
-        let text = match fields::get(message, path).and_then(Value::as_list) {
-            Some([only]) => only.as_str().map(str::to_owned),
-            _ => fields::text(message, path),
-        };
-        let found = text.and_then(|text| wording.capture(&text));
+        let found = text_at(message, path).and_then(|text| wording.capture(&text));
         words.extend(found.ok_or_else(|| invalid(&[path], &format!("it must have the form {}", wording.usual.0)))?);
     }
     Ok(words)
+}
+
+/// A list may hold a text as its one element.
+fn text_at(message: &DynamicMessage, path: &str) -> Option<String> {
+    match fields::get(message, path).and_then(Value::as_list) {
+        Some([only]) => only.as_str().map(str::to_owned),
+        _ => fields::text(message, path),
+    }
 }
 
 /// The fields of the resource that a route takes within a text.
@@ -324,7 +339,8 @@ impl NameParts<'_> {
             Input::Variable(variable) => self.words.get(variable).cloned(),
             _ => None,
         };
-        self.handler.method.field_for(input).and_then(|field| fields::text(self.message, field)).or_else(in_text)
+        let place = self.handler.method.field_for(input).map(|field| fields::enter_list(self.message, field));
+        place.and_then(|(holder, field)| fields::text(holder, field)).or_else(in_text)
     }
 
     fn in_body(&self, input: &Input) -> Option<String> {

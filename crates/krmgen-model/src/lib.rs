@@ -62,6 +62,16 @@ impl Kind {
         self.has_part(self.schema.status, self.config.settings.status_message.as_ref())
     }
 
+    /// The response and the metadata of its create's operation, if only those can tell the id that the service picked.
+    pub fn create_receipts(&self) -> Vec<MessageDescriptor> {
+        let Definition { methods, identity, .. } = &self.definition;
+        let create = methods.create.as_ref().filter(|_| identity.id == krmgen_definition::IdSource::Server);
+        let create = create.and_then(|create| self.methods.iter().find(|method| method.full_name() == create.name));
+        let declared = |field| protos::annotations::operation_type(create?, field);
+        let response = declared("response_type").filter(|response| *response != self.message);
+        response.map(|response| [response].into_iter().chain(declared("metadata_type")).collect()).unwrap_or_default()
+    }
+
     fn has_part(&self, root: krmgen_definition::ObjectId, message: Option<&String>) -> bool {
         let object = &self.schema.objects[root];
         !self.config.is_standalone() || message.is_some() || !object.fields.is_empty()

@@ -134,6 +134,7 @@ impl Targets {
             targets: candidates.iter().map(target).collect(),
             expand: expand.or_else(|| first?.expand.clone()),
             format: config.format.clone().or_else(|| first?.format.clone()),
+            api_version: config.api_version,
         })
     }
 }

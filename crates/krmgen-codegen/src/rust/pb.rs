@@ -47,6 +47,7 @@ impl Messages {
                 all.reach(&method.input());
                 all.reach(&method.output());
             }
+            kind.create_receipts().iter().filter(|_| kind.config.has_hooks).for_each(|receipt| all.reach(receipt));
         }
         let is_own = |package: &str| kinds.iter().any(|kind| kind.message.package_name() == package);
         let messages = all.structs.values().map(|message| (message.package_name(), message.full_name()));

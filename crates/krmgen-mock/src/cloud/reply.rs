@@ -95,7 +95,7 @@ impl Cloud {
     }
 }
 
-/// An `output` that is the resource, or holds it, or has no place for it.
+/// An `output` that is the resource, or holds it or its name, or has no place for it.
 fn wrap(resource: DynamicMessage, request: &Request, output: &MessageDescriptor) -> DynamicMessage {
     let message = &request.handler.kind.message;
     if output == message {
@@ -104,6 +104,8 @@ fn wrap(resource: DynamicMessage, request: &Request, output: &MessageDescriptor)
     let mut wrapper = DynamicMessage::new(output.clone());
     if let Some(field) = output.fields().find(|field| fields::singular_message(field).as_ref() == Some(message)) {
         wrapper.set_field(&field, Value::Message(resource));
+    } else if let Some(field) = output.fields().find(|field| field.json_name().eq_ignore_ascii_case(message.name())) {
+        fields::set(&mut wrapper, field.name(), Some(Value::String(request.name.to_string())));
     }
     wrapper
 }

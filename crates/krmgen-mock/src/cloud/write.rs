@@ -136,16 +136,17 @@ fn patch(request: &Request) -> Result<Patch, Status> {
         _ => routes.iter().all(|route| route.method.name == handler.method.name || !is_among(path, &route.fields)),
     };
     let body = writable_body(request);
+    let names = request.names.clone().map(|path| (fields::get(&request.body, &path).cloned(), path));
     let Some(mask) = request.mask().filter(|mask| *mask != ["*"]) else {
         let whole = handler.verb == Verb::Update && handler.method.field_for(&Input::Body).is_some();
         let (paths, merge) = (request.carried().into_iter().filter(takes).collect(), request.merge_patch.clone());
-        return Ok(Patch { body, paths, whole: whole && merge.is_none(), merge });
+        return Ok(Patch { body, paths, whole: whole && merge.is_none(), merge, names });
     };
     let bad_mask = |cause: &str| invalid(&[request.field(&Input::Mask, "update_mask")], cause);
     let paths = handler.kind.read_mask(&mask, request.transport).map_err(|cause| bad_mask(&cause))?;
     match paths.iter().find(|path| !takes(path)) {
         Some(path) => Err(bad_mask(&format!("'{path}' cannot be updated by {}", handler.descriptor.name()))),
-        None => Ok(Patch { body, paths, whole: false, merge: None }),
+        None => Ok(Patch { body, paths, whole: false, merge: None, names }),
     }
 }
 

@@ -176,6 +176,8 @@ pub struct RefConfig {
     pub expand: Option<String>,
     /// Rewrites a name before it is sent: `{name}`, `{id}`, or `{word}` for the segment after that word.
     pub format: Option<String>,
+    /// Whether the reference may give an `apiVersion` too, which must be of the referent's group.
+    pub api_version: bool,
 }
 
 /// A field that names a Secret of type `kubernetes.io/basic-auth`.

@@ -17,6 +17,7 @@ use crate::targets::Targets;
 pub fn check_text(draft: &mut Draft<'_>, keys: &[&str], text: &Text, others: &[&str]) {
     let variables = draft.resource.patterns.iter().flat_map(NamePattern::variables);
     let mut known: Vec<_> = variables.chain(Identity::WORDS).chain(others.iter().copied()).map(str::to_owned).collect();
+    known.extend(known.iter().any(|word| word == "zone").then(|| "region".to_owned()));
     known.extend(draft.kind.message.fields().filter(is_string).map(|field| field.name().to_owned()));
     for word in text.words().filter(|word| !known.iter().any(|known| known == word)) {
         draft.fail(keys, format!("`{{{word}}}` is not a part of the name or a string field"), suggest(word, &known));

@@ -88,6 +88,13 @@ pub fn operation_service(method: &MethodDescriptor) -> Option<String> {
     extension(&method.options(), "google.cloud.operation_service")?.as_str().map(str::to_owned)
 }
 
+/// The message that `google.longrunning.operation_info` names in `field`, such as `response_type`.
+pub fn operation_type(method: &MethodDescriptor, field: &str) -> Option<MessageDescriptor> {
+    let name = text(extension(&method.options(), "google.longrunning.operation_info")?.as_message()?, field)?;
+    let in_package = format!("{}.{name}", method.parent_service().package_name());
+    [in_package, name].iter().find_map(|name| method.parent_pool().get_message_by_name(name))
+}
+
 pub fn is_polling_method(method: &MethodDescriptor) -> bool {
     extension(&method.options(), "google.cloud.operation_polling_method") == Some(Value::Bool(true))
 }

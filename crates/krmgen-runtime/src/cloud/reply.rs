@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use krmgen_definition::{Completion, IdSource, OperationError, OperationRules};
 use krmgen_kind::call::{CallError, Code, Reply};
-use prost_reflect::{DynamicMessage, ReflectMessage, Value};
+use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
 use prost_types::Any;
 
 use super::transport::rest::json;
@@ -115,7 +115,9 @@ fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage)
     let identity = &kind.definition.identity;
     match message::get(operation, rules.target.as_ref()?)?.1 {
         Value::Message(any) if any.descriptor().full_name() == "google.protobuf.Any" => {
-            made_in(kind, unpack(kind, &any.transcode_to().ok()?)?)
+            let response = unpack(kind, &any.transcode_to().ok()?)?;
+            let named = named_in(kind, &response);
+            made_in(kind, response).or(named)
         }
         Value::Message(resource) => made_in(kind, resource),
         // The target of a child's operation is often its parent.
@@ -125,6 +127,13 @@ fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage)
         }
         _ => None,
     }
+}
+
+/// A response may hold only the resource's name, in a field that is called after its message.
+fn named_in(kind: &LoadedKind, response: &DynamicMessage) -> Option<Made> {
+    let is_for_it = |field: &FieldDescriptor| field.json_name().eq_ignore_ascii_case(kind.message.name());
+    let name = response.fields().find(|(field, _)| is_for_it(field))?.1.as_str()?;
+    kind.definition.identity.parse(name).is_ok().then(|| Made { name: name.to_owned(), issued: None })
 }
 
 /// An imported API's `Any` names the package that the service has, which its Discovery document does not tell.

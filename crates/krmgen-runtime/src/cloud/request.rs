@@ -3,7 +3,7 @@
 use krmgen_definition::{Input, Method, Wording};
 use krmgen_kind::call::Call;
 use prost::Message;
-use prost_reflect::{DynamicMessage, ReflectMessage, Value};
+use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
 use serde_json::Value as Json;
 
 use super::added;
@@ -92,7 +92,8 @@ impl<'a> RequestBuilder<'a> {
                 }
                 _ => RequestError::Field { method: method.name.clone(), field: field.clone() },
             };
-            self.fill(method, &mut request, field, input, inputs).ok_or_else(misfit)?;
+            let (holder, path) = enter_list(&mut request, field).ok_or_else(misfit)?;
+            self.fill(method, holder, path, input, inputs).ok_or_else(misfit)?;
         }
         Ok(Call { method: method.name.clone(), request: request.encode_to_vec() })
     }
@@ -235,6 +236,19 @@ impl<'a> RequestBuilder<'a> {
         });
         format!("{}{}", style.prefix, steps.collect::<Vec<_>>().join("."))
     }
+}
+
+/// A path that starts with a list of messages, such as `changes.id`, goes on in that list's one element.
+fn enter_list<'m, 'p>(request: &'m mut DynamicMessage, path: &'p str) -> Option<(&'m mut DynamicMessage, &'p str)> {
+    let list = path.split_once('.').and_then(|(first, rest)| {
+        Some((request.descriptor().get_field_by_name(first).filter(FieldDescriptor::is_list)?, rest))
+    });
+    let Some((list, rest)) = list else { return Some((request, path)) };
+    let elements = request.get_field_mut(&list).as_list_mut()?;
+    if elements.is_empty() {
+        elements.push(Value::Message(DynamicMessage::new(list.kind().as_message()?.clone())));
+    }
+    Some((elements.first_mut()?.as_message_mut()?, rest))
 }
 
 fn set(request: &mut DynamicMessage, path: &str, value: Value) -> Option<()> {

@@ -31,8 +31,13 @@ impl<'a> ReferenceSlot<'a> {
         if let Some(text) = value.as_str() {
             return slot(Form::Text(text.to_owned()));
         }
-        let [external, name, namespace, kind] =
-            string_members(value, &at.spec, ["external", "name", "namespace", "kind"])?;
+        let [external, name, namespace, kind, api_version] = if reference.api_version {
+            string_members(value, &at.spec, ["external", "name", "namespace", "kind", "apiVersion"])?
+        } else {
+            let [external, name, namespace, kind] =
+                string_members(value, &at.spec, ["external", "name", "namespace", "kind"])?;
+            [external, name, namespace, kind, None]
+        };
         let [name, namespace, kind] = [name, namespace, kind].map(|text| text.filter(|text| !text.is_empty()));
         match (external, name) {
             (Some(external), None) => return slot(Form::External(external.to_owned())),
@@ -48,6 +53,9 @@ impl<'a> ReferenceSlot<'a> {
                 format!("`kind` must be {}", kinds.join(" or "))
             })
         })?;
+        if api_version.is_some_and(|given| !given.is_empty() && given.split('/').next() != Some(&target.group)) {
+            return Err(mistake(format!("`apiVersion` must be {}/{}", target.group, target.version)));
+        }
         let name = object_name(name, &join(&at.spec, "name"))?;
         let namespace = (!target.cluster_scoped)
             .then(|| object_name(namespace.or(owner.namespace()), &join(&at.spec, "namespace")))

@@ -3,12 +3,13 @@
 use heck::{ToLowerCamelCase, ToSnakeCase};
 use krmgen_definition::{Element, IdSource, Input, Method, Part, UpdateStyle};
 use krmgen_kind::{IdForm, NamePattern};
-use prost_reflect::{FieldDescriptor, MessageDescriptor, MethodDescriptor};
+use prost_reflect::{FieldDescriptor, Kind as FieldKind, MessageDescriptor, MethodDescriptor};
 
 use super::super::{Draft, endpoint, field_keys, methods, protocol};
 use crate::Kind;
 use crate::config::{MethodConfig, PartConfig, Switch};
 use crate::diagnostic::suggest;
+use crate::naming;
 use crate::resource::requests::{self, Inputs, Purpose};
 use crate::resource::{Resource, is_string};
 use crate::schema::{self, JsonType, Leaf, dotted};
@@ -27,13 +28,20 @@ pub fn place_under_documents(drafts: &mut [Draft<'_>]) {
             continue;
         };
         let Some(list) = find_list(draft, &config, document) else { continue };
-        let collection = list.rsplit('.').next().unwrap_or_default().to_lower_camel_case();
-        let id = draft.kind.message.name().to_snake_case();
+        let noun = list.rsplit('.').next().unwrap_or_default();
+        let collection = noun.to_lower_camel_case();
+        let id = if holds_names(&document.message, &list) {
+            naming::singular(noun)
+        } else {
+            draft.kind.message.name().to_snake_case()
+        };
         let form = if is_map(&document.message, &list) { IdForm::Escaped } else { IdForm::Segment };
         let beneath = |parent: &NamePattern| {
             Some(format!("{parent}/{collection}/{{{id}}}").parse::<NamePattern>().ok()?.with_id_form(form))
         };
-        let patterns = document.patterns.iter().filter_map(beneath).collect();
+        // A part has the methods of the document's first collection, so it cannot lie in the others.
+        let reached = document.patterns.len().saturating_sub(document.elsewhere.len());
+        let patterns = document.patterns.iter().take(reached).filter_map(beneath).collect();
         let bare = Resource::around(&draft.kind.message, None);
         draft.resource = Resource { patterns, get: document.get.clone(), ..bare };
         draft.settings.part = Some(PartConfig { field: Some(list), ..config });
@@ -42,6 +50,15 @@ pub fn place_under_documents(drafts: &mut [Draft<'_>]) {
 
 fn is_map(document: &MessageDescriptor, path: &str) -> bool {
     schema::resolve(document, path).and_then(|mut along| along.pop()).is_some_and(|field| field.is_map())
+}
+
+fn is_strings(field: &FieldDescriptor) -> bool {
+    field.is_list() && field.kind() == FieldKind::String
+}
+
+/// Whether the document has only the name or the id of each part.
+fn holds_names(document: &MessageDescriptor, path: &str) -> bool {
+    schema::resolve(document, path).and_then(|mut along| along.pop()).is_some_and(|field| is_strings(&field))
 }
 
 fn find_list(draft: &mut Draft<'_>, config: &PartConfig, document: &Resource) -> Option<String> {
@@ -55,7 +72,8 @@ fn find_list(draft: &mut Draft<'_>, config: &PartConfig, document: &Resource) ->
         Some(path) => {
             let along = schema::resolve(holder, path).unwrap_or_default();
             let is_direct = along.iter().rev().skip(1).all(|step| !step.is_list() && !step.is_map());
-            along.last().filter(|field| is_direct && holds(field)).map(|_| path.clone()).into_iter().collect()
+            let list = along.last().filter(|field| is_direct && (holds(field) || is_strings(field)));
+            list.map(|_| path.clone()).into_iter().collect()
         }
         None => holder.fields().filter(holds).map(|field| field.name().to_owned()).collect(),
     };
@@ -73,8 +91,9 @@ pub fn lay_out_element(draft: &mut Draft<'_>, wholes: &[&Kind], targets: &Target
     let whole =
         wholes.iter().find(|kind| kind.config.kind == config.of && kind.definition.methods.get != Method::default())?;
     let field = config.field.clone()?;
-    let key = if is_map(&whole.message, &field) { String::new() } else { find_key(draft, &config)? };
-    if config.merged && !key.is_empty() {
+    let (in_map, by_name) = (is_map(&whole.message, &field), holds_names(&whole.message, &field));
+    let key = if in_map || by_name && config.key.is_none() { String::new() } else { find_key(draft, &config)? };
+    if config.merged && !in_map {
         draft.fail(&["part", "merged"], format!("`{field}` is no map"), "remove `merged`");
     }
     let identity = &mut draft.kind.definition.identity;
@@ -91,6 +110,12 @@ pub fn lay_out_element(draft: &mut Draft<'_>, wholes: &[&Kind], targets: &Target
     let delete = verb("delete", Purpose::Delete, settings.delete);
     let edits: Vec<_> =
         [&create, &update, &delete].into_iter().flatten().filter(|it| Part::is_edit(it)).cloned().collect();
+    if by_name && !edits.is_empty() {
+        let remedy =
+            "name the methods that add and remove one in `methods.create` and `.delete`, and set `.update: false`";
+        draft.fail(&["part", "field"], format!("`{field}` holds only names, so no part can be written to it"), remedy);
+        return None;
+    }
     let methods = &mut draft.kind.definition.methods;
     (methods.get, methods.create, methods.update, methods.delete) = (Part::edit("get"), create, update, delete);
 
@@ -103,7 +128,9 @@ pub fn lay_out_element(draft: &mut Draft<'_>, wholes: &[&Kind], targets: &Target
     protocol::find_operation(draft, targets);
 
     let write = if edits.is_empty() { None } else { Some(find_write(draft, &config, whole, &field)?) };
-    check_not_in_spec(draft, whole, &field);
+    if !config.also_in_spec {
+        check_not_in_spec(draft, whole, &field);
+    }
     let document = super::as_document(draft, whole, write);
     let protocol = &mut draft.kind.definition.protocol;
     protocol.operation = protocol.operation.take().or_else(|| document.protocol.operation.clone());
@@ -148,13 +175,20 @@ fn method_for(
     }
     methods::apply(draft, &["methods", verb], &config.request, &mut request);
     // With only the document's name, a remove could take all its elements.
-    if !request.values().any(|input| matches!(input, Input::Body | Input::Id | Input::Name)) {
+    if !request.values().any(says_which) {
         let remedy = format!("say which does, as in `methods.{verb}.request: {{{key}: id}}`");
         draft.fail(&["methods", verb], format!("no field of {name}'s request is known to say which element"), remedy);
     }
     let name = descriptor.full_name().to_owned();
     draft.kind.methods.push(descriptor);
     Some(Method { name, request, ..Method::default() })
+}
+
+fn says_which(input: &Input) -> bool {
+    match input {
+        Input::Text(wording) => wording.texts().all(|text| text.words().any(|word| word == "id")),
+        other => matches!(other, Input::Body | Input::Id | Input::Name),
+    }
 }
 
 /// Such a method is about the document, and takes the element or its key besides.

@@ -205,9 +205,11 @@ impl Reader for PartCloud<'_> {
         // An id that the key cannot hold would be left out, and the element would get that of zero.
         let mut probe = DynamicMessage::new(self.kind.message.clone());
         let fits = message::set_json(&mut probe, &slot.key, slot.id.as_str().into()).is_some() && slot.holds(&probe);
-        if !fits && !slot.is_in_map() {
+        if !fits && slot.has_key() {
             return Err(Failure::unsent(format!("the id {:?} must be a whole number, with no leading zero", slot.id)));
         }
-        Ok(self.read(name).await?.and_then(|document| slot.find(&document.message)))
+        let Some(document) = self.read(name).await? else { return Ok(None) };
+        // Of a part that the document only names, nothing is known but its id.
+        Ok(slot.find(&document.message).or_else(|| slot.is_named_in(&document.message).then_some(probe)))
     }
 }

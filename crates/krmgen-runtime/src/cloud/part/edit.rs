@@ -57,8 +57,15 @@ pub enum ElementChange {
 }
 
 impl Slot {
-    pub fn is_in_map(&self) -> bool {
-        self.key.is_empty()
+    /// Whether a field of the element holds its id.
+    pub fn has_key(&self) -> bool {
+        !self.key.is_empty()
+    }
+
+    /// Whether the list is one of strings, and has its id or a name that ends in that.
+    pub fn is_named_in(&self, document: &DynamicMessage) -> bool {
+        let Some((_, Value::List(names))) = message::get(document, &self.field) else { return false };
+        names.iter().filter_map(Value::as_str).any(|name| name.rsplit('/').next() == Some(&self.id))
     }
 
     /// Its key as the map spells it. One that is a name may have come back with its project's number.
@@ -201,6 +208,16 @@ mod tests {
         let added = edit("b", ElementChange::Add(message("Seat", json!({"row": 3}))));
         let (body, _) = apply(&read, &[&edit("projects/p/a", ElementChange::Remove), &added]).unwrap().unwrap();
         message_to_json(&body)["seats"].clone()
+    }
+
+    #[test]
+    fn a_list_of_strings_names_a_part_by_its_whole_last_segment() {
+        let hall = compile("message Hall { repeated string guests = 1; }").get_message_by_name("Hall").unwrap();
+        let hall = decode(&hall, json!({"guests": ["ada", "towns/east/people/joann"]})).unwrap();
+        let is_named = |id: &str| {
+            Slot { field: "guests".into(), key: String::new(), id: id.into(), merged: false }.is_named_in(&hall)
+        };
+        assert_eq!(["ada", "joann", "ann", "east"].map(is_named), [true, true, false, false]);
     }
 
     #[test]
