@@ -121,6 +121,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "bigtable-admin")]
     &bigtable_admin_service::backup::KIND,
     #[cfg(feature = "bigtable-admin")]
+    &bigtable_admin_service::gc_policy::KIND,
+    #[cfg(feature = "bigtable-admin")]
     &bigtable_admin_service::logical_view::KIND,
     #[cfg(feature = "bigtable-admin")]
     &bigtable_admin_service::materialized_view::KIND,
@@ -183,6 +185,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     #[cfg(feature = "compute-balancing")]
     &compute_balancing_service::security_policy::KIND,
     #[cfg(feature = "compute-balancing")]
+    &compute_balancing_service::signed_url_key::KIND,
+    #[cfg(feature = "compute-balancing")]
     &compute_balancing_service::ssl_certificate::KIND,
     #[cfg(feature = "compute-balancing")]
     &compute_balancing_service::ssl_policy::KIND,
@@ -210,6 +214,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &compute_machines_service::autoscaler::KIND,
     #[cfg(feature = "compute-machines")]
     &compute_machines_service::disk::KIND,
+    #[cfg(feature = "compute-machines")]
+    &compute_machines_service::disk_resource_policy_attachment::KIND,
     #[cfg(feature = "compute-machines")]
     &compute_machines_service::future_reservation::KIND,
     #[cfg(feature = "compute-machines")]
@@ -398,6 +404,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &dns_service::response_policy::KIND,
     #[cfg(feature = "dns")]
     &dns_service::response_policy_rule::KIND,
+    #[cfg(feature = "documentai")]
+    &documentai_service::processor_version::KIND,
     #[cfg(feature = "edgecontainer")]
     &edgecontainer_service::cluster::KIND,
     #[cfg(feature = "edgecontainer")]
@@ -424,6 +432,8 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &filestore_service::backup::KIND,
     #[cfg(feature = "filestore")]
     &filestore_service::snapshot::KIND,
+    #[cfg(feature = "firestore")]
+    &firestore_service::document::KIND,
     #[cfg(feature = "firestore-admin")]
     &firestore_admin_service::backup_schedule::KIND,
     #[cfg(feature = "firestore-admin")]

@@ -301,6 +301,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "bigtable-admin")]
         Subject {
+            kind: &bigtable_admin_service::gc_policy::KIND,
+            folder: "services/bigtable-admin/src/gc_policy",
+        },
+        #[cfg(feature = "bigtable-admin")]
+        Subject {
             kind: &bigtable_admin_service::logical_view::KIND,
             folder: "services/bigtable-admin/src/logical_view",
         },
@@ -456,6 +461,11 @@ fn main() -> std::process::ExitCode {
         },
         #[cfg(feature = "compute-balancing")]
         Subject {
+            kind: &compute_balancing_service::signed_url_key::KIND,
+            folder: "services/compute-balancing/src/signed_url_key",
+        },
+        #[cfg(feature = "compute-balancing")]
+        Subject {
             kind: &compute_balancing_service::ssl_certificate::KIND,
             folder: "services/compute-balancing/src/ssl_certificate",
         },
@@ -523,6 +533,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &compute_machines_service::disk::KIND,
             folder: "services/compute-machines/src/disk",
+        },
+        #[cfg(feature = "compute-machines")]
+        Subject {
+            kind: &compute_machines_service::disk_resource_policy_attachment::KIND,
+            folder: "services/compute-machines/src/disk_resource_policy_attachment",
         },
         #[cfg(feature = "compute-machines")]
         Subject {
@@ -994,6 +1009,11 @@ fn main() -> std::process::ExitCode {
             kind: &dns_service::response_policy_rule::KIND,
             folder: "services/dns/src/response_policy_rule",
         },
+        #[cfg(feature = "documentai")]
+        Subject {
+            kind: &documentai_service::processor_version::KIND,
+            folder: "services/documentai/src/processor_version",
+        },
         #[cfg(feature = "edgecontainer")]
         Subject {
             kind: &edgecontainer_service::cluster::KIND,
@@ -1058,6 +1078,11 @@ fn main() -> std::process::ExitCode {
         Subject {
             kind: &filestore_service::snapshot::KIND,
             folder: "services/filestore/src/snapshot",
+        },
+        #[cfg(feature = "firestore")]
+        Subject {
+            kind: &firestore_service::document::KIND,
+            folder: "services/firestore/src/document",
         },
         #[cfg(feature = "firestore-admin")]
         Subject {

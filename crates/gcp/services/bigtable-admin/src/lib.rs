@@ -9,6 +9,8 @@ pub mod authorized_view;
 
 pub mod backup;
 
+pub mod gc_policy;
+
 pub mod logical_view;
 
 pub mod materialized_view;

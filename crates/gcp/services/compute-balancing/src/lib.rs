@@ -25,6 +25,8 @@ pub mod region_ssl_policy;
 
 pub mod security_policy;
 
+pub mod signed_url_key;
+
 pub mod ssl_certificate;
 
 pub mod ssl_policy;

@@ -2351,6 +2351,14 @@ pub struct SetTargetGlobalForwardingRuleRequest {
     pub target_reference_resource: ::core::option::Option<TargetReference>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SignedUrlKey {
+    #[prost(string, optional, tag = "500938859")]
+    pub key_name: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "504106897")]
+    pub key_value: ::core::option::Option<::prost::alloc::string::String>,
+}
+
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct SslCertificate {
     #[prost(uint64, optional, tag = "3355")]

@@ -7,6 +7,8 @@ pub mod autoscaler;
 
 pub mod disk;
 
+pub mod disk_resource_policy_attachment;
+
 pub mod future_reservation;
 
 pub mod image;

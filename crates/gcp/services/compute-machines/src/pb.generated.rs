@@ -521,6 +521,18 @@ pub struct DeleteDiskRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteFutureReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "56206160")]
+    pub future_reservation: ::prost::alloc::string::String,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct DeleteInstanceRequest {
     #[prost(string, tag = "3744684")]
     pub zone: ::prost::alloc::string::String,
@@ -564,6 +576,18 @@ pub struct DeleteRegionDiskRequest {
     pub request_id: ::core::option::Option<::prost::alloc::string::String>,
     #[prost(string, tag = "138946292")]
     pub region: ::prost::alloc::string::String,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DeleteReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "47530956")]
+    pub reservation: ::prost::alloc::string::String,
     #[prost(string, tag = "227560217")]
     pub project: ::prost::alloc::string::String,
 }
@@ -1078,12 +1102,42 @@ pub struct FutureReservationTimeWindow {
     pub duration: ::core::option::Option<Duration>,
 }
 
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct FutureReservationsListResponse {
+    #[prost(string, optional, tag = "3355")]
+    pub id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3123477")]
+    pub etag: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3292052")]
+    pub kind: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "50704284")]
+    pub warning: ::core::option::Option<Warning>,
+    #[prost(string, optional, tag = "79797525")]
+    pub next_page_token: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "100526016")]
+    pub items: ::prost::alloc::vec::Vec<FutureReservation>,
+    #[prost(string, repeated, tag = "243372063")]
+    pub unreachables: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "456214797")]
+    pub self_link: ::core::option::Option<::prost::alloc::string::String>,
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetDiskRequest {
     #[prost(string, tag = "3083677")]
     pub disk: ::prost::alloc::string::String,
     #[prost(string, tag = "3744684")]
     pub zone: ::prost::alloc::string::String,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetFutureReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, tag = "56206160")]
+    pub future_reservation: ::prost::alloc::string::String,
     #[prost(string, tag = "227560217")]
     pub project: ::prost::alloc::string::String,
 }
@@ -1140,6 +1194,16 @@ pub struct GetRegionOperationRequest {
     pub operation: ::prost::alloc::string::String,
     #[prost(string, tag = "138946292")]
     pub region: ::prost::alloc::string::String,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, tag = "47530956")]
+    pub reservation: ::prost::alloc::string::String,
     #[prost(string, tag = "227560217")]
     pub project: ::prost::alloc::string::String,
 }
@@ -1327,6 +1391,18 @@ pub struct InsertDiskRequest {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InsertFutureReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "466750493")]
+    pub future_reservation_resource: ::core::option::Option<FutureReservation>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct InsertInstanceRequest {
     #[prost(string, tag = "3744684")]
     pub zone: ::prost::alloc::string::String,
@@ -1378,6 +1454,18 @@ pub struct InsertRegionDiskRequest {
     pub region: ::prost::alloc::string::String,
     #[prost(string, tag = "227560217")]
     pub project: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InsertReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "285030177")]
+    pub reservation_resource: ::core::option::Option<Reservation>,
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -2096,6 +2184,24 @@ pub struct ListDisksRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListFutureReservationsRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "19994697")]
+    pub page_token: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(uint32, optional, tag = "54715419")]
+    pub max_results: ::core::option::Option<u32>,
+    #[prost(string, optional, tag = "160562920")]
+    pub order_by: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "336120696")]
+    pub filter: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "517198390")]
+    pub return_partial_success: ::core::option::Option<bool>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ListInstanceTemplatesRequest {
     #[prost(string, optional, tag = "19994697")]
     pub page_token: ::core::option::Option<::prost::alloc::string::String>,
@@ -2155,6 +2261,24 @@ pub struct ListRegionDisksRequest {
     pub max_results: ::core::option::Option<u32>,
     #[prost(string, tag = "138946292")]
     pub region: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "160562920")]
+    pub order_by: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "336120696")]
+    pub filter: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(bool, optional, tag = "517198390")]
+    pub return_partial_success: ::core::option::Option<bool>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListReservationsRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "19994697")]
+    pub page_token: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(uint32, optional, tag = "54715419")]
+    pub max_results: ::core::option::Option<u32>,
     #[prost(string, optional, tag = "160562920")]
     pub order_by: ::core::option::Option<::prost::alloc::string::String>,
     #[prost(string, tag = "227560217")]
@@ -2714,12 +2838,34 @@ pub struct ReservationAffinity {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReservationList {
+    #[prost(string, optional, tag = "3355")]
+    pub id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, optional, tag = "3292052")]
+    pub kind: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, optional, tag = "50704284")]
+    pub warning: ::core::option::Option<Warning>,
+    #[prost(string, optional, tag = "79797525")]
+    pub next_page_token: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(message, repeated, tag = "100526016")]
+    pub items: ::prost::alloc::vec::Vec<Reservation>,
+    #[prost(string, optional, tag = "456214797")]
+    pub self_link: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ReservationParams {
     #[prost(btree_map = "string, string", tag = "377671164")]
     pub resource_manager_tags: ::prost::alloc::collections::BTreeMap<
         ::prost::alloc::string::String,
         ::prost::alloc::string::String,
     >,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReservationsResizeRequest {
+    #[prost(int64, optional, tag = "13890720")]
+    pub specific_sku_count: ::core::option::Option<i64>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -2749,6 +2895,22 @@ pub struct ResizeRegionDiskRequest {
     #[prost(message, optional, tag = "446633237")]
     pub region_disks_resize_request_resource: ::core::option::Option<
         RegionDisksResizeRequest,
+    >,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ResizeReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "47530956")]
+    pub reservation: ::prost::alloc::string::String,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "389262801")]
+    pub reservations_resize_request_resource: ::core::option::Option<
+        ReservationsResizeRequest,
     >,
 }
 
@@ -3729,6 +3891,22 @@ pub struct UpdateDisplayDeviceInstanceRequest {
 }
 
 #[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateFutureReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "56206160")]
+    pub future_reservation: ::prost::alloc::string::String,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "466750493")]
+    pub future_reservation_resource: ::core::option::Option<FutureReservation>,
+    #[prost(string, optional, tag = "500079778")]
+    pub update_mask: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct UpdateInstanceRequest {
     #[prost(string, tag = "3744684")]
     pub zone: ::prost::alloc::string::String,
@@ -3764,6 +3942,24 @@ pub struct UpdateRegionDiskRequest {
     pub region: ::prost::alloc::string::String,
     #[prost(string, tag = "227560217")]
     pub project: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "500079778")]
+    pub update_mask: ::core::option::Option<::prost::alloc::string::String>,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct UpdateReservationRequest {
+    #[prost(string, tag = "3744684")]
+    pub zone: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "37109963")]
+    pub request_id: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "47530956")]
+    pub reservation: ::prost::alloc::string::String,
+    #[prost(string, optional, tag = "106438894")]
+    pub paths: ::core::option::Option<::prost::alloc::string::String>,
+    #[prost(string, tag = "227560217")]
+    pub project: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "285030177")]
+    pub reservation_resource: ::core::option::Option<Reservation>,
     #[prost(string, optional, tag = "500079778")]
     pub update_mask: ::core::option::Option<::prost::alloc::string::String>,
 }
@@ -3824,6 +4020,43 @@ pub struct ZoneSetLabelsRequest {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ResourcemanagerGetProjectRequest {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ResourcemanagerProject {
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub parent: ::prost::alloc::string::String,
+    #[prost(string, tag = "3")]
+    pub project_id: ::prost::alloc::string::String,
+    #[prost(enumeration = "ResourcemanagerProjectState", tag = "4")]
+    pub state: i32,
+    #[prost(string, tag = "5")]
+    pub display_name: ::prost::alloc::string::String,
+    #[prost(message, optional, tag = "6")]
+    pub create_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "7")]
+    pub update_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(message, optional, tag = "8")]
+    pub delete_time: ::core::option::Option<::prost_types::Timestamp>,
+    #[prost(string, tag = "9")]
+    pub etag: ::prost::alloc::string::String,
+    #[prost(btree_map = "string, string", tag = "10")]
+    pub labels: ::prost::alloc::collections::BTreeMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    #[prost(string, tag = "536870848")]
+    pub billing_account: ::prost::alloc::string::String,
+    #[prost(string, tag = "536870849")]
+    pub number: ::prost::alloc::string::String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct ProtobufAny {
     #[prost(string, tag = "1")]
     pub type_url: ::prost::alloc::string::String,
@@ -3860,6 +4093,37 @@ impl OperationStatus {
             "DONE" => Some(Self::Done),
             "PENDING" => Some(Self::Pending),
             "RUNNING" => Some(Self::Running),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ResourcemanagerProjectState {
+    StateUnspecified = 0,
+    Active = 1,
+    DeleteRequested = 2,
+}
+
+impl ResourcemanagerProjectState {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::StateUnspecified => "STATE_UNSPECIFIED",
+            Self::Active => "ACTIVE",
+            Self::DeleteRequested => "DELETE_REQUESTED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "STATE_UNSPECIFIED" => Some(Self::StateUnspecified),
+            "ACTIVE" => Some(Self::Active),
+            "DELETE_REQUESTED" => Some(Self::DeleteRequested),
             _ => None,
         }
     }

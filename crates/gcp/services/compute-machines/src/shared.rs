@@ -1,6 +1,10 @@
 //! The short forms that manifests of disks, instances and their templates use. See journals/compute.md.
 
+#[path = "shares.rs"]
+mod shares;
+
 use krmgen_kind::hooks::Context;
+pub use shares::respell_shares;
 
 use crate::pb::{Items, Metadata, NetworkInterface, Scheduling, SchedulingNodeAffinity, ServiceAccount};
 

@@ -190,3 +190,11 @@ async fn a_flag_that_reads_leave_out_is_false() {
     plan::settled("ComputeTargetTCPProxy", spec(false), proxy.clone()).await;
     assert_eq!(plan::against("ComputeTargetTCPProxy", spec(true), proxy).await["action"], "blocked");
 }
+
+#[tokio::test]
+async fn a_share_names_a_project_of_no_other_group() {
+    let key = json!({"apiVersion": "other.example.com/v1", "name": "guest"});
+    let spec = json!({"zone": "north-east1-a", "shareSettings": {"projectMap": [{"keyRef": key}]}});
+    let blocked = plan::against("ComputeReservation", spec, json!({"name": "none"})).await;
+    assert!(blocked.to_string().contains("`apiVersion` must be resourcemanager.cnrm.cloud.google.com/"), "{blocked}");
+}

@@ -5,10 +5,12 @@
 mod life;
 mod plan;
 
+mod bigtable;
 mod compute;
 mod defaults;
 mod deletes;
 mod endpoints;
+mod firestore;
 mod masks;
 mod names;
 mod reads;

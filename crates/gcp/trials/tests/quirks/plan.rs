@@ -17,7 +17,8 @@ pub async fn with_arguments(kind: &str, spec: &Value, arguments: &[&str]) -> Val
     plan["changes"][0].clone()
 }
 
-async fn observing(kind: &str, spec: &Value, observed: &Value) -> Value {
+/// The change when reads give `observed`, as `--observed` takes it.
+pub async fn observing(kind: &str, spec: &Value, observed: &Value) -> Value {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, observed.to_string()).unwrap();
     with_arguments(kind, spec, &["--observed", file.path().to_str().unwrap()]).await

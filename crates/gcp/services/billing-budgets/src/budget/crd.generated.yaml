@@ -160,7 +160,7 @@ spec:
                             type: string
                           type: array
                       type: object
-                    description: "Not supported: no field of the API is known to take it."
+                    description: Counts only the cost of what has these labels, each with one of its values.
                     type: object
                   labelsValue:
                     additionalProperties:

@@ -13,4 +13,6 @@ mod fuzzer;
 #[path = "kind.generated.rs"]
 mod kind;
 
+mod hooks;
+
 pub use kind::KIND;

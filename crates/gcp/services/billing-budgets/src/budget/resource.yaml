@@ -17,4 +17,4 @@ fields:
 status:
   etag: {moveTo: etag}
 extraFields:
-  spec.budgetFilter.labels: {type: {"*": {values: [string]}}, unsupported: no field of the API is known to take it}
+  spec.budgetFilter.labels: {type: {"*": {values: [string]}}, description: "Counts only the cost of what has these labels, each with one of its values."}

@@ -39,7 +39,7 @@ pub struct Filter {
     pub credit_types: Option<Vec<String>>,
     pub calendar_period: Option<String>,
     pub custom_period: Option<CustomPeriod>,
-    /// Not supported: no field of the API is known to take it.
+    /// Counts only the cost of what has these labels, each with one of its values.
     pub labels: Option<std::collections::BTreeMap<String, Labels>>,
 }
 krmgen_kind::json_object!(

@@ -14,9 +14,7 @@ fields:
   autoscaling_policy.load_balancing_utilization.utilization_target: {name: target}
   autoscaling_policy.max_num_replicas: {name: maxReplicas}
   autoscaling_policy.min_num_replicas: {name: minReplicas}
+  autoscaling_policy.scale_in_control: {also: [{name: scaleDownControl}], because: that is its older name}
+  autoscaling_policy.scale_in_control.max_scaled_in_replicas: {also: [{name: maxScaledDownReplicas}]}
   autoscaling_policy.scaling_schedules: {entries: {key: name}}
   target: {ref: {kind: ComputeInstanceGroupManager}}
-extraFields:
-  spec.autoscalingPolicy.scaleDownControl:
-    type: {maxScaledDownReplicas: {fixed: integer, percent: integer}, timeWindowSec: integer}
-    unsupported: it is an older name of scaleInControl

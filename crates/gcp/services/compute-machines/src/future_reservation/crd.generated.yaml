@@ -137,10 +137,10 @@ spec:
               shareSettings:
                 properties:
                   projectMap:
-                    description: "Not supported: give shareSettings.projectMapValue."
                     items:
                       properties:
                         keyRef:
+                          description: Give the resource's name in `external`, or the `name` of a Project.
                           properties:
                             apiVersion:
                               type: string
@@ -156,7 +156,7 @@ spec:
                         value:
                           properties:
                             projectIDRef:
-                              description: Give the resource's name in `external`.
+                              description: Give the resource's name in `external`, or the `name` of a Project.
                               properties:
                                 external:
                                   type: string
@@ -170,13 +170,6 @@ spec:
                           type: object
                       type: object
                     type: array
-                  projectMapValue:
-                    additionalProperties:
-                      properties:
-                        projectID:
-                          type: string
-                      type: object
-                    type: object
                   shareType:
                     type: string
                 type: object

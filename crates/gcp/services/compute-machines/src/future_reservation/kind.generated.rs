@@ -44,4 +44,7 @@ impl Kind for Generated {
         super::fuzzer::declare(&mut fields);
         fields
     }
+    fn hooks(&self) -> Option<&'static dyn krmgen_kind::hooks::ErasedHooks> {
+        Some(&super::hooks::Hooks)
+    }
 }

@@ -122,49 +122,27 @@ krmgen_kind::json_object!(
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ShareSettings {
-    pub project_map_value: Option<
-        std::collections::BTreeMap<String, ShareSettingsProjectConfig>,
-    >,
+    pub project_map: Option<Vec<ProjectMapEntry>>,
     pub share_type: Option<String>,
-    /// Not supported: give shareSettings.projectMapValue.
-    pub project_map: Option<Vec<ProjectMap>>,
 }
 krmgen_kind::json_object!(
-    ShareSettings { project_map_value : "projectMapValue", share_type : "shareType",
-    project_map : "projectMap" }
+    ShareSettings { project_map : "projectMap", share_type : "shareType" }
 );
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ProjectMapEntry {
+    pub key_ref: Option<krmgen_kind::Reference>,
+    pub value: Option<ShareSettingsProjectConfig>,
+}
+krmgen_kind::json_object!(ProjectMapEntry { key_ref : "keyRef", value : "value" });
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ShareSettingsProjectConfig {
-    pub project_id: Option<String>,
-}
-krmgen_kind::json_object!(ShareSettingsProjectConfig { project_id : "projectID" });
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ProjectMap {
-    pub key_ref: Option<KeyRef>,
-    pub value: Option<Value>,
-}
-krmgen_kind::json_object!(ProjectMap { key_ref : "keyRef", value : "value" });
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct KeyRef {
-    pub api_version: Option<String>,
-    pub external: Option<String>,
-    pub kind: Option<String>,
-    pub name: Option<String>,
-    pub namespace: Option<String>,
-}
-krmgen_kind::json_object!(
-    KeyRef { api_version : "apiVersion", external : "external", kind : "kind", name :
-    "name", namespace : "namespace" }
-);
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Value {
     pub project_id_ref: Option<krmgen_kind::Reference>,
 }
-krmgen_kind::json_object!(Value { project_id_ref : "projectIDRef" });
+krmgen_kind::json_object!(
+    ShareSettingsProjectConfig { project_id_ref : "projectIDRef" }
+);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AllocationAggregateReservation {

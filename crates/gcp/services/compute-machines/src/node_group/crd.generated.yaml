@@ -107,11 +107,10 @@ spec:
               shareSettings:
                 properties:
                   projectMap:
-                    description: "Not supported: give shareSettings.projectMapValue."
                     items:
                       properties:
                         idRef:
-                          description: Give the resource's name in `external`.
+                          description: Give the resource's name in `external`, or the `name` of a Project.
                           properties:
                             external:
                               type: string
@@ -123,7 +122,7 @@ spec:
                               type: string
                           type: object
                         projectIdRef:
-                          description: Give the resource's name in `external`.
+                          description: Give the resource's name in `external`, or the `name` of a Project.
                           properties:
                             external:
                               type: string
@@ -136,13 +135,6 @@ spec:
                           type: object
                       type: object
                     type: array
-                  projectMapValue:
-                    additionalProperties:
-                      properties:
-                        projectId:
-                          type: string
-                      type: object
-                    type: object
                   shareType:
                     type: string
                 type: object

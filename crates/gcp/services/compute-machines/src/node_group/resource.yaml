@@ -3,7 +3,9 @@ kind: ComputeNodeGroup
 message: google.cloud.compute.v1.NodeGroup
 presets: [selfLinked]
 crd: {optional: [initialSize]}
-methods: {create: {request: {initial_node_count: {spec: initialSize}}}}
+methods:
+  create: {request: {initial_node_count: {spec: initialSize}}}
+  extra: [google.cloud.resourcemanager.v3.Projects.GetProject]
 fields:
   autoscaling_policy: {immutable: true}
   description: {immutable: true}
@@ -11,10 +13,7 @@ fields:
   maintenance_window: {immutable: true}
   node_template: {ref: {kind: ComputeNodeTemplate}}
   share_settings: {immutable: true}
-  share_settings.project_map: {name: projectMapValue}
+  share_settings.project_map: {entries: {key: idRef, ref: &project {kind: Project, format: "{id}"}}}
+  share_settings.project_map.project_id: {name: projectIdRef, ref: *project}
   size: {outputOnly: false, immutable: true}
   status: {outputOnly: true}
-extraFields:
-  spec.shareSettings.projectMap:
-    type: [{idRef: ref, projectIdRef: ref}]
-    unsupported: give shareSettings.projectMapValue

@@ -56,31 +56,20 @@ krmgen_kind::json_object!(
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ShareSettings {
-    pub project_map_value: Option<
-        std::collections::BTreeMap<String, ShareSettingsProjectConfig>,
-    >,
+    pub project_map: Option<Vec<ProjectMapEntry>>,
     pub share_type: Option<String>,
-    /// Not supported: give shareSettings.projectMapValue.
-    pub project_map: Option<Vec<ProjectMap>>,
 }
 krmgen_kind::json_object!(
-    ShareSettings { project_map_value : "projectMapValue", share_type : "shareType",
-    project_map : "projectMap" }
+    ShareSettings { project_map : "projectMap", share_type : "shareType" }
 );
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ShareSettingsProjectConfig {
-    pub project_id: Option<String>,
-}
-krmgen_kind::json_object!(ShareSettingsProjectConfig { project_id : "projectId" });
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ProjectMap {
+pub struct ProjectMapEntry {
     pub id_ref: Option<krmgen_kind::Reference>,
     pub project_id_ref: Option<krmgen_kind::Reference>,
 }
 krmgen_kind::json_object!(
-    ProjectMap { id_ref : "idRef", project_id_ref : "projectIdRef" }
+    ProjectMapEntry { id_ref : "idRef", project_id_ref : "projectIdRef" }
 );
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -84,23 +84,40 @@ spec:
                   mode:
                     type: string
                   scaleDownControl:
-                    description: "Not supported: it is an older name of scaleInControl."
                     properties:
                       maxScaledDownReplicas:
                         properties:
                           fixed:
-                            format: int64
+                            format: int32
                             type: integer
                           percent:
-                            format: int64
+                            format: int32
+                            type: integer
+                        type: object
+                      maxScaledInReplicas:
+                        properties:
+                          fixed:
+                            format: int32
+                            type: integer
+                          percent:
+                            format: int32
                             type: integer
                         type: object
                       timeWindowSec:
-                        format: int64
+                        format: int32
                         type: integer
                     type: object
                   scaleInControl:
                     properties:
+                      maxScaledDownReplicas:
+                        properties:
+                          fixed:
+                            format: int32
+                            type: integer
+                          percent:
+                            format: int32
+                            type: integer
+                        type: object
                       maxScaledInReplicas:
                         properties:
                           fixed:

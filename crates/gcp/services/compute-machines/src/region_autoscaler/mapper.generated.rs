@@ -116,6 +116,13 @@ pub fn autoscaling_policy_to_proto(
             to.scale_in_control.get_or_insert_default(),
         );
     }
+    if let Some(value) = &from.scale_down_control {
+        autoscaling_policy_scale_in_control_to_proto(
+            &scope.field("scaleDownControl"),
+            value,
+            to.scale_in_control.get_or_insert_default(),
+        );
+    }
     if let Some(value) = &from.min_replicas {
         to.min_num_replicas = Some(to_proto::int32(&scope.field("minReplicas"), value));
     }
@@ -360,6 +367,13 @@ pub fn autoscaling_policy_scale_in_control_to_proto(
     if let Some(value) = &from.max_scaled_in_replicas {
         fixed_or_percent_to_proto(
             &scope.field("maxScaledInReplicas"),
+            value,
+            to.max_scaled_in_replicas.get_or_insert_default(),
+        );
+    }
+    if let Some(value) = &from.max_scaled_down_replicas {
+        fixed_or_percent_to_proto(
+            &scope.field("maxScaledDownReplicas"),
             value,
             to.max_scaled_in_replicas.get_or_insert_default(),
         );

@@ -36,17 +36,16 @@ pub struct AutoscalingPolicy {
     pub stabilization_period_sec: Option<i64>,
     pub load_balancing_utilization: Option<AutoscalingPolicyLoadBalancingUtilization>,
     pub scale_in_control: Option<AutoscalingPolicyScaleInControl>,
+    pub scale_down_control: Option<AutoscalingPolicyScaleInControl>,
     pub min_replicas: Option<i64>,
-    /// Not supported: it is an older name of scaleInControl.
-    pub scale_down_control: Option<ScaleDownControl>,
 }
 krmgen_kind::json_object!(
     AutoscalingPolicy { mode : "mode", max_replicas : "maxReplicas", cooldown_period :
     "cooldownPeriod", metric : "metric", scaling_schedules : "scalingSchedules",
     cpu_utilization : "cpuUtilization", stabilization_period_sec :
     "stabilizationPeriodSec", load_balancing_utilization : "loadBalancingUtilization",
-    scale_in_control : "scaleInControl", min_replicas : "minReplicas", scale_down_control
-    : "scaleDownControl" }
+    scale_in_control : "scaleInControl", scale_down_control : "scaleDownControl",
+    min_replicas : "minReplicas" }
 );
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -101,10 +100,12 @@ krmgen_kind::json_object!(
 pub struct AutoscalingPolicyScaleInControl {
     pub time_window_sec: Option<i64>,
     pub max_scaled_in_replicas: Option<FixedOrPercent>,
+    pub max_scaled_down_replicas: Option<FixedOrPercent>,
 }
 krmgen_kind::json_object!(
     AutoscalingPolicyScaleInControl { time_window_sec : "timeWindowSec",
-    max_scaled_in_replicas : "maxScaledInReplicas" }
+    max_scaled_in_replicas : "maxScaledInReplicas", max_scaled_down_replicas :
+    "maxScaledDownReplicas" }
 );
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -113,25 +114,6 @@ pub struct FixedOrPercent {
     pub percent: Option<i64>,
 }
 krmgen_kind::json_object!(FixedOrPercent { fixed : "fixed", percent : "percent" });
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ScaleDownControl {
-    pub max_scaled_down_replicas: Option<MaxScaledDownReplicas>,
-    pub time_window_sec: Option<i64>,
-}
-krmgen_kind::json_object!(
-    ScaleDownControl { max_scaled_down_replicas : "maxScaledDownReplicas",
-    time_window_sec : "timeWindowSec" }
-);
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct MaxScaledDownReplicas {
-    pub fixed: Option<i64>,
-    pub percent: Option<i64>,
-}
-krmgen_kind::json_object!(
-    MaxScaledDownReplicas { fixed : "fixed", percent : "percent" }
-);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ComputeRegionAutoscalerStatus {

@@ -131,10 +131,10 @@ spec:
               shareSettings:
                 properties:
                   projectMap:
-                    description: "Not supported: give shareSettings.projectMapValue."
                     items:
                       properties:
                         keyRef:
+                          description: Give the resource's name in `external`, or the `name` of a Project.
                           properties:
                             apiVersion:
                               type: string
@@ -150,7 +150,7 @@ spec:
                         value:
                           properties:
                             projectIDRef:
-                              description: Give the resource's name in `external`.
+                              description: Give the resource's name in `external`, or the `name` of a Project.
                               properties:
                                 external:
                                   type: string
@@ -164,13 +164,6 @@ spec:
                           type: object
                       type: object
                     type: array
-                  projectMapValue:
-                    additionalProperties:
-                      properties:
-                        projectId:
-                          type: string
-                      type: object
-                    type: object
                   shareType:
                     type: string
                 type: object

@@ -237,15 +237,11 @@ pub fn share_settings_to_proto(
     from: &krm::ShareSettings,
     to: &mut pb::ShareSettings,
 ) {
-    if let Some(value) = &from.project_map_value {
-        to.project_map = to_proto::map(
-            &scope.field("projectMapValue"),
+    if let Some(value) = &from.project_map {
+        to.project_map = to_proto::entries(
+            &scope.field("projectMap"),
             value,
-            |scope, value| to_proto::message(
-                scope,
-                value,
-                share_settings_project_config_to_proto,
-            ),
+            project_map_entry_to_proto,
         );
     }
     if let Some(value) = &from.share_type {
@@ -259,14 +255,38 @@ pub fn share_settings_from_proto(
 ) -> krm::ShareSettings {
     let mut to = krm::ShareSettings::default();
     if let Some(value) = map::set(&from.project_map) {
-        to.project_map_value = from_proto::map(
-            scope,
-            value,
-            |scope, value| Some(share_settings_project_config_from_proto(scope, value)),
-        );
+        to.project_map = from_proto::entries(scope, value, project_map_entry_from_proto);
     }
     if let Some(value) = &from.share_type {
         to.share_type = from_proto::same(scope, value);
+    }
+    to
+}
+
+pub fn project_map_entry_to_proto(
+    scope: &Scope,
+    from: &krm::ProjectMapEntry,
+    to: &mut map::Entry<String, pb::ShareSettingsProjectConfig>,
+) {
+    if let Some(value) = &from.key_ref {
+        to.key = to_proto::reference(&scope.field("keyRef"), value);
+    }
+    if let Some(value) = &from.value {
+        let to = &mut to.value;
+        share_settings_project_config_to_proto(&scope.field("value"), value, to);
+    }
+}
+
+pub fn project_map_entry_from_proto(
+    scope: &Scope,
+    from: &map::Entry<String, pb::ShareSettingsProjectConfig>,
+) -> krm::ProjectMapEntry {
+    let mut to = krm::ProjectMapEntry::default();
+    if let Some(value) = Some(&from.key) {
+        to.key_ref = from_proto::reference(scope, value);
+    }
+    if let Some(value) = Some(&from.value) {
+        to.value = Some(share_settings_project_config_from_proto(scope, value));
     }
     to
 }
@@ -276,8 +296,8 @@ pub fn share_settings_project_config_to_proto(
     from: &krm::ShareSettingsProjectConfig,
     to: &mut pb::ShareSettingsProjectConfig,
 ) {
-    if let Some(value) = &from.project_id {
-        to.project_id = Some(to_proto::same(&scope.field("projectId"), value));
+    if let Some(value) = &from.project_id_ref {
+        to.project_id = Some(to_proto::reference(&scope.field("projectIDRef"), value));
     }
 }
 
@@ -287,7 +307,7 @@ pub fn share_settings_project_config_from_proto(
 ) -> krm::ShareSettingsProjectConfig {
     let mut to = krm::ShareSettingsProjectConfig::default();
     if let Some(value) = &from.project_id {
-        to.project_id = from_proto::same(scope, value);
+        to.project_id_ref = from_proto::reference(scope, value);
     }
     to
 }
