@@ -135,8 +135,10 @@ fn patch(request: &Request) -> Result<Patch, Status> {
         Verb::Route(fields) => is_among(path, fields),
         _ => routes.iter().all(|route| route.method.name == handler.method.name || !is_among(path, &route.fields)),
     };
-    let body = writable_body(request);
-    let names = request.names.clone().map(|path| (fields::get(&request.body, &path).cloned(), path));
+    let (mut body, names) = (writable_body(request), request.names.clone());
+    if let Some(path) = &names {
+        fields::copy(&request.body, &mut body, path);
+    }
     let Some(mask) = request.mask().filter(|mask| *mask != ["*"]) else {
         let whole = handler.verb == Verb::Update && handler.method.field_for(&Input::Body).is_some();
         let (paths, merge) = (request.carried().into_iter().filter(takes).collect(), request.merge_patch.clone());

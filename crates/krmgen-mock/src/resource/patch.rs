@@ -18,8 +18,8 @@ pub struct Patch {
     pub whole: bool,
     /// The body as JSON, if it is a merge patch. It then changes only what it holds of `paths`.
     pub merge: Option<serde_json::Value>,
-    /// What a list of names becomes, even if it is an output, and its path.
-    pub names: Option<(Option<Value>, String)>,
+    /// The path of a list of names that it sets, even if that is an output.
+    pub names: Option<String>,
 }
 
 impl Patch {
@@ -43,8 +43,8 @@ impl Patch {
             new.merge(unknown.as_slice()).expect("fields that were just decoded decode again");
         }
         self.keep_unsendable(kind, old, &mut new, "");
-        if let Some((names, path)) = &self.names {
-            fields::set(&mut new, path, names.clone());
+        if let Some(path) = &self.names {
+            fields::copy(&self.body, &mut new, path);
         }
         new
     }

@@ -26,3 +26,9 @@ async fn an_empty_list_or_map_is_a_value() {
         assert_eq!(change(given, sent).await["action"], "none");
     }
 }
+
+#[tokio::test]
+async fn a_whole_number_is_an_integer_however_it_is_written() {
+    assert_eq!(change(json!(4.0), json!({"integerValue": "4"})).await["action"], "none");
+    assert_eq!(change(json!({"$value": {"doubleValue": 4}}), json!({"doubleValue": 4})).await["action"], "none");
+}

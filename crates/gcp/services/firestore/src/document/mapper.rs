@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use krmgen_kind::Scope;
 use krmgen_kind::map::{from_proto, to_proto};
-use krmgen_kind::serde_json::Value as Json;
+use krmgen_kind::serde_json::{Number, Value as Json};
 
 use crate::pb::value::ValueType;
 use crate::pb::{ArrayValue, Document, MapValue, Value};
@@ -28,7 +28,7 @@ fn wrap(scope: &Scope<'_>, json: &Json) -> Value {
         Json::Null => Some(ValueType::NullValue(0)),
         Json::Bool(flag) => Some(ValueType::BooleanValue(*flag)),
         Json::Number(number) => {
-            number.as_i64().map(ValueType::IntegerValue).or_else(|| number.as_f64().map(ValueType::DoubleValue))
+            whole(number).map(ValueType::IntegerValue).or_else(|| number.as_f64().map(ValueType::DoubleValue))
         }
         Json::String(text) => Some(ValueType::StringValue(text.clone())),
         Json::Array(items) => {
@@ -43,6 +43,11 @@ fn wrap(scope: &Scope<'_>, json: &Json) -> Value {
         }
     };
     Value { value_type }
+}
+
+/// The API server stores `4.0` as `4`, and `plan` must read a file the same way.
+fn whole(number: &Number) -> Option<i64> {
+    number.as_i64().or_else(|| number.as_f64()?.to_string().parse().ok())
 }
 
 fn unwrap(scope: &Scope<'_>, value: &Value) -> Option<Json> {
