@@ -144,6 +144,7 @@ impl Targets {
             targets: candidates.iter().map(target).collect(),
             expand: expand.or_else(|| first?.expand.clone()),
             format: config.format.clone().or_else(|| first?.format.clone()),
+            api_version: config.takes_api_version,
         })
     }
 }

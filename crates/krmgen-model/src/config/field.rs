@@ -179,6 +179,8 @@ pub struct RefConfig {
     /// Rewrites a name before it is sent: `{name}`, `{id}`, or `{word}` for the segment after that word.
     /// `{locations}` takes a region too.
     pub format: Option<String>,
+    /// Whether the reference may give an `apiVersion` too, which must be of the referent's group.
+    pub takes_api_version: bool,
 }
 
 /// A field that names a Secret of type `kubernetes.io/basic-auth`.

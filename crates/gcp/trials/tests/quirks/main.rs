@@ -6,10 +6,12 @@ mod life;
 mod plan;
 
 mod bigquery;
+mod bigtable;
 mod compute;
 mod defaults;
 mod deletes;
 mod endpoints;
+mod firestore;
 mod masks;
 mod names;
 mod reads;
