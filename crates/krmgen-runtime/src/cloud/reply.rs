@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use krmgen_definition::{Completion, IdSource, OperationError, OperationRules};
 use krmgen_kind::call::{CallError, Code, Reply};
-use prost_reflect::{DynamicMessage, ReflectMessage, Value};
+use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
 use prost_types::Any;
 
 use super::transport::rest::json;
@@ -133,8 +133,9 @@ fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage)
             let in_metadata = |field: &String| {
                 message::text(&held, field.strip_prefix(held.descriptor().full_name())?.strip_prefix('.')?)
             };
-            let id = rules.target_id.as_ref().and_then(in_metadata);
-            id.map(|name| Made { name, issued: None }).or_else(|| made_in(kind, held))
+            let by_id = rules.target_id.as_ref().and_then(in_metadata).map(|name| Made { name, issued: None });
+            let named = named_in(kind, &held);
+            by_id.or_else(|| made_in(kind, held)).or(named)
         }
         Value::Message(resource) => made_in(kind, resource),
         // The target of a child's operation is often its parent.
@@ -144,6 +145,13 @@ fn target(kind: &LoadedKind, rules: &OperationRules, operation: &DynamicMessage)
         }
         _ => None,
     }
+}
+
+/// A response may hold only the resource's name, in a field that is called after its message.
+fn named_in(kind: &LoadedKind, response: &DynamicMessage) -> Option<Made> {
+    let is_for_it = |field: &FieldDescriptor| field.json_name().eq_ignore_ascii_case(kind.message.name());
+    let name = response.fields().find(|(field, _)| is_for_it(field))?.1.as_str()?;
+    kind.definition.identity.parse(name).is_ok().then(|| Made { name: name.to_owned(), issued: None })
 }
 
 /// An imported API's `Any` names the package that the service has, which its Discovery document does not tell.

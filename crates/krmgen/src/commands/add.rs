@@ -8,7 +8,7 @@ use krmgen_model::config::{Config, UserFiles};
 use krmgen_model::proposal::{Proposal, Proposer, find_message};
 use krmgen_model::protos::{ProtoSources, Protos};
 use krmgen_model::resource::{self, Resource, Unmanageable};
-use krmgen_model::{Diagnostics, Model, Place, naming};
+use krmgen_model::{Diagnostics, Model, Place, matching, naming};
 
 use super::match_crd::{self, ForeignCrd};
 use super::{Outcome, fixtures, generate};
@@ -63,7 +63,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let packages = named.filter_map(|message| sources.package_of(message));
     let protos = sources.compile(packages.chain(everything.iter().map(String::as_str)))?;
 
-    let mut resources = named_resources(&protos, &arguments.messages)?;
+    let mut resources = named_resources(&protos, &arguments.messages, !foreign.is_empty())?;
     let found = resource::discover(&protos.pool, &everything).into_iter();
     resources.extend(found.filter(|found| found.check(&protos.comments).is_ok()));
     let (mut own, mut asking, mut questions) = (Files::new(), Files::new(), Vec::new());
@@ -71,6 +71,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     for proposal in &added {
         let resource = resources.iter().find(|resource| resource.message.full_name() == proposal.message);
         let open = resource.and_then(|resource| resource.check(&protos.comments).err());
+        let open = open.filter(|why| why.question().is_some());
         let question = open.and_then(Unmanageable::question).unwrap_or_default();
         let text = format!("kind: {}\nmessage: {}\n{question}", proposal.kind, proposal.message);
         let resource_file = format!("{}/resource.yaml", proposal.folder());
@@ -84,11 +85,6 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
         }
     }
     added.retain(|proposal| questions.iter().all(|(kind, _)| *kind != proposal.kind));
-    if let Some((_, question)) = questions.first().filter(|_| !foreign.is_empty()) {
-        return Err(in_arguments()
-            .says(question, "add the kind without --match-crd, and answer that in its config")
-            .into());
-    }
     files.files.extend(own.clone());
     own.extend(match_crd::resource_files(&foreign, &added, &files, &protos)?);
     files.files.extend(own.clone());
@@ -112,14 +108,14 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     Ok(outcome)
 }
 
-fn named_resources(protos: &Protos, names: &[String]) -> Result<Vec<Resource>, Diagnostics> {
+fn named_resources(protos: &Protos, names: &[String], has_crd: bool) -> Result<Vec<Resource>, Diagnostics> {
     let mut errors = Diagnostics::default();
     let mut resources: Vec<Resource> = Vec::new();
     for name in names {
         let Some(message) = errors.keep(find_message(&protos.pool, name, in_arguments())) else { continue };
         let resource = Resource::of(&message);
-        match resource.check(&protos.comments) {
-            Err(why) if why.question().is_none() => errors.push(
+        match if has_crd { matching::check(&resource, &protos.comments) } else { resource.check(&protos.comments) } {
+            Err(why) if has_crd || why.question().is_none() => errors.push(
                 protos.comments.place_of(&message).says(format!("{name} cannot be managed: {why}"), why.remedy()),
             ),
             _ => resources.push(resource),
