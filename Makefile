@@ -1,4 +1,4 @@
-.PHONY: test quick demo bench ready-pr generate lint krmgen dist
+.PHONY: test temporal quick demo bench ready-pr generate lint krmgen dist
 
 # Every project is a workspace of its own. With one build folder and always `--workspace`, cargo picks the same
 # features each time, and so compiles each dependency once for building and once for checking.
@@ -16,6 +16,11 @@ test:
 	cd tests/shapes && KRMGEN_CRASH_FIXTURE=labels cargo test --workspace --test kinds -- crash::FarmTractor
 	cd tests/shapes && KRMGEN_TRANSPORT=rest cargo test --workspace --test kinds -- fixtures::
 	cd tests/shapes && KRMGEN_TRANSPORT=rest KRMGEN_CRASH_QUICK=1 cargo test --workspace --test kinds -- crash::
+	examples/temporal/test
+
+# Generates the operator of examples/temporal from a real Temporal server, and tests it against one.
+temporal: krmgen
+	examples/temporal/test
 
 # For the edit loop: the unit tests but for the model check, the mock's tests, and each shape's fuzzer and fixtures.
 quick:
