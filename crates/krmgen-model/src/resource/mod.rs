@@ -269,7 +269,7 @@ impl Resource {
     pub(crate) fn name_pieces(&self) -> requests::Inputs {
         if let Some(plain) = &self.plain {
             let parts = plain.key.iter().flat_map(plain::Key::parts);
-            return parts.filter_map(|part| Some((part.path.clone()?, part.input.clone()))).collect();
+            return parts.flat_map(|part| part.paths.iter().map(|path| (path.clone(), part.input.clone()))).collect();
         }
         let inputs = self.get.iter().flat_map(|get| requests::infer(self, get, requests::Purpose::Get));
         // There the request calls the id after the resource, and an address has an `address` that is not its id.

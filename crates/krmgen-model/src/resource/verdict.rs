@@ -154,7 +154,7 @@ impl Resource {
             plain.id_in_reply.is_some()
                 || self.configured.operation
                 || target.as_ref().is_some_and(|target| target != "response")
-                || key.id.path.is_some()
+                || !key.id.paths.is_empty()
                     && (is_whole || target.is_some() || self.configured.unique_key && self.list.is_some())
         };
         match plain.picker(self, comments).ok_or(Unmanageable::OpenPicker)?.who {

@@ -7,8 +7,8 @@ use prost_reflect::{FieldDescriptor, MessageDescriptor, MethodDescriptor};
 
 use super::verbs::{self, Verbs};
 use super::{is_key, layout, twins};
-use crate::naming;
 use crate::resource::{Unmanageable, patterns};
+use crate::{naming, schema};
 
 const BARE: [&str; 6] = ["id", "uid", "uuid", "name", "key", "slug"];
 
@@ -24,8 +24,8 @@ pub struct Key {
 pub struct Part {
     /// What requests call it, the usual name first.
     pub names: Vec<String>,
-    /// Its proto path in the resource, if that holds it.
-    pub path: Option<String>,
+    /// The proto paths at which the resource holds it.
+    pub paths: Vec<String>,
     pub input: Input,
     variable: String,
 }
@@ -129,12 +129,17 @@ fn own(message: &MessageDescriptor, field: &FieldDescriptor, noun: &str) -> Part
     let sort = bare.iter().find(|bare| held_as.ends_with(**bare));
     let others = sort.into_iter().flat_map(|bare| [format!("{noun}_{bare}"), (*bare).to_owned()]);
     let names = [usual, held_as].map(str::to_owned).into_iter().chain(others).collect();
-    Part { names, path: found.map(|(path, _)| path), input: Input::Id, variable: noun.to_owned() }
+    // The resource may show at its top what a client gives in its spec.
+    let in_spec = Some(format!("spec.{held_as}"))
+        .filter(|path| schema::resolve(message, path).is_some_and(|along| !along[0].is_list() && is_key(&along[1])));
+    let mut paths: Vec<_> = found.iter().map(|(path, _)| path.clone()).chain(in_spec).collect();
+    paths.dedup();
+    Part { names, paths, input: Input::Id, variable: noun.to_owned() }
 }
 
 fn parent(message: &MessageDescriptor, field: &FieldDescriptor, noun: &str) -> Part {
     let stem = stem(field.name()).to_snake_case();
     let variable = if stem == noun { format!("parent_{stem}") } else { stem };
-    let path = twins::find(message, noun, field.name(), is_key).map(|(path, _)| path);
-    Part { names: vec![field.name().to_owned()], path, input: Input::Variable(variable.clone()), variable }
+    let paths = twins::find(message, noun, field.name(), is_key).into_iter().map(|(path, _)| path).collect();
+    Part { names: vec![field.name().to_owned()], paths, input: Input::Variable(variable.clone()), variable }
 }

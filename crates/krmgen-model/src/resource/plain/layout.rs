@@ -107,7 +107,7 @@ impl<'a> Layout<'a> {
             let Some((path, _)) = part.names.iter().find_map(called) else { continue };
             inputs.insert(path.clone(), part.input.clone());
             // A write may also take it as a field of the resource.
-            let own = part.path.as_ref().and_then(|path| path.rsplit('.').next());
+            let own = part.paths.first().and_then(|path| path.rsplit('.').next());
             let again = fields.iter().filter(|(_, field)| Some(field.name()) == own && purpose != Purpose::Get);
             inputs.extend(again.map(|(path, _)| (path.clone(), part.input.clone())));
         }

@@ -103,7 +103,7 @@ fn takes_whole_names(message: &MessageDescriptor, verbs: &verbs::Verbs, key: Opt
     let has_long_variable = urls.iter().any(|url| url.variables().any(|(_, globs)| *globs != [Glob::One]));
     let takes_body = verbs.create.iter().any(|create| requests::body_field(&create.input(), message).is_some());
     let has_only_name = message.get_field_by_name("name").is_some_and(|name| is_string(&name))
-        && key.is_none_or(|key| key.id.path.is_none());
+        && key.is_none_or(|key| key.id.paths.is_empty());
     has_long_variable || annotations::is_rest_only(&verbs.get) || !urls.is_empty() && takes_body && has_only_name
 }
 
@@ -132,9 +132,9 @@ impl Plain {
         purpose: Purpose,
         part: &key::Part,
     ) -> bool {
-        let holds = |input: &Input| match (input, &part.path) {
-            (Input::Body, Some(_)) => true,
-            (Input::Field(outer), Some(path)) => path.starts_with(&format!("{outer}.")),
+        let holds = |input: &Input| match input {
+            Input::Body => !part.paths.is_empty(),
+            Input::Field(outer) => part.paths.iter().any(|path| path.starts_with(&format!("{outer}."))),
             _ => *input == part.input,
         };
         self.inputs(resource, method, purpose).values().any(holds)

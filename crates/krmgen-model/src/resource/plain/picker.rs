@@ -28,7 +28,7 @@ pub fn infer(resource: &Resource, plain: &Plain, comments: &Comments) -> Option<
         return server("Create has no place for it");
     }
     // Create takes a message that holds the id, as it would whoever picks that.
-    let field = schema::resolve(&resource.message, key.id.path.as_ref()?)?.pop()?;
+    let field = schema::resolve(&resource.message, key.id.paths.last()?)?.pop()?;
     let comment = comments.of_field(&field).to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| comment.contains(phrase));
     let by_server = ["by the server", "by the service", "by the system", "read only", "read-only"];

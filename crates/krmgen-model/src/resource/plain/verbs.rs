@@ -97,7 +97,7 @@ fn around(Reader { method: get, message, suffix, lists }: Reader, services: &[Se
     let near = |verbs| sibling(service, verbs, &suffix);
     let plurals = [naming::plural(&suffix), suffix.clone(), naming::plural(message.name())];
     let plurals = plurals.iter().filter(|plural| !suffix.is_empty() || plural.len() != 1).map(String::as_str);
-    let mut candidates = plurals.filter_map(|plural| sibling(service, &["List"], plural));
+    let mut candidates = plurals.filter_map(|plural| sibling(service, &["List", "Get"], plural));
     let list = candidates.find(|list| items_field(list, &message).is_some() && layout::has_known_paging(list));
     // Some APIs keep what is dangerous in a service of its own.
     let apart = || {
