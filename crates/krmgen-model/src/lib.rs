@@ -72,7 +72,7 @@ impl Model {
     /// Reads the config, compiles the protos that it names, and builds the model.
     pub fn load(files: &UserFiles) -> Result<Self, Diagnostics> {
         let config = Config::parse(files).map_err(|mistakes| with_those_of_the_protos(mistakes, files))?;
-        let sources = ProtoSources::locate(&config)?;
+        let sources = ProtoSources::locate_with(&config, &files.files)?;
         let protos = sources.compile(config.messages().filter_map(|message| sources.package_of(message)))?;
         Self::build(config, &protos)
     }

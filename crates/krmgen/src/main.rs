@@ -3,6 +3,7 @@
 mod changes;
 mod commands;
 mod error;
+mod reflection;
 mod vendor;
 
 use std::path::PathBuf;
@@ -37,6 +38,8 @@ enum Command {
     Init(init::Arguments),
     /// Convert a Discovery document to a proto
     Import(import::Arguments),
+    /// Take the descriptors from a running server again, then generate
+    Reflect(commands::reflect::Arguments),
     /// Show the resources in the protos, and whether and how each can be managed
     List(list::Arguments),
     /// Add kinds to the project, then generate
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Init(arguments) => init::run(&project, &arguments),
         Command::Import(arguments) => import::run(&project, arguments),
+        Command::Reflect(arguments) => commands::reflect::run(&project, &arguments),
         Command::List(arguments) => list::run(&project, &arguments),
         Command::Add(arguments) => add::run(&project, &arguments),
         Command::Generate(arguments) => generate::run(&project, &arguments),

@@ -6,7 +6,7 @@ mod comments;
 mod googleapis;
 mod index;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use additions::Additions;
@@ -40,6 +40,11 @@ pub struct Protos {
 
 impl ProtoSources {
     pub fn locate(config: &Config) -> Result<Self, Diagnostics> {
+        Self::locate_with(config, &BTreeMap::new())
+    }
+
+    /// The same, with descriptor sets that are not written yet, by their paths.
+    pub(crate) fn locate_with(config: &Config, unwritten: &BTreeMap<String, Vec<u8>>) -> Result<Self, Diagnostics> {
         let (settings, root) = (&config.project.protos, config.root.clone());
         let place = |key| config.layer.place(&["protos", key]);
         let mut errors = Diagnostics::default();
@@ -56,7 +61,8 @@ impl ProtoSources {
             folders.push(folder);
         }
         for path in &settings.descriptor_sets {
-            let bytes = std::fs::read(without_parent_steps(&root, path)).map_err(|error| error.to_string());
+            let read = || std::fs::read(without_parent_steps(&root, path)).map_err(|error| error.to_string());
+            let bytes = unwritten.get(path).cloned().map_or_else(read, Ok);
             let set = bytes.and_then(|bytes| match prost_types::FileDescriptorSet::decode(bytes.as_slice()) {
                 Ok(set) => Ok((set, bytes)),
                 Err(error) => Err(error.to_string()),
@@ -93,7 +99,10 @@ impl ProtoSources {
 
     /// The packages that `list` and `add --all` look at. An API of the user's that has no stable version yet counts.
     pub fn newest_stable(&self) -> Vec<String> {
-        let stable = index::newest_stable(self.packages().into_iter());
+        // Beside another API, the copies of Google's files are what that API imports.
+        let has_own_api = self.google.is_empty() && self.own.keys().any(|package| !package.starts_with("google."));
+        let listed = self.packages().into_iter().filter(|package| !has_own_api || !package.starts_with("google."));
+        let stable = index::newest_stable(listed);
         let own = self.own.keys().filter(|package| !package.starts_with("google."));
         let api = |package: &str| package.split('.').filter(|s| !crate::naming::is_version(s)).collect::<String>();
         let unreleased = own.filter(|package| !stable.iter().any(|other| api(other) == api(package))).cloned();

@@ -8,6 +8,7 @@ use krmgen_model::config::{PROJECT_FILE, UserFiles};
 use krmgen_model::{Model, Place, naming};
 use serde_json::json;
 
+use super::reflect::{self, REFLECTED_FILE};
 use super::{Outcome, generate};
 use crate::error::{Error, in_arguments, while_doing};
 
@@ -25,6 +26,7 @@ const SCAFFOLD: &[(&str, &str)] = &[
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   krmgen init shop --domain example.com --proto-path protos
+  krmgen init shop --domain example.com --reflect http://localhost:50051
   krmgen init cloud --domain example.com --googleapis")]
 pub struct Arguments {
     /// The project's folder. The binary is called <folder name>-manager
@@ -38,6 +40,9 @@ pub struct Arguments {
     /// A FileDescriptorSet, as `protoc -o` and `buf build` write it; may be repeated
     #[arg(long, value_name = "FILE")]
     descriptor_set: Vec<PathBuf>,
+    /// Take the descriptors from a running server with gRPC reflection, and store them in the project
+    #[arg(long, value_name = "URL")]
+    reflect: Option<String>,
     /// Make Google's protos available. They are fetched once, with npm
     #[arg(long)]
     googleapis: bool,
@@ -59,6 +64,9 @@ pub fn run(base: &Path, arguments: &Arguments) -> Outcome {
             .into());
     }
     let mut own = Files::from([(PROJECT_FILE.to_owned(), project_file(&root, arguments)?.into())]);
+    if let Some(url) = &arguments.reflect {
+        own.insert(REFLECTED_FILE.to_owned(), reflect::descriptor_set(url)?);
+    }
     let model = Model::load(&UserFiles { root: root.clone(), files: own.clone() })?;
     let absent = SCAFFOLD.iter().filter(|(path, _)| !root.join(path).exists());
     own.extend(absent.map(|(path, text)| ((*path).to_owned(), text.as_bytes().to_vec())));
@@ -75,8 +83,10 @@ fn project_file(root: &Path, arguments: &Arguments) -> Result<String, Error> {
     let mut lines =
         vec![format!("domain: {}", arguments.domain), format!("manager:\n  name: {}", naming::manager_name(root))];
     lines.push(format!("protos:\n  paths: {}", json!(from_root(&arguments.proto_path)?)));
-    if !arguments.descriptor_set.is_empty() {
-        lines.push(format!("  descriptorSets: {}", json!(from_root(&arguments.descriptor_set)?)));
+    let mut sets = from_root(&arguments.descriptor_set)?;
+    sets.extend(arguments.reflect.is_some().then(|| REFLECTED_FILE.to_owned()));
+    if !sets.is_empty() {
+        lines.push(format!("  descriptorSets: {}", json!(sets)));
     }
     lines.push(format!("  googleapis: {}", arguments.googleapis));
     match &arguments.runtime {

@@ -16,6 +16,7 @@ mod match_crd;
 pub mod mock;
 pub mod rbac;
 pub mod reference;
+pub mod reflect;
 pub mod scaffold;
 mod selection;
 

@@ -23,6 +23,7 @@ mod proto_sources;
 mod protocols;
 mod rbac;
 mod reference;
+mod reflect;
 mod scaffold;
 mod schema_changes;
 mod standalone;
