@@ -78,7 +78,11 @@ impl Model {
     }
 
     pub fn build(config: Config, protos: &Protos) -> Result<Self, Diagnostics> {
-        let (kinds, warnings) = passes::run(&config, protos)?;
+        let (kinds, mut warnings) = passes::run(&config, protos).map_err(|mut errors| {
+            errors.0.extend(protos.mistakes().0);
+            errors
+        })?;
+        warnings.extend(protos.warnings());
         let (standalone, kinds) = kinds.into_iter().partition(|kind: &Kind| kind.config.is_standalone());
         Ok(Self { config, kinds, standalone, warnings })
     }
@@ -103,7 +107,8 @@ fn with_those_of_the_protos(mut mistakes: Diagnostics, files: &UserFiles) -> Dia
     let mut alone = files.clone();
     alone.files.retain(|path, _| path == PROJECT_FILE);
     if let Ok(config) = Config::parse(&alone) {
-        mistakes.keep(ProtoSources::locate(&config).and_then(|sources| sources.compile([])));
+        let protos = ProtoSources::locate(&config).and_then(|sources| sources.compile([]));
+        mistakes.keep(protos.and_then(|protos| protos.mistakes().or(())));
     }
     mistakes
 }

@@ -66,12 +66,21 @@ pub fn add_to_field(schema: &mut Value, field: &Field, is_cut: bool) {
             ("x-kubernetes-embedded-resource", json!(field.embedded.then_some(true))),
         ],
     );
+    let more = checks.more_patterns.iter().map(|pattern| json!({"pattern": pattern}));
+    let refused = checks.refused_patterns.iter().map(|pattern| json!({"not": {"pattern": pattern}}));
+    let listed = (!checks.refused.is_empty()).then(|| json!({"not": {"enum": checks.refused}}));
+    for check in more.chain(refused).chain(listed) {
+        push(element, "allOf", check);
+    }
 }
 
 /// `repeated` says that the object lies in a list or a map.
 pub fn add_to_object(schema: &mut Value, object: &Object, repeated: bool) {
     set(schema, [(OPEN, json!(object.checks.open.then_some(true)))]);
     add_rules(schema, &object.checks.rules);
+    for arms in &object.checks.required_oneofs {
+        push(schema, "allOf", json!({"anyOf": arms.iter().map(|arm| json!({"required": [arm]})).collect::<Value>()}));
+    }
     for arms in &object.checks.oneofs {
         // CEL gives the better message, but its cost counts once for each element that a list could have.
         if repeated || object.fields.iter().any(|field| arms.contains(&field.name) && !field.is_visible_to_cel()) {

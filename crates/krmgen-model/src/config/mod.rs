@@ -250,7 +250,7 @@ fn typed<T: DeserializeOwned>(value: Value, place: &Place) -> Result<T, Diagnost
 }
 
 /// A key with nothing after it, as when all beneath it is commented out, is as good as absent.
-fn drop_empty_keys(value: &mut Value) {
+pub(crate) fn drop_empty_keys(value: &mut Value) {
     if let Value::Object(members) = value {
         members.retain(|_, member| !member.is_null());
         members.values_mut().for_each(drop_empty_keys);

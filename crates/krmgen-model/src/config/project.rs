@@ -62,16 +62,28 @@ pub struct ManagerConfig {
     pub name: Option<String>,
 }
 
-/// Where protos are looked for, in this order. krmgen's own declarations of the annotations come last.
+/// Where protos come from. An import is looked for in folders, descriptor sets, Google's protos, krmgen's own
+/// declarations and buf's dependencies, in that order.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct ProtoConfig {
-    /// Include folders, relative to the project.
+    /// Include folders, relative to the project. One with a `buf.yaml` or a `buf.work.yaml` stands for its modules.
     pub paths: Vec<String>,
+    /// Further folders, whose files are read only where they are imported.
+    pub imports: Vec<String>,
+    /// Files and folders within `paths`, relative to the project, that are read only where they are imported.
+    pub exclude: Vec<String>,
     /// Files that hold a `FileDescriptorSet`, relative to the project.
     pub descriptor_sets: Vec<String>,
-    /// Whether Google's protos are available, from the pinned package.
-    pub googleapis: bool,
+    /// Whether Google's protos are available, from the pinned package. With `imports`, `list` and `add --all` pass over them.
+    pub googleapis: Option<Switch<GoogleapisUse>>,
+}
+
+/// What Google's protos are for, if not for their resources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum GoogleapisUse {
+    Imports,
 }
 
 /// A copy of krmgen to take the libraries from. It must be the version that generates.

@@ -138,7 +138,8 @@ pub struct CrdConfig {
     pub description: Option<String>,
     /// A link to more about the kind.
     pub external_docs: Option<ExternalDocs>,
-    /// Whether the API server also checks formats, oneofs, list types and immutable fields, as the protos and the
+    /// Whether the API server also checks formats, oneofs, list types, immutable fields and `buf.validate` rules,
+    /// as the protos and the
     /// fields' settings imply them. True by default. The controller checks oneofs and immutable fields either way.
     pub infer_validation: Option<bool>,
     /// Whether a recursive message is an error, and not a warning.

@@ -42,6 +42,13 @@ pub struct Validation {
     pub list_map_keys: Vec<String>,
     /// CEL rules, in which `self` is the field's whole value.
     pub rules: Vec<Rule>,
+    /// Further patterns that a string must match. This and the next two come only from the protos.
+    #[serde(skip)]
+    pub more_patterns: Vec<String>,
+    #[serde(skip)]
+    pub refused_patterns: Vec<String>,
+    #[serde(skip)]
+    pub refused: Vec<Value>,
 }
 
 impl Validation {
@@ -63,7 +70,33 @@ impl Validation {
             list_type: self.list_type.or(base.list_type),
             list_map_keys: if self.list_map_keys.is_empty() { base.list_map_keys } else { self.list_map_keys },
             rules: [base.rules, self.rules].concat(),
+            more_patterns: [base.more_patterns, self.more_patterns].concat(),
+            refused_patterns: [base.refused_patterns, self.refused_patterns].concat(),
+            refused: [base.refused, self.refused].concat(),
         }
+    }
+
+    /// Whether a scalar passes. CEL is not run, and a format refuses only the empty string.
+    pub fn admits(&self, value: &Value) -> bool {
+        let is_same = |other: &Value| other == value || value.is_number() && other.as_f64() == value.as_f64();
+        if self.allowed_values().is_some_and(|values| !values.iter().any(is_same)) || self.refused.iter().any(is_same) {
+            return false;
+        }
+        if let Value::String(text) = value {
+            let matches = |pattern: &String| regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text));
+            let length = u32::try_from(text.chars().count()).unwrap_or(u32::MAX);
+            return (self.min_length.unwrap_or(0)..=self.max_length.unwrap_or(u32::MAX)).contains(&length)
+                && (self.format.is_none() || length > 0)
+                && self.pattern.iter().chain(&self.more_patterns).all(matches)
+                && !self.refused_patterns.iter().any(matches);
+        }
+        let bound = |bound: &Option<Number>| bound.as_ref().and_then(Number::as_f64);
+        let below = |low: f64, high: f64, exclusive| if exclusive == Some(true) { low < high } else { low <= high };
+        value.as_f64().is_none_or(|number| {
+            bound(&self.minimum).is_none_or(|least| below(least, number, self.exclusive_minimum))
+                && bound(&self.maximum).is_none_or(|most| below(number, most, self.exclusive_maximum))
+                && bound(&self.multiple_of).is_none_or(|step| (number / step).fract() == 0.0)
+        })
     }
 
     /// The only values allowed, if they are limited.

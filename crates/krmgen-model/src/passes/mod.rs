@@ -2,6 +2,7 @@
 
 mod added;
 mod collections;
+mod constraints;
 mod declarations;
 mod endpoint;
 mod extras;
@@ -90,6 +91,7 @@ const FIELDS: &[Pass] = &[
     sending::check_mask,
     shape::settle_names,
     shape::require_what_list_needs,
+    constraints::settle_constraints,
     shape::settle_required,
     layout::tabulate_rules,
     added::mark_fields,
@@ -137,6 +139,7 @@ const STANDALONE_TOGETHER: &[Pass] = &[
     extras::add_extra_fields,
     standalone::simplify_types,
     shape::settle_names,
+    constraints::settle_constraints,
     shape::settle_required,
     layout::tabulate_rules,
     rules::settle_rules,

@@ -45,6 +45,9 @@ fn size_of_checks(field: &Field) -> usize {
     let checks = &field.validation;
     let listed: usize = checks.allowed_values().into_iter().flatten().map(|value| value.to_string().len() + 1).sum();
     let keywords = if *checks == Validation::default() { 0 } else { 80 };
+    let patterns = checks.more_patterns.iter().chain(&checks.refused_patterns).map(|pattern| 32 + pattern.len());
+    let listed =
+        listed + patterns.chain(checks.refused.iter().map(|value| 24 + value.to_string().len())).sum::<usize>();
     keywords + listed + checks.pattern.as_ref().map_or(0, String::len) + size_of(&checks.rules)
 }
 
@@ -66,7 +69,8 @@ fn spend(
     }
     open.push(id);
     let checks = &schema.objects[id].checks;
-    let arms: usize = checks.oneofs.iter().flatten().map(|name| 64 + 2 * name.len()).sum();
+    let arms: usize =
+        checks.oneofs.iter().chain(&checks.required_oneofs).flatten().map(|name| 64 + 2 * name.len()).sum();
     *left = left.and_then(|left| left.checked_sub(arms + size_of(&checks.rules)));
     for field in &schema.objects[id].fields {
         let own = match field.ty.innermost() {

@@ -5,7 +5,7 @@ use prost_reflect::{ServiceDescriptor, Value};
 
 use crate::config::Format;
 
-fn extension(options: &DynamicMessage, name: &str) -> Option<Value> {
+pub(super) fn extension(options: &DynamicMessage, name: &str) -> Option<Value> {
     let extension = options.descriptor().parent_pool().get_extension_by_name(name)?;
     options.extensions().find(|(set, _)| set.number() == extension.number()).map(|(_, value)| value.clone())
 }

@@ -57,7 +57,7 @@ pub fn locate() -> Result<(PathBuf, Index), Error> {
     Ok((folder, index))
 }
 
-fn cache_folder() -> Option<PathBuf> {
+pub fn cache_folder() -> Option<PathBuf> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
     variable("KRMGEN_CACHE_DIR").or_else(|| Some(shared()?.join("krmgen")))
@@ -87,6 +87,9 @@ fn unpack(archive: &Path, scratch: &Path) -> Result<PathBuf, Error> {
         }
     }
     let folder = scratch.join("package");
-    fs::write(folder.join(INDEX_FILE), serde_json::to_vec(&index::scan(&folder)?).map_err(|_| Error::Damaged)?)?;
+    fs::write(
+        folder.join(INDEX_FILE),
+        serde_json::to_vec(&index::scan(&folder, &index::Filter::default())?).map_err(|_| Error::Damaged)?,
+    )?;
     Ok(folder)
 }

@@ -1,12 +1,13 @@
 //! Which files declare which package, found without compiling them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{fs, io};
 
 use regex::Regex;
 
+use super::files::read_text;
 use crate::naming::is_version;
 
 /// The import names of the files of each package.
@@ -16,27 +17,59 @@ static COMMENT_OR_PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"//.*|(?s:/\*.*?\*/)|(?-u:\b)package[ \t\r\n]+([A-Za-z0-9_.]+)[ \t\r\n]*;").expect("a valid pattern")
 });
 
-pub fn scan(root: &Path) -> io::Result<Index> {
+/// Folders and files that are not looked at, and those outside which none is.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub excluded: Vec<PathBuf>,
+    pub included: Vec<PathBuf>,
+}
+
+impl Filter {
+    fn excludes(&self, path: &Path) -> bool {
+        self.excluded.iter().any(|excluded| path.starts_with(excluded))
+    }
+
+    fn includes(&self, file: &Path) -> bool {
+        self.included.is_empty() || self.included.iter().any(|included| file.starts_with(included))
+    }
+}
+
+pub fn scan(root: &Path, filter: &Filter) -> io::Result<Index> {
     let mut index = Index::new();
-    scan_folder(root, "", &mut index)?;
+    scan_folder(&root.canonicalize()?, "", filter, &mut Vec::new(), &mut index)?;
     for files in index.values_mut() {
         files.sort();
     }
     Ok(index)
 }
 
-fn scan_folder(root: &Path, prefix: &str, index: &mut Index) -> io::Result<()> {
-    for entry in fs::read_dir(root.join(prefix))? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if entry.path().is_dir() {
-            let is_build_output = matches!(name.as_str(), "target" | "node_modules");
-            if !name.starts_with('.') && !is_build_output {
-                scan_folder(root, &format!("{prefix}{name}/"), index)?;
+/// `open` has the folders on the way here, since a link may lead back to one.
+fn scan_folder(
+    root: &Path,
+    prefix: &str,
+    filter: &Filter,
+    open: &mut Vec<PathBuf>,
+    index: &mut Index,
+) -> io::Result<()> {
+    let folder = root.join(prefix);
+    let (real, entries) = (folder.canonicalize()?, fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()?);
+    if open.contains(&real) {
+        return Ok(());
+    }
+    open.push(real);
+    for entry in entries {
+        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        if name.starts_with('.') || filter.excludes(&path) {
+            continue;
+        }
+        if path.is_dir() {
+            if !matches!(name.as_str(), "target" | "node_modules") {
+                // A folder that cannot be read matters only if it is imported from, and that is reported.
+                scan_folder(root, &format!("{prefix}{name}/"), filter, open, index).ok();
             }
-        } else if entry.path().extension().is_some_and(|extension| extension == "proto") {
-            let bytes = fs::read(entry.path())?;
-            let text = String::from_utf8_lossy(&bytes);
+        } else if path.extension().is_some_and(|extension| extension == "proto") && filter.includes(&path) {
+            // Compiling reports a file that cannot be read.
+            let text = read_text(&path).unwrap_or_default();
             let package = COMMENT_OR_PACKAGE.captures_iter(&text).find_map(|found| found.get(1));
             index
                 .entry(package.map_or("", |found| found.as_str()).to_owned())
@@ -44,6 +77,7 @@ fn scan_folder(root: &Path, prefix: &str, index: &mut Index) -> io::Result<()> {
                 .push(format!("{prefix}{name}"));
         }
     }
+    open.pop();
     Ok(())
 }
 

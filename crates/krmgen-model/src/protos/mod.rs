@@ -2,33 +2,49 @@
 
 pub(crate) mod additions;
 pub mod annotations;
+mod buf;
+mod built_in;
 mod comments;
+pub mod constraints;
+mod failures;
+mod files;
 mod googleapis;
 mod index;
+mod locating;
+mod outline;
+mod unread_options;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use additions::Additions;
+pub use buf::is_workspace as is_buf_workspace;
+pub use built_in::BUILT_IN;
+use built_in::{BuiltIn, is_support};
 pub use comments::Comments;
+use failures::{Failure, Failures};
+use files::{OwnFiles, Shared};
 use index::Index;
-use prost::Message;
+use locating::Located;
 use prost_reflect::DescriptorPool;
-use protox::file::{
-    ChainFileResolver, DescriptorSetFileResolver, File, FileResolver, GoogleFileResolver, IncludeFileResolver,
-};
+use protox::file::{ChainFileResolver, File, FileResolver, GoogleFileResolver, IncludeFileResolver};
+use unread_options::Dropping;
 
-use crate::config::Config;
+use crate::config::{Config, GoogleapisUse, Switch};
 use crate::diagnostic::{Diagnostic, Diagnostics, Place};
 
 /// Where a project's protos are, before any is compiled.
 pub struct ProtoSources {
-    root: PathBuf,
-    folders: Vec<PathBuf>,
-    descriptor_sets: Vec<Vec<u8>>,
+    files: Rc<OwnFiles>,
+    buf_dependencies: buf::Dependencies,
     googleapis: Option<PathBuf>,
     own: Index,
     google: Index,
+    /// Whether the pinned package is there for its resources, and not only for imports.
+    lists_google: bool,
+    /// The messages, services and methods that the config names.
+    named: Vec<String>,
     additions: Additions,
 }
 
@@ -36,6 +52,24 @@ pub struct ProtoSources {
 pub struct Protos {
     pub pool: DescriptorPool,
     pub comments: Comments,
+    failures: Failures,
+}
+
+impl Protos {
+    /// Fails if a file that did not compile declares one of `names`, or has methods for it.
+    pub fn require(&self, names: &[String]) -> Result<(), Diagnostics> {
+        self.failures.mistakes(|file| names.iter().any(|name| file.declares(name) || file.serves(name))).or(())
+    }
+
+    /// The mistakes in the files that were left out.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.failures.warnings()
+    }
+
+    /// The same as errors, for when something else fails, perhaps for lack of those files.
+    pub(crate) fn mistakes(&self) -> Diagnostics {
+        self.failures.mistakes(|_| true)
+    }
 }
 
 impl ProtoSources {
@@ -45,51 +79,28 @@ impl ProtoSources {
 
     /// The same, with descriptor sets that are not written yet, by their paths.
     pub(crate) fn locate_with(config: &Config, unwritten: &BTreeMap<String, Vec<u8>>) -> Result<Self, Diagnostics> {
-        let (settings, root) = (&config.project.protos, config.root.clone());
-        let place = |key| config.layer.place(&["protos", key]);
         let mut errors = Diagnostics::default();
-        let (mut own, mut folders, mut descriptor_sets) = (Index::new(), Vec::new(), Vec::new());
-        for path in &settings.paths {
-            let folder = without_parent_steps(&root, path);
-            let found = index::scan(&folder).map_err(|error| {
-                let cause = format!("the proto folder `{path}` cannot be read: {error}");
-                place("paths").says(cause, "give a folder, relative to the project")
-            });
-            for (package, files) in errors.keep(found).into_iter().flatten() {
-                own.entry(package).or_default().extend(files);
-            }
-            folders.push(folder);
-        }
-        for path in &settings.descriptor_sets {
-            let read = || std::fs::read(without_parent_steps(&root, path)).map_err(|error| error.to_string());
-            let bytes = unwritten.get(path).cloned().map_or_else(read, Ok);
-            let set = bytes.and_then(|bytes| match prost_types::FileDescriptorSet::decode(bytes.as_slice()) {
-                Ok(set) => Ok((set, bytes)),
-                Err(error) => Err(error.to_string()),
-            });
-            let remedy = "make one with `protoc --include_imports --include_source_info -o FILE`";
-            let set =
-                set.map_err(|e| place("descriptorSets").says(format!("`{path}` is no descriptor set: {e}"), remedy));
-            if let Some((set, bytes)) = errors.keep(set) {
-                for file in &set.file {
-                    own.entry(file.package().to_owned()).or_default().push(file.name().to_owned());
-                }
-                descriptor_sets.push(bytes);
-            }
-        }
-        let fetched = settings.googleapis.then(googleapis::locate).transpose().map_err(|error| {
+        let Located { files, index, buf_dependencies } = Located::new(config, unwritten, &mut errors);
+        let setting = &config.project.protos.googleapis;
+        let is_wanted = matches!(setting, Some(Switch::Flag(true) | Switch::Set(GoogleapisUse::Imports)));
+        let fetched = is_wanted.then(googleapis::locate).transpose().map_err(|error| {
             let remedy = "install Node.js and check its registry, or put a copy of googleapis in `protos.paths`";
-            place("googleapis").says(format!("Google's protos cannot be had: {error}"), remedy)
+            config
+                .layer
+                .place(&["protos", "googleapis"])
+                .says(format!("Google's protos cannot be had: {error}"), remedy)
         });
         let (googleapis, google) = errors.keep(fetched).flatten().unzip();
+        let additions = Additions::of(config);
         errors.or(Self {
-            root,
-            folders,
-            descriptor_sets,
+            files: Rc::new(files),
+            buf_dependencies: buf::Dependencies::new(buf_dependencies),
             googleapis,
-            own,
+            own: index,
             google: google.unwrap_or_default(),
-            additions: Additions::of(config),
+            lists_google: *setting == Some(Switch::Flag(true)),
+            named: config.messages().map(String::as_str).chain(additions.methods()).map(str::to_owned).collect(),
+            additions,
         })
     }
 
@@ -99,14 +110,17 @@ impl ProtoSources {
 
     /// The packages that `list` and `add --all` look at. An API of the user's that has no stable version yet counts.
     pub fn newest_stable(&self) -> Vec<String> {
-        // Beside another API, the copies of Google's files are what that API imports.
-        let has_own_api = self.google.is_empty() && self.own.keys().any(|package| !package.starts_with("google."));
-        let listed = self.packages().into_iter().filter(|package| !has_own_api || !package.starts_with("google."));
-        let stable = index::newest_stable(listed);
-        let own = self.own.keys().filter(|package| !package.starts_with("google."));
+        // Beside another API, Google's files are what that API imports.
+        let has_own_api = || self.own_files().any(|file| self.files.outline(file).has_methods());
+        let listed: Vec<_> = match () {
+            () if self.lists_google => self.packages().into_iter().collect(),
+            () if has_own_api() => self.own_packages().collect(),
+            () => self.own.keys().map(String::as_str).collect(),
+        };
+        let stable = index::newest_stable(listed.into_iter().filter(|package| !is_support(package)));
         let api = |package: &str| package.split('.').filter(|s| !crate::naming::is_version(s)).collect::<String>();
-        let unreleased = own.filter(|package| !stable.iter().any(|other| api(other) == api(package))).cloned();
-        unreleased.collect::<Vec<_>>().into_iter().chain(stable).collect()
+        let unreleased = self.own_packages().filter(|package| !stable.iter().any(|other| api(other) == api(package)));
+        unreleased.map(str::to_owned).collect::<Vec<_>>().into_iter().chain(stable).collect()
     }
 
     /// The package that a message of this name would be in.
@@ -115,30 +129,74 @@ impl ProtoSources {
         prefixes.into_iter().find(|prefix| self.own.contains_key(*prefix) || self.google.contains_key(*prefix))
     }
 
-    /// Compiles `packages`, and all of the user's own, so that a mistake in one never goes unseen.
-    pub fn compile<'a>(&'a self, packages: impl IntoIterator<Item = &'a str>) -> Result<Protos, Diagnostics> {
-        let own = self.own.keys().map(String::as_str).filter(|package| !package.starts_with("google."));
-        let packages: BTreeSet<_> =
-            own.chain(packages).chain(self.additions.methods().filter_map(|it| self.package_of(it))).collect();
-        let files = packages.into_iter().filter_map(|package| self.own.get(package).or(self.google.get(package)));
-        let mut errors = Diagnostics::default();
-        let mut compiler = protox::Compiler::with_file_resolver(self.additions.around(self.resolver()));
-        for file in files.flatten() {
-            errors.keep(compiler.open_file(file).map_err(|error| self.explain(file, &error)));
-        }
-        errors.or(Protos { pool: compiler.descriptor_pool(), comments: Comments::default() })
+    /// The packages that are the user's, and no copies of what those import.
+    fn own_packages(&self) -> impl Iterator<Item = &str> {
+        self.own.keys().map(String::as_str).filter(|package| !package.starts_with("google.") && !is_support(package))
     }
 
-    fn resolver(&self) -> ChainFileResolver {
+    fn own_files(&self) -> impl Iterator<Item = &String> {
+        self.own_packages().flat_map(|package| &self.own[package])
+    }
+
+    /// Compiles `packages`, and all of the user's own, since a kind's methods may lie in any. A file that does not
+    /// compile is left out, unless the config needs it or no API remains without it.
+    pub fn compile<'a>(&'a self, packages: impl IntoIterator<Item = &'a str>) -> Result<Protos, Diagnostics> {
+        let of_methods = self.additions.methods().filter_map(|method| self.package_of(method));
+        let packages: BTreeSet<_> = self.own_packages().chain(packages).chain(of_methods).collect();
+        let files = packages.iter().filter_map(|package| self.own.get(*package).or(self.google.get(*package)));
+        let (mut compiler, mut sound, mut failures) = (self.compiler(), Vec::new(), Failures::default());
+        for file in files.flatten() {
+            match compiler.open_file(file) {
+                Ok(_) => sound.push(file),
+                Err(error) => failures.0.push(self.failure(file, &error)),
+            }
+        }
+        if !failures.0.is_empty() {
+            // prost-reflect does not take back the extensions of a file that failed.
+            compiler = self.compiler();
+            for file in &sound {
+                compiler.open_file(file).map_err(|error| self.explain(file, &error))?;
+            }
+        }
+        let protos = Protos { pool: compiler.descriptor_pool(), comments: Comments::default(), failures };
+        protos.require(&self.named)?;
+        if self.named.is_empty() && !protos.pool.services().any(|service| packages.contains(service.package_name())) {
+            protos.failures.mistakes(|file| sound.is_empty() || file.has_methods()).or(())?;
+        }
+        Ok(protos)
+    }
+
+    fn compiler(&self) -> protox::Compiler {
         let mut chain = ChainFileResolver::new();
         chain.add(GoogleFileResolver::new());
-        self.folders.iter().for_each(|folder| chain.add(TextFolder(folder.clone())));
-        let sets =
-            self.descriptor_sets.iter().filter_map(|bytes| DescriptorSetFileResolver::decode(bytes.as_slice()).ok());
-        sets.for_each(|set| chain.add(set));
+        chain.add(Shared(self.files.clone()));
         self.googleapis.iter().for_each(|folder| chain.add(IncludeFileResolver::new(folder.clone())));
         chain.add(BuiltIn);
-        chain
+        chain.add(self.buf_dependencies.clone());
+        protox::Compiler::with_file_resolver(Dropping(self.additions.around(chain)))
+    }
+
+    fn failure(&self, file: &str, error: &protox::Error) -> Failure {
+        let mut why = self.files.refusal.take().unwrap_or_else(|| self.explain(file, error));
+        if error.is_file_not_found() {
+            why.remedy = self.remedy_for_import(&why.cause).unwrap_or(why.remedy);
+        }
+        Failure { outline: self.files.outline(file), why, lacks_import: error.is_file_not_found() }
+    }
+
+    /// Where a missing import may be, if anything suggests it.
+    fn remedy_for_import(&self, cause: &str) -> Option<String> {
+        // protox tells the name only in its message.
+        let import = format!("/{}", cause.split('\'').nth(1)?);
+        let deeper = self.own.values().flatten().find_map(|file| Some((file, file.strip_suffix(&import)?)));
+        if let Some((file, prefix)) = deeper
+            && let Some(folder) = self.files.folders.iter().find(|folder| folder.join(file).exists())
+        {
+            let folder = self.files.shown(&folder.join(prefix));
+            return Some(format!("it lies in `{folder}`: name that folder in `protos.paths`, or with --proto-path"));
+        }
+        let trouble = self.buf_dependencies.trouble()?;
+        Some(format!("it may be in a dependency, but {trouble}; mend that, or add a copy's folder to `protos.imports`"))
     }
 
     fn explain(&self, opened: &str, error: &protox::Error) -> Diagnostic {
@@ -149,11 +207,10 @@ impl ProtoSources {
             (Some(name), Some(line)) => (name, Some(line)),
             _ => (error.file().unwrap_or(opened), None),
         };
-        let path = self.folders.iter().map(|folder| folder.join(name)).find(|path| path.exists());
-        let file =
-            path.map_or(name.to_owned(), |path| path.strip_prefix(&self.root).unwrap_or(&path).display().to_string());
+        let path = self.files.folders.iter().map(|folder| folder.join(name)).find(|path| path.exists());
+        let file = path.map_or(name.to_owned(), |path| self.files.shown(&path));
         let remedy = if error.is_file_not_found() {
-            "correct the import, or add its folder to `protos.paths` in krmgen.yaml; `protos.googleapis: true` adds Google's"
+            "correct the import, or add its folder to `protos.imports` in krmgen.yaml; `protos.googleapis: imports` adds Google's"
         } else {
             "correct the proto"
         };
@@ -174,55 +231,4 @@ pub fn compile_text(text: &str) -> Result<DescriptorPool, protox::Error> {
     chain.add(GoogleFileResolver::new());
     chain.add(Text(text.to_owned()));
     Ok(protox::Compiler::with_file_resolver(chain).open_file(NAME)?.descriptor_pool())
-}
-
-/// `root` joined with `path`, such that it resolves before `init` has made `root`.
-fn without_parent_steps(root: &Path, path: &str) -> PathBuf {
-    let (mut base, mut rest) = (root, Path::new(path));
-    while let (false, Some(parent), Ok(after)) = (base.exists(), base.parent(), rest.strip_prefix("..")) {
-        (base, rest) = (parent, after);
-    }
-    base.join(rest)
-}
-
-/// A folder of protos that people typed, which may start with a byte-order mark.
-struct TextFolder(PathBuf);
-
-impl FileResolver for TextFolder {
-    fn open_file(&self, name: &str) -> Result<File, protox::Error> {
-        match std::fs::read(self.0.join(name)) {
-            Ok(bytes) => File::from_source(name, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')),
-            Err(_) => Err(protox::Error::file_not_found(name)),
-        }
-    }
-}
-
-macro_rules! built_in {
-    ($($name:literal),*) => {
-        /// Our own declarations of the annotations and of operations, by import name.
-        pub const BUILT_IN: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../../../protos/", $name)))),*];
-    };
-}
-built_in!(
-    "google/api/annotations.proto",
-    "google/api/client.proto",
-    "google/api/field_behavior.proto",
-    "google/api/field_info.proto",
-    "google/api/http.proto",
-    "google/api/resource.proto",
-    "google/api/routing.proto",
-    "google/longrunning/operations.proto",
-    "google/rpc/status.proto"
-);
-
-/// The one annotation that is krmgen's own, and not a copy of Google's declaration.
-const REST_OPTION: (&str, &str) = ("krmgen/rest.proto", include_str!("../../../../protos/krmgen/rest.proto"));
-
-struct BuiltIn;
-
-impl FileResolver for BuiltIn {
-    fn open_file(&self, name: &str) -> Result<File, protox::Error> {
-        let source = BUILT_IN.iter().chain([&REST_OPTION]).find(|(known, _)| *known == name);
-        File::from_source(name, source.ok_or_else(|| protox::Error::file_not_found(name))?.1)
-    }
 }

@@ -10,6 +10,7 @@ use crate::behavior::Behaviors;
 use crate::config::{FieldConfig, KindConfig, Switch};
 use crate::diagnostic::{Diagnostics, Place};
 use crate::naming;
+use crate::protos::constraints::{self, Constraints};
 use crate::targets::Targets;
 
 /// Which fields of a message an object has.
@@ -30,6 +31,7 @@ pub struct Site<'a> {
     pub at: Option<Vec<FieldDescriptor>>,
     pub mode: Mode,
     pub rules: FieldRules,
+    pub constraints: &'a Constraints,
     pub config: &'a FieldConfig,
     pub place: Place,
 }
@@ -59,7 +61,7 @@ impl<'a> Builder<'a> {
             // No rule may refuse a status.
             rules: if mode == Mode::Spec { config.rules.clone() } else { Vec::new() },
             open: config.preserve_unknown_fields,
-            oneofs: Vec::new(),
+            ..ObjectChecks::default()
         });
         let (fields, checks) = (Vec::new(), checks.unwrap_or_default());
         let object = Object { name, message: Some(message.clone()), at: at.clone(), fields, checks, is_choice: false };
@@ -124,6 +126,8 @@ impl<'a> Builder<'a> {
         let config = settings.map_or(&unset, |(_, config)| config);
         let place = settings.map(|(key, _)| self.kind.layers.place(&[section, key])).unwrap_or_default();
         let rules = self.behaviors.rules(path.as_deref(), field);
+        let is_checked = mode == Mode::Spec && self.kind.settings.crd.infer_validation != Some(false);
+        let constraints = if is_checked { constraints::of(field) } else { Constraints::default() };
 
         let mut views = Vec::new();
         for view in std::iter::once(config).chain(&config.also) {
@@ -132,6 +136,7 @@ impl<'a> Builder<'a> {
                 at: at.map(<[_]>::to_vec),
                 mode,
                 rules: rules.clone(),
+                constraints: &constraints,
                 config: view,
                 place: place.clone(),
             };
@@ -154,7 +159,9 @@ impl<'a> Builder<'a> {
         let is_username = from_auth().any(|auth| auth.username.as_deref() == Some(field.name()));
         for view in &mut views {
             let is_supplied = rules.create_default.is_some() || rules.service_assigned;
-            view.required = rules.required && !is_supplied && mode == Mode::Spec && alone && !is_username;
+            let is_demanded = constraints.required && config.required.is_none() && view.default.is_none();
+            view.required =
+                (rules.required || is_demanded) && !is_supplied && mode == Mode::Spec && alone && !is_username;
         }
         views
     }
@@ -234,7 +241,7 @@ impl<'a> Builder<'a> {
             view.default.clone_from(&config.default);
             view.list_key.clone_from(&site.rules.list_key);
             let infer = self.kind.settings.crd.infer_validation != Some(false);
-            view.validation = super::validation::of(site, &view, infer)?;
+            (view.validation, view.unchecked) = super::validation::of(site, &view, infer)?;
         } else if (site.rules.output_only || self.kind.is_standalone())
             && (config.validate.is_some() || config.default.is_some())
         {

@@ -51,6 +51,8 @@ pub struct ObjectChecks {
     pub rules: Vec<Rule>,
     /// Groups of fields, of each of which at most one may be given.
     pub oneofs: Vec<Vec<String>>,
+    /// Groups of fields, of each of which at least one must be given.
+    pub required_oneofs: Vec<Vec<String>>,
     /// Whether it may have other fields too.
     pub open: bool,
 }
@@ -67,6 +69,8 @@ pub struct Field {
     pub ty: Type,
     pub required: bool,
     pub validation: Validation,
+    /// The rules of its proto that neither `validation` nor the config has a check for.
+    pub unchecked: Vec<String>,
     /// Whether the CRD leaves its type open.
     pub schemaless: bool,
     pub default: Option<serde_json::Value>,
@@ -93,6 +97,7 @@ impl Field {
             ty,
             required: false,
             validation,
+            unchecked: Vec::new(),
             schemaless: false,
             default: None,
             open: false,

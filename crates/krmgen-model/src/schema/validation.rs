@@ -1,19 +1,31 @@
 //! The checks of one field: those of the config, held against its type, and those that its proto implies.
 
+use prost_reflect::FieldDescriptor;
 use serde_json::{Number, Value};
 
 use super::builder::Site;
 use super::paths::Json;
-use super::{Field, JsonType, Leaf, Type};
+use super::{Field, JsonType, Leaf, Type, element_kind, nested_message};
 use crate::config::{Format, ListType, Switch, Validation};
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::protos::annotations;
 
-/// The validation of `view`. With `infer`, it has what the proto implies too.
-pub fn of(site: &Site<'_>, view: &Field, infer: bool) -> Result<Validation, Diagnostic> {
+/// The validation of `view`, and the proto's rules that it lacks. With `infer`, it has what the proto implies too.
+pub fn of(site: &Site<'_>, view: &Field, infer: bool) -> Result<(Validation, Vec<String>), Diagnostic> {
     let mut checks = site.config.validate.clone().unwrap_or_default();
     check_types(site, view, &checks)?;
-    check_bounds(site, &checks)?;
+    let mut stated = site.constraints.clone();
+    if !is_shown_plainly(site.field, view) {
+        stated.leave_unchecked();
+    }
+    // A bound in the config replaces the proto's whole.
+    stated.checks.exclusive_minimum.take_if(|_| checks.minimum.is_some());
+    stated.checks.exclusive_maximum.take_if(|_| checks.maximum.is_some());
+    checks = checks.over(stated.checks);
+    if site.config.validate.is_some() {
+        check_bounds(site, &checks)?;
+        stated.unchecked.clear();
+    }
     checks.allowed = allowed_values(site, view, &checks)?.map(Switch::Set);
     if let Some(pattern) = &checks.pattern {
         crate::targets::regular_expression(pattern, &site.place)?;
@@ -33,7 +45,20 @@ pub fn of(site: &Site<'_>, view: &Field, infer: bool) -> Result<Validation, Diag
         let is_set = site.rules.unordered && matches!(view.ty, Type::List(_)) && is_plain(view.json().element());
         checks.list_type = checks.list_type.or(is_set.then_some(ListType::Set));
     }
-    Ok(checks)
+    Ok((checks, stated.unchecked))
+}
+
+/// Whether the values of `view` are those of `field`, so that the field's rules hold for them.
+pub fn is_shown_plainly(field: &FieldDescriptor, view: &Field) -> bool {
+    let element = match &view.ty {
+        Type::List(inner) | Type::Map(inner) => inner,
+        one => one,
+    };
+    let is_same = match element {
+        Type::Leaf(leaf) => Leaf::of(&element_kind(field)).as_ref() == Some(leaf),
+        other => matches!(other, Type::Object(_)) && nested_message(field).is_some(),
+    };
+    is_same && !view.schemaless && view.mapping().is_none_or(|it| it.manual.is_none() && it.values.is_none())
 }
 
 /// Whether it is a scalar of one known type.

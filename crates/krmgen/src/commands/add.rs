@@ -62,9 +62,11 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let named = config.messages().chain(&arguments.messages);
     let packages = named.filter_map(|message| sources.package_of(message));
     let protos = sources.compile(packages.chain(everything.iter().map(String::as_str)))?;
+    protos.require(&arguments.messages)?;
 
     let mut resources = named_resources(&protos, &arguments.messages)?;
     resources.extend(resource::discover(&protos.pool, &everything).into_iter().filter(|found| found.check().is_ok()));
+    protos.require(&resources.iter().map(|found| found.message.full_name().to_owned()).collect::<Vec<_>>())?;
     let mut own = Files::new();
     let added = propose(&config, &resources, &kinds, arguments)?;
     for proposal in &added {

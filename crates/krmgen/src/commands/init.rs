@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use krmgen_codegen::Files;
 use krmgen_codegen::config_schemas::with_modeline;
 use krmgen_model::config::{PROJECT_FILE, UserFiles};
+use krmgen_model::protos::is_buf_workspace;
 use krmgen_model::{Model, Place, naming};
 use serde_json::json;
 
@@ -34,16 +35,22 @@ pub struct Arguments {
     /// The suffix of API groups, and the prefix of annotations, such as example.com
     #[arg(long)]
     domain: String,
-    /// A folder of protos; may be repeated
+    /// A folder of protos, or a buf workspace; may be repeated. By default the current folder, if it is a buf workspace
     #[arg(long, value_name = "DIR")]
     proto_path: Vec<PathBuf>,
+    /// A folder of protos that only serve as imports; may be repeated
+    #[arg(long, value_name = "DIR")]
+    import_path: Vec<PathBuf>,
+    /// A file or a folder within --proto-path to leave out; may be repeated
+    #[arg(long, value_name = "PATH")]
+    exclude: Vec<PathBuf>,
     /// A FileDescriptorSet, as `protoc -o` and `buf build` write it; may be repeated
     #[arg(long, value_name = "FILE")]
     descriptor_set: Vec<PathBuf>,
     /// Take the descriptors from a running server with gRPC reflection, and store them in the project
     #[arg(long, value_name = "URL")]
     reflect: Option<String>,
-    /// Make Google's protos available. They are fetched once, with npm
+    /// Make Google's protos available; beside other protos, as imports. They are fetched once, with npm
     #[arg(long)]
     googleapis: bool,
     /// Take krmgen's libraries from a checkout or a git URL, and not from a copy in vendor/
@@ -82,13 +89,22 @@ fn project_file(root: &Path, arguments: &Arguments) -> Result<String, Error> {
     let from_root = |paths: &[PathBuf]| paths.iter().map(|path| relative(root, path)).collect::<Result<Vec<_>, _>>();
     let mut lines =
         vec![format!("domain: {}", arguments.domain), format!("manager:\n  name: {}", naming::manager_name(root))];
-    lines.push(format!("protos:\n  paths: {}", json!(from_root(&arguments.proto_path)?)));
+    let has_own =
+        !arguments.proto_path.is_empty() || !arguments.descriptor_set.is_empty() || arguments.reflect.is_some();
+    let here = [PathBuf::from(".")];
+    let takes_here = !has_own && !arguments.googleapis && is_buf_workspace(&here[0]);
+    let paths = from_root(if takes_here { &here } else { &arguments.proto_path })?;
+    lines.push(format!("protos:\n  paths: {}", json!(paths)));
     let mut sets = from_root(&arguments.descriptor_set)?;
     sets.extend(arguments.reflect.is_some().then(|| REFLECTED_FILE.to_owned()));
-    if !sets.is_empty() {
-        lines.push(format!("  descriptorSets: {}", json!(sets)));
+    let (imports, excluded) = (from_root(&arguments.import_path)?, from_root(&arguments.exclude)?);
+    for (key, paths) in [("imports", imports), ("exclude", excluded), ("descriptorSets", sets)] {
+        lines.extend((!paths.is_empty()).then(|| format!("  {key}: {}", json!(paths))));
     }
-    lines.push(format!("  googleapis: {}", arguments.googleapis));
+    lines.push(match arguments.googleapis {
+        true if has_own => "  googleapis: imports".to_owned(),
+        wanted => format!("  googleapis: {wanted}"),
+    });
     match &arguments.runtime {
         Some(url) if url.contains("://") => lines.push(format!("runtime:\n  git: {}", json!(url))),
         Some(path) if Path::new(path).join("crates/krmgen-runtime").is_dir() => {

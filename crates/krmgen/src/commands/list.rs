@@ -48,6 +48,9 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
         }
     };
     let protos = sources.compile(packages.iter().map(String::as_str))?;
+    for warning in protos.warnings() {
+        eprintln!("warning: {warning}");
+    }
     let resources: Vec<_> =
         resource::discover(&protos.pool, &packages).iter().map(|r| describe(r, &protos, &config)).collect();
     match arguments.output {

@@ -1,8 +1,10 @@
 //! Runs the `krmgen` executable as its users do.
 
+mod buf;
 mod cargo;
 mod config_reference;
 mod config_schemas;
+mod constraints;
 mod crd_options;
 mod diagnostics;
 mod dockerfile;
@@ -14,6 +16,7 @@ mod help;
 mod import;
 mod inspecting;
 mod installing;
+mod loading;
 mod matching;
 mod mock;
 mod odd_resources;

@@ -75,7 +75,7 @@ fn pinned() -> DescriptorPool {
     project.write("krmgen.yaml", "domain: example.com\nprotos: {googleapis: true}\n");
     let config = Config::parse(&UserFiles::read(&project.root).unwrap()).unwrap();
     let sources = ProtoSources::locate(&config).unwrap();
-    sources.compile(["google.api", "google.longrunning", "google.rpc"]).unwrap().pool
+    sources.compile(["google.api", "google.longrunning", "google.rpc", "google.type"]).unwrap().pool
 }
 
 #[test]
