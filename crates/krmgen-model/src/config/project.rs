@@ -71,7 +71,8 @@ pub struct ProtoConfig {
     pub paths: Vec<String>,
     /// Further folders, whose files are read only where they are imported.
     pub imports: Vec<String>,
-    /// Files and folders within `paths`, relative to the project, that are read only where they are imported.
+    /// Files and folders within `paths`, relative to the project, that are read only where they are imported. Those
+    /// of a descriptor set go by their import names.
     pub exclude: Vec<String>,
     /// Files that hold a `FileDescriptorSet`, relative to the project.
     pub descriptor_sets: Vec<String>,

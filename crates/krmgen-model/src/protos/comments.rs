@@ -57,7 +57,8 @@ impl Comments {
 fn clean(comment: &str) -> String {
     let mut text = String::new();
     let mut separator = "";
-    for line in comment.lines().map(str::trim) {
+    // A pasted "Output only" may have a no-break space.
+    for line in comment.replace('\u{a0}', " ").lines().map(str::trim) {
         if line.is_empty() {
             separator = if text.is_empty() { "" } else { "\n" };
             continue;
@@ -86,7 +87,8 @@ fn clean(comment: &str) -> String {
 mod tests {
     #[test]
     fn a_comment_becomes_plain_paragraphs() {
-        let comment = " Names a\n [Shelf][example.v1.Shelf].\n\n One of:\n * a\n * b\u{202e} (-- a note\n for us --)\n";
+        let comment =
+            " Names\u{a0}a\n [Shelf][example.v1.Shelf].\n\n One of:\n * a\n * b\u{202e} (-- a note\n for us --)\n";
         assert_eq!(super::clean(comment), "Names a Shelf.\nOne of:\n* a\n* b");
     }
 }

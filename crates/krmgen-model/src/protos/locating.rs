@@ -24,7 +24,24 @@ impl Located {
         let place = |key| config.layer.place(&["protos", key]);
         let mut located = Self::default();
         located.files.root.clone_from(root);
-        let excluded = settings.exclude.iter().filter_map(|path| {
+        for path in &settings.descriptor_sets {
+            let read = || std::fs::read(without_parent_steps(root, path)).map_err(|error| error.to_string());
+            let bytes = unwritten.get(path).cloned().map_or_else(read, Ok);
+            let set = bytes.and_then(|bytes| files::decode_set(&bytes).map_err(|error| error.to_string()));
+            let remedy = "make one with `protoc --include_imports --include_source_info -o FILE`";
+            let set =
+                set.map_err(|e| place("descriptorSets").says(format!("`{path}` is no descriptor set: {e}"), remedy));
+            for file in errors.keep(set).into_iter().flatten() {
+                let (package, name) = (file.file_descriptor_proto().package().to_owned(), file.name().to_owned());
+                if !settings.exclude.iter().any(|path| Path::new(&name).starts_with(path)) {
+                    located.index.entry(package).or_default().push(name.clone());
+                }
+                located.files.compiled.entry(name).or_insert(file);
+            }
+        }
+        let is_in_a_set = |path: &&String| located.files.compiled.keys().any(|name| Path::new(name).starts_with(path));
+        let on_disk = settings.exclude.iter().filter(|path| !is_in_a_set(path) || root.join(path).exists());
+        let excluded = on_disk.filter_map(|path| {
             let real = real_path(&without_parent_steps(root, path)).map_err(|error| {
                 let remedy = "give a file or a folder, relative to the project and with no wildcards";
                 place("exclude").says(format!("`{path}` cannot be excluded: {error}"), remedy)
@@ -35,19 +52,6 @@ impl Located {
         for (key, paths) in [("paths", &settings.paths), ("imports", &settings.imports)] {
             for path in paths {
                 errors.keep(located.add_folder(path, key == "imports", &excluded, &place(key)));
-            }
-        }
-        for path in &settings.descriptor_sets {
-            let read = || std::fs::read(without_parent_steps(root, path)).map_err(|error| error.to_string());
-            let bytes = unwritten.get(path).cloned().map_or_else(read, Ok);
-            let set = bytes.and_then(|bytes| files::decode_set(&bytes).map_err(|error| error.to_string()));
-            let remedy = "make one with `protoc --include_imports --include_source_info -o FILE`";
-            let set =
-                set.map_err(|e| place("descriptorSets").says(format!("`{path}` is no descriptor set: {e}"), remedy));
-            for file in errors.keep(set).into_iter().flatten() {
-                let (package, name) = (file.file_descriptor_proto().package().to_owned(), file.name().to_owned());
-                located.index.entry(package).or_default().push(name.clone());
-                located.files.compiled.entry(name).or_insert(file);
             }
         }
         located

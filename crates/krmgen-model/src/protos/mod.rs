@@ -61,6 +61,15 @@ impl Protos {
         self.failures.mistakes(|file| names.iter().any(|name| file.declares(name) || file.serves(name))).or(())
     }
 
+    /// The compiler lets these through, and prost-reflect panics when it meets one.
+    fn check_map_entries(&self) -> Result<(), Diagnostic> {
+        let mut entries = self.pool.all_messages().filter(prost_reflect::MessageDescriptor::is_map_entry);
+        entries.find(|entry| entry.get_field(1).is_none() || entry.get_field(2).is_none()).map_or(Ok(()), |entry| {
+            let cause = format!("{} is marked as a map's entry, and lacks a key or a value", entry.full_name());
+            Err(self.comments.place_of(&entry).says(cause, "declare the field as `map<KEY, VALUE>`"))
+        })
+    }
+
     /// The mistakes in the files that were left out.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.failures.warnings()
@@ -160,6 +169,7 @@ impl ProtoSources {
         }
         let protos = Protos { pool: compiler.descriptor_pool(), comments: Comments::default(), failures };
         protos.require(&self.named)?;
+        protos.check_map_entries()?;
         if self.named.is_empty() && !protos.pool.services().any(|service| packages.contains(service.package_name())) {
             protos.failures.mistakes(|file| sound.is_empty() || file.has_methods()).or(())?;
         }

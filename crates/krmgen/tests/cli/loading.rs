@@ -146,6 +146,26 @@ fn editions_are_refused_by_name() {
 }
 
 #[test]
+fn a_file_of_a_descriptor_set_is_excluded_by_its_import_name() {
+    let project = with_proto(&kiln(&[], ""));
+    let file =
+        FileDescriptorProto { name: Some("new/a.proto".into()), syntax: Some("editions".into()), ..Default::default() };
+    fs::write(project.root.join("api.binpb"), FileDescriptorSet { file: vec![file] }.encode_to_vec()).unwrap();
+    assert!(project.ok(&[&INIT[..], &["--descriptor-set", "api.binpb"]].concat()).stderr.contains("editions"));
+    project.append("krmgen.yaml", "  exclude: [new]\n");
+    assert_eq!(listed(&project), (vec![KILN.to_owned()], String::new()));
+    project.replace("krmgen.yaml", "[new]", "[old]");
+    assert!(project.run(&["list"]).exits(2).stderr.contains("`old` cannot be excluded"));
+}
+
+#[test]
+fn a_map_entry_with_no_value_is_refused() {
+    let fields = "message TagsEntry { option map_entry = true; string key = 1; } repeated TagsEntry tags = 2;";
+    let refusal = with_proto(&kiln(&[], fields)).run_untouched(&INIT).exits(2).stderr;
+    assert!(refusal.contains("lacks a key or a value"), "{refusal}");
+}
+
+#[test]
 fn a_proto_is_read_in_any_marked_encoding_and_never_garbled() {
     let text = kiln(&[], "// In °C.\n  int32 heat = 2;");
     let project = with_proto(&text);

@@ -32,7 +32,7 @@ pub struct Constraints {
 pub fn of(field: &FieldDescriptor) -> Constraints {
     let options = field.options();
     let given = message(&options, "buf.validate.field").or_else(|| message(&options, "validate.rules"));
-    let Some(given) = given.filter(|_| !is_disabled(&field.parent_message())) else { return Constraints::default() };
+    let Some(given) = given.filter(|_| !is_disabled(field.parent_message())) else { return Constraints::default() };
     let (mut found, mut rules) = (Constraints::default(), Rules::new("", &given));
     let ignore = rules.ignore();
     if ignore == IGNORE_ALWAYS {
