@@ -10,7 +10,7 @@ use crate::config::{KindConfig, LabelsConfig, Switch};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::naming;
 use crate::protos::additions::is_inferred;
-use crate::protos::annotations::{self, Behavior};
+use crate::protos::annotations;
 use crate::protos::copying::copy_fields;
 use crate::resource::plain::{self, Added, counterpart};
 use crate::resource::{Resource, is_string, is_string_map, operation};
@@ -168,8 +168,8 @@ pub fn settle_roles(draft: &mut Draft<'_>, _: &Targets) {
         return;
     }
     for (path, taker) in &create.0 {
-        if taker.as_ref().is_some_and(|taker| annotations::has_behavior(taker, Behavior::Required)) {
-            draft.behaviors.implied.entry(path.clone()).or_default().required = true;
+        if taker.is_some() {
+            draft.behaviors.implied.entry(path.clone()).or_default().taker.clone_from(taker);
         }
     }
     for path in usual_outputs(&message) {
