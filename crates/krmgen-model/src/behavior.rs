@@ -7,6 +7,7 @@ use krmgen_definition::{FieldRules, names_a_credential};
 use prost_reflect::{FieldDescriptor, Kind};
 
 use crate::config::{FieldConfig, MessageConfig, OnRemove, Switch};
+use crate::explanation::Role;
 use crate::protos::Comments;
 use crate::protos::annotations::{self, Behavior};
 use crate::resource::is_string;
@@ -40,6 +41,23 @@ pub struct Behaviors<'a> {
     /// By full name, each with the keys that the user wrote.
     pub messages: BTreeMap<String, (Vec<String>, MessageConfig)>,
     pub inferred: RefCell<HashMap<String, FieldRules>>,
+}
+
+/// What gave a field a role.
+pub enum Cause<'a> {
+    /// The config, at these keys.
+    Setting([&'a str; 3]),
+    Evidence(&'static str),
+}
+
+/// What in the protos gives a field each role. None where nothing does.
+struct Evidence {
+    output_only: Option<&'static str>,
+    immutable: Option<&'static str>,
+    unreadable: Option<&'static str>,
+    secret: Option<&'static str>,
+    sensitive: Option<&'static str>,
+    resource_name: Option<&'static str>,
 }
 
 impl Behaviors<'_> {
@@ -81,34 +99,95 @@ impl Behaviors<'_> {
         }
     }
 
+    /// Why the field has each role that [`Self::rules`] gives it. The config comes first, as it does there.
+    pub fn causes(&self, path: Option<&str>, field: &FieldDescriptor) -> Vec<(Role, Cause<'_>)> {
+        let (rules, mut causes) = (self.rules(path, field), Vec::new());
+        if let Some((key, config)) = self.fields.of(path, field) {
+            let settings = [
+                (Role::Hidden, "omit", config.omit.is_some()),
+                (Role::Status, "outputOnly", config.output_only == Some(true)),
+                (Role::Spec, "outputOnly", config.output_only == Some(false)),
+                (Role::Immutable, "immutable", config.immutable == Some(true)),
+                (Role::Secret, "secret", config.secret == Some(true)),
+                (Role::Secret, "basicAuth", config.basic_auth.is_some()),
+                (Role::Unreadable, "unreadable", config.unreadable == Some(true)),
+                (Role::Unreadable, "sentOnlyOnEdit", config.sent_only_on_edit),
+                (Role::Reference, "ref", config.reference.as_ref().and_then(Switch::on).is_some()),
+                (Role::Reference, "also", config.also.iter().any(|view| view.reference.is_some())),
+            ];
+            let given = settings.into_iter().filter(|(_, _, is_given)| *is_given);
+            causes.extend(given.map(|(role, name, _)| (role, Cause::Setting(["fields", key, name]))));
+        }
+        if rules != FieldRules::default() {
+            let evidence = self.evidence(field);
+            let found = [
+                (Role::Status, evidence.output_only.filter(|_| rules.output_only)),
+                (Role::Immutable, evidence.immutable.filter(|_| rules.immutable)),
+                (Role::Secret, evidence.secret.filter(|_| rules.secret)),
+                (Role::Redacted, evidence.sensitive),
+                (Role::Unreadable, evidence.unreadable),
+                (Role::Reference, evidence.resource_name),
+            ];
+            causes.extend(found.into_iter().filter_map(|(role, why)| Some((role, Cause::Evidence(why?)))));
+        }
+        causes
+    }
+
     fn infer(&self, field: &FieldDescriptor) -> FieldRules {
-        let tags = leading_tags(&self.comments.of_field(field));
         let has = |behavior| annotations::has_behavior(field, behavior);
-        let says = |words: &[&str]| tags.iter().any(|tag| words.contains(&tag.as_str()));
-        let is_input = has(Behavior::Required) || has(Behavior::Optional) || has(Behavior::InputOnly);
+        let evidence = self.evidence(field);
+        let (output_only, immutable) = (evidence.output_only.is_some(), evidence.immutable.is_some());
         let is_top_level = field.parent_message().full_name() == self.resource;
-        let is_standard_output = is_top_level
-            && matches!(field.name(), "create_time" | "update_time" | "delete_time")
-            && Leaf::of(&field.kind()) == Some(Leaf::Timestamp);
-        let output_only =
-            has(Behavior::OutputOnly) || !is_input && (says(&["output only", "read only"]) || is_standard_output);
-        let resource_name = element_kind(field) == Kind::String && annotations::reference_type(field).is_some();
-        let secret =
-            annotations::is_redacted(field) || !resource_name && is_string(field) && names_a_secret(field.name());
-        let is_text = matches!(element_kind(field), Kind::String | Kind::Bytes);
-        let immutable = has(Behavior::Immutable) || says(&["immutable"]);
         let is_never_sent = output_only || immutable && is_top_level && self.exists_by_itself;
         FieldRules {
             output_only,
             required: has(Behavior::Required) && !is_never_sent,
             immutable,
-            // Services do not return passwords, whether or not they say so.
-            unreadable: !output_only && (has(Behavior::InputOnly) || says(&["input only", "write only"]) || secret),
-            secret,
-            sensitive: !secret && !resource_name && is_text && names_a_credential(field.name()),
+            unreadable: evidence.unreadable.is_some(),
+            secret: evidence.secret.is_some(),
+            sensitive: evidence.sensitive.is_some(),
             unordered: has(Behavior::UnorderedList) && field.is_list(),
-            resource_name,
+            resource_name: evidence.resource_name.is_some(),
             ..FieldRules::default()
+        }
+    }
+
+    fn evidence(&self, field: &FieldDescriptor) -> Evidence {
+        let tags = leading_tags(&self.comments.of_field(field));
+        let has = |behavior| annotations::has_behavior(field, behavior);
+        let says = |words: &[&str]| tags.iter().any(|tag| words.contains(&tag.as_str()));
+        let first = |signs: &[(bool, &'static str)]| signs.iter().find_map(|(holds, why)| holds.then_some(*why));
+        let is_input = has(Behavior::Required) || has(Behavior::Optional) || has(Behavior::InputOnly);
+        let is_standard_output = field.parent_message().full_name() == self.resource
+            && matches!(field.name(), "create_time" | "update_time" | "delete_time")
+            && Leaf::of(&field.kind()) == Some(Leaf::Timestamp);
+        let output_only = first(&[
+            (has(Behavior::OutputOnly), "its `field_behavior` is OUTPUT_ONLY"),
+            (!is_input && says(&["output only", "read only"]), "its comment calls it output only or read only"),
+            (!is_input && is_standard_output, "it is a standard timestamp"),
+        ]);
+        let is_name = element_kind(field) == Kind::String && annotations::reference_type(field).is_some();
+        let secret = first(&[
+            (annotations::is_redacted(field), "it has `debug_redact`"),
+            (!is_name && is_string(field) && names_a_secret(field.name()), "its name ends like a secret's"),
+        ]);
+        let is_text = matches!(element_kind(field), Kind::String | Kind::Bytes);
+        let unreadable = first(&[
+            (has(Behavior::InputOnly), "its `field_behavior` is INPUT_ONLY"),
+            (says(&["input only", "write only"]), "its comment calls it input only or write only"),
+            (secret.is_some(), "services do not return secrets, whether or not they say so"),
+        ]);
+        Evidence {
+            output_only,
+            immutable: first(&[
+                (has(Behavior::Immutable), "its `field_behavior` is IMMUTABLE"),
+                (says(&["immutable"]), "its comment calls it immutable"),
+            ]),
+            unreadable: unreadable.filter(|_| output_only.is_none()),
+            secret,
+            sensitive: (secret.is_none() && !is_name && is_text && names_a_credential(field.name()))
+                .then_some("its name ends like a credential's"),
+            resource_name: is_name.then_some("it has a `resource_reference`"),
         }
     }
 }

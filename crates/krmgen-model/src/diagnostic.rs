@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A file, and a line in it where there is one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Place {
     pub file: String,
     pub line: Option<usize>,
@@ -20,7 +20,7 @@ impl Place {
 
     /// A finding here.
     pub fn says(self, cause: impl Into<String>, remedy: impl Into<String>) -> Diagnostic {
-        Diagnostic { place: self, cause: cause.into(), remedy: remedy.into() }
+        Diagnostic { place: self, cause: cause.into(), remedy: remedy.into(), labels: Vec::new() }
     }
 }
 
@@ -30,15 +30,32 @@ pub struct Diagnostic {
     pub place: Place,
     pub cause: String,
     pub remedy: String,
+    /// The text at fault, where more is known than its line.
+    pub labels: Vec<Label>,
+}
+
+/// A stretch of a diagnostic's file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Label {
+    /// From 1.
+    pub line: usize,
+    /// In bytes, from 0.
+    pub column: usize,
+    /// In bytes.
+    pub length: usize,
+    pub text: Option<String>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.place.file)?;
-        if let Some(line) = self.place.line {
-            write!(f, ":{line}")?;
-        }
-        write!(f, ": {}\n  help: {}", self.cause, self.remedy)
+        write!(f, "{}: {}\n  help: {}", self.place, self.cause, self.remedy)
     }
 }
 

@@ -4,6 +4,7 @@ mod behavior;
 pub mod cel;
 pub mod config;
 mod diagnostic;
+pub mod explanation;
 pub mod matching;
 pub mod naming;
 mod passes;
@@ -16,7 +17,7 @@ mod targets;
 use std::collections::BTreeMap;
 
 use config::{Config, KindConfig, PROJECT_FILE, UserFiles};
-pub use diagnostic::{Diagnostic, Diagnostics, Place};
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Place};
 use krmgen_definition::Definition;
 use krmgen_kind::fuzzer::{Limit, Role};
 use prost_reflect::{MessageDescriptor, MethodDescriptor};
@@ -49,6 +50,8 @@ pub struct Kind {
     /// What each field is for, by proto path or full name.
     pub roles: Vec<(String, Role)>,
     pub limits: Vec<(String, Limit)>,
+    /// Why it is as it is.
+    pub(crate) record: explanation::Record,
 }
 
 impl Kind {

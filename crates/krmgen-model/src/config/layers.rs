@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use krmgen_yaml::Document;
+use serde::Deserialize;
 use serde_json::Value;
 
+use super::InputConfig;
 use crate::diagnostic::{Diagnostic, Place, suggest};
 
 /// Settings at some path of some file.
@@ -76,25 +78,46 @@ impl Layers {
 
     /// Where `keys` were last set, else the nearest place in the kind's own file.
     pub fn place(&self, keys: &[&str]) -> Place {
+        self.setting(keys).or_else(|| Some(self.0.last()?.place(keys))).unwrap_or_default()
+    }
+
+    /// Where `keys` were last set, if anywhere.
+    pub fn setting(&self, keys: &[&str]) -> Option<Place> {
         let sets = |layer: &&Layer| !keys.iter().fold(layer.value(), |value, key| &value[key]).is_null();
-        self.0.iter().rfind(sets).or(self.0.last()).map(|layer| layer.place(keys)).unwrap_or_default()
+        self.0.iter().rfind(sets).map(|layer| layer.place(keys))
+    }
+
+    /// Where a `request` gives `field` that input: beside the name of `method`, as in a route, else beneath `keys`.
+    pub fn request_setting(&self, keys: &[&str], method: &str, field: &str, input: &InputConfig) -> Option<Place> {
+        let fills = |holder: &Value| InputConfig::deserialize(&holder["request"][field]).is_ok_and(|it| it == *input);
+        let is_named = |name: &str| format!(".{method}").ends_with(&format!(".{name}"));
+        let named = |layer: &Layer| {
+            let path = path_where(&|it| it["name"].as_str().is_some_and(is_named) && fills(it), layer.value())?;
+            Some(layer.place(&[path.trim_start_matches('.'), "request", field]))
+        };
+        self.0.iter().rev().find_map(named).or_else(|| self.setting(&[keys, &["request", field]].concat()))
     }
 
     /// Where the string `text` stands beneath `keys`. Lists accumulate, so an index would not say.
     pub fn place_of_text(&self, keys: &[&str], text: &str) -> Place {
         let within = |layer: &Layer| {
             let value = keys.iter().fold(layer.value(), |value, key| &value[key]);
-            Some(layer.place(&[&(keys.join(".") + &path_to(text, value)?)]))
+            Some(layer.place(&[&(keys.join(".") + &path_where(&|it| it == text, value)?)]))
         };
         self.0.iter().find_map(within).unwrap_or_else(|| self.place(keys))
     }
 }
 
-fn path_to(text: &str, value: &Value) -> Option<String> {
+fn path_where(is_it: &dyn Fn(&Value) -> bool, value: &Value) -> Option<String> {
     match value {
-        Value::Object(members) => members.iter().find_map(|(key, to)| Some(format!(".{key}{}", path_to(text, to)?))),
-        Value::Array(items) => items.iter().zip(0..).find_map(|(to, at)| Some(format!("[{at}]{}", path_to(text, to)?))),
-        other => (other == text).then(String::new),
+        _ if is_it(value) => Some(String::new()),
+        Value::Object(members) => {
+            members.iter().find_map(|(key, to)| Some(format!(".{key}{}", path_where(is_it, to)?)))
+        }
+        Value::Array(items) => {
+            items.iter().zip(0..).find_map(|(to, at)| Some(format!("[{at}]{}", path_where(is_it, to)?)))
+        }
+        _ => None,
     }
 }
 

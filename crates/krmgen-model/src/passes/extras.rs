@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Draft;
 use crate::config::{InputConfig, MethodConfig, Switch};
+use crate::explanation::Role;
 use crate::naming;
 use crate::protos::annotations::{self, Behavior};
 use crate::schema::{self, Field, Leaf, Object, Origin, Schema, Type};
@@ -16,6 +17,8 @@ pub fn add_extra_fields(draft: &mut Draft<'_>, targets: &Targets) {
     for (key, extra) in draft.settings.extra_fields.clone() {
         let place = draft.place(&["extraFields", &key]);
         let reference = extra.reference.and_then(|config| draft.errors.keep(targets.reference(&config, None, &place)));
+        let side = if key.starts_with("status.") { Role::Status } else { Role::Spec };
+        draft.explain_role(&key, side, draft.setting(&["extraFields", &key]));
         let schema = &mut draft.kind.schema;
         let (source, note) = match (extra.unsupported, extra.ignored) {
             (Some(why), _) => (Source::Unsupported(why.clone()), format!("Not supported: {why}.")),
@@ -130,6 +133,9 @@ fn infer_options(
         let is_id = field.name().ends_with("_id") && key == "create";
         let is_option = key == "create" && is_plain && is_free && !is_id && field.name() != "allow_missing";
         if !is_filled && (is_required || is_option) && config.request.get(field.name()) != Some(&InputConfig::None) {
+            let because =
+                if is_required { "it is required, and nothing else fills it" } else { "it is an option of Create" };
+            draft.explain_input(&method.name, field.name(), &Input::Spec(name.clone()), draft.evidence(because));
             method.request.insert(field.name().to_owned(), Input::Spec(name));
         }
     }
@@ -158,5 +164,7 @@ fn add_fields(draft: &mut Draft<'_>, key: &str, method: &Method, descriptor: &Me
         if let Err(why) = schema.insert(schema.spec, path, option) {
             draft.fail(&["methods", key], format!("`spec.{path}` cannot be added: {why}"), "give another path");
         }
+        let because = format!("`{request_path}` of {}'s request takes it", descriptor.name());
+        draft.explain_role(&format!("spec.{path}"), Role::Spec, draft.evidence(because));
     }
 }

@@ -175,7 +175,7 @@ fn check_settings(
 }
 
 /// A key of a preset or of some defaults must fit at least one of the kinds that take it.
-pub fn check_shared_keys(drafts: &[Draft<'_>], errors: &mut Diagnostics) {
+pub fn check_shared_keys(drafts: &[super::Staged<'_, super::Named>], errors: &mut Diagnostics) {
     let mut is_read: BTreeMap<(Place, &String, &str), bool> = BTreeMap::new();
     for draft in drafts {
         for layer in draft.config.layers.0.iter().rev().skip(1) {

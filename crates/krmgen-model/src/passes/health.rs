@@ -116,6 +116,12 @@ pub fn find_health(draft: &mut Draft<'_>, _: &Targets) {
         Some(CategoryConfig::Task) => Category::Task,
         Some(CategoryConfig::Integration) => Category::Integration,
     };
+    let because = match (&field, &flag) {
+        (Some(field), _) => format!("the names of the states in `{field}` suggest it"),
+        (None, Some(_)) => "the resource has a `reconciling` flag".to_owned(),
+        (None, None) => "the resource has no state and no `reconciling` flag".to_owned(),
+    };
+    draft.explain_setting(&["health", "category"], "health", format!("{category:?}").to_lowercase(), because);
     if category == Category::Static {
         if !config.states.is_empty() || config.field.is_some() || config.grace_seconds.is_some() {
             let remedy = "set `category` to workload, task or integration";

@@ -6,6 +6,7 @@ use krmgen_kind::{NamePattern, Segment};
 use super::{Draft, methods};
 use crate::config::{IdPicker, RefConfig, Switch, VariableConfig};
 use crate::diagnostic::suggest;
+use crate::explanation::{Role, describe};
 use crate::naming;
 use crate::protos::annotations::{self, Behavior};
 use crate::resource::requests::{self, Purpose};
@@ -16,11 +17,17 @@ use crate::targets::Targets;
 pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
     let (config, resource, comments) =
         (draft.settings.identity.clone(), draft.resource.clone(), draft.behaviors.comments);
-    let id = match (resource.id_source(comments), config.id) {
+    let (inferred, because) = resource.id_source_because(comments);
+    let id = match (inferred, config.id) {
         (inferred @ IdSource::Singleton, _) | (inferred, None) => inferred,
         (_, Some(IdPicker::Client)) => IdSource::Client,
         (_, Some(IdPicker::Server)) => IdSource::Server,
     };
+    match id {
+        IdSource::Singleton => draft.explain("id", "none", because),
+        IdSource::Client => draft.explain_setting(&["identity", "id"], "id", "the client picks it", because),
+        IdSource::Server => draft.explain_setting(&["identity", "id"], "id", "the service picks it", because),
+    }
     let mut fields = requests::Inputs::new();
     // A REST API that takes a name in pieces has no whole names, so its `name` is the last piece.
     let in_pieces = resource.get.as_ref().is_some_and(|get| {
@@ -46,6 +53,14 @@ pub fn choose_id(draft: &mut Draft<'_>, _: &Targets) {
         fields.extend(resource.id_field().map(|field| (field.name().to_owned(), Input::Id)));
     }
 
+    for (field, input) in &fields {
+        let because = match resource.name_field().filter(|name| name.name() == field) {
+            Some(_) if in_pieces => "it is the name field of a REST API whose URLs take the name in pieces",
+            Some(_) => "it is the resource's name field",
+            None => "it is named like the id, or like a piece of the name that Get takes",
+        };
+        draft.explain_setting(&["identity", "fields", field], format!("field {field}"), describe(input), because);
+    }
     let mut request = resource.create.iter().flat_map(|create| requests::infer(&resource, create, Purpose::Create));
     let id_parameter = request.find(|(_, input)| matches!(input, Input::Id | Input::Name));
     let id_parameter = id_parameter.and_then(|(name, _)| resource.create.as_ref()?.input().get_field_by_name(&name));
@@ -154,6 +169,7 @@ fn beside(ty: Type, about: &str) -> Field {
 
 /// Adds a name field, unless the message has a field there that can serve as it.
 fn add(draft: &mut Draft<'_>, path: &str, field: Field) {
+    draft.explain_role(&format!("spec.{path}"), Role::Spec, draft.evidence("it gives a part of the name"));
     let schema = &mut draft.kind.schema;
     if schema.find(schema.spec, path).is_some_and(|existing| can_serve(&existing.ty, &field.ty)) {
         return;

@@ -3,6 +3,7 @@
 use krmgen_definition::{self as definition, FieldDefault, FieldRules, Layout, Shape, Source};
 
 use super::{Draft, field_keys};
+use crate::explanation::Role;
 use crate::schema::{self, Field, JsonType, Origin, Schema, Type, dotted, paths};
 use crate::targets::Targets;
 
@@ -16,16 +17,22 @@ pub fn tabulate_rules(draft: &mut Draft<'_>, _: &Targets) {
         }
     }
     let only = &draft.settings.mask.only;
+    let mut left_out = Vec::new();
     let top_level = message.fields().map(|field| field.name().to_owned());
     for path in behaviors.fields.0.keys().cloned().chain(top_level) {
         let Some(field) = schema::resolve(message, &path).and_then(|mut along| along.pop()) else { continue };
         let mut rules = behaviors.rules(Some(&path), &field);
         let is_routed = draft.kind.definition.methods.routes.iter().any(|route| route.fields.contains(&path));
-        rules.immutable |=
-            !only.is_empty() && !path.contains('.') && !only.contains(&path) && !is_routed && !rules.output_only;
+        if !only.is_empty() && !path.contains('.') && !only.contains(&path) && !is_routed && !rules.output_only {
+            rules.immutable = true;
+            left_out.push(path.clone());
+        }
         if rules != behaviors.rules(None, &field) {
             table.insert(path, rules);
         }
+    }
+    for path in left_out {
+        draft.explain_role(&path, Role::Immutable, draft.setting(&["mask", "only"]));
     }
 }
 

@@ -81,9 +81,21 @@ pub fn choose_methods(draft: &mut Draft<'_>, _: &Targets) {
             draft.fail(&["message"], format!("{name} cannot be managed: {why}"), why.remedy());
         }
     }
+    explain_choice(draft, &resource);
     draft.kind.definition.methods.exists_by_itself = resource.exists_by_itself();
     draft.behaviors.exists_by_itself = resource.create.is_none();
     draft.resource = resource;
+}
+
+fn explain_choice(draft: &Draft<'_>, resource: &Resource) {
+    let because = |key| resource.because.get(key).copied().unwrap_or_default();
+    let patterns: Vec<_> = resource.patterns.iter().map(ToString::to_string).collect();
+    draft.explain_setting(&["identity", "patterns"], "name", patterns.join(" or "), because("patterns"));
+    let slots = [&resource.get, &resource.list, &resource.create, &resource.update, &resource.delete];
+    for (key, slot) in ["get", "list", "create", "update", "delete"].into_iter().zip(slots) {
+        let keys = if slot.is_some() { &["methods", key, "name"][..] } else { &["methods", key] };
+        draft.explain_setting(keys, key, slot.as_ref().map_or("none", MethodDescriptor::name), because(key));
+    }
 }
 
 /// Whether the resource is to be picked out of a list in the reply of `get`.
@@ -143,7 +155,8 @@ pub fn lay_out(
     purpose: Purpose,
     overrides: &BTreeMap<String, InputConfig>,
 ) -> Method {
-    let mut request = requests::infer(&draft.resource, method, purpose);
+    let mut reasons = requests::Reasons::default();
+    let mut request = requests::infer_noting(&draft.resource, method, purpose, &mut reasons);
     if purpose == Purpose::Create && draft.kind.definition.identity.id != IdSource::Client {
         request.retain(|_, input| *input != Input::Id);
     }
@@ -159,6 +172,10 @@ pub fn lay_out(
     }
     apply(draft, &["methods", key], overrides, &mut request);
     lives::respell(&draft.kind.definition.identity, &mut request, purpose == Purpose::Create);
+    for (field, input, because) in request.iter().filter_map(|(field, it)| Some((field, it, reasons.0.get(field)?))) {
+        draft.explain_input(method.full_name(), field, input, draft.evidence(because));
+    }
+    draft.explain_overrides(&["methods", key], method, overrides, &request);
     let id = draft.resource.patterns.first().and_then(NamePattern::id_variable);
     let locates = |input: &Input| match input {
         // The parent's parts alone could aim a Delete at all that is under it.

@@ -18,6 +18,7 @@ mod names;
 mod options;
 mod part;
 mod protocol;
+mod reasons;
 mod recursion;
 mod referents;
 mod routes;
@@ -25,8 +26,13 @@ mod rules;
 mod sending;
 mod shape;
 mod size;
+mod stage;
 mod standalone;
 mod stubs;
+#[cfg(test)]
+mod tests;
+mod unfit;
+mod unused;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
@@ -34,20 +40,20 @@ use std::collections::{BTreeMap, HashSet};
 use krmgen_definition::Definition;
 use prost_reflect::DescriptorPool;
 pub use shape::RUNTIME_STATUS;
+use stage::{Called, Fresh, Named, Reviewed, Shaped, Stage, Staged, passes};
 
 use crate::Kind;
 use crate::behavior::{Behaviors, FieldSettings};
 use crate::config::{Config, IamKind, KindConfig, ResourceConfig};
 use crate::diagnostic::{Diagnostic, Diagnostics, Place};
+use crate::explanation::Record;
 use crate::protos::{Comments, Protos};
 use crate::resource::{Resource, Unmanageable};
 use crate::schema::Schema;
 use crate::targets::Targets;
 
-type Pass = fn(&mut Draft<'_>, &Targets);
-
 /// What a kind can settle alone. After these, it can be the target of another's references.
-const ALONE: &[Pass] = &[
+const ALONE: Stage<Fresh, Named> = passes![
     names::name_the_crd,
     methods::choose_methods,
     field_keys::resolve_field_keys,
@@ -56,7 +62,7 @@ const ALONE: &[Pass] = &[
 ];
 
 /// How the service is called. In this list and the next, each pass reads what those before it wrote.
-const CALLS: &[Pass] = &[
+const CALLS: Stage<Named, Called> = passes![
     identity::choose_id,
     lives::read_name_settings,
     methods::lay_out_requests,
@@ -73,7 +79,7 @@ const CALLS: &[Pass] = &[
 ];
 
 /// The spec, the status and the rules of their fields.
-const FIELDS: &[Pass] = &[
+const FIELDS: Stage<Called, Shaped> = passes![
     options::read_quirks,
     lives::find_vacancy,
     lives::allow_sharing,
@@ -108,11 +114,13 @@ const FIELDS: &[Pass] = &[
 ];
 
 /// What takes the place of [`ALONE`] for a part, and of [`CALLS`] once its document has been laid out.
-const PART_ALONE: &[Pass] = &[names::name_the_crd, field_keys::resolve_field_keys, rules::resolve_message_keys];
-const PART_CALLS: &[Pass] = &[options::find_labels, options::find_update_time, protocol::describe_methods];
+const PART_ALONE: Stage<Fresh, Named> =
+    passes![names::name_the_crd, field_keys::resolve_field_keys, rules::resolve_message_keys];
+const PART_CALLS: Stage<Named, Called> =
+    passes![options::find_labels, options::find_update_time, protocol::describe_methods];
 
 /// The IAM kinds call no method of their own, and their names come from their targets.
-const POLICY_FIELDS: &[Pass] = &[
+const POLICY_FIELDS: Stage<Named, Shaped> = passes![
     options::read_quirks,
     shape::build_spec_and_status,
     part::add_member_fields,
@@ -129,9 +137,9 @@ const POLICY_FIELDS: &[Pass] = &[
 ];
 
 /// What takes the place of all these for a standalone kind.
-const STANDALONE_ALONE: &[Pass] =
-    &[names::name_the_crd, standalone::mark_status, field_keys::resolve_field_keys, rules::resolve_message_keys];
-const STANDALONE_TOGETHER: &[Pass] = &[
+const STANDALONE_ALONE: Stage<Fresh, Named> =
+    passes![names::name_the_crd, standalone::mark_status, field_keys::resolve_field_keys, rules::resolve_message_keys];
+const STANDALONE_TOGETHER: Stage<Named, Shaped> = passes![
     shape::build_spec_and_status,
     standalone::lift_parts,
     extras::add_extra_fields,
@@ -149,6 +157,10 @@ const STANDALONE_TOGETHER: &[Pass] = &[
     layout::lower_schema,
 ];
 
+/// The last stage of every kind.
+const REVIEW: Stage<Shaped, Reviewed> =
+    passes![unused::refuse_unused_settings, unfit::refuse_unfit_requests, reasons::explain_fields];
+
 /// A kind on its way through the passes.
 pub struct Draft<'a> {
     project: &'a Config,
@@ -161,11 +173,15 @@ pub struct Draft<'a> {
     kind: Kind,
     errors: Diagnostics,
     warnings: Vec<Diagnostic>,
+    /// The name of the pass that is running.
+    pass: &'static str,
+    /// The reasons so far. A pass that only reads the draft can add one too.
+    record: RefCell<Record>,
 }
 
 pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnostic>), Diagnostics> {
     let mut errors = Diagnostics::default();
-    let (mut drafts, mut targets) = start(project, protos, &mut errors);
+    let (drafts, mut targets) = start(project, protos, &mut errors);
     // A kind whose message is unknown has its error already. References to it are no further mistakes.
     let configs = project.kinds.iter().chain(&project.standalone);
     let lost = configs.clone().filter(|kind| !drafts.iter().any(|draft| draft.config.kind == kind.kind));
@@ -174,15 +190,14 @@ pub fn run(project: &Config, protos: &Protos) -> Result<(Vec<Kind>, Vec<Diagnost
         field_keys::check_shared_keys(&drafts, &mut errors);
     }
     let (mut kinds, mut warnings) = (Vec::new(), Vec::new());
-    let (parts, mut wholes): (Vec<_>, Vec<_>) = drafts.iter_mut().partition(|draft| part::is_part(draft));
-    for draft in &mut wholes {
-        draft.finish(&targets);
-    }
-    let wholes: Vec<_> = wholes.iter().filter(|draft| draft.is_reconciled()).map(|draft| &draft.kind).collect();
-    for draft in parts {
-        draft.finish_part(&wholes, &targets);
-    }
-    for mut draft in drafts {
+    let (parts, wholes): (Vec<_>, Vec<_>) = drafts.into_iter().enumerate().partition(|(_, draft)| part::is_part(draft));
+    let mut drafts: BTreeMap<_, _> =
+        wholes.into_iter().map(|(index, draft)| (index, finish(draft, &targets))).collect();
+    let wholes: Vec<_> = drafts.values().filter(|draft| draft.is_reconciled()).map(|draft| &draft.kind).collect();
+    let parts: Vec<_> =
+        parts.into_iter().map(|(index, draft)| (index, finish_part(draft, &wholes, &targets))).collect();
+    drafts.extend(parts);
+    for mut draft in drafts.into_values() {
         errors.0.append(&mut draft.errors.0);
         warnings.append(&mut draft.warnings);
         kinds.push(draft.kind);
@@ -199,30 +214,52 @@ pub fn targets(project: &Config, protos: &Protos) -> Result<Targets, Diagnostics
 
 /// Builds one kind.
 pub fn run_one(project: &Config, kind: &KindConfig, protos: &Protos, targets: &Targets) -> Result<Kind, Diagnostics> {
-    let mut draft = Draft::new(project, kind, &protos.pool, &protos.comments)?;
-    draft.run(ALONE, targets);
-    draft.finish(targets);
+    let draft = Staged::from(Draft::new(project, kind, &protos.pool, &protos.comments)?);
+    let draft = finish(draft.run(&ALONE, targets), targets);
     draft.errors.or(draft.kind)
 }
 
-fn start<'a>(project: &'a Config, protos: &'a Protos, errors: &mut Diagnostics) -> (Vec<Draft<'a>>, Targets) {
+fn start<'a>(project: &'a Config, protos: &'a Protos, errors: &mut Diagnostics) -> (Vec<Staged<'a, Named>>, Targets) {
     let mut targets = Targets::external(project, errors);
     let configs = project.kinds.iter().chain(&project.standalone);
     let pool = errors.keep(part::with_iam_messages(project, &protos.pool)).unwrap_or_else(|| protos.pool.clone());
     let drafts = configs.filter_map(|kind| errors.keep(Draft::new(project, kind, &pool, &protos.comments)));
-    let mut drafts: Vec<_> = drafts.collect();
-    for draft in &mut drafts {
-        let passes = match () {
+    let name = |draft: Draft<'a>| {
+        let stage = match () {
             () if draft.config.is_standalone() => STANDALONE_ALONE,
-            () if part::is_part(draft) => PART_ALONE,
+            () if part::is_part(&draft) => PART_ALONE,
             () => ALONE,
         };
-        draft.run(passes, &targets);
-    }
+        Staged::from(draft).run(&stage, &targets)
+    };
+    let mut drafts: Vec<_> = drafts.map(name).collect();
     part::place_under_documents(&mut drafts);
-    targets.0.splice(..0, drafts.iter().filter(|draft| !part::is_policy(draft)).map(names::as_target));
+    targets.0.splice(..0, drafts.iter().filter(|draft| !part::is_policy(draft)).map(|it| names::as_target(it)));
     names::check_distinct(&drafts, errors);
     (drafts, targets)
+}
+
+fn finish<'a>(draft: Staged<'a, Named>, targets: &Targets) -> Draft<'a> {
+    let shaped = if draft.config.is_standalone() {
+        draft.run(&STANDALONE_TOGETHER, targets)
+    } else if draft.resource.check().err().is_none_or(Unmanageable::is_harmless) {
+        draft.run(&CALLS, targets).run(&FIELDS, targets)
+    } else {
+        return draft.give_up();
+    };
+    shaped.run(&REVIEW, targets).done()
+}
+
+fn finish_part<'a>(mut draft: Staged<'a, Named>, wholes: &[&Kind], targets: &Targets) -> Draft<'a> {
+    let shaped = if let Some(role) = IamKind::role_of(&draft.config.message) {
+        draft.step("part::lay_out_policy", |draft| part::lay_out_policy(draft, role, wholes, targets));
+        draft.run(&POLICY_FIELDS, targets)
+    } else if draft.step("part::lay_out_element", |draft| part::lay_out_element(draft, wholes, targets)).is_some() {
+        draft.run(&PART_CALLS, targets).run(&FIELDS, targets)
+    } else {
+        return draft.give_up();
+    };
+    shaped.run(&REVIEW, targets).done()
 }
 
 impl<'a> Draft<'a> {
@@ -261,38 +298,23 @@ impl<'a> Draft<'a> {
                 methods: Vec::new(),
                 roles: Vec::new(),
                 limits: Vec::new(),
+                record: Record::default(),
             },
             errors: Diagnostics::default(),
             warnings: Vec::new(),
+            pass: "",
+            record: RefCell::default(),
         })
-    }
-
-    fn run(&mut self, passes: &[Pass], targets: &Targets) {
-        for pass in passes {
-            pass(self, targets);
-        }
-    }
-
-    fn finish(&mut self, targets: &Targets) {
-        if self.config.is_standalone() {
-            self.run(STANDALONE_TOGETHER, targets);
-        } else if self.resource.check().err().is_none_or(Unmanageable::is_harmless) {
-            self.run(&[CALLS, FIELDS].concat(), targets);
-        }
-    }
-
-    fn finish_part(&mut self, wholes: &[&Kind], targets: &Targets) {
-        if let Some(role) = IamKind::role_of(&self.config.message) {
-            part::lay_out_policy(self, role, wholes, targets);
-            self.run(POLICY_FIELDS, targets);
-        } else if part::lay_out_element(self, wholes, targets).is_some() {
-            self.run(&[PART_CALLS, FIELDS].concat(), targets);
-        }
     }
 
     /// Whether krmgen's controller writes its status.
     fn is_reconciled(&self) -> bool {
         !self.config.is_standalone()
+    }
+
+    /// Whether `place` is in the kind's own file, and not among the settings that it inherits.
+    fn is_own(&self, place: &Place) -> bool {
+        place.file == format!("{}/resource.yaml", self.config.folder())
     }
 
     fn place(&self, keys: &[&str]) -> Place {

@@ -98,7 +98,7 @@ pub fn as_target(draft: &Draft<'_>) -> Candidate {
 }
 
 /// References, fixtures and commands name a kind without its group, so no two may share a name.
-pub fn check_distinct(drafts: &[Draft<'_>], errors: &mut Diagnostics) {
+pub fn check_distinct(drafts: &[super::Staged<'_, super::Named>], errors: &mut Diagnostics) {
     let mut seen = HashMap::new();
     for draft in drafts {
         let definition = &draft.kind.definition;

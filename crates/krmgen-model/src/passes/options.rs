@@ -15,6 +15,8 @@ use crate::schema::{self, Leaf};
 use crate::targets::{self, Targets};
 
 pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
+    let absent = "no top-level `labels`, `user_labels` or `resource_labels` is a map of strings that a client can set";
+    draft.explain_setting(&["labels"], "labels", "none", absent);
     let Some(config) = draft.settings.labels.as_ref().map_or(Some(LabelsConfig::default()), Switch::on) else { return };
     let usual = ["labels", "user_labels", "resource_labels"];
     let found =
@@ -31,6 +33,7 @@ pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
         }
         return;
     };
+    draft.explain_setting(&["labels", "field"], "labels", &name, "it is a top-level map of strings with a usual name");
     let first_word = draft.project.project.domain.split('.').next().unwrap_or_default();
     let labels = Labels {
         field: name.clone(),
@@ -97,6 +100,9 @@ pub fn find_tombstone(draft: &mut Draft<'_>, _: &Targets) {
         let cause = format!("{} is a credential, and one that was revoked must not come back", message.name());
         draft.fail(&["methods", "undelete"], cause, "remove the setting");
     }
+    let mark = if values.is_empty() { "is set".to_owned() } else { format!("is {}", values.join(" or ")) };
+    let because = "there is an Undelete method, and this field tells of a deletion";
+    draft.explain_setting(&["softDelete"], "soft delete", format!("when `{field}` {mark}"), because);
     draft.kind.definition.methods.soft_delete = Some(SoftDelete { field, values, undelete });
 }
 

@@ -19,6 +19,10 @@ use crate::targets::Targets;
 /// Settles the kind's concurrency token, and which request fields take it.
 pub fn find_token(draft: &mut Draft<'_>, _: &Targets) {
     let token = draft.settings.token.clone().or_else(|| inferred_token(draft));
+    if draft.settings.token.is_some() || token.is_none() {
+        let absent = "there is no `etag`, nor a fingerprint or version whose comment says that it guards writes";
+        draft.explain_setting(&["token"], "token", token.as_deref().unwrap_or("none"), absent);
+    }
     draft.check_paths(&["token"], &token);
     let field = token.as_ref().and_then(|path| schema::resolve(&draft.kind.message, path)?.pop());
     let (descriptors, methods) = (&draft.kind.methods, &mut draft.kind.definition.methods);
@@ -56,12 +60,16 @@ fn inferred_token(draft: &Draft<'_>) -> Option<String> {
         schema::resolve(message, &path)?.pop().filter(|version| !part.is_list() && guards_writes(version)).map(|_| path)
     };
     let top_level = text("etag").or_else(|| text("fingerprint").filter(guards_writes));
-    top_level.map(|field| field.name().to_owned()).or_else(|| message.fields().find_map(versioned))
+    let token = top_level.map(|field| field.name().to_owned()).or_else(|| message.fields().find_map(versioned))?;
+    let because = if token == "etag" { "it has the standard name" } else { "its comment says that it guards writes" };
+    draft.explain("token", &token, because);
+    Some(token)
 }
 
 /// Finds how the kind's operations are polled, or refuses a kind whose writes could not be followed.
 pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
     let config = draft.settings.methods.clone();
+    draft.explain_setting(&["methods", "operation"], "operations", "none", "no write returns an operation");
     let Some(settings) = config.operation.as_ref().map_or(Some(OperationConfig::default()), Switch::on) else { return };
     let named = config.poll.and_then(|name| methods::find(draft, "poll", &name));
     let known = named.as_ref().map(operation::polled_by);
@@ -76,7 +84,10 @@ pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
         })
         .collect();
     let Some((first, handle)) = started.first() else { return };
-    let Some(poll) = named.or_else(|| operation::poll_method(first, handle)) else {
+    let writes: Vec<_> = started.iter().map(|(write, _)| write.name()).collect();
+    draft.explain("operations", writes.join(", "), "the reply is or holds an operation, or has the name of one");
+    let named = named.zip(Some("the kind's document is polled with it"));
+    let Some((poll, because)) = named.or_else(|| operation::poll_method_because(first, handle)) else {
         let remedy = "name the method that does in `methods.poll`, or set `methods.operation: false` if the write has \
                       ended by then";
         return draft.fail(
@@ -85,6 +96,7 @@ pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
             remedy,
         );
     };
+    draft.explain_setting(&["methods", "poll"], "poll", poll.name(), because);
     let message = operation::polled_by(&poll);
     for (write, Handle { message: other, .. }) in &started {
         if other.as_ref().is_some_and(|other| *other != message) {
@@ -93,7 +105,12 @@ pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
         }
     }
     let mut rules = operation::infer(&draft.resource, &poll);
+    for (field, input) in &rules.poll.request {
+        let because = "the poll's URL has it in that place, or it is the request's only string";
+        draft.explain_input(poll.full_name(), field, input, draft.evidence(because));
+    }
     configure(draft, settings, &poll, &message, &mut rules);
+    explain_rules(draft, &rules, &message);
     if let Some(key) = operation::gap(&rules, &message) {
         let cause = format!("the protos do not show how to follow {}", message.full_name());
         draft.fail(&["methods", "operation"], cause, format!("set `methods.operation.{key}`"));
@@ -106,6 +123,23 @@ pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
     }
     draft.kind.methods.push(poll);
     draft.kind.definition.protocol.operation = Some(rules);
+}
+
+fn explain_rules(draft: &Draft<'_>, rules: &OperationRules, message: &MessageDescriptor) {
+    let errors = [&rules.error.status, &rules.error.details, &rules.error.http_code];
+    for (key, values) in [
+        ("name", vec![rules.name.clone()]),
+        ("state", vec![rules.state.clone()]),
+        ("done", rules.done.clone()),
+        ("failed", rules.failed.clone()),
+        ("error", errors.into_iter().flatten().cloned().collect()),
+        ("target", rules.target.iter().cloned().collect()),
+    ] {
+        if !values.is_empty() {
+            let (keys, because) = (["methods", "operation", key], operation::rule_for(key, message));
+            draft.explain_setting(&keys, format!("operation {key}"), values.join(", "), because);
+        }
+    }
 }
 
 fn is_read(draft: &Draft<'_>, method: &MethodDescriptor) -> bool {
@@ -134,6 +168,7 @@ fn configure(
         draft.errors.keep(found);
     }
     methods::apply(draft, &keys, &config.request, &mut rules.poll.request);
+    draft.explain_overrides(&keys, poll, &config.request, &rules.poll.request);
     if let Some(path) = config.error.filter(|path| schema::resolve(message, path).is_some()) {
         match operation::error_at(message, &path) {
             Some(error) => rules.error = error,
@@ -236,15 +271,22 @@ fn update_style(draft: &Draft<'_>, descriptor: &MethodDescriptor, http: &[HttpRu
     let methods = &draft.kind.definition.methods;
     let mut updates = methods.update.iter().chain(methods.routes.iter().map(|route| &route.method));
     let method = updates.find(|method| method.name == descriptor.full_name())?;
-    Some(match draft.settings.methods.update_style {
-        _ if method.field_for(&Input::Mask).is_some() => UpdateStyle::Mask,
-        _ if method.field_for(&Input::Body).is_none() => UpdateStyle::Setter,
-        Some(UpdateStyleConfig::MergePatch) => UpdateStyle::MergePatch,
+    let (style, because) = match draft.settings.methods.update_style {
+        _ if method.field_for(&Input::Mask).is_some() => (UpdateStyle::Mask, Some("its request takes one")),
+        _ if method.field_for(&Input::Body).is_none() => (UpdateStyle::Setter, Some("its request lacks the resource")),
+        Some(UpdateStyleConfig::MergePatch) => (UpdateStyle::MergePatch, None),
+        Some(UpdateStyleConfig::Replace) => (UpdateStyle::Replace, None),
         None if http.first().is_some_and(|rule| rule.verb == "PATCH") && can_merge(draft, descriptor) => {
-            UpdateStyle::MergePatch
+            (UpdateStyle::MergePatch, Some("it is a PATCH with no mask"))
         }
-        Some(UpdateStyleConfig::Replace) | None => UpdateStyle::Replace,
-    })
+        None => (UpdateStyle::Replace, Some("it takes no mask, and is no PATCH whose JSON the service merges")),
+    };
+    let (topic, value) = (format!("style of {}", descriptor.name()), heck::AsKebabCase(format!("{style:?}")));
+    match because {
+        Some(because) => draft.explain(topic, value, because),
+        None => draft.explain_setting(&["methods", "updateStyle"], topic, value, "other settings imply it"),
+    }
+    Some(style)
 }
 
 /// A service with a `default_host` turns JSON into a message first, and so sees no nulls, unless it says otherwise.

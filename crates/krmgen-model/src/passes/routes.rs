@@ -28,6 +28,9 @@ pub fn lay_out_routes(draft: &mut Draft<'_>, _: &Targets) {
             for field in siblings.flat_map(|other| &other.fields).filter(|field| !route.fields.contains(field)) {
                 method.request.retain(|key, it| route.request.contains_key(key) || *it != Input::Field(field.clone()));
             }
+            let value = route.sets.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
+            let topic = format!("route for {}{value}", route.fields.join(", "));
+            draft.explain_setting(&["methods", "routes"], topic, &route.name, "other settings imply it");
             let laid_out = UpdateRoute { sets: lives::value_set_by(draft, &route), fields: route.fields, method };
             routes.insert(if route.first { first } else { routes.len() }, laid_out);
             first += usize::from(route.first);
@@ -62,6 +65,11 @@ fn inferred(draft: &mut Draft<'_>, setter: &Setter) -> Option<UpdateRoute> {
     }
     let mut method = methods::lay_out(draft, "routes", &setter.method, Purpose::Route, &<_>::default());
     method.request.extend(setter.inputs.clone());
+    let because = "the protos show it to be a setter of these fields";
+    draft.explain(format!("route for {}", fields.join(", ")), setter.method.name(), because);
+    for (field, input) in &setter.inputs {
+        draft.explain_input(&method.name, field, input, draft.evidence("the method is a setter, and takes it there"));
+    }
     Some(UpdateRoute { fields, method, sets: None })
 }
 

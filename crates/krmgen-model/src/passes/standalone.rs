@@ -117,5 +117,6 @@ pub fn mark_status(draft: &mut Draft<'_>, _: &Targets) {
     if let Some(field) = status {
         let rules = krmgen_definition::FieldRules { output_only: true, ..Default::default() };
         draft.behaviors.inferred.borrow_mut().insert(field.full_name().to_owned(), rules);
+        draft.explain_role(field.full_name(), crate::explanation::Role::Status, draft.setting(&["statusMessage"]));
     }
 }

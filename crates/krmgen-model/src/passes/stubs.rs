@@ -21,6 +21,7 @@ pub fn find_list(draft: &mut Draft<'_>, _: &Targets) {
     let is_open = draft.resource.list.is_none() && draft.settings.methods.list.is_none();
     let Some((list, items)) = candidate(draft).filter(|_| is_open && is_named_by_client) else { return };
     let request = requests::infer(&draft.resource, &list, Purpose::List);
+    draft.explain("list", list.name(), "it is named after Get, and its items are stubs that hold the name");
     let methods = &mut draft.kind.definition.methods;
     methods.list = Some(Method { name: list.full_name().to_owned(), request, items: Some(items.name().to_owned()) });
     methods.lists_stubs = true;

@@ -5,6 +5,7 @@ pub mod annotations;
 mod comments;
 mod googleapis;
 mod index;
+mod spans;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -133,13 +134,9 @@ impl ProtoSources {
     }
 
     fn explain(&self, opened: &str, error: &protox::Error) -> Diagnostic {
-        // protox tells the position only in its debug form, `file:line:column: message`.
-        let located = format!("{error:?}");
-        let mut parts = located.split(':');
-        let (name, line) = match (parts.next(), parts.next().and_then(|line| line.parse().ok())) {
-            (Some(name), Some(line)) => (name, Some(line)),
-            _ => (error.file().unwrap_or(opened), None),
-        };
+        let (name, labels) = (error.file().unwrap_or(opened), spans::labels(error));
+        // Of two declarations that clash, the later is the mistake.
+        let line = labels.iter().map(|label| label.line).max();
         let path = self.folders.iter().map(|folder| folder.join(name)).find(|path| path.exists());
         let file =
             path.map_or(name.to_owned(), |path| path.strip_prefix(&self.root).unwrap_or(&path).display().to_string());
@@ -148,7 +145,7 @@ impl ProtoSources {
         } else {
             "correct the proto"
         };
-        Place { file, line }.says(error.to_string(), remedy)
+        Diagnostic { labels, ..Place { file, line }.says(error.to_string(), remedy) }
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Resource {
     /// The collections in other scopes, each with one of the patterns after the first.
     pub(crate) elsewhere: Vec<Resource>,
     pub(crate) configured: Configured,
+    /// How its `patterns` and its methods, by their keys in config, were found.
+    pub(crate) because: BTreeMap<&'static str, &'static str>,
 }
 
 /// What config settles, so that the protos need not.
@@ -122,6 +124,9 @@ impl Resource {
         let place = |resource: &Self| resource.scoped().map(|(before, _, after)| [before, after].concat());
         let own = place(&best);
         best.elsewhere = collections.filter(|it| own.is_some() && place(it) == own && it.create.is_some()).collect();
+        if !best.elsewhere.is_empty() {
+            best.because.insert("patterns", "each is read by a service of its own, and they differ only in scope");
+        }
         best.patterns.extend(best.elsewhere.iter().flat_map(|other| other.patterns.clone()));
         Some(best)
     }
@@ -156,8 +161,17 @@ impl Resource {
         let mut list_names = vec![format!("List{}", naming::plural(noun)), format!("List{noun}")];
         let other_lists = siblings.iter().filter(|method| method.name().starts_with("List") && lists(method));
         list_names.extend(other_lists.map(|method| method.name().to_owned()).filter(|name| !name.contains("Revision")));
+        let (patterns, pattern_source) = patterns::infer(&annotation, named_after);
         Self {
-            patterns: patterns::infer(&annotation, named_after),
+            because: BTreeMap::from([
+                ("patterns", pattern_source),
+                ("get", "of the methods named Get… that return the message, it has the likeliest writes beside it"),
+                ("list", "looked beside Get for a List… that returns a list of the message"),
+                ("create", "looked beside Get for a Create… or Insert… with the same noun"),
+                ("update", "looked beside Get for an Update… or Patch… that takes the message, and a PUT last"),
+                ("delete", "looked beside Get for a Delete… with the same noun"),
+            ]),
+            patterns,
             list: find(&list_names, &lists),
             create: find(&verb(&["Create", "Insert"]), &|_| true),
             update: find(&verb(&["Update"]), &|method| carries(method) && !is_put(method))
@@ -196,20 +210,33 @@ impl Resource {
     /// Who picks the id. In doubt it is the server: a missing id is refused in plain sight, while an id that is
     /// ignored would have every pass create the resource again.
     pub fn id_source(&self, comments: &Comments) -> IdSource {
+        self.id_source_because(comments).0
+    }
+
+    /// The same, with the evidence.
+    pub(crate) fn id_source_because(&self, comments: &Comments) -> (IdSource, &'static str) {
         if self.is_singleton() {
-            return IdSource::Singleton;
+            return (IdSource::Singleton, "the name ends in a word, and not in a variable");
         }
-        let Some(create) = &self.create else { return IdSource::Client };
-        if requests::create_takes_id(self, create) || self.id_in_body(comments).is_some() {
-            return IdSource::Client;
+        let Some(create) = &self.create else { return (IdSource::Client, "there is no Create that could pick one") };
+        if requests::create_takes_id(self, create) {
+            return (IdSource::Client, "Create's request takes an id or a name");
+        }
+        if self.id_in_body(comments).is_some() {
+            return (IdSource::Client, "the resource has a required field that is named like its id");
         }
         match self
             .name_field()
             .filter(|name| self.configured.create_request || requests::create_carries(self, create, name))
         {
-            Some(name) if self.has_own_service() && is_held_to_a_syntax(&comments.of_field(&name)) => IdSource::Client,
-            Some(name) if name_is_the_clients(&name, &comments.of_field(&name).to_lowercase()) => IdSource::Client,
-            _ => IdSource::Server,
+            Some(name) if self.has_own_service() && is_held_to_a_syntax(&comments.of_field(&name)) => {
+                (IdSource::Client, "Create carries the name field, whose comment says how to spell it")
+            }
+            Some(name) if name_is_the_clients(&name, &comments.of_field(&name).to_lowercase()) => {
+                (IdSource::Client, "Create carries the name field, which is required or said to be the client's")
+            }
+            Some(_) => (IdSource::Server, "Create takes no id, and nothing says that the client gives the name field"),
+            None => (IdSource::Server, "Create takes neither an id nor a name field"),
         }
     }
 

@@ -64,15 +64,24 @@ pub fn polled_by(poll: &MethodDescriptor) -> MessageDescriptor {
 
 /// The method that reads the operations which `write` starts, if exactly one does.
 pub fn poll_method(write: &MethodDescriptor, handle: &Handle) -> Option<MethodDescriptor> {
+    poll_method_because(write, handle).map(|(poll, _)| poll)
+}
+
+/// The same, with the evidence.
+pub fn poll_method_because(write: &MethodDescriptor, handle: &Handle) -> Option<(MethodDescriptor, &'static str)> {
     let pool = write.parent_pool();
     let message = handle.message.as_ref()?;
     if message.full_name() == STANDARD {
         let (service, name) = STANDARD_POLL.rsplit_once('.')?;
-        return pool.get_service_by_name(service)?.methods().find(|method| method.name() == name);
+        let poll = pool.get_service_by_name(service)?.methods().find(|method| method.name() == name);
+        return poll.zip(Some("it is the standard poll of a google.longrunning.Operation"));
     }
     if let Some(service) = annotations::operation_service(write) {
         let service = pool.get_service_by_name(&format!("{}.{service}", write.parent_service().package_name()))?;
-        return service.methods().find(annotations::is_polling_method);
+        return service
+            .methods()
+            .find(annotations::is_polling_method)
+            .zip(Some("`operation_service` names its service"));
     }
     let reads_it = |method: &MethodDescriptor| {
         method.name().starts_with("Get")
@@ -81,7 +90,7 @@ pub fn poll_method(write: &MethodDescriptor, handle: &Handle) -> Option<MethodDe
     };
     let services = services_near(message);
     let mut readers = services.iter().flat_map(|service| service.methods().filter(reads_it).collect::<Vec<_>>());
-    readers.next().filter(|_| readers.next().is_none())
+    readers.next().filter(|_| readers.next().is_none()).zip(Some("it is the only Get that returns the operation"))
 }
 
 /// All that the protos show. What they do not is left empty, and [`gap`] names it.
@@ -101,6 +110,20 @@ pub fn infer(resource: &Resource, poll: &MethodDescriptor) -> OperationRules {
         state: state.map(|field| field.name().to_owned()).unwrap_or_default(),
         error: error_fields(&message),
         target: target_field(&message, &resource.message).map(|field| field.name().to_owned()),
+    }
+}
+
+/// What [`infer`] goes by, for each key of `methods.operation`.
+pub fn rule_for(key: &str, message: &MessageDescriptor) -> &'static str {
+    match key {
+        "name" if annotated(message, OperationField::Name).is_some() => "its `operation_field` is NAME",
+        "name" => "looked for a string called `name` or `id`, or named like the operation's id",
+        "state" if annotated(message, OperationField::Status).is_some() => "its `operation_field` is STATUS",
+        "state" => "looked for a flag `done`, then for an enum `status` or `state`",
+        "done" => "looked for states such as DONE, SUCCEEDED and COMPLETED",
+        "failed" => "looked for states such as FAILED, ERROR and CANCELLED",
+        "error" => "looked for `error`, `error_message` and `errors`, and for an `operation_field` of ERROR_CODE",
+        _ => "looked for the resource, then for an Any called `response`, then for a string named like a target",
     }
 }
 

@@ -15,7 +15,8 @@ pub fn urls(method: &MethodDescriptor) -> Vec<Template> {
     HttpRule::of(method).into_iter().map(|rule| rule.path).collect()
 }
 
-pub fn infer(annotation: &ResourceAnnotation, get: Option<&MethodDescriptor>) -> Vec<NamePattern> {
+/// The patterns, and where they come from.
+pub fn infer(annotation: &ResourceAnnotation, get: Option<&MethodDescriptor>) -> (Vec<NamePattern>, &'static str) {
     let urls = get.map(urls).unwrap_or_default();
     let served: Vec<_> = urls.iter().filter_map(of_url).collect();
     let declared: Vec<_> = annotation.patterns.iter().filter_map(|pattern| with_distinct_variables(pattern)).collect();
@@ -23,8 +24,11 @@ pub fn infer(annotation: &ResourceAnnotation, get: Option<&MethodDescriptor>) ->
     let both: Vec<_> = declared.iter().filter(|ours| served.iter().any(|url| url.same_shape(ours))).cloned().collect();
     // Where they agree on nothing the URL is right, since it is what routes a call, unless it takes any name.
     let is_exact = urls.iter().flat_map(|url| &url.parts).all(|part| !part.globs().contains(&Glob::Many));
+    let both = (both, "`google.api.resource` and Get's URL agree on it");
+    let served = (served, "Get's URL has it, and no `google.api.resource` agrees");
+    let declared = (declared, "`google.api.resource` declares it, and no URL of Get says more");
     let choices = if is_exact { [both, served, declared] } else { [both, declared, served] };
-    let mut patterns = choices.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+    let (mut patterns, because) = choices.into_iter().find(|(found, _)| !found.is_empty()).unwrap_or_default();
     if patterns.iter().any(|pattern| pattern.variables().next().is_some()) {
         patterns.retain(|pattern| pattern.variables().next().is_some());
     }
@@ -35,7 +39,7 @@ pub fn infer(annotation: &ResourceAnnotation, get: Option<&MethodDescriptor>) ->
             kept.push(pattern);
         }
     }
-    kept
+    (kept, because)
 }
 
 fn with_distinct_variables(pattern: &str) -> Option<NamePattern> {

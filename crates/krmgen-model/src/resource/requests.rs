@@ -24,6 +24,19 @@ pub enum Purpose {
 
 pub type Inputs = BTreeMap<String, Input>;
 
+/// Which rule filled each field of a request.
+#[derive(Default)]
+pub struct Reasons(pub BTreeMap<String, &'static str>);
+
+impl Reasons {
+    /// Gives `because` to the fields that have been filled since the last note.
+    fn note(&mut self, inputs: &Inputs, because: &'static str) {
+        for field in inputs.keys() {
+            self.0.entry(field.clone()).or_insert(because);
+        }
+    }
+}
+
 /// The path of the resource in a request; empty when the request is the resource.
 pub fn body_field(request: &MessageDescriptor, resource: &MessageDescriptor) -> Option<String> {
     let holds = |field: &FieldDescriptor| !field.is_list() && field.kind().as_message() == Some(resource);
@@ -55,20 +68,28 @@ fn name_field<'a>(resource: &Resource, url: &'a Template) -> Option<&'a str> {
 }
 
 pub fn infer(resource: &Resource, method: &MethodDescriptor, purpose: Purpose) -> Inputs {
+    infer_noting(resource, method, purpose, &mut Reasons::default())
+}
+
+/// The same, noting the reason for each field.
+pub fn infer_noting(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, why: &mut Reasons) -> Inputs {
     let request = method.input();
     let mut inputs = Inputs::new();
     let writes = matches!(purpose, Purpose::Create | Purpose::Update | Purpose::Route);
     if let Some(body) = body_field(&request, &resource.message).filter(|_| writes) {
         inputs.insert(body, Input::Body);
+        why.note(&inputs, "it has the resource's type");
     }
     if inputs.contains_key("") {
         return inputs;
     }
     inputs.extend(request.fields().filter_map(|field| Some((field.name().to_owned(), by_name(&field, purpose)?))));
-    locate(resource, method, purpose, &mut inputs);
+    why.note(&inputs, "it has the standard name or type for that");
+    locate(resource, method, purpose, &mut inputs, why);
     if purpose == Purpose::Create && !inputs.values().any(|input| matches!(input, Input::Id | Input::Name)) {
         let id = id_field(resource, &request).filter(|field| !inputs.contains_key(field.name()));
         inputs.extend(id.map(|field| (field.name().to_owned(), Input::Id)));
+        why.note(&inputs, "it is named like the resource's id, or is the request's only id");
     }
     // A request with no body takes the resource's fields one by one.
     if writes && !inputs.values().any(|input| *input == Input::Body) {
@@ -78,6 +99,7 @@ pub fn infer(resource: &Resource, method: &MethodDescriptor, purpose: Purpose) -
                 inputs.insert(field.name().to_owned(), Input::Field(field.name().to_owned()));
             }
         }
+        why.note(&inputs, "the resource has a field of this name and type");
     }
     inputs
 }
@@ -118,7 +140,7 @@ fn by_name(field: &FieldDescriptor, purpose: Purpose) -> Option<Input> {
 }
 
 /// Finds the fields that say which resource, or which parent, is meant.
-fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inputs: &mut Inputs) {
+fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inputs: &mut Inputs, why: &mut Reasons) {
     let request = method.input();
     let in_parent = matches!(purpose, Purpose::Create | Purpose::List);
     let url = patterns::urls(method).into_iter().next();
@@ -134,16 +156,19 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
                 if pattern.id_variable() == Some(variable) { Input::Id } else { Input::Variable(variable.into()) };
             inputs.extend(top_string(field).map(|field| (field.name().to_owned(), input)));
         }
+        why.note(inputs, "the URL takes the name in pieces, and has it in that place");
         // The id may be a query parameter, under the name that Get has for it.
         if !in_parent && purpose != Purpose::Get && !inputs.values().any(|input| *input == Input::Id) {
             let of_get = resource.get.iter().flat_map(|get| infer(resource, get, Purpose::Get));
             inputs.extend(of_get.filter(|(field, input)| *input == Input::Id && top_string(field).is_some()));
+            why.note(inputs, "Get takes the id in a field of this name");
         }
         return;
     }
     if let Some(field) = bound.iter().find_map(|(field, _)| top_string(field)) {
         let names_parent = in_parent && url.as_ref().and_then(|url| name_field(resource, url)) != Some(field.name());
         inputs.insert(field.name().to_owned(), if names_parent { Input::Parent } else { Input::Name });
+        why.note(inputs, "the URL binds it");
     } else if in_parent {
         if top_string("parent").is_some() {
             let in_body = pattern.parent().is_none() && resource.message.get_field_by_name("parent").is_some();
@@ -154,6 +179,7 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
                 () => Input::Spec("parent".into()),
             };
             inputs.insert("parent".into(), input);
+            why.note(inputs, "it is called `parent`");
         }
     } else {
         let has_body = inputs.values().any(|input| *input == Input::Body);
@@ -163,6 +189,7 @@ fn locate(resource: &Resource, method: &MethodDescriptor, purpose: Purpose, inpu
         let named = top_string("name").or_else(|| request.fields().filter(is_string).find(refers_to_it));
         let field = named.or_else(|| request.fields().next().filter(|first| is_string(first) && !has_body));
         inputs.extend(field.map(|field| (field.name().to_owned(), Input::Name)));
+        why.note(inputs, "it is called `name`, else refers to the resource, else is the first field");
     }
 }
 

@@ -5,7 +5,7 @@ use krmgen_definition::{Element, IdSource, Input, Method, Part, UpdateStyle};
 use krmgen_kind::{IdForm, NamePattern};
 use prost_reflect::{FieldDescriptor, MessageDescriptor, MethodDescriptor};
 
-use super::super::{Draft, endpoint, field_keys, methods, protocol};
+use super::super::{Draft, Named, Staged, endpoint, field_keys, methods, protocol};
 use crate::Kind;
 use crate::config::{MethodConfig, PartConfig, Switch};
 use crate::diagnostic::suggest;
@@ -15,7 +15,7 @@ use crate::schema::{self, JsonType, Leaf, dotted};
 use crate::targets::Targets;
 
 /// Gives each element its name, so that other kinds can refer to it.
-pub fn place_under_documents(drafts: &mut [Draft<'_>]) {
+pub fn place_under_documents(drafts: &mut [Staged<'_, Named>]) {
     let wholes = drafts.iter().filter(|draft| !super::is_part(draft));
     let wholes: Vec<_> = wholes.map(|draft| (draft.config, draft.resource.clone())).collect();
     for draft in drafts {
@@ -77,6 +77,7 @@ pub fn lay_out_element(draft: &mut Draft<'_>, wholes: &[&Kind], targets: &Target
     if config.merged && !key.is_empty() {
         draft.fail(&["part", "merged"], format!("`{field}` is no map"), "remove `merged`");
     }
+    draft.explain_setting(&["part"], "part", format!("an element of `{field}` in a {}", config.of), "it is a part");
     let identity = &mut draft.kind.definition.identity;
     identity.id = IdSource::Client;
     identity.id_field = Some(draft.settings.identity.id_field.clone().unwrap_or_else(|| "resourceID".to_owned()));
@@ -147,6 +148,7 @@ fn method_for(
         draft.errors.keep(field_keys::resolve_path(&descriptor.input(), field, place));
     }
     methods::apply(draft, &["methods", verb], &config.request, &mut request);
+    draft.explain_overrides(&["methods", verb], &descriptor, &config.request, &request);
     // With only the document's name, a remove could take all its elements.
     if !request.values().any(|input| matches!(input, Input::Body | Input::Id | Input::Name)) {
         let remedy = format!("say which does, as in `methods.{verb}.request: {{{key}: id}}`");
