@@ -6,6 +6,7 @@ pub mod crd;
 mod descriptors;
 mod dockerfile;
 pub mod fixtures;
+pub mod hooks;
 mod json;
 pub mod manifests;
 pub mod rbac;

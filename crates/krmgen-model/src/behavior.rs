@@ -114,6 +114,8 @@ impl Behaviors<'_> {
                 (Role::Unreadable, "sentOnlyOnEdit", config.sent_only_on_edit),
                 (Role::Reference, "ref", config.reference.as_ref().and_then(Switch::on).is_some()),
                 (Role::Reference, "also", config.also.iter().any(|view| view.reference.is_some())),
+                (Role::Reference, "choices", config.choices.iter().any(|choice| choice.reference.is_some())),
+                (Role::Reference, "entries", config.entries.as_ref().is_some_and(|it| it.reference.is_some())),
             ];
             let given = settings.into_iter().filter(|(_, _, is_given)| *is_given);
             causes.extend(given.map(|(role, name, _)| (role, Cause::Setting(["fields", key, name]))));

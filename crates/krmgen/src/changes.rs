@@ -9,7 +9,7 @@ use krmgen_lock::Outline;
 use krmgen_model::{Diagnostics, Model, Place};
 
 use crate::error::{Error, while_doing};
-use crate::vendor;
+use crate::{progress, vendor};
 
 /// The files to write and to remove, by path from the project's root.
 pub struct Changes {
@@ -22,7 +22,7 @@ impl Changes {
     /// What brings the generated files up to date with `model`.
     pub fn of(model: &Model) -> Result<Self, Error> {
         let root = &model.config.root;
-        let mut writes = krmgen_codegen::generate(model)?;
+        let mut writes = progress::during("Generating", || krmgen_codegen::generate(model))?;
         let has_manager = model.config.has_manager();
         if model.config.needs_libraries() && model.config.project.runtime.is_none() {
             writes.extend(vendor::files());
@@ -113,13 +113,13 @@ fn write(path: &Path, content: &[u8]) -> std::io::Result<()> {
     Ok(())
 }
 
-fn is_marked(path: &Path) -> bool {
+pub fn is_marked(path: &Path) -> bool {
     let mut start = Vec::new();
     let read = fs::File::open(path).and_then(|file| file.take(MARK.len() as u64 + 16).read_to_end(&mut start));
     read.is_ok() && String::from_utf8_lossy(&start).lines().next().is_some_and(|line| line.contains(MARK))
 }
 
-fn list_files(root: &Path, folder: &str, found: &mut Vec<String>) {
+pub fn list_files(root: &Path, folder: &str, found: &mut Vec<String>) {
     for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
         let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
         match entry.file_type() {

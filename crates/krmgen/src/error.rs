@@ -8,15 +8,15 @@ use krmgen_model::{Diagnostic, Diagnostics, Place};
 pub enum Error {
     #[error(transparent)]
     Input(#[from] Diagnostics),
-    #[error("error: {0}")]
+    #[error("{0}")]
     Codegen(#[from] krmgen_codegen::Error),
-    #[error("error: {0}")]
+    #[error("{0}")]
     Mock(#[from] krmgen_mock::Error),
-    #[error("error: {0}")]
+    #[error("{0}")]
     Dev(#[from] krmgen_testkit::Error),
-    #[error("error: the manager did not build; cargo's messages above say why")]
+    #[error("the manager did not build; cargo's messages above say why")]
     Build,
-    #[error("error: cannot {action}: {source}")]
+    #[error("cannot {action}: {source}")]
     Io { action: String, source: std::io::Error },
 }
 

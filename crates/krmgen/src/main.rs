@@ -3,7 +3,11 @@
 mod changes;
 mod commands;
 mod error;
+mod progress;
+mod report;
+mod snippet;
 mod vendor;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -41,6 +45,10 @@ enum Command {
     List(list::Arguments),
     /// Add kinds to the project, then generate
     Add(add::Arguments),
+    /// Remove kinds from the project, then generate
+    Remove(commands::remove::Arguments),
+    /// Show what was inferred about a kind and why, and the calls that it makes
+    Explain(commands::explain::Arguments),
     /// Bring the generated files up to date
     Generate(generate::Arguments),
     /// Write the first fixtures of kinds that lack them
@@ -76,6 +84,8 @@ fn main() -> ExitCode {
         Command::Import(arguments) => import::run(&project, arguments),
         Command::List(arguments) => list::run(&project, &arguments),
         Command::Add(arguments) => add::run(&project, &arguments),
+        Command::Remove(arguments) => commands::remove::run(&project, &arguments),
+        Command::Explain(arguments) => commands::explain::run(&project, &arguments),
         Command::Generate(arguments) => generate::run(&project, &arguments),
         Command::Fixtures(arguments) => fixtures::run(&project, &arguments),
         Command::Scaffold(arguments) => commands::scaffold::run(&project, &arguments),
@@ -90,7 +100,7 @@ fn main() -> ExitCode {
         Command::Completions(arguments) => completions::run(Arguments::command(), &arguments),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("{error}");
+        report::error(&project, &error);
         // 1 is an answer: files are stale, or a change is breaking.
         ExitCode::from(2)
     })

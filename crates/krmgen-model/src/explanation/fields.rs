@@ -46,7 +46,7 @@ pub fn of(kind: &Kind) -> Vec<FieldRoles> {
                 None => {
                     let reason = kind.record.role(&[&path], side).cloned();
                     let mut roles = vec![FieldRole { role: side, kinds: Vec::new(), reason: reason.clone() }];
-                    roles.extend(referents(field).map(|kinds| FieldRole { role: Role::Reference, kinds, reason }));
+                    roles.extend(reference(kind, field, &proto, reason));
                     fields.push(FieldRoles { path: Some(path), proto: None, roles });
                 }
             }
@@ -65,9 +65,9 @@ pub fn of(kind: &Kind) -> Vec<FieldRoles> {
 fn mapped(kind: &Kind, path: String, field: &Field, along: &[FieldDescriptor], side: Role) -> Option<FieldRoles> {
     let (proto, descriptor) = (dotted(along), along.last()?);
     let rules = kind.definition.rules.of(&proto, descriptor);
-    let role = |role, kinds| FieldRole {
+    let role = |role| FieldRole {
         role,
-        kinds,
+        kinds: Vec::new(),
         reason: kind.record.role(&[&proto, descriptor.full_name()], role).cloned(),
     };
     let is_input = side == Role::Spec;
@@ -78,12 +78,16 @@ fn mapped(kind: &Kind, path: String, field: &Field, along: &[FieldDescriptor], s
         (Role::Redacted, rules.sensitive),
         (Role::Unreadable, is_input && rules.unreadable),
     ];
-    let mut roles: Vec<_> = held.into_iter().filter(|(_, holds)| *holds).map(|(it, _)| role(it, Vec::new())).collect();
-    roles.extend(referents(field).map(|kinds| role(Role::Reference, kinds)));
+    let mut roles: Vec<_> = held.into_iter().filter(|(_, holds)| *holds).map(|(it, _)| role(it)).collect();
+    roles.extend(reference(kind, field, along, None));
     Some(FieldRoles { path: Some(path), proto: Some(proto), roles })
 }
 
-fn referents(field: &Field) -> Option<Vec<String>> {
+/// A choice, or the key of an entry, is a reference by a setting of the field that holds it.
+fn reference(kind: &Kind, field: &Field, along: &[FieldDescriptor], own: Option<Reason>) -> Option<FieldRole> {
     let Type::Reference(reference) = field.ty.innermost() else { return None };
-    Some(reference.targets.iter().map(|target| target.kind.clone()).collect())
+    let at = |end: usize| kind.record.role(&[&dotted(&along[..=end]), along[end].full_name()], Role::Reference);
+    let reason = own.or_else(|| (0..along.len()).rev().take(2).find_map(at).cloned());
+    let referents = reference.targets.iter().map(|target| target.kind.clone()).collect();
+    Some(FieldRole { role: Role::Reference, kinds: referents, reason })
 }

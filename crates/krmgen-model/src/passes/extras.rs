@@ -110,7 +110,9 @@ pub fn add_request_options(draft: &mut Draft<'_>, _: &Targets) {
         let in_spec = |input: &Input| !matches!(input, Input::Spec(path) if draft.kind.schema.find(draft.kind.schema.spec, path).is_none());
         !request.is_some_and(|request| request.fields().any(unfilled)) && list.request.values().all(in_spec)
     };
-    methods.list = methods.list.filter(is_usable);
+    if methods.list.take_if(|list| !is_usable(list)).is_some() {
+        draft.explain("list", "none", "the List needs a field that nothing fills");
+    }
     draft.kind.definition.methods = methods;
 }
 

@@ -172,6 +172,7 @@ pub fn lay_out(
     }
     apply(draft, &["methods", key], overrides, &mut request);
     lives::respell(&draft.kind.definition.identity, &mut request, purpose == Purpose::Create);
+    reasons.0.retain(|field, _| !overrides.contains_key(field));
     for (field, input, because) in request.iter().filter_map(|(field, it)| Some((field, it, reasons.0.get(field)?))) {
         draft.explain_input(method.full_name(), field, input, draft.evidence(because));
     }

@@ -16,7 +16,10 @@ use crate::targets::{self, Targets};
 
 pub fn find_labels(draft: &mut Draft<'_>, _: &Targets) {
     let absent = "no top-level `labels`, `user_labels` or `resource_labels` is a map of strings that a client can set";
-    draft.explain_setting(&["labels"], "labels", "none", absent);
+    match draft.settings.labels {
+        Some(Switch::Flag(false)) => draft.explain_setting(&["labels"], "labels", "none", absent),
+        _ => draft.explain("labels", "none", absent),
+    }
     let Some(config) = draft.settings.labels.as_ref().map_or(Some(LabelsConfig::default()), Switch::on) else { return };
     let usual = ["labels", "user_labels", "resource_labels"];
     let found =

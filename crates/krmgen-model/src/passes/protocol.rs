@@ -69,8 +69,9 @@ fn inferred_token(draft: &Draft<'_>) -> Option<String> {
 /// Finds how the kind's operations are polled, or refuses a kind whose writes could not be followed.
 pub fn find_operation(draft: &mut Draft<'_>, _: &Targets) {
     let config = draft.settings.methods.clone();
-    draft.explain_setting(&["methods", "operation"], "operations", "none", "no write returns an operation");
+    draft.explain_setting(&["methods", "operation"], "operations", "none", "its document has none");
     let Some(settings) = config.operation.as_ref().map_or(Some(OperationConfig::default()), Switch::on) else { return };
+    draft.explain("operations", "none", "no write returns an operation");
     let named = config.poll.and_then(|name| methods::find(draft, "poll", &name));
     let known = named.as_ref().map(operation::polled_by);
     let writes = draft.kind.methods.iter().filter(|method| !is_read(draft, method));

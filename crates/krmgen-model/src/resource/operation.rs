@@ -73,8 +73,8 @@ pub fn poll_method_because(write: &MethodDescriptor, handle: &Handle) -> Option<
     let message = handle.message.as_ref()?;
     if message.full_name() == STANDARD {
         let (service, name) = STANDARD_POLL.rsplit_once('.')?;
-        let poll = pool.get_service_by_name(service)?.methods().find(|method| method.name() == name);
-        return poll.zip(Some("it is the standard poll of a google.longrunning.Operation"));
+        let found = pool.get_service_by_name(service)?.methods().find(|method| method.name() == name);
+        return found.zip(Some("it is the standard poll of a google.longrunning.Operation"));
     }
     if let Some(service) = annotations::operation_service(write) {
         let service = pool.get_service_by_name(&format!("{}.{service}", write.parent_service().package_name()))?;

@@ -155,12 +155,11 @@ async fn dev_serves_the_crds_until_the_manager_ends() {
     let (kubeconfig, seen) = (folder.path().join("dev/kubeconfig"), folder.path().join("seen"));
     let body = r#"until test -e "$4"; do sleep 0.1; done; exit 3"#;
     let setup = dev::Setup {
-        crds: vec![widget_crd()],
-        apis: Vec::new(),
-        manager: script(folder.path(), body),
+        build: dev::Build { crds: vec![widget_crd()], apis: Vec::new(), manager: script(folder.path(), body) },
+        rebuilds: None,
         manager_args: vec![seen.display().to_string()],
         kubeconfig: kubeconfig.clone(),
-        call_log: folder.path().join("dev/calls.jsonl"),
+        service: dev::Service::Mock { call_log: folder.path().join("dev/calls.jsonl") },
     };
     let running = tokio::spawn(dev::run(setup));
     while !kubeconfig.exists() {

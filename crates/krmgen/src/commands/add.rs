@@ -61,7 +61,9 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let everything = if arguments.all { sources.newest_stable() } else { Vec::new() };
     let named = config.messages().chain(&arguments.messages);
     let packages = named.filter_map(|message| sources.package_of(message));
-    let protos = sources.compile(packages.chain(everything.iter().map(String::as_str)))?;
+    let protos = crate::progress::during("Reading the protos", || {
+        sources.compile(packages.chain(everything.iter().map(String::as_str)))
+    })?;
 
     let mut resources = named_resources(&protos, &arguments.messages)?;
     resources.extend(resource::discover(&protos.pool, &everything).into_iter().filter(|found| found.check().is_ok()));

@@ -4,16 +4,21 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
 use krmgen_codegen::{Files, crd};
-use krmgen_testkit::dev::Setup;
+use krmgen_testkit::dev::{Build, Service, Setup};
 use serde_json::Value;
+use tokio::sync::mpsc;
 
 use super::{Outcome, generate, mock};
 use crate::error::{Error, while_doing};
+use crate::report;
+use crate::watch::Sources;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   krmgen dev
-  krmgen dev --call-log calls.jsonl -- --resync 10s")]
+  krmgen dev --watch
+  krmgen dev --call-log calls.jsonl -- --resync 10s
+  krmgen dev --endpoint https://shop.example.com -- --credentials token-file:token")]
 pub struct Arguments {
     /// Where to write the kubeconfig. By default target/dev/kubeconfig in the project
     #[arg(long, value_name = "FILE")]
@@ -21,35 +26,72 @@ pub struct Arguments {
     /// Where the mock logs its calls. By default target/dev/calls.jsonl in the project
     #[arg(long, value_name = "FILE")]
     call_log: Option<PathBuf>,
+    /// A real service to call, in place of the mock
+    #[arg(long, value_name = "URL", conflicts_with = "call_log", value_parser = url)]
+    endpoint: Option<String>,
+    /// After each edit of the protos, the config or your Rust: regenerate, rebuild and restart the manager
+    #[arg(long)]
+    watch: bool,
+    /// Go ahead even if objects that were valid under a schema.lock may no longer be
+    #[arg(long)]
+    accept_breaking: bool,
     /// Further arguments for the manager's `run`, after `--`
     #[arg(last = true)]
     manager_args: Vec<String>,
 }
 
+/// The manager would refuse it too, but only after a build.
+fn url(text: &str) -> Result<String, &'static str> {
+    let host = text.strip_prefix("http://").or_else(|| text.strip_prefix("https://"));
+    host.filter(|host| !host.is_empty()).map(|_| text.to_owned()).ok_or("write it as http://HOST:PORT or https://HOST")
+}
+
 pub fn run(project: &Path, arguments: Arguments) -> Outcome {
-    let model = super::load(project)?;
-    let apis = mock::apis(&model)?;
-    generate::write(&model, Files::new(), false)?;
-    let in_project = |name: &str| {
-        let folder = project.join("target/dev");
-        std::fs::create_dir_all(&folder)
-            .and_then(|()| std::path::absolute(folder.join(name)))
-            .map_err(while_doing("create", &folder))
-    };
+    // Before the first build, so that an edit during it is seen.
+    let sources = arguments.watch.then(|| Sources::of(project));
+    let first = build(project, arguments.accept_breaking)?;
+    let in_project = |name: &str| project.join("target/dev").join(name);
+    let call_log = arguments.call_log.unwrap_or_else(|| in_project("calls.jsonl"));
     let setup = Setup {
-        crds: model.all_kinds().map(|kind| crd::render(kind, true)).collect(),
-        apis,
-        manager: build(project, &model.config.manager_name)?,
+        build: first,
+        rebuilds: sources.map(|sources| rebuild_on_edit(project.to_owned(), sources, arguments.accept_breaking)),
+        service: arguments.endpoint.map_or(Service::Mock { call_log }, |url| Service::Real { url }),
         manager_args: arguments.manager_args,
-        kubeconfig: arguments.kubeconfig.map_or_else(|| in_project("kubeconfig"), Ok)?,
-        call_log: arguments.call_log.map_or_else(|| in_project("calls.jsonl"), Ok)?,
+        kubeconfig: arguments.kubeconfig.unwrap_or_else(|| in_project("kubeconfig")),
     };
     super::block_on(async { Ok(krmgen_testkit::dev::run(setup).await?) })?;
     Ok(ExitCode::SUCCESS)
 }
 
+/// The thread ends with the process.
+fn rebuild_on_edit(project: PathBuf, mut sources: Sources, accept_breaking: bool) -> mpsc::UnboundedReceiver<Build> {
+    let (sender, receiver) = mpsc::unbounded_channel();
+    std::thread::spawn(move || {
+        while !sender.is_closed() {
+            sources.wait_for_edit();
+            eprintln!("Rebuilding after an edit");
+            match build(&project, accept_breaking) {
+                Ok(build) => drop(sender.send(build)),
+                Err(error) => {
+                    report::error(&project, &error);
+                    eprintln!("The manager stays as it was. Waiting for the next edit.");
+                }
+            }
+        }
+    });
+    receiver
+}
+
+fn build(project: &Path, accept_breaking: bool) -> Result<Build, Error> {
+    let model = super::load(project)?;
+    let apis = mock::apis(&model)?;
+    generate::write(&model, Files::new(), accept_breaking)?;
+    let crds = model.all_kinds().map(|kind| crd::render(kind, true)).collect();
+    Ok(Build { crds, apis, manager: compile(project, &model.config.manager_name)? })
+}
+
 /// Builds the manager, and says where cargo put it.
-fn build(project: &Path, name: &str) -> Result<PathBuf, Error> {
+fn compile(project: &Path, name: &str) -> Result<PathBuf, Error> {
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--bin", name, "--message-format=json-render-diagnostics"]).current_dir(project);
     let output = cargo.stderr(Stdio::inherit()).output().map_err(while_doing("run cargo in", project))?;

@@ -48,7 +48,7 @@ pub fn write(model: &Model, own: Files, accept_breaking: bool) -> Outcome {
     changes.writes.extend(own);
     changes.apply()?;
     for warning in &model.warnings {
-        eprintln!("warning: {warning}");
+        crate::report::warning(warning);
     }
     let (kinds, written, removed) = (model.all_kinds().count(), changes.writes.len(), changes.removals.len());
     eprintln!("kinds: {kinds}, files written: {written}, files removed: {removed}");

@@ -47,7 +47,8 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
             found
         }
     };
-    let protos = sources.compile(packages.iter().map(String::as_str))?;
+    let protos =
+        crate::progress::during("Reading the protos", || sources.compile(packages.iter().map(String::as_str)))?;
     let resources: Vec<_> =
         resource::discover(&protos.pool, &packages).iter().map(|r| describe(r, &protos, &config)).collect();
     match arguments.output {

@@ -6,6 +6,7 @@ pub mod completions;
 pub mod crd_diff;
 pub mod crds;
 pub mod dev;
+pub mod explain;
 pub mod fixtures;
 pub mod generate;
 pub mod import;
@@ -16,7 +17,9 @@ mod match_crd;
 pub mod mock;
 pub mod rbac;
 pub mod reference;
+pub mod remove;
 pub mod scaffold;
+mod scaffold_hooks;
 mod selection;
 
 use std::io::{ErrorKind, Write};
@@ -33,7 +36,8 @@ use crate::error::{Error, in_arguments};
 pub type Outcome = Result<ExitCode, Error>;
 
 fn load(project: &Path) -> Result<Model, Error> {
-    Ok(Model::load(&UserFiles::read(project)?)?)
+    let files = UserFiles::read(project)?;
+    Ok(crate::progress::during("Reading the protos", || Model::load(&files))?)
 }
 
 /// Fails if there is no kind for the manager to reconcile.

@@ -8,14 +8,17 @@ use krmgen_codegen::Files;
 use krmgen_codegen::wrapper::{self, TypePath};
 use krmgen_model::{Place, naming};
 
-use super::Outcome;
+use super::{Outcome, scaffold_hooks};
 use crate::changes::Changes;
 use crate::error::in_arguments;
 
 #[derive(clap::Subcommand)]
 #[command(after_help = "Examples:
+  krmgen scaffold hooks ShopOrder
   krmgen scaffold wrapper --type k8s_openapi::api::apps::v1::StatefulSet --category workload")]
 pub enum Arguments {
+    /// Write a hooks.rs for a kind that has none, then generate
+    Hooks(scaffold_hooks::Arguments),
     /// Wrap a kind for krmgen-component. Running it again keeps your handlers.rs
     Wrapper(WrapperArguments),
 }
@@ -56,7 +59,14 @@ impl From<Category> for wrapper::Category {
     }
 }
 
-pub fn run(project: &Path, Arguments::Wrapper(arguments): &Arguments) -> Outcome {
+pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
+    match arguments {
+        Arguments::Hooks(arguments) => scaffold_hooks::run(project, arguments),
+        Arguments::Wrapper(arguments) => wrap(project, arguments),
+    }
+}
+
+fn wrap(project: &Path, arguments: &WrapperArguments) -> Outcome {
     let wrapped = TypePath::parse(&arguments.wrapped).ok_or_else(|| {
         let cause = format!("`{}` is not the full path of a type", arguments.wrapped);
         in_arguments().says(cause, "give --type as crate::api::Cache or other_crate::Cache; alias a generic type first")

@@ -143,6 +143,14 @@ fn method_for(
     let Some(name) = &config.name else { return Some(Part::edit(verb)) };
     let descriptor = methods::find(draft, verb, name)?;
     let mut request = infer(draft, whole, key, &descriptor, purpose);
+    for (field, input) in &request {
+        let because = match input {
+            Input::Body => "it has the element's type",
+            Input::Id => "it is named after the element or its key",
+            _ => "it would take that in a method of the document",
+        };
+        draft.explain_input(descriptor.full_name(), field, input, draft.evidence(because));
+    }
     for field in config.request.keys() {
         let place = draft.place(&["methods", verb, "request", field]);
         draft.errors.keep(field_keys::resolve_path(&descriptor.input(), field, place));
