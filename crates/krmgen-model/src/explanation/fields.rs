@@ -64,21 +64,22 @@ pub fn of(kind: &Kind) -> Vec<FieldRoles> {
 
 fn mapped(kind: &Kind, path: String, field: &Field, along: &[FieldDescriptor], side: Role) -> Option<FieldRoles> {
     let (proto, descriptor) = (dotted(along), along.last()?);
-    let rules = kind.definition.rules.of(&proto, descriptor);
-    let role = |role| FieldRole {
+    let behavior = kind.definition.rules.of(&proto, descriptor);
+    let explained = |role| FieldRole {
         role,
         kinds: Vec::new(),
         reason: kind.record.role(&[&proto, descriptor.full_name()], role).cloned(),
     };
     let is_input = side == Role::Spec;
-    let held = [
+    let candidates = [
         (side, true),
-        (Role::Immutable, is_input && rules.immutable),
-        (Role::Secret, rules.secret),
-        (Role::Redacted, rules.sensitive),
-        (Role::Unreadable, is_input && rules.unreadable),
+        (Role::Immutable, is_input && behavior.immutable),
+        (Role::Secret, behavior.secret),
+        (Role::Redacted, behavior.sensitive),
+        (Role::Unreadable, is_input && behavior.unreadable),
     ];
-    let mut roles: Vec<_> = held.into_iter().filter(|(_, holds)| *holds).map(|(it, _)| role(it)).collect();
+    let mut roles: Vec<_> =
+        candidates.into_iter().filter(|(_, holds)| *holds).map(|(role, _)| explained(role)).collect();
     roles.extend(reference(kind, field, along, None));
     Some(FieldRoles { path: Some(path), proto: Some(proto), roles })
 }

@@ -107,7 +107,7 @@ fn as_refusals(mut errors: Diagnostics, removed: &[&KindConfig]) -> Diagnostics 
     for error in &mut errors.0 {
         if let Some(kind) = removed.iter().find(|kind| error.cause.contains(&format!("`{}`", kind.kind))) {
             error.cause = format!("{} cannot be removed while this names it", kind.kind);
-            error.remedy = "remove this setting or its kind too, or declare the kind in `externalKinds`".to_owned();
+            error.remedy = "remove this setting or its kind too, or declare the kind in `externalKinds`".into();
         }
     }
     errors
