@@ -41,6 +41,11 @@ pub fn refuse_unfit_requests(draft: &mut Draft<'_>, _: &Targets) {
 type Misfit = (String, &'static str);
 
 fn check(draft: &Draft<'_>, along: &[FieldDescriptor], input: &Input, is_poll: bool) -> Result<(), Misfit> {
+    // The runtime gives one element to a list that a request's path starts with.
+    let along = match along {
+        [first, rest @ ..] if first.is_list() && !rest.is_empty() => rest,
+        _ => along,
+    };
     let Some(field) = end_of(along)? else { return Ok(()) };
     let leaf = Leaf::of(&field.kind()).filter(|_| !field.is_list());
     let is_text = matches!(leaf, Some(Leaf::String | Leaf::Value));

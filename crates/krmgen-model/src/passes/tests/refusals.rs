@@ -40,6 +40,7 @@ fn the_same_settings_are_accepted_where_they_are_used() {
         (POT, "methods: {operation: false}"),
         (POT, "mask: {camelCase: true, prefix: pot., oneAtATime: true, leaves: ['*']}"),
         (CUP, "methods: {updateStyle: mergePatch}\nmask: {oneAtATime: true}"),
+        (CUP, "methods: {create: {request: {set.glaze: {field: glaze}}}}"),
         (CUP, "mask: {only: [glaze]}"),
         (POT, "identity: {id: server, uniqueKey: [blend]}"),
         (CUP, "methods: {create: {request: {count: id, flaw.place: {field: glaze}}}}"),
@@ -57,7 +58,8 @@ fn what_a_kind_inherits_need_not_apply_to_it() {
 #[test]
 fn a_request_that_cannot_be_built_is_refused() {
     for (request, cause) in [
-        ("set.name: name", "the path goes through the list `set`"),
+        ("set.cracks.place: name", "the path goes through the list `cracks`"),
+        ("set.cracks: name", "it is `repeated Crack`, and that needs a string"),
         ("by_guest.name: name", "the path goes through the map `by_guest`"),
         ("flaw.place: {field: cracks.place}", "the path goes through the list `cracks`"),
         ("set: body", "it is `repeated Cup`, and that needs `Cup`"),
@@ -80,7 +82,7 @@ fn a_request_that_cannot_be_built_is_refused() {
 
 #[test]
 fn an_inherited_request_that_cannot_be_built_is_a_warning() {
-    let project = "presets: {batch: {methods: {create: {request: {set.name: name}}}}}\n";
+    let project = "presets: {batch: {methods: {create: {request: {by_guest.name: name}}}}}\n";
     let warnings = build(&[("krmgen.yaml", project), (CUP, "presets: [batch]")]).unwrap().warnings;
     assert_eq!(warnings.iter().map(|it| &it.place).collect::<Vec<_>>(), [&Place::line("krmgen.yaml", 2)]);
 }
