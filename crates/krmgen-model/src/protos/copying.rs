@@ -42,7 +42,10 @@ pub fn copy_fields(
 /// The two files may then import each other, which is of no matter once they are compiled.
 fn import(file: &mut DynamicMessage, own: &str, source: &FieldDescriptor) -> Outcome<()> {
     let kind = source.kind();
-    let home = kind.as_message().map(MessageDescriptor::parent_file).or(kind.as_enum().map(|it| it.parent_file()));
+    let home = kind
+        .as_message()
+        .map(MessageDescriptor::parent_file)
+        .or(kind.as_enum().map(prost_reflect::EnumDescriptor::parent_file));
     let imports = list(file, "dependency")?;
     let missing = home.map(|home| home.name().to_owned()).filter(|home| home != own).map(Value::String);
     imports.extend(missing.filter(|missing| !imports.contains(missing)));

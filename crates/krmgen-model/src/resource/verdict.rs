@@ -145,7 +145,7 @@ impl Resource {
             write.iter().all(|write| plain.locates(self, write, purpose, &key.id))
         };
         let has_parents = key.parents.iter().all(|parent| plain.locates(self, create, Purpose::Create, parent));
-        if !self.configured.requests && !(has_parents && writes.into_iter().all(finds_it)) {
+        if !(self.configured.requests || has_parents && writes.into_iter().all(finds_it)) {
             return Err(Unmanageable::LostKey);
         }
         let is_returned = || {

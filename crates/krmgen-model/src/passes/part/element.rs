@@ -5,7 +5,7 @@ use krmgen_definition::{Element, IdSource, Input, Method, Part, UpdateStyle};
 use krmgen_kind::{IdForm, NamePattern};
 use prost_reflect::{FieldDescriptor, Kind as FieldKind, MessageDescriptor, MethodDescriptor};
 
-use super::super::{Draft, endpoint, field_keys, methods, protocol};
+use super::super::{Draft, Named, Staged, endpoint, field_keys, methods, protocol};
 use crate::Kind;
 use crate::config::{MethodConfig, PartConfig, Switch};
 use crate::diagnostic::suggest;
@@ -16,7 +16,7 @@ use crate::schema::{self, JsonType, Leaf, dotted};
 use crate::targets::Targets;
 
 /// Gives each element its name, so that other kinds can refer to it.
-pub fn place_under_documents(drafts: &mut [Draft<'_>]) {
+pub fn place_under_documents(drafts: &mut [Staged<'_, Named>]) {
     let wholes = drafts.iter().filter(|draft| !super::is_part(draft));
     let wholes: Vec<_> = wholes.map(|draft| (draft.config, draft.resource.clone())).collect();
     for draft in drafts {
@@ -96,6 +96,7 @@ pub fn lay_out_element(draft: &mut Draft<'_>, wholes: &[&Kind], targets: &Target
     if config.merged && !in_map {
         draft.fail(&["part", "merged"], format!("`{field}` is no map"), "remove `merged`");
     }
+    draft.explain_setting(&["part"], "part", format!("an element of `{field}` in a {}", config.of), "it is a part");
     let identity = &mut draft.kind.definition.identity;
     identity.id = IdSource::Client;
     identity.id_field = Some(draft.settings.identity.id_field.clone().unwrap_or_else(|| "resourceID".to_owned()));
@@ -169,11 +170,20 @@ fn method_for(
     let Some(name) = &config.name else { return Some(Part::edit(verb)) };
     let descriptor = methods::find(draft, verb, name)?;
     let mut request = infer(draft, whole, key, &descriptor, purpose);
+    for (field, input) in &request {
+        let because = match input {
+            Input::Body => "it has the element's type",
+            Input::Id => "it is named after the element or its key",
+            _ => "it would take that in a method of the document",
+        };
+        draft.explain_input(descriptor.full_name(), field, input, draft.evidence(because));
+    }
     for field in config.request.keys() {
         let place = draft.place(&["methods", verb, "request", field]);
         draft.errors.keep(field_keys::resolve_path(&descriptor.input(), field, place));
     }
     methods::apply(draft, &["methods", verb], &config.request, &mut request);
+    draft.explain_overrides(&["methods", verb], &descriptor, &config.request, &request);
     // With only the document's name, a remove could take all its elements.
     if !request.values().any(says_which) {
         let remedy = format!("say which does, as in `methods.{verb}.request: {{{key}: id}}`");

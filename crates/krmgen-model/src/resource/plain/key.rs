@@ -93,8 +93,9 @@ fn id_field<'a>(
     let words: Vec<_> = noun.split('_').collect();
     let forms = |stem: String| ["_id", "_name", "_uid", "_uuid", "_key", ""].map(|ending| format!("{stem}{ending}"));
     let shorter = (1..words.len()).flat_map(|start| forms(words[start..].join("_")));
-    let names = forms(noun.to_owned()).into_iter().chain(BARE.map(str::to_owned)).chain(shorter);
-    let mut named: Vec<_> = names.filter_map(|name| fields.iter().find(|field| alike(field.name(), &name))).collect();
+    let candidates = forms(noun.to_owned()).into_iter().chain(BARE.map(str::to_owned)).chain(shorter);
+    let mut named: Vec<_> =
+        candidates.filter_map(|name| fields.iter().find(|field| alike(field.name(), &name))).collect();
     let in_delete = |field: &FieldDescriptor| verbs.delete.iter().all(|delete| takes(delete, field.name()));
     named.sort_by_key(|field| (in_url.last().is_none_or(|last| last != field.name()), !in_delete(field)));
     // A parent would be in Create too.

@@ -182,8 +182,8 @@ impl<'a> Layout<'a> {
     fn twin(&self, field: &FieldDescriptor) -> Option<String> {
         let fits = |own: &FieldDescriptor| twins::same_type(own, field);
         let names = [field.name().to_owned(), twins::without_spec(field.name())];
-        let named = names.iter().find_map(|name| twins::find(self.message, &self.noun, name, fits));
-        named.map(|(path, _)| path).or_else(|| {
+        let found = names.iter().find_map(|name| twins::find(self.message, &self.noun, name, fits));
+        found.map(|(path, _)| path).or_else(|| {
             let is_envelope = singular_message(field).is_some() && twins::is_envelope(field.name(), &self.noun);
             let mut alike = self.message.fields().filter(|own| is_envelope && !is_inferred(own) && fits(own));
             alike.next().filter(|_| alike.next().is_none()).map(|own| own.name().to_owned())

@@ -89,6 +89,17 @@ impl Resource {
             elsewhere: Vec::new(),
             configured: Configured::default(),
             plain: Some(plain),
+            because: BTreeMap::from([
+                (
+                    "patterns",
+                    "the API has no resource names, so one is made from the ids by which the resource is read",
+                ),
+                ("get", "of the methods that read or list the message, it has the likeliest writes beside it"),
+                ("list", "looked for a List… of the message, whose pages can be followed"),
+                ("create", "looked for a Create…, Insert…, Register… or Add… with the same noun, and then an upsert"),
+                ("update", "looked for an Update…, Patch…, Modify… or Edit… with the same noun, and then an upsert"),
+                ("delete", "looked for a Delete…, Remove… or their like with the same noun"),
+            ]),
         })
     }
 }
@@ -114,6 +125,21 @@ impl Plain {
             let mut layout = layout::Layout::of_route(&resource.message, self);
             layout.request(method, purpose, &BTreeMap::new())
         })
+    }
+
+    /// The rule by which a field of a request gets `input`.
+    pub(super) fn because(&self, input: &Input) -> &'static str {
+        match input {
+            Input::Id => "it is named like the id by which the resource is read",
+            Input::Variable(_) => "the resource is read by it too, so it is a parent's id",
+            Input::Body => "it has the resource's type",
+            Input::Etag => "it is named like a concurrency token, and the resource has it too",
+            Input::Field(path) if self.added.iter().any(|added| added.name == *path) => {
+                "the resource has no field of its name and type, so it joins the spec as it is"
+            }
+            Input::Field(_) => "the resource has a field of its name and type",
+            _ => "it has a usual name for that",
+        }
     }
 
     /// Who picks the id, and why we think so. None if the protos leave that open.
