@@ -1,0 +1,6 @@
+domain: example.com
+protos:
+  paths: [protos]
+runtime:
+  path: ../..
+members: [lives]

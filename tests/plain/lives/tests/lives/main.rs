@@ -1,0 +1,11 @@
+//! The life of each kind. A module has the servers of one proto file, and their tests.
+
+mod campus;
+mod ferry;
+mod hotel;
+mod life;
+mod orchard;
+mod quarry;
+mod radio;
+mod server;
+mod store;

@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../../../../.krmgen/resource.schema.json
+kind: RadioStation
+message: radio.v1.Station
