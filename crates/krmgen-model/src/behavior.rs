@@ -30,11 +30,12 @@ impl FieldSettings {
 }
 
 /// What follows for a field from the requests that can carry it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Implied {
     /// None if the requests do not tell.
     pub carrier: Option<Carrier>,
-    pub required: bool,
+    /// The field of Create's request that takes it, whose annotations then hold for it.
+    pub taker: Option<FieldDescriptor>,
     pub unreadable: bool,
 }
 
@@ -74,8 +75,11 @@ impl Behaviors<'_> {
             inferred.output_only |= implied.carrier == Some(Carrier::Neither);
             inferred.immutable |= implied.carrier == Some(Carrier::Create);
             inferred.sent_after_create = implied.carrier == Some(Carrier::Update) && !inferred.output_only;
-            inferred.required = (inferred.required || implied.required) && !inferred.output_only;
-            inferred.unreadable = (inferred.unreadable || implied.unreadable) && !inferred.output_only;
+            let is_required = implied.taker.iter().any(|taker| annotations::has_behavior(taker, Behavior::Required));
+            let is_redacted = implied.taker.iter().any(annotations::is_redacted) && is_string(field);
+            inferred.secret |= is_redacted;
+            inferred.required = (inferred.required || is_required) && !inferred.output_only;
+            inferred.unreadable = (inferred.unreadable || implied.unreadable || is_redacted) && !inferred.output_only;
         }
         let Some((_, config)) = self.fields.of(path, field) else { return inferred };
         let is_reference = |config: &FieldConfig| config.reference.as_ref().and_then(Switch::on).is_some();
