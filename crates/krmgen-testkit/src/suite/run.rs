@@ -39,7 +39,9 @@ pub(super) fn fixture(stage: &Stage, kind: &KindFolder, fixture: &Fixture) -> Re
     let is_singleton = definition.identity.id_field.is_none();
     let is_shared = stage.settings.service.is_some()
         || definition.identity.forms.iter().any(|form| form.pattern.variables().next().is_none());
-    let _turn = (is_singleton && is_shared).then(|| lock(&stage.turn));
+    let mut kinds = manifests.iter().filter_map(|manifest| stage.kind_of(manifest)?.definition().ok());
+    let shares_a_list = kinds.any(|kind| is_read_from_a_top_list(&kind));
+    let _turn = (is_singleton && is_shared || shares_a_list).then(|| lock(&stage.turn));
 
     let texts = stage.block_on(async {
         let (cluster, controller) = (stage.cluster().await?, stage.controller().await?);
@@ -60,6 +62,11 @@ pub(super) fn fixture(stage: &Stage, kind: &KindFolder, fixture: &Fixture) -> Re
     }
     let texts = texts.map(|text| goldens::hide_made_up(&placeholders.restore(&text), &written));
     goldens::compare(&fixture.folder, &texts, stage.settings.goldens)
+}
+
+/// Such a read names neither the resource nor a parent, so only by taking turns can fixtures tell whose it is.
+fn is_read_from_a_top_list(kind: &Definition) -> bool {
+    kind.methods.get.items.is_some() && kind.identity.forms.iter().any(|form| form.parts.is_empty())
 }
 
 /// Who gets an object whose kind has a legacy controller.
@@ -337,6 +344,7 @@ impl Run<'_> {
         };
         self.controller.claim_calls(|name, call| {
             self.placeholders.are_in(name)
+                || is_read_from_a_top_list(self.definition) && call.method == self.definition.methods.get.name
                 || self.names.iter().any(|own| is_under(name, own) || !name.ends_with("/-") && may_be(name, own))
                 || name.ends_with("/-") && self.placeholders.are_in(&call.request.to_string())
         })
