@@ -16,7 +16,7 @@ fn users(store: &mut Store, method: &str, request: &Value) -> Result<Value, Stat
             let mut user = json!({"school_id": "arts", "name": spec["name"], "shell": spec["shell"]});
             user["disk"] = spec["disk_spec"].clone();
             user["disk"]["device"] = json!("sda");
-            store.insert(text(&spec["name"]), user)
+            store.insert(text(&spec["name"]), user).and(Ok(json!({})))
         }
         "Campus/PatchUser" => {
             let mut user = store.get(name)?;
@@ -28,7 +28,7 @@ fn users(store: &mut Store, method: &str, request: &Value) -> Result<Value, Stat
                     user["disk"][field] = request["disk_spec"][field].clone();
                 }
             }
-            store.replace(name, user)
+            store.replace(name, user).and(Ok(json!({})))
         }
         "Campus/RemoveUser" => store.remove(name),
         _ => Err(Status::unimplemented(method)),
@@ -54,7 +54,7 @@ fn quotas(store: &mut Store, method: &str, request: &Value) -> Result<Value, Sta
     let key = text(&request["key"]);
     match method {
         "Campus/GetQuota" => store.get(key),
-        "Campus/SetQuota" => store.put(key, request.clone()),
+        "Campus/SetQuota" => store.put(key, request.clone()).and(Ok(json!({}))),
         "Campus/RemoveQuota" => store.remove(key),
         _ => Err(Status::unimplemented(method)),
     }

@@ -23,8 +23,8 @@ fn routes(store: &mut Store, method: &str, request: &Value) -> Result<Value, Sta
         "TaskService/Get" => store.poll(text(&request["task_id"]))?,
         _ => return Err(Status::unimplemented(method)),
     };
-    let (route, done) = store.progress(&task);
-    Ok(json!({"id": task, "done": done, "route_id": route}))
+    let (route, done, failure) = store.progress(&task);
+    Ok(json!({"id": task, "done": done, "route_id": route, "error": failure}))
 }
 
 #[tokio::test]
@@ -36,5 +36,14 @@ async fn flattened_requests_and_an_operation_that_holds_the_id() {
     assert_eq!(status["externalRef"], "routes/7001");
     life.edit(json!({"crossings": 6}), "Update", row(6)).await;
     life.drift(json!({"name": "Other"}), "Update", row(6)).await;
+    life.edit(json!({"crossings": null}), "Update", row(0)).await;
     life.delete("Delete").await;
+}
+
+#[tokio::test]
+async fn a_failed_operation_is_reported_and_tried_again() {
+    Life::start("FerryRoute", routes, "")
+        .await
+        .outlast_failures(json!({"companyId": "blue-line", "crossings": 4}), json!({"crossings": 5}))
+        .await;
 }

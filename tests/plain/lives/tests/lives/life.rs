@@ -74,6 +74,24 @@ impl Life {
         assert_eq!(writes(&store).len(), self.checked, "{:?}", writes(&store));
     }
 
+    /// The operations of a create, and then of an edit, fail for a while. In the end there is one resource.
+    pub async fn outlast_failures(&self, spec: Value, edit: Value) {
+        let (mut manifest, mut before) = (self.header.clone(), None);
+        manifest["spec"] = json!({});
+        for (change, trouble) in [(spec, "nothing is left to make it of"), (edit, "it is too stiff to change")] {
+            self.server.store().trouble = Some(trouble);
+            merge(&mut manifest["spec"], &change);
+            let object = self.cluster.apply_value(&manifest).await.unwrap();
+            object.wait_for(trouble, |it| it["status"]["conditions"].to_string().contains(trouble)).await.unwrap();
+            self.server.store().trouble = None;
+            let ready = object.wait_for_condition("Ready", "True").await.unwrap();
+            let rows = self.server.store().rows.clone();
+            let id = ready["status"]["externalRef"].as_str().unwrap().rsplit('/').next().unwrap();
+            assert_eq!(rows.keys().collect::<Vec<_>>(), [id]);
+            assert_ne!(before.replace(rows.clone()), Some(rows));
+        }
+    }
+
     /// After just one `write`, the object is Ready, its one resource has all of `row`, and resyncs only read.
     async fn settle(&mut self, write: &str, row: &Value) -> Value {
         self.expect(write).await;

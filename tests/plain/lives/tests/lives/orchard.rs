@@ -31,8 +31,8 @@ fn trees(store: &mut Store, method: &str, request: &Value) -> Result<Value, Stat
         "OperationService/Get" => store.poll(text(&request["id"]))?,
         _ => return Err(Status::unimplemented(method)),
     };
-    let (tree, done) = store.progress(&operation);
-    let (time, status) = done.then(|| (NOON, json!({"code": 0}))).unzip();
+    let (tree, done, failure) = store.progress(&operation);
+    let (time, status) = done.then(|| (NOON, json!({"code": failure.map_or(0, |_| 9), "message": failure}))).unzip();
     Ok(json!({"id": operation, "resource_id": tree, "finished_at": time, "status": status}))
 }
 
@@ -50,4 +50,9 @@ async fn metadata_spec_and_status() {
     life.edit(json!({"height": 5}), "Update", row(5, "2")).await;
     life.drift(json!({"metadata": {"name": "New", "resource_version": "8"}}), "Update", row(5, "9")).await;
     life.delete("Delete").await;
+}
+
+#[tokio::test]
+async fn a_failed_operation_is_reported_and_tried_again() {
+    Life::start("OrchardTree", trees, "").await.outlast_failures(json!({"height": 1}), json!({"height": 2})).await;
 }

@@ -19,10 +19,11 @@ fn pits(store: &mut Store, method: &str, request: &Value) -> Result<Value, Statu
         "OperationService/Get" => store.poll(text(&request["operation_id"]))?,
         _ => return Err(Status::unimplemented(method)),
     };
-    let (pit, done) = store.progress(&operation);
+    let (pit, done, failure) = store.progress(&operation);
     let metadata = json!({"@type": "type.googleapis.com/quarry.v1.CreatePitMetadata", "pit_id": pit});
-    let is_create = operation == "op-0";
-    Ok(json!({"id": operation, "done": done, "metadata": is_create.then_some(metadata)}))
+    let (metadata, error) =
+        (store.creates(&operation).then_some(metadata), failure.map(|it| json!({"code": 9, "message": it})));
+    Ok(json!({"id": operation, "done": done, "metadata": metadata, "error": error}))
 }
 
 #[tokio::test]
@@ -33,4 +34,9 @@ async fn an_id_in_the_metadata_of_an_operation() {
     life.edit(json!({"depth": 20}), "Update", pit(20)).await;
     life.drift(json!({"depth": 1}), "Update", pit(20)).await;
     life.delete("Delete").await;
+}
+
+#[tokio::test]
+async fn a_failed_operation_is_reported_and_tried_again() {
+    Life::start("QuarryPit", pits, "").await.outlast_failures(json!({"depth": 1}), json!({"depth": 2})).await;
 }

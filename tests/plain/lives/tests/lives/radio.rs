@@ -18,13 +18,15 @@ fn stations(store: &mut Store, method: &str, request: &Value) -> Result<Value, S
         "Radio/GetAsyncOperation" => store.poll(text(&request["async_operation_id"]))?,
         _ => return Err(Status::unimplemented(method)),
     };
-    let state = match store.progress(&operation) {
-        (_, true) => "STATE_FULFILLED",
+    let (_, done, failure) = store.progress(&operation);
+    let state = match failure {
+        Some(_) => "STATE_FAILED",
+        None if done => "STATE_FULFILLED",
         _ if method == "Radio/GetAsyncOperation" => "STATE_IN_PROGRESS",
         _ => "STATE_PENDING",
     };
     // Only the reply to a create has a field for the station's id.
-    Ok(json!({"station_id": id, "async_operation": {"id": operation, "state": state}}))
+    Ok(json!({"station_id": id, "async_operation": {"id": operation, "state": state, "failure_reason": failure}}))
 }
 
 #[tokio::test]
@@ -36,4 +38,12 @@ async fn an_id_beside_an_operation_and_a_version_to_echo() {
     life.edit(json!({"genre": "jazz"}), "UpdateStation", row("jazz", "2")).await;
     life.drift(json!({"resource_version": "8", "spec": {"kilohertz": 1}}), "UpdateStation", row("jazz", "9")).await;
     life.delete("DeleteStation").await;
+}
+
+#[tokio::test]
+async fn a_failed_operation_is_reported_and_tried_again() {
+    Life::start("RadioStation", stations, "")
+        .await
+        .outlast_failures(json!({"genre": "talk"}), json!({"genre": "jazz"}))
+        .await;
 }

@@ -10,6 +10,8 @@ pub struct Store {
     /// The resources, by id.
     pub rows: BTreeMap<String, Value>,
     pub calls: Vec<Call>,
+    /// While this is set, each new operation fails with it.
+    pub trouble: Option<&'static str>,
     operations: BTreeMap<String, Operation>,
     issued: u32,
 }
@@ -32,6 +34,7 @@ struct Operation {
     /// None deletes it.
     row: Option<Value>,
     polls: u32,
+    failure: Option<&'static str>,
 }
 
 impl Store {
@@ -65,6 +68,12 @@ impl Store {
         self.rows.remove(id).map(|_| serde_json::json!({})).ok_or_else(|| Status::not_found(id))
     }
 
+    /// Whether this is the first operation on its resource.
+    pub fn creates(&self, id: &str) -> bool {
+        let target = &self.operations[id].target;
+        self.operations.iter().find(|(_, other)| other.target == *target).is_some_and(|(first, _)| first == id)
+    }
+
     /// Starts an operation, and returns its id.
     pub fn begin(&mut self, target: &str, row: Option<Value>) -> Result<String, Status> {
         if self.operations.values().any(|other| other.target == target && other.polls < 2) {
@@ -73,15 +82,16 @@ impl Store {
         if row.is_none() {
             self.get(target)?;
         }
-        let id = format!("op-{}", self.operations.len());
-        self.operations.insert(id.clone(), Operation { target: target.to_owned(), row, polls: 0 });
+        let id = format!("op-{:03}", self.operations.len());
+        self.operations
+            .insert(id.clone(), Operation { target: target.to_owned(), row, polls: 0, failure: self.trouble });
         Ok(id)
     }
 
     pub fn poll(&mut self, id: &str) -> Result<String, Status> {
         let operation = self.operations.get_mut(id).ok_or_else(|| Status::invalid_argument("no such operation"))?;
         operation.polls += 1;
-        if operation.polls == 2 {
+        if operation.polls == 2 && operation.failure.is_none() {
             match operation.row.take() {
                 Some(row) => self.rows.insert(operation.target.clone(), row),
                 None => self.rows.remove(&operation.target),
@@ -90,9 +100,10 @@ impl Store {
         Ok(id.to_owned())
     }
 
-    /// The id of an operation's resource, and whether the operation has ended.
-    pub fn progress(&self, id: &str) -> (&str, bool) {
-        (&self.operations[id].target, self.operations[id].polls >= 2)
+    /// The id of an operation's resource, whether the operation has ended, and why it failed if it has.
+    pub fn progress(&self, id: &str) -> (&str, bool, Option<&str>) {
+        let Operation { target, polls, failure, .. } = &self.operations[id];
+        (target, *polls >= 2, failure.filter(|_| *polls >= 2))
     }
 }
 
