@@ -21,6 +21,7 @@ mod matching;
 mod matching_alone;
 mod mock;
 mod odd_resources;
+mod plain;
 mod presets;
 mod project;
 mod proto_sources;
