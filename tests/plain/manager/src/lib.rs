@@ -8,6 +8,10 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &campus_service::user::KIND,
     #[cfg(feature = "ferry")]
     &ferry_service::route::KIND,
+    #[cfg(feature = "gym")]
+    &gym_service::mat::KIND,
+    #[cfg(feature = "gym")]
+    &gym_service::member::KIND,
     #[cfg(feature = "hotel")]
     &hotel_service::bar::KIND,
     #[cfg(feature = "hotel")]

@@ -19,6 +19,16 @@ fn main() -> std::process::ExitCode {
             kind: &ferry_service::route::KIND,
             folder: "services/ferry/src/route",
         },
+        #[cfg(feature = "gym")]
+        Subject {
+            kind: &gym_service::mat::KIND,
+            folder: "services/gym/src/mat",
+        },
+        #[cfg(feature = "gym")]
+        Subject {
+            kind: &gym_service::member::KIND,
+            folder: "services/gym/src/member",
+        },
         #[cfg(feature = "hotel")]
         Subject {
             kind: &hotel_service::bar::KIND,

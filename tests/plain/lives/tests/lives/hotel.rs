@@ -1,13 +1,10 @@
 //! APIs with no operations.
 
-use std::process::Stdio;
-
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
 use tonic::Status;
 
-use crate::life::{Life, MANAGER};
+use crate::life::Life;
+use crate::secrets::{self, SECRET};
 use crate::store::{Store, patched, require, text};
 
 fn rooms(store: &mut Store, method: &str, request: &Value) -> Result<Value, Status> {
@@ -51,44 +48,17 @@ fn safes(store: &mut Store, method: &str, request: &Value) -> Result<Value, Stat
     }
 }
 
-/// What `plan` prints for a manifest that has changes.
-async fn plan(life: &Life, manifest: &Value, flags: &[&str]) -> String {
-    let mut command = Command::new(MANAGER);
-    command.args(["plan", "-f", "-", "--live", "--credentials", "none", "--endpoint", &life.server.url]).args(flags);
-    command.env("KUBECONFIG", life.cluster.kubeconfig()).env_remove("KUBERNETES_SERVICE_HOST");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(manifest.to_string().as_bytes()).await.unwrap();
-    let output = child.wait_with_output().await.unwrap();
-    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(1), "{printed}");
-    printed
-}
-
 #[tokio::test]
 async fn a_password_in_the_create_request() {
-    const PASSWORD: &str = "swordfish-1234";
     let mut life = Life::start("HotelSafe", safes, "first").await;
-    let metadata = json!({"name": "keys", "namespace": "default"});
-    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"safe": PASSWORD}});
-    life.cluster.apply_value(&secret).await.unwrap();
-    let mut manifest = life.header.clone();
-    manifest["spec"] =
-        json!({"guest": "Ann", "password": {"valueFrom": {"secretKeyRef": {"name": "keys", "key": "safe"}}}});
-    let mut shown = vec![plan(&life, &manifest, &[]).await, plan(&life, &manifest, &["-o", "json"]).await];
-    assert!(shown.iter().all(|plan| plan.contains("Ann") && plan.contains("password")), "{shown:?}");
-
-    let row = |guest| json!({"guest": guest, "password": PASSWORD});
-    shown.push(life.create(manifest["spec"].take(), "CreateSafe", row("Ann")).await.to_string());
+    let spec = json!({"guest": "Ann", "password": secrets::reference()});
+    secrets::provide_and_plan(&life, &spec, "password").await;
+    let row = |guest| json!({"guest": guest, "password": SECRET});
+    life.create(spec, "CreateSafe", row("Ann")).await;
     life.edit(json!({"guest": "Bo"}), "UpdateSafe", row("Bo")).await;
     life.drift(json!({"guest": "Cy"}), "UpdateSafe", row("Bo")).await;
-    let object = life.object().await;
-    shown.push(object.get().await.unwrap().unwrap().to_string());
+    secrets::assert_hidden(&life).await;
     life.delete("DeleteSafe").await;
-    shown.extend(object.wait_for_event("Deleted").await.unwrap());
-    shown.push(life.manager.log());
-    for text in shown {
-        assert!(!text.contains(PASSWORD), "{text}");
-    }
 }
 
 fn towels(store: &mut Store, method: &str, request: &Value) -> Result<Value, Status> {
@@ -96,9 +66,8 @@ fn towels(store: &mut Store, method: &str, request: &Value) -> Result<Value, Sta
     let towel = json!({"id": id, "colour": request["colour"]});
     match method {
         "Towels/ListTowels" => {
-            let mut rest = store.rows.range(text(&request["cursor"]).to_owned()..);
-            let page: Vec<_> = rest.by_ref().take(2).map(|(_, towel)| towel).collect();
-            Ok(json!({"towels": page, "next_cursor": rest.next().map(|(id, _)| id)}))
+            let (page, next) = store.page(text(&request["cursor"]));
+            Ok(json!({"towels": page, "next_cursor": next}))
         }
         "Towels/CreateTowel" => store.insert(&id, towel),
         "Towels/UpdateTowel" => store.replace(&id, towel),

@@ -2,10 +2,12 @@
 
 mod campus;
 mod ferry;
+mod gym;
 mod hotel;
 mod life;
 mod orchard;
 mod quarry;
 mod radio;
+mod secrets;
 mod server;
 mod store;

@@ -49,6 +49,12 @@ impl Store {
         self.rows.get(id).cloned().ok_or_else(|| Status::not_found(id))
     }
 
+    /// Two rows from `token` on, and the token of the next page.
+    pub fn page(&self, token: &str) -> (Vec<&Value>, Option<&String>) {
+        let mut rest = self.rows.range(token.to_owned()..);
+        (rest.by_ref().take(2).map(|(_, row)| row).collect(), rest.next().map(|(id, _)| id))
+    }
+
     pub fn insert(&mut self, id: &str, row: Value) -> Result<Value, Status> {
         if self.rows.contains_key(id) { Err(Status::already_exists(id)) } else { self.put(id, row) }
     }
