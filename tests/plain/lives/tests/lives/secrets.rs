@@ -37,7 +37,7 @@ pub async fn provide_and_plan(life: &Life, spec: &Value, field: &str) {
 /// Looks in the object, its events and the manager's log.
 pub async fn assert_hidden(life: &Life) {
     let object = life.object().await;
-    let mut shown = object.wait_for_event("Created").await.unwrap();
+    let mut shown = object.wait_for_event("UpToDate").await.unwrap();
     shown.extend([object.get().await.unwrap().unwrap().to_string(), life.manager.log()]);
     for text in shown {
         assert!(!text.contains(SECRET), "{text}");
