@@ -178,11 +178,11 @@ impl<'a> Exploration<'a> {
         }
         let mut resources = clean.ending.snapshots.iter().flat_map(|snapshot| &snapshot.resources);
         let has_key = !identity.unique_key.is_empty() && point.upset.meddling() != Some(Meddling::Edit);
+        let is_sought = has_key || resources.any(|resource| resource.contains(Labels::MARKER));
         identity.id == IdSource::Server
             && point.upset.kills()
             && methods.create.as_ref().is_some_and(|create| create.field_for(&Input::RequestId).is_none())
-            && !resources.any(|resource| resource.contains(Labels::MARKER))
-            && !(has_key && methods.list.is_some())
+            && !(is_sought && methods.list.is_some())
     }
 }
 
