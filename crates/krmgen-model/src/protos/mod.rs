@@ -13,6 +13,7 @@ mod googleapis;
 mod index;
 mod locating;
 mod outline;
+mod spans;
 mod unread_options;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -211,13 +212,9 @@ impl ProtoSources {
     }
 
     fn explain(&self, opened: &str, error: &protox::Error) -> Diagnostic {
-        // protox tells the position only in its debug form, `file:line:column: message`.
-        let located = format!("{error:?}");
-        let mut parts = located.split(':');
-        let (name, line) = match (parts.next(), parts.next().and_then(|line| line.parse().ok())) {
-            (Some(name), Some(line)) => (name, Some(line)),
-            _ => (error.file().unwrap_or(opened), None),
-        };
+        let (name, labels) = (error.file().unwrap_or(opened), spans::labels(error));
+        // Of two declarations that clash, the later is the mistake.
+        let line = labels.iter().map(|label| label.line).max();
         let path = self.files.folders.iter().map(|folder| folder.join(name)).find(|path| path.exists());
         let file = path.map_or(name.to_owned(), |path| self.files.shown(&path));
         let remedy = if error.is_file_not_found() {
@@ -225,7 +222,7 @@ impl ProtoSources {
         } else {
             "correct the proto"
         };
-        Place { file, line }.says(error.to_string(), remedy)
+        Diagnostic { labels, ..Place { file, line }.says(error.to_string(), remedy) }
     }
 }
 

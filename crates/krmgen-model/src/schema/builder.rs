@@ -128,9 +128,9 @@ impl<'a> Builder<'a> {
         let rules = self.behaviors.rules(path.as_deref(), field);
         let is_checked = mode == Mode::Spec && self.kind.settings.crd.infer_validation != Some(false);
         let taker = path.as_ref().and_then(|path| self.behaviors.implied.get(path)?.taker.as_ref());
-        let ruled =
+        let stated_on =
             taker.filter(|taker| taker.kind() == field.kind() && constraints::of(taker) != Constraints::default());
-        let constraints = if is_checked { constraints::of(ruled.unwrap_or(field)) } else { Constraints::default() };
+        let constraints = if is_checked { constraints::of(stated_on.unwrap_or(field)) } else { Constraints::default() };
 
         let mut views = Vec::new();
         for view in std::iter::once(config).chain(&config.also) {

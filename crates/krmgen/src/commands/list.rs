@@ -47,7 +47,8 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
             found
         }
     };
-    let protos = sources.compile(packages.iter().map(String::as_str))?;
+    let protos =
+        crate::progress::during("Reading the protos", || sources.compile(packages.iter().map(String::as_str)))?;
     for warning in protos.warnings() {
         eprintln!("warning: {warning}");
     }

@@ -169,7 +169,9 @@ pub fn batch_of(get: &MethodDescriptor) -> Option<MessageDescriptor> {
 }
 
 fn only_items(reply: &MessageDescriptor) -> Option<MessageDescriptor> {
-    let mut lists =
-        reply.fields().filter(|field| field.is_list()).filter_map(|field| field.kind().as_message().cloned());
+    let mut lists = reply
+        .fields()
+        .filter(prost_reflect::FieldDescriptor::is_list)
+        .filter_map(|field| field.kind().as_message().cloned());
     lists.next().filter(|_| lists.next().is_none())
 }
