@@ -57,6 +57,13 @@ pub struct Protos {
     failures: Failures,
 }
 
+#[cfg(test)]
+impl From<DescriptorPool> for Protos {
+    fn from(pool: DescriptorPool) -> Self {
+        Self { pool, comments: Comments::default(), failures: Failures::default() }
+    }
+}
+
 impl Protos {
     /// Fails if a file that did not compile declares one of `names`, or has methods for it.
     pub fn require(&self, names: &[String]) -> Result<(), Diagnostics> {

@@ -28,4 +28,6 @@ pub static KINDS: &[&dyn krmgen_kind::Kind] = &[
     &quarry_service::pit::KIND,
     #[cfg(feature = "radio")]
     &radio_service::station::KIND,
+    #[cfg(feature = "studio")]
+    &studio_service::easel::KIND,
 ];

@@ -69,6 +69,11 @@ fn main() -> std::process::ExitCode {
             kind: &radio_service::station::KIND,
             folder: "services/radio/src/station",
         },
+        #[cfg(feature = "studio")]
+        Subject {
+            kind: &studio_service::easel::KIND,
+            folder: "services/studio/src/easel",
+        },
     ]);
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     suite::main(

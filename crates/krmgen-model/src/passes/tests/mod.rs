@@ -5,14 +5,14 @@ mod refusals;
 mod stages;
 
 use crate::config::{Config, UserFiles};
-use crate::protos::{Comments, Protos, compile_text};
+use crate::protos::{Protos, compile_text};
 use crate::{Diagnostics, Model};
 
 const POT: &str = "services/tea/src/pot/resource.yaml";
 const CUP: &str = "services/tea/src/cup/resource.yaml";
 
 fn protos() -> Protos {
-    Protos { pool: compile_text(include_str!("tea.proto")).unwrap(), comments: Comments::default() }
+    Protos::from(compile_text(include_str!("tea.proto")).unwrap())
 }
 
 /// The project with more settings in some files. Those of a kind start on line 3.

@@ -11,3 +11,4 @@ mod radio;
 mod secrets;
 mod server;
 mod store;
+mod studio;

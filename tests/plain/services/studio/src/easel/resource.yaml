@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../../../../.krmgen/resource.schema.json
+kind: StudioEasel
+message: studio.v1.Easel
