@@ -38,6 +38,7 @@ fn list_takes_the_start_of_a_package_and_gives_json() {
     let expected = json!({
         "message": MESSAGES[1], "kind": "LibraryShelf", "manageable": true, "reason": null, "id": "client",
         "patterns": ["shelves/{shelf}"], "methods": ["Get", "List", "Create", "Update", "Delete"], "longRunning": true,
+        "openQuestion": false,
     });
     assert_eq!(*shelf, expected);
 }

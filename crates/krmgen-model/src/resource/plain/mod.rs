@@ -115,7 +115,11 @@ fn takes_whole_names(message: &MessageDescriptor, verbs: &verbs::Verbs, key: Opt
     let takes_body = verbs.create.iter().any(|create| requests::body_field(&create.input(), message).is_some());
     let has_only_name = message.get_field_by_name("name").is_some_and(|name| is_string(&name))
         && key.is_none_or(|key| key.id.paths.is_empty());
-    has_long_variable || annotations::is_rest_only(&verbs.get) || !urls.is_empty() && takes_body && has_only_name
+    // A service for each collection, with a bare Insert, is the manner of a Discovery document.
+    let inserts = verbs.create.iter().any(|create| create.name() == "Insert");
+    has_long_variable
+        || annotations::is_rest_only(&verbs.get)
+        || !urls.is_empty() && takes_body && (has_only_name || inserts)
 }
 
 impl Plain {
