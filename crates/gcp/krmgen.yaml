@@ -1,5 +1,6 @@
 # With this domain, groups, annotations and the finalizer are Config Connector's.
 domain: cnrm.cloud.google.com
+configConnector: true
 manager:
   name: krmgen-gcp
 protos:

@@ -34,6 +34,13 @@ pub(crate) fn described_schema(kind: &Kind) -> Value {
         .root(kind)
 }
 
+/// The part of an object's schema that limits the values of a new object. Null if there is none.
+pub(crate) fn value_checks(kind: &Kind) -> Value {
+    let mut schema = described_schema(kind);
+    schema["properties"].as_object_mut().map(|parts| parts.remove("status"));
+    checks::extract(&schema).unwrap_or_default()
+}
+
 pub fn to_yaml(crd: &Value) -> Result<String, Error> {
     krmgen_yaml::to_string(crd).map_err(failed("a CRD"))
 }

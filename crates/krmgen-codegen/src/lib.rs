@@ -17,6 +17,7 @@ pub mod wrapper;
 
 use std::collections::BTreeMap;
 
+use krmgen_definition::Definition;
 use krmgen_model::{Kind, Model};
 
 /// What the first line of every generated file holds.
@@ -79,7 +80,8 @@ pub fn generate(model: &Model) -> Result<Files, Error> {
 
 fn emit_kind(kind: &Kind, messages: &rust::pb::Messages, comments: bool) -> Result<[(&'static str, String); 6], Error> {
     let names = rust::types::Names::of(&kind.schema);
-    let definition = serde_json::to_value(&kind.definition).map_err(failed("a definition"))?;
+    let definition = Definition { checks: crd::value_checks(kind), ..kind.definition.clone() };
+    let definition = serde_json::to_value(definition).map_err(failed("a definition"))?;
     Ok([
         ("mod.rs", rust::modules::kind(kind)),
         ("kind.generated.rs", rust::modules::kind_impl(kind, &names)?),

@@ -57,6 +57,9 @@ pub struct Definition {
     /// The prefix of annotations and finalizers, such as `example.com`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub domain: String,
+    /// Whether it stands in for a kind of Config Connector's, and honours what that leaves in a cluster.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub config_connector: bool,
     /// The full name of the resource message.
     pub message: String,
     pub endpoint: Endpoint,
@@ -99,6 +102,9 @@ pub struct Definition {
     pub rules: Rules,
     #[serde(default, skip_serializing_if = "is_default")]
     pub layout: Layout,
+    /// The part of the CRD's schema that limits values, for `plan`. Null if there is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checks: serde_json::Value,
 }
 
 impl Definition {

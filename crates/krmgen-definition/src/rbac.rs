@@ -57,6 +57,9 @@ impl ControllerRole {
         if !kind.cluster_scoped {
             self.grants.allow("", "namespaces", READ);
         }
+        for resource in ["configconnectors", "configconnectorcontexts"].into_iter().filter(|_| kind.config_connector) {
+            self.grants.allow(&format!("core.{}", kind.domain), resource, &["list", "watch"]);
+        }
         if kind.issued.is_some() {
             self.grants.allow("", "secrets", &["get", "create", "patch"]);
         }

@@ -64,6 +64,21 @@ struct Place {
     endpoint: Endpoint,
 }
 
+/// What all the kinds of a project have in common.
+#[derive(Default, serde::Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Project {
+    pub domain: String,
+    pub config_connector: bool,
+}
+
+impl Project {
+    /// Whether an API group is the domain, or lies under it.
+    pub fn has_group(&self, group: &str) -> bool {
+        group.strip_suffix(&self.domain).is_some_and(|start| start.is_empty() || start.ends_with('.'))
+    }
+}
+
 struct Entry {
     names: Names,
     code: &'static dyn Kind,
@@ -81,6 +96,10 @@ impl Catalog {
         let entries =
             kinds.iter().map(|code| Entry { names: code.names(), code: *code, loaded: OnceLock::new() }).collect();
         Self { entries, pools: Mutex::default() }
+    }
+
+    pub fn project(&self) -> Project {
+        self.entries.first().and_then(|entry| serde_json::from_str(entry.code.definition()).ok()).unwrap_or_default()
     }
 
     /// Keeps only these kinds.

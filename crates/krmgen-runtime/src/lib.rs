@@ -9,6 +9,7 @@ mod catalog;
 mod cli;
 mod clock;
 pub mod cloud;
+mod config_connector;
 mod export;
 mod fence;
 mod hooks;

@@ -29,12 +29,14 @@ pub enum Error {
     Encoding,
     #[error("{message}")]
     Syntax { line: Option<usize>, message: String },
+    #[error("{message}")]
+    Limit { line: Option<usize>, message: String },
 }
 
 impl Error {
     pub fn line(&self) -> Option<usize> {
         match self {
-            Self::Syntax { line, .. } => *line,
+            Self::Syntax { line, .. } | Self::Limit { line, .. } => *line,
             _ => None,
         }
     }
@@ -62,12 +64,48 @@ impl Document {
 
 /// Reads all documents, less the empty ones.
 pub fn read(input: impl Read) -> Result<Vec<Document>, Error> {
+    parse(&read_text(input)?)
+}
+
+/// The same, where a document with a mistake of syntax spoils only itself.
+pub fn read_each(input: impl Read) -> Result<Vec<Result<Document, Error>>, Error> {
+    let text = read_text(input)?;
+    let first = match parse(&text) {
+        Err(error @ Error::Syntax { .. }) => error,
+        whole => return Ok(whole?.into_iter().map(Ok).collect()),
+    };
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let starts_document =
+        |line: &str| line.strip_prefix("---").is_some_and(|rest| rest.starts_with(char::is_whitespace));
+    let (mut all, mut above, mut values) = (Vec::new(), 0, 0);
+    for part in lines.chunk_by(|_, next| !starts_document(next)) {
+        match parse(&part.concat()) {
+            Ok(documents) => all.extend(documents.into_iter().map(|mut document| {
+                document.lines.values_mut().for_each(|line| *line += above);
+                values += document.lines.len();
+                Ok(document)
+            })),
+            Err(Error::Syntax { line, message }) => {
+                all.push(Err(Error::Syntax { line: Some(above + line.unwrap_or(1)), message }));
+            }
+            Err(_) => return Err(first),
+        }
+        // The limit on aliases is one for the whole input.
+        if values > text.len() + MAX_ALIAS_EVENTS {
+            return Err(first);
+        }
+        above += part.len();
+    }
+    Ok(all)
+}
+
+fn read_text(input: impl Read) -> Result<String, Error> {
     let mut bytes = Vec::new();
     input.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_BYTES {
         return Err(Error::TooLarge);
     }
-    parse(&decode(bytes).ok_or(Error::Encoding)?)
+    decode(bytes).ok_or(Error::Encoding)
 }
 
 /// PowerShell's `>` writes UTF-16.
@@ -122,7 +160,7 @@ fn syntax(error: &serde_saphyr::Error, input: &str) -> Error {
         return Error::Syntax { line: Some(line), message };
     }
     if let Some(message) = broken_limit(error) {
-        return Error::Syntax { line, message };
+        return Error::Limit { line, message };
     }
     let text = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
     Error::Syntax { line, message: text.split(" at line ").next().unwrap_or_default().to_owned() }

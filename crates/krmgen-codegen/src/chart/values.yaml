@@ -23,7 +23,7 @@ serviceAccount:
 
 # Flags of `run`. One that is empty is left to its default.
 manager:
-  # manage, observe or pause
+  # manage, approve, observe or pause
   mode: ""
   # text or json
   logFormat: ""
@@ -42,6 +42,8 @@ manager:
   adoptionPolicy: ""
   # all, or kinds with commas between
   takeOver: ""
+  # Such as 10/1h. Further deletions wait for approval.
+  maxDeletions: ""
 
 # The content of the file for `--tenants`. Empty to confine no namespace.
 tenants: {}

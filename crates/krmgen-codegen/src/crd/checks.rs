@@ -94,3 +94,28 @@ pub fn add_to_object(schema: &mut Value, object: &Object, repeated: bool) {
         }
     }
 }
+
+/// Of a schema, what the functions above have added. Types and required fields are in the kind's layout already.
+pub fn extract(schema: &Value) -> Option<Value> {
+    let kept = schema.as_object()?.iter().filter_map(|(keyword, value)| {
+        let value = match keyword.as_str() {
+            "items" | "additionalProperties" => extract(value)?,
+            "properties" => {
+                let all = value.as_object()?.iter().filter_map(|(name, schema)| Some((name, extract(schema)?)));
+                Some(all.collect::<Value>()).filter(|kept| *kept != json!({}))?
+            }
+            "x-kubernetes-validations" => {
+                let is_of_a_change = |rule: &&Value| rule["rule"].as_str().is_some_and(|it| it.contains("oldSelf"));
+                let rules = value.as_array()?.iter().filter(|rule| !is_of_a_change(rule));
+                Some(rules.cloned().collect::<Value>()).filter(|kept| *kept != json!([]))?
+            }
+            "format" if value == "int32" || value == "int64" => return None,
+            "x-kubernetes-list-type" if value == "atomic" => return None,
+            "type" | "required" | "description" | "externalDocs" | "default" | "nullable" | OPEN => return None,
+            "x-kubernetes-int-or-string" | "x-kubernetes-embedded-resource" => return None,
+            _ => value.clone(),
+        };
+        Some((keyword, value))
+    });
+    Some(kept.collect()).filter(|kept| *kept != json!({}))
+}

@@ -13,6 +13,9 @@ use super::{IamConfig, QuotaProject, RefConfig, ResourceConfig, Switch, Transpor
 pub struct ProjectConfig {
     /// The suffix of API groups, and the prefix of annotations and finalizers, such as `example.com`.
     pub domain: String,
+    /// Whether the kinds stand in for Config Connector's: its contexts, its leases and the fields that it wrote are honoured.
+    #[serde(default)]
+    pub config_connector: bool,
     /// The controller's binary.
     #[serde(default)]
     pub manager: ManagerConfig,

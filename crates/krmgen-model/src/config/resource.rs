@@ -144,6 +144,8 @@ pub struct CrdConfig {
     /// as the protos and the
     /// fields' settings imply them. True by default. The controller checks oneofs and immutable fields either way.
     pub infer_validation: Option<bool>,
+    /// Whether the API server lets an edit of an immutable field through, so that an object can ask for a replacement.
+    pub allow_replacement: bool,
     /// Whether a recursive message is an error, and not a warning.
     pub strict: bool,
     /// The scale subresource.

@@ -37,7 +37,7 @@ pub fn freeze_fields(draft: &mut Draft<'_>, _: &Targets) {
                 return false;
             }
             same_id(&names, definition.identity.id == IdSource::Server || definition.identity.id_is_optional)
-        } else if is_part || is_immutable(draft, along) {
+        } else if is_part || (is_immutable(draft, along) && !draft.settings.crd.allow_replacement) {
             same_value(&names)
         } else {
             return matches!(field.json(), Json::Object(_));

@@ -63,6 +63,7 @@ pub fn name_the_crd(draft: &mut Draft<'_>, _: &Targets) {
     draft.kind.short_names = short_names;
     let definition = &mut draft.kind.definition;
     (definition.kind, definition.domain) = (kind.clone(), domain.clone());
+    definition.config_connector = draft.project.project.config_connector;
     (definition.group, definition.version, definition.plural) = (group, version, plural);
     definition.cluster_scoped = crd.cluster_scoped;
 }

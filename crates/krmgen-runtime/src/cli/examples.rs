@@ -15,6 +15,10 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         &[
             ("Hold a folder of manifests against the service, with no cluster", "-f manifests/"),
             ("Predict the controller exactly, and ask whether the service accepts", "-f manifests/ --live --validate"),
+            (
+                "Describe a pull request, deletions included",
+                "-f manifests/ --base ../main/manifests/ --live -o markdown",
+            ),
             ("Call nothing, and answer in JSON", "-f manifests/ --observed resources.json -o json"),
         ],
     ),
@@ -26,6 +30,12 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
             ("All of every kind under a parent, for one namespace", "--parent PARENT --namespace prod"),
         ],
     ),
+    ("pending", &[("All that waits in one namespace", "--namespace prod")]),
+    (
+        "approve",
+        &[("Read one plan, and answer", "KIND NAME --namespace prod"), ("Approve all that waits", "--all --yes")],
+    ),
+    ("migrate", &[("Check every object in the current context's cluster", "check")]),
     ("kinds", &[("Only the names, for a script", "-o name")]),
 ];
 

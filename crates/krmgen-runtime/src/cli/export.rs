@@ -1,26 +1,32 @@
-//! `export`: manifests for resources that exist. It only reads, and needs no cluster.
+//! `export`: manifests for resources that exist. It only reads, and does without a cluster if there is none.
 
 use std::io::{self, Write};
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::time::Duration;
 
 use futures::{FutureExt, StreamExt, stream};
-use krmgen_kind::ResourceName;
 use krmgen_kind::call::Code;
+use krmgen_kind::{NamePattern, ResourceName};
+use serde_json::Value;
 
 use super::error::{Error, FAILED};
+use super::kinds::find_kind;
 use super::output::print;
 use crate::catalog::{Catalog, LoadedKind};
 use crate::cloud::transport::{Clients, ConnectionArgs};
 use crate::cloud::{Cloud, Collection, CollectionError, Failure, Freshness, PartCloud, SharedDocuments, read};
-use crate::export::{Exported, Placement, describe, naming, object_names};
+use crate::export::{Exported, Placement, describe, fit, naming, object_names};
+use crate::inquiry::some_of;
+use crate::k8s::{ApiType, Cluster, ClusterArgs};
 use crate::plan::{DeletionPolicy, is_tombstone, object_name};
 
 /// How many resources are read at once.
 const CONCURRENCY: usize = 16;
 /// The exit code when a manifest has to be edited before it is applied.
 const INCOMPLETE: u8 = 1;
+/// A kubeconfig may name a cluster that is long gone.
+const CLUSTER_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,8 +45,13 @@ pub struct Args {
     /// What deleting an exported object is to do to its resource
     #[arg(long, value_enum, value_name = "POLICY", default_value = "abandon")]
     deletion_policy: DeletionPolicy,
+    /// Write for the manager's own CRDs, and do not read those of the kubeconfig's cluster
+    #[arg(long, conflicts_with_all = ["kubeconfig", "context"])]
+    no_cluster: bool,
     #[command(flatten)]
     connection: ConnectionArgs,
+    #[command(flatten)]
+    cluster: ClusterArgs,
 }
 
 fn parse_namespace(text: &str) -> Result<String, String> {
@@ -58,14 +69,17 @@ enum Miss {
 struct Exporter<'a> {
     args: &'a Args,
     clients: Clients,
+    cluster: Option<Cluster>,
     printed: usize,
     exit_code: u8,
 }
 
 impl Args {
-    pub async fn run(self, catalog: &Catalog) -> Result<ExitCode, Error> {
+    pub async fn run(self, name: &'static str, catalog: &Catalog) -> Result<ExitCode, Error> {
         let clients = Clients::new(&self.connection, || catalog.endpoints())?;
-        let mut exporter = Exporter { args: &self, clients, printed: 0, exit_code: 0 };
+        let connected = if self.no_cluster { None } else { Some(Cluster::connect(&self.cluster, name).await) };
+        let cluster = if self.cluster.is_given() { connected.transpose()? } else { connected.and_then(Result::ok) };
+        let mut exporter = Exporter { args: &self, clients, cluster, printed: 0, exit_code: 0 };
         match &self.kind {
             Some(word) => exporter.one_kind(&*find_kind(catalog, word)?).await?,
             None => exporter.all_kinds(catalog).await?,
@@ -75,21 +89,6 @@ impl Args {
         }
         Ok(ExitCode::from(exporter.exit_code))
     }
-}
-
-/// A kind may be followed by its group, as kubectl has it.
-fn find_kind(catalog: &Catalog, word: &str) -> Result<Arc<LoadedKind>, Error> {
-    let (name, group) = word.split_once('.').map_or((word, None), |(name, group)| (name, Some(group)));
-    let found = catalog.names().find(|names| {
-        [names.kind, names.plural].iter().any(|ours| ours.eq_ignore_ascii_case(name))
-            && group.is_none_or(|group| group == names.group)
-    });
-    let loaded = found.and_then(|names| catalog.load(names.group, names.kind)).transpose()?;
-    loaded.ok_or_else(|| {
-        let closest = krmgen_yaml::closest(word, catalog.names().map(|names| names.kind));
-        let remedy = closest.map_or("`kinds` lists them".to_owned(), |closest| format!("did you mean `{closest}`?"));
-        Error::Input(vec![format!("there is no kind {word:?}; {remedy}")])
-    })
 }
 
 impl Exporter<'_> {
@@ -112,22 +111,50 @@ impl Exporter<'_> {
 
     async fn all_kinds(&mut self, catalog: &Catalog) -> Result<(), Error> {
         let (mut all, mut fits_any) = (catalog.names().collect::<Vec<_>>(), false);
+        let (parent, mut deeper, mut grants) = (self.args.parent.as_deref().unwrap_or_default(), Vec::new(), false);
         all.sort_by_key(|names| names.kind);
         for kind in all.iter().filter_map(|names| catalog.load(names.group, names.kind)) {
             let kind = kind?;
+            if kind.definition.policy().is_some() {
+                grants = true;
+                continue;
+            }
             let has_parents = kind.definition.identity.forms.iter().any(|form| form.pattern.parent().is_some());
             match Collection::under(&kind, self.args.parent.as_deref()) {
                 Ok(collection) if collection.is_by_name() => self.collection(&kind, &collection).await?,
                 Err(cause @ CollectionError::NoList) if has_parents => {
                     tell("warning", &format!("{} is left out: {cause}", kind.definition.kind));
                 }
-                _ => continue,
+                _ => {
+                    deeper.extend(may_lie_under(&kind, parent).then(|| kind.definition.kind.clone()));
+                    continue;
+                }
             }
             fits_any = true;
         }
-        let parent = self.args.parent.as_deref().unwrap_or_default();
-        let mistake = format!("no kind lies directly under {parent:?}; name a kind to see the form of its parents");
-        if fits_any { Ok(()) } else { Err(Error::Input(vec![mistake])) }
+        if !fits_any {
+            let mistake = format!("no kind lies directly under {parent:?}; name a kind to see the form of its parents");
+            return Err(Error::Input(vec![mistake]));
+        }
+        let mut left_out = Vec::from_iter(grants.then(|| "Left out: all IAM grants.".to_owned()));
+        if !deeper.is_empty() {
+            left_out.push(format!("Left out, since they take another --parent: {}.", deeper.join(", ")));
+            tell("warning", &format!("what does not lie directly under {parent} is left out: {}", some_of(deeper)));
+        }
+        left_out.iter().try_for_each(|line| print(&format!("# {line}\n")))
+    }
+
+    /// The schema of the kind's CRD in the cluster, if there is one to read.
+    async fn installed(&mut self, kind: &LoadedKind) -> Option<Value> {
+        let (cluster, api) = (self.cluster.as_ref()?, ApiType::of(kind.code.names()));
+        let why = match tokio::time::timeout(CLUSTER_TIMEOUT, cluster.schema(&api)).await {
+            Ok(Ok(schema)) => return schema,
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "the cluster does not answer".to_owned(),
+        };
+        tell("warning", &format!("the manifests are for the manager's own CRDs, since {why}"));
+        self.cluster = None;
+        None
     }
 
     async fn collection(&mut self, kind: &LoadedKind, collection: &Collection<'_>) -> Result<(), Error> {
@@ -147,6 +174,7 @@ impl Exporter<'_> {
     async fn resources(&mut self, kind: &LoadedKind, mut names: Vec<ResourceName>) -> Result<(), Error> {
         names.sort_by(|one, other| one.as_str().cmp(other.as_str()));
         names.dedup();
+        let installed = if names.is_empty() { None } else { self.installed(kind).await };
         let (args, clients, object_names) = (self.args, self.clients.clone(), object_names(&names));
         let outcomes = stream::iter(names.iter().zip(&object_names)).map(|(name, object_name)| {
             let (namespace, deletion_policy) = (args.namespace.as_deref(), args.deletion_policy);
@@ -158,7 +186,10 @@ impl Exporter<'_> {
         while let Some((name, outcome)) = outcomes.next().await {
             let cannot = format!("cannot export {name}");
             match outcome {
-                Ok(exported) => self.print(name, &exported)?,
+                Ok(mut exported) => {
+                    installed.iter().for_each(|schema| fit(kind, name, schema, &mut exported));
+                    self.print(name, &exported)?;
+                }
                 Err(Miss::Absent | Miss::Deleted) if args.names.is_empty() => {}
                 Err(Miss::Absent) => self.fail(&format!("{cannot}: it does not exist")),
                 Err(Miss::Deleted) => self.fail(&format!("{cannot}: it has been deleted")),
@@ -198,6 +229,14 @@ impl Exporter<'_> {
         tell("error", message);
         self.exit_code = FAILED;
     }
+}
+
+/// Whether its resources can be somewhere below `parent`, or have a name that does not tell.
+fn may_lie_under(kind: &LoadedKind, parent: &str) -> bool {
+    let (identity, length) = (&kind.definition.identity, parent.split('/').count());
+    let starts_so =
+        |pattern: &NamePattern| pattern.segments().len() > length && pattern.prefix(length).parse(parent).is_ok();
+    Collection::under(kind, Some(parent)).is_ok() || identity.forms.iter().any(|form| starts_so(&form.pattern))
 }
 
 async fn export(

@@ -1,21 +1,15 @@
 //! The manager's command line.
 
+mod approval;
 mod error;
 mod examples;
 mod export;
+mod input;
 mod kinds;
-mod live;
-mod manifest;
-mod objects;
-mod observed;
 mod output;
-mod owners;
 mod plan;
 mod policy;
-mod prediction;
-mod render;
 mod run;
-mod uninstalled;
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
@@ -38,6 +32,13 @@ enum Command {
     Run(run::Args),
     /// Show what applying manifests would do. Exits 0 for nothing, 1 for changes, 2 for blocked or failed
     Plan(plan::Args),
+    /// List the plans that wait for approval
+    Pending(approval::PendingArgs),
+    /// Show plans that wait, and approve them
+    Approve(approval::ApproveArgs),
+    /// Move from Config Connector
+    #[command(subcommand)]
+    Migrate(plan::migrate::Command),
     /// Print manifests for resources that exist. Exits 0, or 1 if a manifest is incomplete, or 2 if anything failed
     Export(export::Args),
     /// List the kinds built in
@@ -49,9 +50,12 @@ pub fn main(name: &'static str, kinds: &[&'static dyn Kind]) -> ExitCode {
     // It fails only if a provider is installed already.
     rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     std::panic::set_hook(Box::new(tell_of_panic));
-    let matches = examples::add_to(Command::command().name(name), name).get_matches();
+    let catalog = Catalog::new(kinds);
+    let command =
+        Command::command().name(name).mut_subcommand("migrate", |it| it.hide(!catalog.project().config_connector));
+    let matches = examples::add_to(command, name).get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    execute(name, command, Catalog::new(kinds)).unwrap_or_else(|error| {
+    execute(name, command, catalog).unwrap_or_else(|error| {
         writeln!(io::stderr(), "error: {error}").ok();
         ExitCode::from(FAILED)
     })
@@ -72,7 +76,10 @@ fn execute(name: &'static str, command: Command, catalog: Catalog) -> Result<Exi
     match command {
         Command::Run(args) => runtime(args.threads.into())?.block_on(args.run(name, catalog)),
         Command::Plan(args) => runtime(1)?.block_on(args.run(name, &catalog)),
-        Command::Export(args) => runtime(1)?.block_on(args.run(&catalog)),
+        Command::Pending(args) => runtime(1)?.block_on(args.run(name, &catalog)),
+        Command::Approve(args) => runtime(1)?.block_on(args.run(name, &catalog)),
+        Command::Migrate(plan::migrate::Command::Check(args)) => runtime(1)?.block_on(args.run(name, &catalog)),
+        Command::Export(args) => runtime(1)?.block_on(args.run(name, &catalog)),
         Command::Kinds(args) => print(&args.render(&catalog)).map(|()| ExitCode::SUCCESS),
     }
 }

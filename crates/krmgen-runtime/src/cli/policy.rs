@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::error::Error;
-use super::manifest::read_documents;
+use super::input::read_documents;
 use crate::catalog::Catalog;
 use crate::cloud::transport::Clients;
+use crate::config_connector::Aspect;
 use crate::policy::{Defaults, PerNamespace, Routing, Tenants};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct PolicyArgs {
     #[command(flatten)]
     pub defaults: Defaults,
@@ -17,6 +18,9 @@ pub struct PolicyArgs {
     /// Confine each namespace as this YAML file says: its projects, its references and its identity
     #[arg(long, value_name = "FILE")]
     tenants: Option<PathBuf>,
+    /// In a project that stands in for Config Connector, do not go by what its ConfigConnector and contexts say of these
+    #[arg(long, value_enum, value_name = "WHAT", value_delimiter = ',')]
+    pub ignore_config_connector: Vec<Aspect>,
 }
 
 impl PolicyArgs {

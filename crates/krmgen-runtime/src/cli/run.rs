@@ -17,7 +17,7 @@ use crate::cloud::transport::{Clients, ConnectionArgs};
 use crate::fence::LeaderFence;
 use crate::k8s::{Cluster, ClusterArgs, Lease};
 use crate::plan::object_name;
-use crate::policy::Shard;
+use crate::policy::{DeletionLimit, Shard};
 use crate::reconcile::{Controller, Settings, Stopped};
 use crate::telemetry;
 
@@ -50,6 +50,9 @@ pub struct Args {
     /// The budget of calls to each service for each project
     #[arg(long, value_name = "COUNT", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
     calls_per_second: u32,
+    /// Past so many deletions in a period, such as 10/1h, further ones wait for approval [default: no limit]
+    #[arg(long, value_name = "COUNT/PERIOD")]
+    max_deletions: Option<DeletionLimit>,
     #[command(flatten)]
     policy: PolicyArgs,
     #[command(flatten)]
@@ -158,6 +161,8 @@ impl Args {
             routing: self.policy.routing,
             defaults: self.policy.defaults,
             tenants,
+            max_deletions: self.max_deletions,
+            ignored: self.policy.ignore_config_connector,
         };
         let lease = self.election.lease(name, &settings, &cluster, &fence);
         let controller = Controller::new(catalog, cluster.under(fence), clients, settings);

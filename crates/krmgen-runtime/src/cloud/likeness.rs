@@ -69,6 +69,6 @@ mod tests {
         let field = read.get_field(1).unwrap();
         let mut read = DynamicMessage::new(read);
         read.set_field(&field, convert(&get(&sent, "disks").unwrap().1, &field).unwrap());
-        assert_eq!(message_to_json(&read).to_string(), r#"{"disks":[{"size":"7","boot":true}]}"#);
+        assert_eq!(message_to_json(&read), json!({"disks": [{"size": "7", "boot": true}]}));
     }
 }

@@ -1,11 +1,13 @@
 //! From a resource to the manifest that adopts it unchanged, with no I/O.
 
 mod agreement;
+mod installed;
 mod labels;
 mod name_parts;
 mod object_names;
 mod spec;
 
+pub use installed::fit;
 use krmgen_kind::ResourceName;
 pub use object_names::object_names;
 use prost_reflect::DynamicMessage;

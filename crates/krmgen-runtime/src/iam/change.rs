@@ -19,6 +19,14 @@ pub struct Change {
     pub sparing: Option<Others>,
 }
 
+impl Change {
+    /// The entries of `policy` that this removes.
+    pub fn revokes<'a>(&'a self, policy: &'a Policy) -> impl Iterator<Item = &'a Entry> {
+        let is_spared = |digest| self.sparing.as_ref().is_some_and(|others| others.declarer(digest).is_some());
+        self.remove.iter().filter_map(move |digest| policy.entries.get(digest).filter(|_| !is_spared(digest)))
+    }
+}
+
 /// A document to write, and its mask.
 pub type Rewrite = (DynamicMessage, Vec<String>);
 
@@ -28,11 +36,7 @@ pub fn apply(
     (read, entries): (&DynamicMessage, &Policy),
     changes: &[&Change],
 ) -> Result<Option<Rewrite>, (usize, Entry)> {
-    let removals = changes.iter().flat_map(|change| {
-        let is_spared = |digest| change.sparing.as_ref().is_some_and(|others| others.declarer(digest).is_some());
-        change.remove.iter().filter(move |digest| entries.entries.contains_key(*digest) && !is_spared(digest))
-    });
-    let removed: Digests = removals.cloned().collect();
+    let removed: Digests = changes.iter().flat_map(|change| change.revokes(entries)).map(Entry::digest).collect();
     let mut touched: Vec<_> = removed.iter().filter_map(|digest| entries.entries.get(digest)).collect();
     let mut body = read.clone();
     if !removed.is_empty() {

@@ -22,6 +22,8 @@ pub struct Finding {
     /// None for an object that is being deleted.
     pub plan: Option<Result<Plan, Blocked>>,
     pub changes: Vec<Change>,
+    /// The entries that those remove.
+    pub revoked: Vec<Entry>,
     pub events: Vec<(Reason, String)>,
 }
 
@@ -74,6 +76,7 @@ impl Reading<'_, '_> {
             resource: Some(Resource { has_our_marker, ..Resource::default() }),
             shown: self.shown(policy, &if is_managed { &held | &declared } else { held }),
             plan: Some(plan),
+            revoked: changes.iter().flat_map(|change| change.revokes(policy)).cloned().collect(),
             changes,
             events: Vec::new(),
         })
@@ -99,8 +102,10 @@ impl Reading<'_, '_> {
             let stays = |other| (Reason::Deleting, format!("{entry} stays, since {other} declares it too"));
             events.extend(others.declarer(digest).map(stays));
         }
-        let changes = vec![Change { add: Vec::new(), remove, sparing: Some(others) }];
-        Ok(Finding { resource: contents.map(|_| Resource::default()), changes, events, ..Finding::default() })
+        let change = Change { add: Vec::new(), remove, sparing: Some(others) };
+        let revoked = contents.iter().flat_map(|it| change.revokes(it.policy())).cloned().collect();
+        let resource = contents.map(|_| Resource::default());
+        Ok(Finding { resource, changes: vec![change], revoked, events, ..Finding::default() })
     }
 
     fn key(&self) -> String {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::catalog::LoadedKind;
-use crate::lifecycle::{Name, Obstacle};
+use crate::lifecycle::{Kept, Name, Obstacle};
 use crate::plan::{Action, Blocked, Difference, Plan, Reason};
 
 pub const OUTCOME_UNKNOWN: &str = "an earlier create may have succeeded";
@@ -41,6 +41,28 @@ pub fn conflict(kind: &LoadedKind, name: &str, owner: &impl Display) -> Blocked 
     };
     let message = format!("{name} is managed by {owner}; {remedy} with the deletion policy `abandon`");
     Blocked::because(Reason::ManagementConflict, message)
+}
+
+/// Why a resource outlives its object.
+pub fn why_kept(kind: &LoadedKind, kept: &Kept) -> String {
+    match kept {
+        Kept::Adopted => "the object did not create it".into(),
+        Kept::Unsure => "nothing shows for certain which it is".into(),
+        Kept::Observed => "it is only observed".into(),
+        Kept::Abandoned => "the deletion policy is `abandon`".into(),
+        Kept::Owned(owner) => format!("{} manages it", owner.as_deref().unwrap_or("another object")),
+        Kept::CrdGoing => "the CRD is being deleted".into(),
+        Kept::NoDelete => "the service has no method that deletes it".into(),
+        Kept::NeedsForce => format!("it is destroyed only with the annotation {}", kind.qualified("force-destroy")),
+    }
+}
+
+/// Why a resource is not replaced yet.
+pub fn in_use(holders: impl IntoIterator<Item = impl Display>) -> String {
+    format!(
+        "the resource cannot be replaced while {} use it; delete or change those, or revert the edit",
+        some_of(holders)
+    )
 }
 
 pub fn explain(kind: &LoadedKind, obstacle: Obstacle, mistakes: &Mistakes, plan: Option<&Plan>) -> Blocked {

@@ -1,6 +1,7 @@
 //! The loop that asks the lifecycle what comes next, and finds out what it wants to know.
 
 use krmgen_kind::ResourceName;
+use krmgen_kind::hooks::{Context, Verb as HookVerb};
 
 use super::error::ReconcileError;
 use super::evidence;
@@ -9,19 +10,22 @@ use super::iam::{self, Reading};
 use super::messages::{Mistakes, explain};
 use super::progress::outcome;
 use super::reader::{Backend, Reads, Surroundings};
+use super::replacement::successor;
 use super::updates::Updates;
 use crate::catalog::LoadedKind;
 use crate::clock::Clock;
 use crate::cloud::{Failure, Freshness, Progress, new_request_id};
-use crate::iam::Change;
+use crate::config_connector::check_lease;
+use crate::hooks;
+use crate::iam::{Change, Entry};
 use crate::k8s::Object;
 use crate::lifecycle::{
     self, Binding, Consent, Contents, Creating, Ending, Goal, Ledger, Name, Need, Now, Operation, Outcome, Poll,
     Question, Read, Remembered, Removal, Resource, Seen, Spec, Step, Target, Traits, Verb, Wait, Wish, Write,
 };
 use crate::plan::{
-    Action, Blocked, Checked, Desired, History, Links, Location, Observed, Plan, Reason, Secrets, Stated, plan,
-    revision,
+    Action, Annotations, Blocked, Checked, Desired, History, Links, Location, Observed, Plan, Reason, Secrets, Stated,
+    plan, revision,
 };
 use crate::policy::Tenant;
 
@@ -46,6 +50,9 @@ pub struct Inquiry<'a> {
     pub plan: Option<Plan>,
     /// For the IAM kinds, what that plan or the deletion does to the policy.
     pub changes: Vec<Change>,
+    pub revoked: Vec<Entry>,
+    /// The terms of a deletion, if the object lets its resource be replaced.
+    pub replacement: Option<Removal>,
     /// For a part, which reads of its document will do.
     pub freshness: Freshness,
     pub events: Vec<(Reason, String)>,
@@ -87,6 +94,8 @@ impl<'a> Inquiry<'a> {
             observed: Observed::default(),
             plan: None,
             changes: Vec::new(),
+            revoked: Vec::new(),
+            replacement: None,
             freshness: Freshness::ANY,
             events: Vec::new(),
             clock,
@@ -113,7 +122,12 @@ impl<'a> Inquiry<'a> {
         self.mistakes.deletion_policy = mistake;
     }
 
-    /// Why the last read has no plan.
+    /// Whether its deletion takes all that is in the resource too.
+    pub fn is_forced(&self) -> bool {
+        matches!(self.goal.wish, Wish::Delete(Removal { force: true, .. }))
+    }
+
+    /// Why the last read has no plan, or needs a replacement.
     pub fn blocked_plan(&self) -> Option<&Blocked> {
         self.mistakes.plan.as_ref()
     }
@@ -158,8 +172,10 @@ impl<'a> Inquiry<'a> {
                 Step::Ask(question) => self.answer(question, around).await?,
                 Step::Become(binding) => self.rebind(binding),
                 Step::Write(write) => {
-                    if matches!(write, Write::Update(_)) {
-                        self.accept_plan();
+                    match write.verb() {
+                        Verb::Update => self.accept_plan(),
+                        Verb::Delete => self.check_deletion()?,
+                        Verb::Create | Verb::Undelete => {}
                     }
                     return Ok(Turn::Write(write));
                 }
@@ -169,11 +185,20 @@ impl<'a> Inquiry<'a> {
                 Step::Done(ending) => {
                     if matches!(ending, Ending::Synced { .. }) {
                         self.accept_plan();
+                        self.ledger.contents.approval.finish();
                     }
                     return Ok(Turn::Done(ending));
                 }
             }
         }
+    }
+
+    fn check_deletion(&self) -> Result<(), Blocked> {
+        let (name, actual) = (self.scope(), self.observed.actual.as_ref());
+        let context = Context::new(name.as_ref(), self.object.spec());
+        hooks::guard(self.kind, context, HookVerb::Delete, None, actual).map_err(Blocked::new)?;
+        Annotations::of(self.kind, self.object).force_destroy()?;
+        actual.map_or(Ok(()), |actual| check_lease(self.kind, actual, self.started.wall))
     }
 
     /// Forgets a failure, and all that the service said before it.
@@ -317,10 +342,37 @@ impl<'a> Inquiry<'a> {
             postpone_resets: self.updates.postpone_resets,
             ..history(self.kind, self.object, &self.ledger, (self.clock)())
         };
-        let planned =
-            self.desired.as_ref().filter(|_| is_to_plan).map(|it| plan(self.kind, it, &self.observed, &history));
+        let desired = self.desired.as_ref().filter(|_| is_to_plan);
+        let mut planned =
+            desired.map(|it| plan(self.kind, it, &self.observed, &history).and_then(|it| self.unleased(it)));
+        let mut replacement = None;
+        if let (Some(desired), Some(Err(blocked)), Some(removal), Binding::Bound(bound)) =
+            (desired, &mut planned, self.replacement, &self.ledger.binding)
+            && !blocked.immutable.is_empty()
+        {
+            match successor(self.kind, (desired, &self.observed, &history), (removal, bound.origin)) {
+                Ok(plan) => replacement = Some(plan),
+                Err(why) => {
+                    *blocked = Blocked::immutable(
+                        blocked.immutable.clone(),
+                        &format!("since the resource cannot be replaced: {why}"),
+                    )
+                }
+            }
+        }
         self.saw(name, self.reads().describe(&self.observed), planned);
+        if let Some((read, plan)) = self.seen.read.as_mut().zip(replacement) {
+            read.need = Need::Replace;
+            self.plan = Some(plan);
+        }
         Ok(())
+    }
+
+    /// A resource that another controller has leased is neither written nor adopted.
+    fn unleased(&self, plan: Plan) -> Result<Plan, Blocked> {
+        let is_quiet = matches!(plan.action, Action::Nothing) && self.ledger.binding.origin().is_some();
+        let actual = self.observed.actual.as_ref().filter(|_| self.goal.wish == Wish::Manage && !is_quiet);
+        actual.map_or(Ok(()), |actual| check_lease(self.kind, actual, self.started.wall)).map(|()| plan)
     }
 
     async fn get_policy(&mut self, name: Name, around: &mut dyn Surroundings) -> Result<(), ReconcileError> {
@@ -336,6 +388,7 @@ impl<'a> Inquiry<'a> {
         };
         self.observed = Observed { name: Some(parsed), actual: found.shown, links: Links::default() };
         self.changes = found.changes;
+        self.revoked = found.revoked;
         self.events.extend(found.events);
         self.saw(Some(name), found.resource, found.plan);
         Ok(())

@@ -18,6 +18,7 @@ use serde_json::Value;
 use super::key::{ApiType, ObjectKey};
 use super::object::Object;
 use super::parse::parse;
+use crate::config_connector::{COPIED_FIELDS, copied_fields};
 use crate::fence::LeaderFence;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_mins(1);
@@ -33,6 +34,12 @@ pub struct ClusterArgs {
     /// The context in the kubeconfig
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
+}
+
+impl ClusterArgs {
+    pub fn is_given(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some()
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -99,10 +106,16 @@ pub fn crd_type() -> Arc<ApiType> {
     ApiType::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions")
 }
 
-/// Drops the metadata that is large and that no pass reads.
+/// Drops the metadata that is large, and keeps of it only what a pass reads.
 pub fn slim(mut object: Object) -> Object {
+    let copied = object.0["metadata"].get("managedFields").map(|managers| {
+        let last: Value =
+            object.annotation(LAST_APPLIED).and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+        copied_fields(managers, object.spec(), &last["spec"])
+    });
     if let Some(metadata) = object.0.get_mut("metadata").and_then(Value::as_object_mut) {
         metadata.remove("managedFields");
+        metadata.extend(copied.filter(|it| !it.is_empty()).map(|it| (COPIED_FIELDS.to_owned(), it.into())));
         metadata.get_mut("annotations").and_then(Value::as_object_mut).map(|all| all.remove(LAST_APPLIED));
     }
     object
@@ -191,11 +204,47 @@ impl Cluster {
 
     /// Whether the type's CRD is installed. Any user may ask.
     pub async fn serves(&self, api: &ApiType) -> Result<bool, ClusterError> {
-        let request = http::Request::get(format!("/apis/{}", api.api_version())).body(Vec::new());
-        let request = request.map_err(kube::core::request::Error::BuildRequest);
-        let group = found(self.send(request, || "read the cluster's kinds".to_owned()).await)?;
-        let resources = group.iter().filter_map(|group| group.0["resources"].as_array());
-        Ok(resources.flatten().any(|resource| resource["name"] == api.plural))
+        Ok(self.kinds_of(&api.group, &api.version).await?.iter().any(|served| served.plural == api.plural))
+    }
+
+    /// The kinds of all the groups that are wanted, each in its preferred version.
+    pub async fn kinds(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Arc<ApiType>>, ClusterError> {
+        let (all, mut kinds) = (self.discover("/apis").await?, Vec::<Arc<ApiType>>::new());
+        for group in all["groups"].as_array().into_iter().flatten() {
+            let Some(name) = group["name"].as_str().filter(|name| wanted(name)) else { continue };
+            for version in group["versions"].as_array().into_iter().flatten().filter_map(|it| it["version"].as_str()) {
+                let mut served = self.kinds_of(name, version).await?;
+                served.retain(|new| kinds.iter().all(|known| known.crd_name() != new.crd_name()));
+                kinds.extend(served);
+            }
+        }
+        Ok(kinds)
+    }
+
+    async fn kinds_of(&self, group: &str, version: &str) -> Result<Vec<Arc<ApiType>>, ClusterError> {
+        let listed = self.discover(&format!("/apis/{group}/{version}")).await?;
+        let api = |resource: &Value| {
+            let plural = resource["name"].as_str().filter(|name| !name.contains('/'))?;
+            Some(ApiType::new(group, version, resource["kind"].as_str()?, plural))
+        };
+        Ok(listed["resources"].as_array().into_iter().flatten().filter_map(api).collect())
+    }
+
+    /// Null if nothing is served there.
+    async fn discover(&self, path: &str) -> Result<Value, ClusterError> {
+        let request = http::Request::get(path).body(Vec::new()).map_err(kube::core::request::Error::BuildRequest);
+        let reply = found(self.send(request, || "read the cluster's kinds".to_owned()).await)?;
+        Ok(reply.map(|reply| reply.0).unwrap_or_default())
+    }
+
+    /// The schema of the type's objects. None if its CRD is not installed, or does not serve that version.
+    pub async fn schema(&self, api: &ApiType) -> Result<Option<Value>, ClusterError> {
+        let Some(mut crd) = self.get(&ObjectKey::new(&crd_type(), None, &api.crd_name())).await? else {
+            return Ok(None);
+        };
+        let mut versions = crd.0["spec"]["versions"].as_array_mut().into_iter().flatten();
+        let served = versions.find(|version| version["name"] == api.version && version["served"] == true);
+        Ok(served.map(|version| version["schema"]["openAPIV3Schema"].take()))
     }
 
     /// The objects of a type in one namespace, or in all. There are none if its CRD is not installed.

@@ -4,14 +4,16 @@
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::object::Object;
+use crate::config_connector::FIELD_MANAGER;
 
 /// How many levels of objects and lists a spec may have.
 pub const DEEPEST: usize = 100;
 
-/// The whole object, less its `managedFields`, which is half of a small one.
+/// The whole object, less its `managedFields`, which is half of a small one, unless Config Connector is among them.
 pub fn parse(json: &str) -> serde_json::Result<Object> {
     let mut deserializer = serde_json::Deserializer::from_str(json);
     let object = Level { depth: 0, is_metadata: false }.deserialize(&mut deserializer)?;
@@ -58,7 +60,10 @@ impl<'de> Visitor<'de> for Level {
         let mut members = Map::new();
         while let Some(key) = entries.next_key::<String>()? {
             if self.is_metadata && key == "managedFields" {
-                entries.next_value::<IgnoredAny>()?;
+                let text = entries.next_value::<&RawValue>()?.get();
+                members.extend(
+                    text.contains(FIELD_MANAGER).then(|| (key, serde_json::from_str(text).unwrap_or_default())),
+                );
                 continue;
             }
             let inner = Self { depth: self.depth + 1, is_metadata: self.depth == 0 && key == "metadata" };

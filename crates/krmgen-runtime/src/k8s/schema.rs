@@ -1,4 +1,4 @@
-//! The status schema of the CRD that is installed. The API server refuses a status with a field that it lacks.
+//! The fields of the CRD that is installed. The API server refuses a status with one that it lacks, and drops a spec's.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -7,9 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
-use super::cluster::{Cluster, ClusterError, crd_type};
-use super::key::{ApiType, ObjectKey};
-use super::object::Object;
+use super::cluster::{Cluster, ClusterError};
+use super::key::ApiType;
 use crate::lock;
 
 /// Each is read when the first object of its kind needs it.
@@ -21,10 +20,7 @@ type Cell = Arc<OnceCell<Arc<Schema>>>;
 impl Schemas {
     pub async fn of(&self, cluster: &Cluster, api: &Arc<ApiType>) -> Result<Arc<Schema>, ClusterError> {
         let cell = Arc::clone(lock(&self.0).entry(Arc::clone(api)).or_default());
-        let read = || async {
-            let crd = cluster.get(&ObjectKey::new(&crd_type(), None, &api.crd_name())).await?;
-            Ok(Arc::new(crd.and_then(|crd| Schema::of_status(&crd, &api.version)).unwrap_or_else(Schema::open)))
-        };
+        let read = || async { Ok(Arc::new(Schema::of(&cluster.schema(api).await?.unwrap_or_default(), "status"))) };
         cell.get_or_try_init(read).await.cloned()
     }
 
@@ -52,16 +48,29 @@ enum Additional {
 }
 
 impl Schema {
-    fn open() -> Self {
-        Self { open: true, ..Self::default() }
+    /// That of the `spec` or the `status` in an object's schema. Where that says nothing, anything goes.
+    pub fn of(object: &Value, part: &str) -> Self {
+        Self::deserialize(&object["properties"][part]).unwrap_or_else(|_| Self { open: true, ..Self::default() })
     }
 
-    /// None if the CRD does not serve `version`.
-    fn of_status(crd: &Object, version: &str) -> Option<Self> {
-        let mut versions = crd.0["spec"]["versions"].as_array()?.iter();
-        let served = versions.find(|candidate| candidate["name"] == version && candidate["served"] == true)?;
-        let status = Self::deserialize(&served["schema"]["openAPIV3Schema"]["properties"]["status"]);
-        Some(status.unwrap_or_else(|_| Self::open()))
+    /// Prunes `value`, and returns the paths of what went, which start with `path`.
+    pub fn cut(&self, value: &mut Value, path: &str) -> Vec<String> {
+        fn compare(before: &Value, after: &Value, path: &str, gone: &mut Vec<String>) {
+            for (name, member) in before.as_object().into_iter().flatten().filter(|(_, member)| !member.is_null()) {
+                let path = format!("{path}.{name}");
+                match after.get(name) {
+                    Some(kept) => compare(member, kept, &path, gone),
+                    None => gone.push(path),
+                }
+            }
+            for (index, item) in before.as_array().into_iter().flatten().enumerate() {
+                compare(item, &after[index], &format!("{path}[{index}]"), gone);
+            }
+        }
+        let (before, mut gone) = (value.clone(), Vec::new());
+        self.prune(value);
+        compare(&before, value, path, &mut gone);
+        gone
     }
 
     /// Whether status has room for this member.
@@ -110,13 +119,10 @@ mod tests {
             "tags": {"type": "object", "additionalProperties": {"type": "string"}},
             "free": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
         }});
-        let schema = json!({"openAPIV3Schema": {"properties": {"status": status}}});
-        let crd = Object(json!({"spec": {"versions": [{"name": "v1", "served": true, "schema": schema}]}}));
-        assert!(Schema::of_status(&crd, "v2").is_none());
-
+        let schema = Schema::of(&json!({"properties": {"status": status}}), "status");
         let mut value = json!({"conditions": [{"type": "Ready", "reason": "UpToDate"}], "externalRef": "a/b",
             "size": "7", "tags": {"a": "b"}, "free": {"x": [1]}});
-        assert!(Schema::of_status(&crd, "v1").unwrap().prune(&mut value));
+        assert_eq!(schema.cut(&mut value, "s"), ["s.conditions[0].reason", "s.externalRef", "s.size"]);
         assert_eq!(value, json!({"conditions": [{"type": "Ready"}], "tags": {"a": "b"}, "free": {"x": [1]}}));
     }
 }

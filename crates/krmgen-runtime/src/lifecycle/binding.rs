@@ -90,6 +90,16 @@ pub struct Bound {
     pub operation: Option<Operation>,
     /// Set if a create or a grant with no answer is unaccounted for, to the time on the steady clock by which it would show.
     pub stray: Option<Duration>,
+    pub replacing: Option<Replacing>,
+}
+
+/// How far the deletion has come that makes way for a new resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Replacing {
+    /// A Delete may have been sent. After this time on the steady clock, none can begin to take effect.
+    Deleting(Duration),
+    /// The resource is gone, and the service has yet to assign the next one's id.
+    Deleted,
 }
 
 /// A long-running operation that is under way.
@@ -110,7 +120,12 @@ pub enum Verb {
 
 impl Bound {
     pub fn new(name: &str, origin: Origin) -> Self {
-        Self { name: name.to_owned(), alias: None, origin, operation: None, stray: None }
+        Self { name: name.to_owned(), alias: None, origin, operation: None, stray: None, replacing: None }
+    }
+
+    /// When the last Delete of a replacement has landed, if it is going to.
+    pub fn delete_lands_by(&self) -> Option<Duration> {
+        if let Some(Replacing::Deleting(time)) = self.replacing { Some(time) } else { None }
     }
 }
 
@@ -144,6 +159,10 @@ impl Binding {
         matches!(self, Self::Creating(Creating { name: None, .. }))
     }
 
+    pub fn is_replacing(&self) -> bool {
+        matches!(self, Self::Bound(Bound { replacing: Some(_), .. }))
+    }
+
     pub fn origin(&self) -> Option<Origin> {
         match self {
             Self::Inherited(Inherited { origin, .. }) | Self::Bound(Bound { origin, .. }) => Some(*origin),
@@ -166,7 +185,7 @@ impl Binding {
     pub fn deadline(&self) -> Option<Duration> {
         match self {
             Self::Creating(creating) => Some(creating.lands_by),
-            Self::Bound(bound) => bound.stray,
+            Self::Bound(bound) => bound.stray.max(bound.delete_lands_by()),
             Self::Restored(binding) => binding.deadline(),
             _ => None,
         }

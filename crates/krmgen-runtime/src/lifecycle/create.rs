@@ -29,7 +29,7 @@ pub fn send(at: Situation<'_>, binding: &Binding, name: Option<&Name>, parent: O
             (last.earlier, unanswered && at.now.steady < last.lands_by)
         }
         Binding::Creating(last) => (None, last.resent || last.stage == Stage::Sent),
-        Binding::Bound(bound) => (Some(bound.origin), bound.stray.is_some_and(|until| at.now.steady < until)),
+        Binding::Bound(bound) => (name.map(|_| bound.origin), bound.stray.is_some_and(|until| at.now.steady < until)),
         Binding::Inherited(inherited) => (inherited.name.as_ref().map(|_| inherited.origin), false),
         _ => (None, false),
     };
@@ -44,6 +44,14 @@ pub fn send(at: Situation<'_>, binding: &Binding, name: Option<&Name>, parent: O
         resent,
         lands_by: at.now.steady + at.kind.call_timeout,
     }))
+}
+
+/// The create of a resource whose id the service assigns.
+pub fn unnamed(at: Situation<'_>, binding: &Binding, target: &Target) -> Known<Step> {
+    Ok(match at.read(None)?.need {
+        Need::Create => send(at, binding, None, target.parent.as_ref()),
+        _ => Step::Block(Obstacle::Plan),
+    })
 }
 
 /// The same create under the same request id, which the service carries out at most once.
@@ -113,7 +121,7 @@ pub fn named(at: Situation<'_>, creating: &Creating, name: &Name, target: &Targe
         _ if !fits => Step::Become(Binding::Unbound),
         Need::Create if can_replay(at, creating) && at.has_spec_of(creating.generation) => replay(at, creating),
         Need::Create => send(at, &Binding::Creating(creating.clone()), Some(name), None),
-        Need::Blocked => Step::Block(Obstacle::Plan),
+        Need::Blocked | Need::Replace => Step::Block(Obstacle::Plan),
         Need::Nothing | Need::Undelete | Need::Update => Step::Become(arrived(at, creating, name, None)),
     })
 }

@@ -172,6 +172,8 @@ pub enum Need {
     Create,
     Undelete,
     Update,
+    /// A field that cannot change differs, and the object lets its own resource be made anew for that.
+    Replace,
     Blocked,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::approval::Approval;
 use super::binding::{Binding, Inherited};
 use super::facts::{Now, Traits};
 use super::record::{Record, Room};
@@ -19,6 +20,7 @@ pub struct Contents {
     pub outputs: BTreeSet<String>,
     /// The generation of an edit that came with the loss of every copy of the record.
     pub lost: Option<i64>,
+    pub approval: Approval,
 }
 
 /// What the process keeps of a ledger between passes.
@@ -85,7 +87,8 @@ impl Ledger {
 
     pub fn rebind(&mut self, binding: Binding) {
         if binding == Binding::Unbound {
-            self.contents = Contents { outputs: std::mem::take(&mut self.contents.outputs), ..Contents::default() };
+            let Contents { outputs, approval, .. } = std::mem::take(&mut self.contents);
+            self.contents = Contents { outputs, approval, ..Contents::default() };
         }
         self.binding = binding;
     }
@@ -109,7 +112,7 @@ impl Ledger {
     }
 
     fn content(&self) -> Record {
-        let Contents { applied, pending, revision, outputs, lost } = &self.contents;
+        let Contents { applied, pending, revision, outputs, lost, approval } = &self.contents;
         Record {
             uid: self.stored.uid.clone(),
             object: Some(self.stored.object.clone()),
@@ -119,6 +122,7 @@ impl Ledger {
             revision: revision.clone(),
             outputs: outputs.clone(),
             lost: lost.filter(|generation| *generation == self.stored.generation),
+            approval: approval.clone(),
             ..Record::of(&self.binding, pending)
         }
     }
@@ -176,15 +180,17 @@ fn contents_of(source: Source<'_>, binding: &Binding, stored: &Stored) -> Conten
         revision: record.revision.clone(),
         outputs: record.outputs.clone(),
         lost: record.lost,
+        approval: record.approval.clone(),
     };
     match (source, binding) {
         (Source::Current(record), _) => whole(record),
         (Source::Foreign(record), _) => {
-            let Contents { applied, pending, outputs, .. } = whole(record);
+            let Contents { applied, pending, outputs, approval, .. } = whole(record);
             Contents {
                 applied: applied.without_digests(),
                 pending: pending.without_digests(),
                 outputs,
+                approval,
                 ..Contents::default()
             }
         }

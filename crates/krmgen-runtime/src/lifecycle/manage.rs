@@ -3,6 +3,7 @@
 use super::binding::{Binding, Bound, Inherited, Name, Origin};
 use super::create::{self, read_held};
 use super::facts::{Consent, Need, Read, Resource, Target};
+use super::replace;
 use super::situation::{Known, Situation};
 use super::step::{Ending, Obstacle, Question, Step, Wait, Write};
 
@@ -19,8 +20,13 @@ pub fn manage(at: Situation<'_>, binding: &Binding) -> Known<Step> {
                 return create::named(at, creating, name, target);
             }
             create::recover(at, creating, Some(target))?;
-            if target.name.is_some() { Ok(Step::Become(Binding::Unbound)) } else { create_unnamed(at, binding, target) }
+            if target.name.is_some() {
+                Ok(Step::Become(Binding::Unbound))
+            } else {
+                create::unnamed(at, binding, target)
+            }
         }
+        Binding::Bound(bound) if bound.replacing.is_some() => replace::go_on(at, bound, target),
         Binding::Bound(bound) => keep_up(at, bound),
         _ => first_look(at, binding, target),
     }
@@ -74,16 +80,9 @@ fn sought<'a>(at: Situation<'a>, binding: &'a Binding, target: &'a Target) -> Kn
     }
 }
 
-fn create_unnamed(at: Situation<'_>, binding: &Binding, target: &Target) -> Known<Step> {
-    Ok(match at.read(None)?.need {
-        Need::Create => create::send(at, binding, None, target.parent.as_ref()),
-        _ => Step::Block(Obstacle::Plan),
-    })
-}
-
 /// The object has yet to be compared with a resource of its own.
 fn first_look(at: Situation<'_>, binding: &Binding, target: &Target) -> Known<Step> {
-    let Some(name) = sought(at, binding, target)? else { return create_unnamed(at, binding, target) };
+    let Some(name) = sought(at, binding, target)? else { return create::unnamed(at, binding, target) };
     let read = read_held(at, name)?;
     let origin = match (binding, &read.resource, read.need) {
         (Binding::Inherited(_), _, Need::Blocked) | (_, None, Need::Blocked) => return Ok(Step::Block(Obstacle::Plan)),
@@ -122,6 +121,7 @@ fn keep_up(at: Situation<'_>, bound: &Bound) -> Known<Step> {
         Need::Undelete if at.seen.has_created => Step::Wait(Wait::Create),
         Need::Undelete => Step::Write(Write::Undelete(bound.clone())),
         Need::Update => Step::Write(Write::Update(bound.clone())),
+        Need::Replace => replace::start(at, bound)?,
         Need::Blocked => Step::Block(Obstacle::Plan),
     })
 }

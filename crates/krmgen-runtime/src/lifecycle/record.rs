@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use k8s_openapi::jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::binding::{Binding, Creating, Name, Origin, Stage, Verb};
+use super::approval::Approval;
+use super::binding::{Binding, Creating, Name, Origin, Replacing, Stage, Verb};
 use crate::k8s::to_the_second;
 use crate::plan::Applied;
 
@@ -63,6 +64,17 @@ pub struct Record {
     /// Where outputs were published, as in `ConfigMap/cache`.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub outputs: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replacing: Option<ReplacementStage>,
+    #[serde(skip_serializing_if = "Approval::is_empty")]
+    pub approval: Approval,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ReplacementStage {
+    Deleting,
+    Deleted,
 }
 
 /// A create that may have been sent.
@@ -175,6 +187,10 @@ impl Record {
             Binding::Bound(bound) => {
                 record.alias.clone_from(&bound.alias);
                 record.stray = bound.stray.is_some();
+                record.replacing = bound.replacing.map(|replacing| match replacing {
+                    Replacing::Deleting(_) => ReplacementStage::Deleting,
+                    Replacing::Deleted => ReplacementStage::Deleted,
+                });
             }
             Binding::Unbound | Binding::Unreadable | Binding::Observing { .. } | Binding::Restored(_) => {}
         }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::binding::{Binding, Bound, Creating, Inherited, Name, Operation, Origin, Stage};
+use super::binding::{Binding, Bound, Creating, Inherited, Name, Operation, Origin, Replacing, Stage};
 use super::facts::{Now, Traits};
-use super::record::{Intent, IntentOutcome, Record};
+use super::record::{Intent, IntentOutcome, Record, ReplacementStage};
 
 /// What an object holds of its past.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -116,6 +116,10 @@ fn from_record(record: &Record, shown: &Shown, timing: Timing<'_>) -> Option<Bin
         origin,
         operation: record.operation.as_ref().map(|it| Operation { name: it.name.clone(), verb: it.verb }),
         stray: record.stray.then_some(stray),
+        replacing: record.replacing.map(|stage| match stage {
+            ReplacementStage::Deleting => Replacing::Deleting(timing.lands_by(true)),
+            ReplacementStage::Deleted => Replacing::Deleted,
+        }),
     }))
 }
 

@@ -46,6 +46,8 @@ pub enum Write {
     Undelete(Bound),
     Update(Bound),
     Delete(Name),
+    /// The Delete that makes way for a new resource.
+    Replace(Bound),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -126,7 +128,7 @@ impl Write {
             Self::Create(_) => Verb::Create,
             Self::Undelete(_) => Verb::Undelete,
             Self::Update(_) => Verb::Update,
-            Self::Delete(_) => Verb::Delete,
+            Self::Delete(_) | Self::Replace(_) => Verb::Delete,
         }
     }
 }

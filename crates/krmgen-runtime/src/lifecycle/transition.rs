@@ -1,6 +1,6 @@
 //! How a write, and what comes of it, move the binding on.
 
-use super::binding::{Binding, Bound, Creating, Name, Operation, Stage, Verb};
+use super::binding::{Binding, Bound, Creating, Name, Operation, Replacing, Stage, Verb};
 use super::facts::{Deletion, Goal, Now, Poll, Seen, Traits};
 use super::situation::Situation;
 use super::step::Write;
@@ -44,7 +44,7 @@ pub fn before(binding: &mut Binding, seen: &mut Seen, write: &Write, new_request
             creating.request_id.get_or_insert_with(new_request_id);
             Binding::Creating(creating)
         }
-        Write::Undelete(bound) | Write::Update(bound) => Binding::Bound(bound),
+        Write::Undelete(bound) | Write::Update(bound) | Write::Replace(bound) => Binding::Bound(bound),
         Write::Delete(_) => binding.clone(),
     };
     seen.before = Some(std::mem::replace(binding, new));
@@ -83,9 +83,14 @@ pub fn after(
             *binding = after_create(Situation { kind, goal, seen, now }, creating.clone(), before, outcome);
         }
         Binding::Bound(bound) => {
-            if let Some(before) = before.filter(|_| verb == Verb::Update && kind.updates_can_stray) {
+            if let Some(before) = before {
                 let is_astray = outcome == Outcome::Unanswered;
-                bound.stray = if is_astray { Some(now.steady + kind.call_timeout) } else { before.deadline() };
+                let lands_by = if is_astray { Some(now.steady + kind.call_timeout) } else { before.deadline() };
+                if verb == Verb::Update && kind.updates_can_stray {
+                    bound.stray = lands_by;
+                } else if bound.delete_lands_by().is_some() {
+                    bound.replacing = Some(Replacing::Deleting(lands_by.unwrap_or_default()));
+                }
             }
             bound.operation = if let Outcome::Running(name) = outcome { Some(Operation { name, verb }) } else { None };
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use krmgen_definition::{AnnotationEffect, Input};
+use krmgen_definition::{AnnotationEffect, Definition, Input};
 use krmgen_kind::FieldError;
 
 use super::Blocked;
@@ -16,9 +16,11 @@ pub const FINALIZER: &str = "finalizer";
 pub const INTERVAL_ANNOTATION: &str = "reconcile-interval-in-seconds";
 /// The annotation that holds the sync record, under the project's domain.
 pub const RECORD_ANNOTATION: &str = "sync-record";
+/// The annotation that holds the digest of the plan that may be carried out, under the project's domain.
+pub const APPROVAL_ANNOTATION: &str = "approved-plan";
 
 /// All that a user may set for any kind.
-const KNOWN: [&str; 15] = [
+const KNOWN: [&str; 17] = [
     "adoption-policy",
     "deletion-policy",
     "folder-id",
@@ -32,7 +34,9 @@ const KNOWN: [&str; 15] = [
     "project-id",
     "reconcile-cookie",
     "reconciler",
+    "replacement-policy",
     "unmanaged",
+    APPROVAL_ANNOTATION,
     INTERVAL_ANNOTATION,
 ];
 
@@ -55,10 +59,19 @@ pub enum AdoptionPolicy {
 pub enum Mode {
     /// Create, update and delete its resource
     Manage,
+    /// The same, once each plan is approved
+    Approve,
     /// Read its resource and report how it differs
     Observe,
     /// Make no call
     Pause,
+}
+
+impl Mode {
+    /// Whether the object holds its resource, and may write to it.
+    pub fn manages(self) -> bool {
+        matches!(self, Self::Manage | Self::Approve)
+    }
 }
 
 /// The annotations of one object, as a kind's controller reads them.
@@ -120,17 +133,35 @@ impl<'a> Annotations<'a> {
         })
     }
 
+    /// The names of the annotations that only this kind has.
+    fn of_kind(self) -> impl Iterator<Item = &'a str> + Clone {
+        let Definition { methods, issued, .. } = &self.kind.definition;
+        let writes = [&methods.create, &methods.update, &methods.delete].into_iter().flatten();
+        let sent = writes.flat_map(|method| method.request.values()).filter_map(|input| match input {
+            Input::Annotation(name) => Some(name),
+            _ => None,
+        });
+        let stop = methods.stop.iter().map(|stop| &stop.annotation);
+        let in_status = issued.iter().filter_map(|issued| Some(&issued.in_status.as_ref()?.unless));
+        sent.chain(methods.annotations.keys()).chain(stop).chain(in_status).map(String::as_str)
+    }
+
+    /// The names of all the annotations that a user may set for the kind.
+    pub fn known(self) -> impl Iterator<Item = &'a str> + Clone {
+        KNOWN.into_iter().chain(self.of_kind())
+    }
+
+    /// The annotations that change what a call does, each with its value.
+    pub fn of_calls(self) -> BTreeMap<&'a str, &'a str> {
+        let names = self.of_kind().chain(["force-destroy"]);
+        names.filter_map(|name| Some((name, self.object.annotation(&self.kind.qualified(name))?))).collect()
+    }
+
     /// The annotation of ours that `key` is a near miss of.
     fn meant_by(self, key: &str) -> Option<&'a str> {
         let (domain, name) = key.split_once('/')?;
         let ours = self.kind.definition.domain.as_str();
-        let methods = &self.kind.definition.methods;
-        let writes = [&methods.create, &methods.update, &methods.delete].into_iter().flatten();
-        let own = writes.flat_map(|method| method.request.values()).filter_map(|input| match input {
-            Input::Annotation(name) => Some(name.as_str()),
-            _ => None,
-        });
-        let mut known = KNOWN.into_iter().chain(own).chain(methods.annotations.keys().map(String::as_str));
+        let mut known = self.known();
         if domain != ours {
             return known.find(|known| *known == name).filter(|_| strsim::osa_distance(domain, ours) == 1);
         } else if name == RECORD_ANNOTATION || known.clone().any(|known| known == name) {
@@ -161,7 +192,19 @@ impl<'a> Annotations<'a> {
     }
 
     pub fn mode(self) -> Result<Option<Mode>, Blocked> {
-        self.setting("mode", "`manage`, `observe` or `pause`", |value| clap::ValueEnum::from_str(value, false).ok())
+        self.setting("mode", "`manage`, `approve`, `observe` or `pause`", |value| {
+            clap::ValueEnum::from_str(value, false).ok()
+        })
+    }
+
+    /// Whether an edit of an immutable field may delete the resource and create another, once that is approved.
+    pub fn may_replace(self) -> Result<bool, Blocked> {
+        let parse = |value: &str| ["replace", "never"].contains(&value).then_some(value == "replace");
+        self.setting("replacement-policy", "`replace` or `never`", parse).map(Option::unwrap_or_default)
+    }
+
+    pub fn approved_plan(self) -> Option<&'a str> {
+        self.object.annotation(&self.kind.qualified(APPROVAL_ANNOTATION)).map(str::trim)
     }
 
     pub fn force_destroy(self) -> Result<bool, Blocked> {

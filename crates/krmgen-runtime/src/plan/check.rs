@@ -7,12 +7,14 @@ use krmgen_kind::FieldError;
 use serde_json::{Map, Value};
 
 use super::given::{Given, index_path, key_path};
+use super::identity::name_fields;
 use super::position::{At, Proto};
 use super::reference::ReferenceSlot;
 use super::secret::SecretSlot;
 use super::spec_path::Unmanaged;
 use super::{Annotations, Blocked};
 use crate::catalog::LoadedKind;
+use crate::config_connector::{Copies, unused_annotations};
 use crate::k8s::{DEEPEST, Object, ObjectKey, is_too_deep};
 use crate::message::{element_kind, join};
 
@@ -60,16 +62,20 @@ impl<'a> Checked<'a> {
             annotations.interval().err(),
             annotations.force_destroy().err(),
             annotations.adoption_policy().err(),
+            annotations.may_replace().err(),
         ];
         mistakes.extend(settings.into_iter().flatten().flat_map(|blocked| blocked.mistakes));
-        let unmanaged = Unmanaged::read(kind, object, &mut mistakes);
+        let mut unmanaged = Unmanaged::read(kind, object, &mut mistakes);
         let policy = annotations.deletion_policy().err();
-        let warnings =
-            policy.map(|error| format!("{error}; until then the object cannot be deleted")).into_iter().collect();
+        let mut warnings =
+            Vec::from_iter(policy.map(|error| format!("{error}; until then the object cannot be deleted")));
+        let copies = Copies::of(kind, object, &name_fields(&kind.definition.identity));
+        copies.paths().for_each(|path| unmanaged.extend(kind, &path));
+        warnings.extend(copies.warning().into_iter().chain(unused_annotations(kind, object)));
 
         let (given, references, secrets, unset, ignored) = Default::default();
         let checked = Self { kind, object, given, references, secrets, unset, unmanaged, ignored, warnings };
-        let mut walk = Walk { checked, mistakes, claims: HashMap::new(), arms: HashMap::new() };
+        let mut walk = Walk { checked, mistakes, copies, claims: HashMap::new(), arms: HashMap::new() };
         let proto =
             Proto { exact: String::new(), path: String::new(), message: Some(kind.message.clone()), entry: false };
         let root = At {
@@ -101,6 +107,7 @@ fn gives_way(field: &Field, all: &[Field], members: &Map<String, Value>, at: &At
 struct Walk<'a> {
     checked: Checked<'a>,
     mistakes: Vec<FieldError>,
+    copies: Copies<'a>,
     /// The spec path that gave each proto field.
     claims: HashMap<String, String>,
     /// The arm that was given of each oneof, and the spec path that gave it.
@@ -122,7 +129,7 @@ impl<'a> Walk<'a> {
         }
         for field in &object.fields {
             match members.get(&field.name).filter(|value| !value.is_null()) {
-                Some(_) if gives_way(field, &object.fields, members, at) => {
+                Some(_) if gives_way(field, &object.fields, members, at) || self.is_copy(field, at) => {
                     self.checked.unset.push(at.member(&field.name, None).pointer);
                 }
                 Some(value) => self.field(field, value, at),
@@ -130,6 +137,11 @@ impl<'a> Walk<'a> {
                 None => {}
             }
         }
+    }
+
+    /// Such a field is as if it were not there, so that it cannot clash with one that the user gives.
+    fn is_copy(&self, field: &Field, parent: &At) -> bool {
+        !field.required && self.copies.has(|| parent.member(&field.name, None).pointer)
     }
 
     fn field(&mut self, field: &'a Field, value: &Value, parent: &At) {

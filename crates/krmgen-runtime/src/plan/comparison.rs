@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use krmgen_definition::{Input, Labels};
-use krmgen_kind::FieldError;
 use prost_reflect::{DynamicMessage, Value};
 use serde_json::Value as Json;
 
@@ -32,8 +31,8 @@ pub struct Comparison<'a> {
     exists: bool,
     root: Place<'a>,
     differences: Vec<Difference>,
-    /// The object paths of differences that no call can settle.
-    immutable: Vec<String>,
+    /// The differences that no call can settle.
+    immutable: Vec<Difference>,
 }
 
 impl<'a> Comparison<'a> {
@@ -94,9 +93,7 @@ impl<'a> Comparison<'a> {
         self.tell_of_kept_entries(plan);
 
         if !self.immutable.is_empty() {
-            let message = "cannot be changed once the resource exists; revert it, or replace the object";
-            let mistakes = self.immutable.into_iter().map(|path| FieldError { path, message: message.into() });
-            return Err(mistakes.collect::<Vec<_>>().into());
+            return Err(Blocked::immutable(self.immutable, "or replace the object"));
         }
         if self.differences.is_empty() {
             return Ok(None);
@@ -126,20 +123,12 @@ impl<'a> Comparison<'a> {
         let place = &mismatch.place;
         let path = self.desired.path_for_people(self.kind, place);
         let unreachable = !self.kind.definition.methods.can_change(&place.path);
-        if unreachable || (place.immutable && self.exists) {
-            return self.immutable.push(path);
-        }
         let show =
             |value: &Option<Value>| value.as_ref().map_or(Json::Null, |value| self.desired.secrets.show(value, place));
         let (actual, desired) = (show(&mismatch.actual), show(&mismatch.desired));
-        self.differences.push(Difference {
-            path,
-            actual,
-            desired,
-            cause,
-            field: place.anchor().into(),
-            mask: Vec::new(),
-        });
+        let is_fixed = unreachable || (place.immutable && self.exists);
+        let list = if is_fixed { &mut self.immutable } else { &mut self.differences };
+        list.push(Difference { path, actual, desired, cause, field: place.anchor().into(), mask: Vec::new() });
     }
 
     fn check_proofs(&mut self, unreadables: Vec<Unreadable<'a>>, plan: &mut Plan) {
@@ -205,18 +194,15 @@ impl<'a> Comparison<'a> {
         let keys: BTreeSet<_> = actual.keys().chain(merged.keys()).collect();
         for key in keys.into_iter().filter(|key| actual.get(*key) != merged.get(*key)) {
             let path = wanted.path_of(key);
-            match (place.immutable, &wanted.spec_path) {
-                (true, Some(_)) => self.immutable.push(path),
-                // Tools label objects freely, and that must not stop a resource whose labels are fixed.
-                (true, None) => {
-                    plan.unsent.push(format!("{path} is not applied: the resource's labels are immutable"));
-                }
-                (false, _) => {
-                    let [actual, desired] = [&actual, &merged].map(|labels| Json::from(labels.get(key).cloned()));
-                    let (cause, field) = (Cause::Differs, place.path.clone());
-                    self.differences.push(Difference { path, actual, desired, cause, field, mask: Vec::new() });
-                }
+            // Tools label objects freely, and that must not stop a resource whose labels are fixed.
+            if place.immutable && wanted.spec_path.is_none() {
+                plan.unsent.push(format!("{path} is not applied: the resource's labels are immutable"));
+                continue;
             }
+            let [actual, desired] = [&actual, &merged].map(|labels| Json::from(labels.get(key).cloned()));
+            let (cause, field) = (Cause::Differs, place.path.clone());
+            let list = if place.immutable { &mut self.immutable } else { &mut self.differences };
+            list.push(Difference { path, actual, desired, cause, field, mask: Vec::new() });
         }
         (!place.immutable).then_some(merged)
     }

@@ -47,7 +47,9 @@ impl Desired {
     /// Changes when the spec, or a value that it takes from another object, does. Never stored.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (self.spec.to_string(), message::message_to_json(&self.message).to_string(), &self.location).hash(&mut hasher);
+        // Not the name, which status gives once the service has assigned it. That is no edit.
+        let parent = self.location.parent.as_ref();
+        (self.spec.to_string(), message::message_to_json(&self.message).to_string(), parent).hash(&mut hasher);
         for origin in self.secrets.0.iter().filter_map(|input| input.origin.as_ref()) {
             origin.version.hash(&mut hasher);
         }

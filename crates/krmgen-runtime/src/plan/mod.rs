@@ -7,11 +7,13 @@ mod annotations;
 mod appending;
 mod applied;
 mod blocked;
+mod canonical;
 mod check;
 mod comparison;
 mod defaults;
 mod desired;
 mod diff;
+mod difference;
 mod elements;
 mod exclusion;
 mod given;
@@ -41,6 +43,7 @@ mod removal;
 mod respelling;
 mod rotation;
 mod secret;
+mod shown;
 mod spec_path;
 mod spelling;
 mod stated;
@@ -51,12 +54,15 @@ mod update;
 mod want;
 
 pub use annotations::{
-    AdoptionPolicy, Annotations, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, Mode, RECORD_ANNOTATION,
+    APPROVAL_ANNOTATION, AdoptionPolicy, Annotations, DeletionPolicy, FINALIZER, INTERVAL_ANNOTATION, Mode,
+    RECORD_ANNOTATION,
 };
 pub use applied::Applied;
 pub use blocked::Blocked;
+pub use canonical::{canonical_goal, canonical_resource};
 pub use check::Checked;
 pub use desired::Desired;
+pub use difference::{Cause, Difference};
 pub use health::Checkup;
 pub use history::History;
 pub use iam_plan::{Past, plan_policy};
@@ -68,10 +74,13 @@ pub use outputs::{Output, has_outputs, output_target, outputs};
 pub use place::Place;
 pub use planner::{is_tombstone, plan, same_unique_key};
 pub use position::object_name;
-pub use reason::{ADOPTED_CONDITION, APPLIED_CONDITION, CREATED_CONDITION, MANAGED_CONDITION, Reason};
+pub use reason::{
+    ADOPTED_CONDITION, APPLIED_CONDITION, APPROVED_CONDITION, CREATED_CONDITION, MANAGED_CONDITION, Reason,
+};
 pub use redaction::redact;
 pub use referent_name::Unnamed;
 pub use secret::{Secrets, secret_bytes, without_secrets};
+pub use shown::status_fields;
 pub use spec_path::spec_path;
 pub use stated::Stated;
-pub use update::{Cause, Difference, Update, scalar_at};
+pub use update::{Update, scalar_at};

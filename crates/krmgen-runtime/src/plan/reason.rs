@@ -10,6 +10,8 @@ pub const ADOPTED_CONDITION: &str = "Adopted";
 pub const CREATED_CONDITION: &str = "Created";
 /// False while something that the object asks for is not sent.
 pub const APPLIED_CONDITION: &str = "Applied";
+/// False while a plan waits for approval. Its reason is what the plan does, and its message the plan's digest.
+pub const APPROVED_CONDITION: &str = "Approved";
 
 /// The reasons of the Ready condition and of events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,7 @@ pub enum Reason {
     /// It is only observed, and its resource differs.
     Drifted,
     Paused,
+    AwaitingApproval,
     /// Only of the conditions Managed and Adopted.
     Observed,
     /// Only of the condition Adopted, and of events.
@@ -47,7 +50,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    const OF_READY: [Self; 15] = [
+    const OF_READY: [Self; 16] = [
         Self::UpToDate,
         Self::Updating,
         Self::UpdateFailed,
@@ -63,6 +66,7 @@ impl Reason {
         Self::DuplicateFound,
         Self::Drifted,
         Self::Paused,
+        Self::AwaitingApproval,
     ];
 
     /// What sums up an object. None if that is not one of ours.
@@ -98,12 +102,14 @@ impl Reason {
             Self::ResourceKept => "ResourceKept",
             Self::Drifted => "Drifted",
             Self::Paused => "Paused",
+            Self::AwaitingApproval => "AwaitingApproval",
             Self::Observed => "Observed",
             Self::NotApplied => "NotApplied",
         }
     }
 
     pub fn is_warning(self) -> bool {
-        !matches!(self, Self::UpToDate | Self::Updating | Self::Deleting | Self::Deleted | Self::Paused | Self::Adopted)
+        use Reason::{Adopted, AwaitingApproval, Deleted, Deleting, Paused, UpToDate, Updating};
+        !matches!(self, UpToDate | Updating | Deleting | Deleted | Paused | Adopted | AwaitingApproval)
     }
 }

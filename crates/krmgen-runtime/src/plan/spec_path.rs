@@ -69,6 +69,11 @@ impl Unmanaged {
         unmanaged
     }
 
+    /// Also leaves alone what is at this path within the spec, if that is a field.
+    pub fn extend(&mut self, kind: &LoadedKind, spec_path: &str) {
+        self.add(kind, (kind.definition.layout.spec, false), "", spec_path);
+    }
+
     fn add(&mut self, kind: &LoadedKind, (id, entry): (ObjectId, bool), base: &str, spec_path: &str) -> Option<()> {
         let layout = &kind.definition.layout;
         let (name, rest) = spec_path.split_once('.').map_or((spec_path, None), |(name, rest)| (name, Some(rest)));

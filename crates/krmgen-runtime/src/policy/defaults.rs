@@ -31,20 +31,27 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    /// A pause at any level holds, so that one command stops everything.
-    pub fn mode(self, kind: &LoadedKind, object: &Object, namespace: Option<&Object>) -> Result<ModeSetting, Blocked> {
+    /// A pause at any level holds, so that one command stops everything. `paused_by` names one from elsewhere.
+    pub fn mode(
+        self,
+        kind: &LoadedKind,
+        object: &Object,
+        namespace: Option<&Object>,
+        paused_by: Option<&str>,
+    ) -> Result<ModeSetting, Blocked> {
         let of_namespace = namespace
             .map_or(Ok(None), |it| Annotations::of(kind, it).mode().map_err(|mistake| in_namespace(it, &mistake)));
         let levels = [
             (Annotations::of(kind, object).mode(), "the object's `mode` annotation"),
             (of_namespace, "the namespace's `mode` annotation"),
             (Ok(Some(self.mode)), "the manager's --mode"),
+            (Ok(paused_by.map(|_| Mode::Pause)), paused_by.unwrap_or_default()),
         ];
         let paused = levels.iter().find(|(mode, _)| *mode == Ok(Some(Mode::Pause)));
         let (mode, source) = paused.or_else(|| levels.iter().find(|(mode, _)| *mode != Ok(None))).unwrap_or(&levels[2]);
         let mode = mode.clone()?.unwrap_or(self.mode);
         let message = match mode {
-            Mode::Manage => String::new(),
+            Mode::Manage | Mode::Approve => String::new(),
             Mode::Observe => format!("Only observed, by {source}"),
             Mode::Pause => format!("Paused by {source}"),
         };
@@ -78,6 +85,12 @@ impl Defaults {
             in_conflict: Reason::ManagementConflict.is_of(object.ready()),
         };
         (removal, mistake)
+    }
+
+    /// The terms on which its resource would be deleted, if the object lets that be replaced.
+    pub fn replacement(self, kind: &LoadedKind, object: &Object, namespace: Option<&Object>) -> Option<Removal> {
+        let is_allowed = Annotations::of(kind, object).may_replace() == Ok(true);
+        is_allowed.then(|| self.removal(kind, object, namespace, Mode::Manage).0)
     }
 
     /// Whether the object may take over a resource that it did not create.

@@ -16,7 +16,7 @@ use crate::plan::{Blocked, Reason, object_name};
 const OTHERS: &str = "*";
 
 /// The rules of one namespace. What is left out is not restricted, but for the Secrets of other namespaces.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Tenant {
     /// The top-level resources, such as `projects/acme`, that its resources may lie in.
@@ -37,7 +37,22 @@ fn root(name: &str) -> &str {
     name.match_indices('/').nth(1).map_or(name, |(end, _)| &name[..end])
 }
 
+fn check_account(account: &str) -> Result<(), String> {
+    let is_email = account.contains('@') && account.chars().all(|c| c.is_ascii_alphanumeric() || "@.-_".contains(c));
+    is_email.then_some(()).ok_or_else(|| format!("{account:?} is not a service account's email"))
+}
+
 impl Tenant {
+    /// One that may do nothing.
+    pub fn closed() -> Self {
+        Self { within: Some(Vec::new()), may_reference: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// The same rules, with this service account.
+    pub fn acting_as(&self, account: &str) -> Result<Self, String> {
+        check_account(account).map(|()| Self { service_account: Some(account.to_owned()), ..self.clone() })
+    }
+
     /// If so, its calls carry none of the manager's credentials.
     pub fn has_identity(&self) -> bool {
         self.service_account.is_some()
@@ -110,11 +125,9 @@ impl Tenant {
         if tenant.client_cert.is_some() != tenant.client_key.is_some() {
             return Err("give both `clientCert` and `clientKey`, or neither".into());
         }
-        let is_email =
-            |text: &str| text.contains('@') && text.chars().all(|c| c.is_ascii_alphanumeric() || "@.-_".contains(c));
         match (&tenant.service_account, &tenant.token_file) {
             (Some(_), Some(_)) => Err("give `serviceAccount` or `tokenFile`, not both".into()),
-            (Some(account), _) if !is_email(account) => Err(format!("{account:?} is not a service account's email")),
+            (Some(account), _) => check_account(account).map(|()| tenant),
             _ => Ok(tenant),
         }
     }
@@ -161,8 +174,7 @@ impl Tenants {
                 Err(mistake) => mistakes.push((document.line(namespace), format!("{namespace}: {mistake}"))),
             }
         }
-        let closed = || Tenant { within: Some(Vec::new()), may_reference: Some(Vec::new()), ..Tenant::default() };
-        let others = named.remove(OTHERS).unwrap_or_else(|| Arc::new(closed()));
+        let others = named.remove(OTHERS).unwrap_or_else(|| Arc::new(Tenant::closed()));
         if mistakes.is_empty() { Ok(Self { named, others, cluster_scoped: Arc::default() }) } else { Err(mistakes) }
     }
 }

@@ -25,7 +25,7 @@ use super::surroundings::Neighbours;
 use super::verdict::Outcome;
 use super::writer::{Writer, holds};
 use crate::catalog::LoadedKind;
-use crate::cloud::transport::Urgency;
+use crate::cloud::transport::{Clients, Urgency};
 use crate::cloud::{Cloud, Failure, Inputs, Reader};
 use crate::inquiry::{Backend, Inquiry, ReconcileError, Turn, binding_of};
 use crate::k8s::{Object, ObjectKey};
@@ -63,13 +63,15 @@ async fn round(shared: &Shared, siblings: &Siblings) -> Option<Duration> {
         group.rest = rest.saturating_sub(1);
         rest
     })?;
-    if rest == 0 && doubtful.len() >= FEWEST {
-        let clients = shared.clients.of(doubtful[0].key.namespace.as_deref());
+    if rest == 0
+        && doubtful.len() >= FEWEST
+        && let Ok(clients) = shared.clients_for(&doubtful[0].key, &shared.terms_for(&doubtful[0].key))
+    {
         if let Err(wait) = clients.admit(&kind.definition.endpoint, siblings.parent.as_ref(), Urgency::Routine) {
             return Some(wait);
         }
         let count = doubtful.len();
-        let pages = confirm(shared, &kind, siblings, &mut doubtful).await;
+        let pages = confirm(shared, (&kind, &clients), siblings, &mut doubtful).await;
         let (kind, parent) = (&siblings.api.kind, siblings.parent.as_ref().map(ResourceName::as_str));
         tracing::debug!(%kind, parent, count, doubtful = doubtful.len(), "drift pass finished");
         if let Err(failure) = &pages {
@@ -93,13 +95,13 @@ async fn round(shared: &Shared, siblings: &Siblings) -> Option<Duration> {
 /// Takes out of `doubtful` what the List shows to be as desired. Returns the number of pages that took.
 async fn confirm(
     shared: &Shared,
-    kind: &LoadedKind,
+    (kind, clients): (&LoadedKind, &Clients),
     siblings: &Siblings,
     doubtful: &mut Vec<Member>,
 ) -> Result<usize, Failure> {
     let sample = doubtful.iter().find_map(|member| shared.store.get(&member.key));
     let (Some(sample), Some(method)) = (sample, &kind.definition.methods.list) else { return Ok(0) };
-    let cloud = Cloud::new(shared.clients.of(sample.namespace()), kind, &sample, None);
+    let cloud = Cloud::new(clients, kind, &sample, None);
     let location = Location { name: None, parent: siblings.parent.clone() };
     let mut unseen: HashMap<_, _> = doubtful.iter().map(|member| (member.id.clone(), member.key.clone())).collect();
     let mut large = shared.list_checks.with(siblings, |group| !group.small_pages).unwrap_or_default();
@@ -161,8 +163,9 @@ async fn would_be_quiet(
         Some(name) => shared.namespaces.get(name).await?,
         None => None,
     };
-    let mode = shared.settings.defaults.mode(kind, object, namespace.as_deref())?;
-    let (listed, tenant) = (Listed(binding_of(kind, object).name().cloned(), listed), shared.clients_for(key).tenant());
+    let mode = shared.settings.defaults.mode(kind, object, namespace.as_deref(), shared.terms_for(key).paused_by)?;
+    let listed = Listed(binding_of(kind, object).name().cloned(), listed);
+    let tenant = &**shared.settings.tenants.of(key.namespace.as_deref());
     let mut inquiry = Inquiry::new(kind, object, (Backend::Given(&listed), tenant), None, shared.clock);
     let before = inquiry.ledger.record().cloned();
     let turn = inquiry.advance(&mut Neighbours { shared, kind, key, object, namespace, reservations: None }).await?;

@@ -1,20 +1,14 @@
 //! Gathers what an inquiry has found, for the status.
 
-use krmgen_kind::Part;
 use krmgen_kind::hooks::Context;
-use prost::Message;
 use prost_reflect::DynamicMessage;
-use serde_json::{Map, Value};
 
 use super::status::{Findings, Reading, Verdict};
-use crate::catalog::LoadedKind;
 use crate::inquiry::{Inquiry, name_paths};
 use crate::lifecycle::Binding;
-use crate::plan::{Action, Cause, Checkup, Difference, Mode, Observed, without_secrets};
+use crate::plan::{Action, Cause, Checkup, Difference, Mode, Observed, status_fields};
 use crate::policy::ModeSetting;
 
-/// An object must fit in etcd, spec and all.
-const FIELDS_BYTES: usize = 256 << 10;
 const LOST: &str = "the sync record was lost along with this edit, so any field that it removed keeps its value";
 
 /// How an observed resource differs from its spec.
@@ -25,7 +19,7 @@ pub struct Drift {
 
 /// Without the resource, whose mapper may be what has failed.
 pub fn bare(inquiry: &mut Inquiry<'_>, verdict: Verdict, mode: Option<ModeSetting>) -> Findings {
-    let is_managed = mode.as_ref().is_some_and(|setting| setting.mode == Mode::Manage);
+    let is_managed = mode.as_ref().is_some_and(|setting| setting.mode.manages());
     let lost = inquiry.ledger.is_edit_in_doubt().then(|| LOST.to_owned());
     let plan = inquiry.plan.as_ref().filter(|_| is_managed && matches!(inquiry.ledger.binding, Binding::Bound(_)));
     Findings {
@@ -37,6 +31,8 @@ pub fn bare(inquiry: &mut Inquiry<'_>, verdict: Verdict, mode: Option<ModeSettin
         drift: Vec::new(),
         change: None,
         issued: None,
+        pending: None,
+        is_approved: inquiry.ledger.contents.approval.is_under_way(),
         unsent: plan.map(|plan| plan.unsent.iter().cloned().chain(lost).collect()),
         record: inquiry.ledger.for_status().map(|record| record.encode()),
         now: (inquiry.clock)().wall,
@@ -54,22 +50,7 @@ pub fn own_resource<'i>(inquiry: &'i Inquiry<'_>, mode: Option<Mode>) -> Option<
 pub fn reading(inquiry: &Inquiry<'_>, mode: Option<Mode>) -> Option<Reading> {
     let (actual, name) = (own_resource(inquiry, mode)?, inquiry.observed.name.as_ref()?);
     let checkup = Checkup::of(inquiry.kind, Context::new(Some(name), inquiry.object.spec()), actual);
-    Some(Reading { name: name.to_string(), fields: fields(inquiry.kind, actual), checkup })
-}
-
-fn fields(kind: &LoadedKind, actual: &DynamicMessage) -> Result<Map<String, Value>, String> {
-    let encoded = without_secrets(kind, actual).encode_to_vec();
-    match kind.code.mapper(Part::Status).to_json(&kind.pool, &encoded) {
-        Ok(json) if json.to_string().len() > FIELDS_BYTES => {
-            Err(format!("The resource's fields take more than {} KiB; `export` shows them", FIELDS_BYTES >> 10))
-        }
-        Ok(Value::Object(members)) => Ok(members),
-        Ok(_) => Ok(Map::new()),
-        Err(mistakes) => {
-            let paths: Vec<_> = mistakes.iter().map(|mistake| mistake.path.as_str()).collect();
-            Err(format!("The resource does not map to a status, at {}", paths.join(", ")))
-        }
-    }
+    Some(Reading { name: name.to_string(), fields: status_fields(inquiry.kind, actual), checkup })
 }
 
 /// For an object that only observes. `was_sent` says that it once managed the resource, and so sent what no read shows.

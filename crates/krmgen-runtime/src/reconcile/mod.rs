@@ -5,10 +5,12 @@
 //! - The process may stop between any two calls. What must outlive it is in the sync record.
 
 mod claims;
+mod contexts;
 mod controller;
 mod drift;
 mod events;
 mod findings;
+mod gate;
 mod grants;
 mod holders;
 mod issued;

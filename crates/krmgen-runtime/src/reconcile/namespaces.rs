@@ -56,7 +56,7 @@ impl Namespaces {
         let old = kept.replace(Arc::clone(new));
         drop(state);
         if old.is_some_and(|old| !old.metadata_map("annotations").eq(new.metadata_map("annotations"))) {
-            self.store.keys_in(new.name()).iter().for_each(|key| self.queue.add(key, Priority::Retry));
+            self.store.keys_in(Some(new.name())).iter().for_each(|key| self.queue.add(key, Priority::Retry));
         }
         Some(Arc::clone(new))
     }

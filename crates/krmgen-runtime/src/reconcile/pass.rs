@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use krmgen_kind::hooks::ErrorClass;
 
+use super::gate::{self, Clearance};
 use super::issued::Keeper;
 use super::memory::Memory;
 use super::queue::Priority;
@@ -24,7 +25,7 @@ use crate::cloud::transport::Urgency;
 use crate::cloud::{Failure, Freshness, Progress};
 use crate::inquiry::{Backend, Inquiry, ReconcileError, Remote, STATUS_RECORD, Turn};
 use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
-use crate::lifecycle::{Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
+use crate::lifecycle::{Approval, Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
 use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs};
 use crate::policy::{ModeSetting, Resource, check_namespace};
 use crate::telemetry::metrics;
@@ -44,12 +45,16 @@ pub async fn run(
     // A retry within the pass keeps a failure off the object, but holds a worker. It is wasted once a failure shows.
     let is_failing =
         object.is_observed() && matches!(Reason::of(object), Some(Reason::UpdateFailed | Reason::DeleteFailed));
-    let (started, clients) = (Instant::now(), &shared.clients_for(key).retrying(!is_failing));
+    let (started, terms, namespace) = (Instant::now(), shared.terms_for(key), key.namespace.as_deref());
+    let (clients, cannot_call) = match shared.clients_for(key, &terms) {
+        Ok(clients) => (&clients.retrying(!is_failing), None),
+        Err(blocked) => (&shared.callers.closed(namespace), Some(blocked)),
+    };
     let remote = Remote { clients, documents: &shared.documents };
     let mut inquiry = Inquiry::new(
         kind,
         object,
-        (Backend::Service(remote), clients.tenant()),
+        (Backend::Service(remote), shared.settings.tenants.of(namespace)),
         memory.ledger().as_ref(),
         shared.clock,
     );
@@ -59,7 +64,9 @@ pub async fn run(
     let mut pass = Box::new(Pass {
         shared,
         remote,
-        schedule: Schedule { shared, kind, key, object, priority },
+        schedule: Schedule { shared, kind, key, object, priority, caller: terms.caller.as_ref().ok() },
+        paused_by: terms.paused_by,
+        cannot_call,
         around: Neighbours { shared, kind, key, object, namespace: None, reservations },
         writer: Writer::new(shared, kind, key, object),
         inquiry,
@@ -93,6 +100,9 @@ struct Pass<'a> {
     shared: &'a Shared,
     remote: Remote<'a>,
     schedule: Schedule<'a>,
+    /// What Config Connector's configuration says of the namespace.
+    paused_by: Option<&'static str>,
+    cannot_call: Option<Blocked>,
     around: Neighbours<'a>,
     writer: Writer<'a>,
     inquiry: Inquiry<'a>,
@@ -160,14 +170,15 @@ impl<'a> Pass<'a> {
 
     async fn act(&mut self) -> Result<Outcome, ReconcileError> {
         let Neighbours { kind, object, .. } = self.around;
-        let mode =
-            self.mode.insert(self.shared.settings.defaults.mode(kind, object, self.around.namespace.as_deref())?).mode;
+        let (defaults, namespace) = (self.shared.settings.defaults, self.around.namespace.as_deref());
+        let mode = self.mode.insert(defaults.mode(kind, object, namespace, self.paused_by)?).mode;
         match mode {
             Mode::Pause => return Ok(Outcome::Paused),
             _ if object.is_deleting() => return self.delete(mode).await,
             Mode::Observe => self.inquiry.only_observe(),
-            Mode::Manage => {}
+            Mode::Manage | Mode::Approve => self.inquiry.replacement = defaults.replacement(kind, object, namespace),
         }
+        self.cannot_call.take().map_or(Ok(()), Err)?;
         check_namespace(kind, self.around.namespace.as_deref())?;
         self.inquiry.resolve(&mut self.around).await?;
         self.note_wanted();
@@ -179,16 +190,16 @@ impl<'a> Pass<'a> {
         if self.inquiry.desired.is_some() || self.inquiry.ledger.binding.operation().is_some() {
             self.take_turn()?;
         }
-        let converged = self.converge().await;
+        let converged = self.converge(mode).await;
         self.note_wanted();
         let ending = match converged? {
             Ok(ending) => ending,
-            Err(wait) => return Ok(Outcome::Waiting(wait)),
+            Err(unfinished) => return Ok(unfinished),
         };
         if mode == Mode::Observe && has_outputs(kind, object) {
             self.around.require_listed(|other| other.service() == kind.service())?;
         }
-        if let Some(keeper) = self.keeper().filter(|_| mode == Mode::Manage) {
+        if let Some(keeper) = self.keeper().filter(|_| mode.manages()) {
             keeper.verify(&mut self.inquiry).await?;
         }
         outputs::publish(self.shared, self.around.key, &mut self.inquiry, mode).await?;
@@ -234,12 +245,13 @@ impl<'a> Pass<'a> {
             self.shared.settings.defaults.removal(kind, object, self.around.namespace.as_deref(), mode);
         self.inquiry.delete(removal, mistake);
         if removal.policy != Policy::Abandon {
+            self.cannot_call.take().filter(|_| !removal.only_observed).map_or(Ok(()), Err)?;
             self.take_turn()?;
         }
-        let fate = match self.converge().await? {
+        let fate = match self.converge(mode).await? {
             Ok(Ending::Released(fate)) => fate,
             Ok(_) => Fate::NeverHad,
-            Err(wait) => return Ok(Outcome::Waiting(wait)),
+            Err(unfinished) => return Ok(unfinished),
         };
         if let Some(keeper) = self.keeper().filter(|_| matches!(fate, Fate::Kept(_))) {
             keeper.leave().await?;
@@ -272,7 +284,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Sends writes until the lifecycle is done, or says what it waits for.
-    async fn converge(&mut self) -> Result<Result<Ending, Wait>, ReconcileError> {
+    async fn converge(&mut self, mode: Mode) -> Result<Result<Ending, Outcome>, ReconcileError> {
         let (mut conflicts, mut retries) = (0, 0);
         if let Some(keeper) = self.keeper() {
             keeper.recover(&mut self.inquiry).await?;
@@ -281,8 +293,12 @@ impl<'a> Pass<'a> {
             let turn = self.inquiry.advance(&mut self.around).await;
             self.store_issued().await;
             match turn? {
-                Turn::Write(write) => self.send(&write).await?,
-                Turn::Wait(wait) => return Ok(Err(wait)),
+                Turn::Write(write) => match gate::clear(&self.inquiry, &write, mode, self.shared.brake.as_ref()) {
+                    Clearance::NotNeeded => self.send(&write, None).await?,
+                    Clearance::Granted(approval) => self.send(&write, Some(approval)).await?,
+                    Clearance::Withheld(pending) => return Ok(Err(Outcome::Unapproved(pending))),
+                },
+                Turn::Wait(wait) => return Ok(Err(Outcome::Waiting(wait))),
                 Turn::Done(ending) => return Ok(Ok(ending)),
                 Turn::Failed(failure) => {
                     self.wait_out(failure, &mut conflicts, &mut retries).await?;
@@ -338,13 +354,18 @@ impl<'a> Pass<'a> {
         Err(error)
     }
 
-    async fn send(&mut self, write: &Write) -> Result<(), ReconcileError> {
+    async fn send(&mut self, write: &Write, approval: Option<Approval>) -> Result<(), ReconcileError> {
         self.count_drift();
         if let Some(keeper) = self.keeper().filter(|_| matches!(write, Write::Create(_))) {
             keeper.prepare(&self.inquiry).await?;
         }
         let mut request = Request::begin(&mut self.inquiry, write)?;
-        if !matches!(write, Write::Delete(_)) {
+        let is_recorded = approval.is_some() || !matches!(write, Write::Delete(_));
+        match approval {
+            Some(approval) => self.inquiry.ledger.contents.approval = approval,
+            None => self.inquiry.ledger.contents.approval.finish(),
+        }
+        if is_recorded {
             self.store_intent().await?;
         }
         let answer = request.send(&self.inquiry.reads(), self.remote).await;
@@ -352,6 +373,7 @@ impl<'a> Pass<'a> {
             request.announcement.take().filter(|_| !matches!(answer, Err(_) | Ok(Progress::Failed(_))))
         {
             self.announce(announcement);
+            self.inquiry.ledger.contents.approval.wrote(&request.changed);
         }
         let was_unnamed = self.inquiry.ledger.binding.is_name_unknown();
         self.inquiry.took(write.verb(), answer);

@@ -8,7 +8,7 @@ use super::{findings, issued};
 use crate::inquiry::{Inquiry, ReconcileError, STATUS_RECORD};
 use crate::k8s::{Object, Schema};
 use crate::lifecycle::{Origin, Room};
-use crate::plan::{ADOPTED_CONDITION, APPLIED_CONDITION, Difference, MANAGED_CONDITION, Mode, Reason};
+use crate::plan::{ADOPTED_CONDITION, APPLIED_CONDITION, Difference, MANAGED_CONDITION, Reason};
 use crate::policy::ModeSetting;
 
 pub struct Report<'p, 'a> {
@@ -34,7 +34,8 @@ impl Report<'_, '_> {
             refusal: self.memory.refusal.as_deref(),
         };
         let verdict = verdict::verdict(result, at);
-        Findings { reading, drift, ..self.bare(verdict) }
+        let pending = if let Ok(Outcome::Unapproved(pending)) = result { Some(pending.clone()) } else { None };
+        Findings { reading, drift, pending, ..self.bare(verdict) }
     }
 
     pub fn bare(&mut self, verdict: Verdict) -> Findings {
@@ -48,7 +49,7 @@ impl Report<'_, '_> {
         let shows_name = status::external_ref(self.writer.latest(), &found).is_some();
         let room =
             Room { for_record: self.schema.has(STATUS_RECORD), for_name: shows_name && self.schema.has("externalRef") };
-        let is_managed = self.mode.is_some_and(|setting| setting.mode == Mode::Manage);
+        let is_managed = self.mode.is_some_and(|setting| setting.mode.manages());
         let saved = match self.writer.save(&mut self.inquiry.ledger, room, is_managed).await {
             Err(full @ ReconcileError::Record(_)) => {
                 found.verdict = verdict::failed(&full, self.inquiry.object.is_deleting());

@@ -4,16 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use krmgen_definition::{Method, Part};
 use krmgen_kind::ResourceName;
-use krmgen_kind::hooks::{Context, Verb};
+use krmgen_kind::hooks::Verb;
 use prost_reflect::DynamicMessage;
 
 use crate::cloud::{Edit, Failure, Inputs, Progress, new_request_id};
-use crate::hooks;
 use crate::iam::Change;
 use crate::inquiry::{Inquiry, Reads, Remote, name_paths};
 use crate::lifecycle::{Contents, Creating, Write};
 use crate::message::message_to_json;
-use crate::plan::{Action, Annotations, Applied, Blocked, Location, Plan};
+use crate::plan::{Action, Applied, Blocked, Location, Plan};
 
 pub struct Request<'a> {
     verb: Verb,
@@ -26,6 +25,8 @@ pub struct Request<'a> {
     id: Option<String>,
     /// For the IAM kinds, in place of a body.
     changes: Vec<Change>,
+    /// The proto paths that an update changes.
+    pub changed: Vec<String>,
     /// What to tell once the service has accepted it. A delete has an event of its own.
     pub announcement: Option<Announcement>,
 }
@@ -45,6 +46,12 @@ impl<'a> Request<'a> {
             Write::Undelete(bound) => undelete(inquiry, inquiry.parse(&bound.name)?)?,
             Write::Update(bound) => update(inquiry, inquiry.parse(&bound.name)?)?,
             Write::Delete(name) => delete(inquiry, inquiry.parse(name)?)?,
+            Write::Replace(bound) => {
+                let (request, contents) = delete(inquiry, inquiry.parse(&bound.name)?)?;
+                let what = format!("deleting {} to replace it", bound.name);
+                let announcement = Some(Announcement { what, action: "create", fields: Vec::new() });
+                (Request { announcement, ..request }, contents)
+            }
         };
         inquiry.updates.secrets = inquiry.desired.as_ref().map(|desired| desired.secrets.clone()).unwrap_or_default();
         request.body.iter().for_each(|body| inquiry.updates.secrets.extend_from(inquiry.kind, body));
@@ -65,6 +72,7 @@ impl<'a> Request<'a> {
             mask: Vec::new(),
             id: None,
             changes: Vec::new(),
+            changed: Vec::new(),
             announcement: None,
         })
     }
@@ -146,6 +154,7 @@ fn update<'a>(inquiry: &mut Inquiry<'a>, name: ResourceName) -> Result<(Request<
         body: Some(update.body.clone()),
         read: inquiry.observed.actual.clone(),
         mask: call.mask.clone(),
+        changed: differences.iter().map(|difference| difference.field.clone()).collect(),
         announcement: Some(Announcement { what: name_paths(&differences), action: "update", fields }),
         id: Some(inquiry.updates.begin(call.mask.clone(), differences, hasher.finish())),
         ..Request::new(Verb::Update, Some(call.method), Location::of(name))?
@@ -155,9 +164,6 @@ fn update<'a>(inquiry: &mut Inquiry<'a>, name: ResourceName) -> Result<(Request<
 
 fn delete<'a>(inquiry: &mut Inquiry<'a>, name: ResourceName) -> Result<(Request<'a>, Contents), Blocked> {
     let (kind, actual) = (inquiry.kind, inquiry.observed.actual.clone());
-    let context = Context::new(Some(&name), inquiry.object.spec());
-    hooks::guard(kind, context, Verb::Delete, None, actual.as_ref()).map_err(Blocked::new)?;
-    Annotations::of(kind, inquiry.object).force_destroy()?;
     let request = Request {
         body: actual,
         id: Some(inquiry.updates.delete_id.get_or_insert_with(new_request_id).clone()),

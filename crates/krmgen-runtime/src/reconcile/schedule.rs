@@ -15,6 +15,7 @@ use super::verdict::{Outcome, unready};
 use crate::backoff::{backoff, doubled};
 use crate::catalog::LoadedKind;
 use crate::cloud::Failure;
+use crate::config_connector::Caller;
 use crate::inquiry::{Inquiry, ReconcileError};
 use crate::k8s::{Object, ObjectKey};
 use crate::lifecycle::{Binding, Bound, Wait};
@@ -61,13 +62,15 @@ pub struct Schedule<'a> {
     pub object: &'a Object,
     /// Queue priority.
     pub priority: Priority,
+    /// None while the namespace may make no call.
+    pub caller: Option<&'a Caller>,
 }
 
 impl Schedule<'_> {
     /// A digest of all that is asked for. A referent's change often leaves the value that we take from it as it was.
     pub fn fingerprint(&self, desired: Option<&Desired>) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (intent_digest(self.kind, self.object), desired.map(Desired::fingerprint)).hash(&mut hasher);
+        (intent_digest(self.kind, self.object), desired.map(Desired::fingerprint), self.caller).hash(&mut hasher);
         hasher.finish()
     }
 
@@ -142,10 +145,14 @@ impl Schedule<'_> {
             }
             Ok(waiting) => {
                 memory.polls += 1;
-                // A holder wakes the object when it goes, and only a person removes a duplicate.
-                let is_for_long = matches!(waiting, Outcome::Waiting(Wait::Holders(_)) | Outcome::Duplicated(_));
+                // A holder wakes the object when it goes, and the other two wait for a person.
+                let is_for_long = matches!(
+                    waiting,
+                    Outcome::Waiting(Wait::Holders(_)) | Outcome::Duplicated(_) | Outcome::Unapproved(_)
+                );
                 let pause = backoff(memory.polls, if is_for_long { LONGEST_RETRY } else { LONGEST_POLL });
-                return Some((pause, Priority::Retry));
+                let resync = self.resync().filter(|_| matches!(waiting, Outcome::Unapproved(_)));
+                return Some((resync.map_or(pause, |resync| resync.min(pause)), Priority::Retry));
             }
             Err(ReconcileError::Deferred(wait)) => return Some((*wait, Priority::Retry)),
             // A blocked pass only reads, so it can keep the pace of a resync.
@@ -191,7 +198,8 @@ impl Schedule<'_> {
             None => period.mul_f64(lead + fastrand::f64()),
         });
         let soon = backoff(memory.polls + 1, LONGEST_CHECKUP);
-        let listed = after.filter(|_| pace == Pace::Usual && mode == Some(Mode::Manage)).zip(self.siblings(inquiry));
+        let listed =
+            after.filter(|_| pace == Pace::Usual && mode.is_some_and(Mode::manages)).zip(self.siblings(inquiry));
         let has_blanks = inquiry.desired.as_ref().is_some_and(Desired::has_blanks);
         let list_check = listed
             .map(|(after, (siblings, id))| self.shared.list_checks.join(siblings, (self.key, &id), has_blanks, after));
@@ -212,7 +220,9 @@ impl Schedule<'_> {
             && self.own_interval().is_none()
             && !has_outputs(self.kind, self.object);
         let name = inquiry.scope().filter(|_| settings.list_for_drift && is_plain && can_list(self.kind))?;
-        let tenant = self.key.namespace.clone().filter(|namespace| settings.tenants.has_entry(namespace));
+        let has_own_caller = self.caller != Some(&Caller::default());
+        let tenant =
+            self.key.namespace.clone().filter(|namespace| has_own_caller || settings.tenants.has_entry(namespace));
         Some((Siblings { api: self.key.api.clone(), parent: name.parent(), tenant }, name.id().to_owned()))
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::claims::Claims;
+use super::contexts::Contexts;
 use super::grants::Grants;
 use super::holders::Holders;
 use super::list_checks::ListChecks;
@@ -16,8 +17,10 @@ use crate::catalog::{Catalog, LoadedKind};
 use crate::clock::{self, Clock};
 use crate::cloud::SharedDocuments;
 use crate::cloud::transport::Clients;
+use crate::config_connector::{Aspect, Callers, ContextKinds, Terms};
 use crate::k8s::{ApiType, Cluster, Object, ObjectKey, Schemas};
-use crate::policy::{Defaults, PerNamespace, Routing, Shard, Tenants};
+use crate::plan::Blocked;
+use crate::policy::{Brake, Defaults, DeletionLimit, PerNamespace, Routing, Shard, Tenants};
 use crate::telemetry::Watches;
 
 pub struct Settings {
@@ -32,6 +35,9 @@ pub struct Settings {
     pub routing: Routing,
     pub defaults: Defaults,
     pub tenants: Tenants,
+    pub max_deletions: Option<DeletionLimit>,
+    /// What Config Connector's configuration has no say in.
+    pub ignored: Vec<Aspect>,
 }
 
 /// Why the objects of a kind are not known yet.
@@ -44,7 +50,9 @@ pub enum Unlisted {
 pub struct Shared {
     pub catalog: Catalog,
     pub cluster: Cluster,
-    pub clients: PerNamespace<Clients>,
+    pub callers: Callers,
+    pub contexts: Contexts,
+    pub brake: Option<Brake>,
     pub settings: Settings,
     pub clock: Clock,
     pub store: Arc<Store>,
@@ -74,12 +82,16 @@ impl Shared {
             settings.shard.clone(),
         );
         let store = Arc::new(store);
+        let project = catalog.project();
+        let context_kinds = project.config_connector.then(|| ContextKinds::under(&project.domain));
         Self {
+            contexts: Contexts::new(context_kinds, settings.ignored.clone(), Arc::clone(&store), Arc::clone(&queue)),
+            brake: settings.max_deletions.map(Brake::new),
             referents: Referents::new(cluster.clone(), Arc::clone(&queue)),
             namespaces: Namespaces::new(cluster.clone(), Arc::clone(&store), Arc::clone(&queue), watches.clone()),
             catalog,
             cluster,
-            clients,
+            callers: Callers::new(clients),
             settings,
             clock: clock::system,
             store,
@@ -99,9 +111,14 @@ impl Shared {
         self.catalog.load(&api.group, &api.kind)?.inspect_err(|error| tracing::error!("{error}")).ok()
     }
 
+    pub fn terms_for(&self, key: &ObjectKey) -> Terms {
+        let namespace = key.namespace.as_deref();
+        self.contexts.terms(namespace, self.settings.tenants.of(namespace).has_identity())
+    }
+
     /// With the identity and the confinement of the object's namespace.
-    pub fn clients_for(&self, key: &ObjectKey) -> &Clients {
-        self.clients.of(key.namespace.as_deref())
+    pub fn clients_for(&self, key: &ObjectKey, terms: &Terms) -> Result<Clients, Blocked> {
+        self.callers.of(key.namespace.as_deref(), terms.caller.as_ref().map_err(Clone::clone)?)
     }
 
     /// Takes in the reply to a write of ours, so that no pass starts from what was there before it.

@@ -10,9 +10,10 @@ use serde_json::{Map, Value, json};
 use crate::catalog::LoadedKind;
 use crate::inquiry::STATUS_RECORD;
 use crate::k8s::{Condition, Object, READY, to_the_second};
-use crate::lifecycle::{Binding, Creating, Origin, Verb};
+use crate::lifecycle::{Binding, Creating, Intention, Origin, Verb};
 use crate::plan::{
-    ADOPTED_CONDITION, APPLIED_CONDITION, CREATED_CONDITION, Checkup, Difference, MANAGED_CONDITION, Mode, Reason,
+    ADOPTED_CONDITION, APPLIED_CONDITION, APPROVED_CONDITION, CREATED_CONDITION, Checkup, Difference,
+    MANAGED_CONDITION, Mode, Reason,
 };
 use crate::policy::ModeSetting;
 
@@ -21,7 +22,7 @@ const REPORTED_CONDITION: &str = "Reported";
 /// The most paths that a list in status holds.
 const LISTED: usize = 50;
 const VALUE_BYTES: usize = 256;
-const MESSAGE_BYTES: usize = 4096;
+pub const MESSAGE_BYTES: usize = 4096;
 
 /// What the Ready condition says.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +56,32 @@ pub struct Change {
     pub time: Timestamp,
 }
 
+/// A plan that waits for approval.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pending {
+    pub intention: Intention,
+    pub digest: String,
+    /// The plan, and how to approve it.
+    pub message: String,
+}
+
+impl Pending {
+    fn reason(intention: Intention) -> &'static str {
+        match intention {
+            Intention::Create => "Create",
+            Intention::Undelete => "Undelete",
+            Intention::Update => "Update",
+            Intention::Replace => "DeleteThenCreate",
+            Intention::Delete => "Delete",
+        }
+    }
+
+    /// Whether the condition Approved tells of a deletion that waits.
+    pub fn is_deletion(approved: Option<Condition<'_>>) -> bool {
+        approved.is_some_and(|condition| condition.reason == Self::reason(Intention::Delete))
+    }
+}
+
 /// The resource, as a pass has read it.
 pub struct Reading {
     pub name: String,
@@ -77,6 +104,9 @@ pub struct Findings {
     pub issued: Option<(String, Value)>,
     /// A sentence for each thing that is not sent. None if the pass made no plan.
     pub unsent: Option<Vec<String>>,
+    pub pending: Option<Pending>,
+    /// Whether an approved plan is being carried out.
+    pub is_approved: bool,
     pub record: Option<String>,
     pub now: Timestamp,
 }
@@ -102,7 +132,7 @@ impl Conditions<'_> {
     fn set_mode(&mut self, setting: Option<&ModeSetting>) {
         let Some(ModeSetting { mode, message }) = setting else { return self.keep(MANAGED_CONDITION) };
         let reason = match mode {
-            Mode::Manage => None,
+            Mode::Manage | Mode::Approve => None,
             Mode::Observe => Some(Reason::Observed),
             Mode::Pause => Some(Reason::Paused),
         };
@@ -193,6 +223,13 @@ fn conditions(kind: &LoadedKind, previous: &Object, found: &Findings, is_in_doub
             (None, Reason::OutcomeUnknown.as_str(), "A create may have made a resource that status does not name");
         conditions.set(CREATED_CONDITION, is_unknown.then_some(unknown));
     }
+    // The brake goes by this condition, so a pass that cannot plan a held deletion leaves it there.
+    if found.pending.is_none() && !found.is_approved && Pending::is_deletion(previous.condition(APPROVED_CONDITION)) {
+        conditions.keep(APPROVED_CONDITION);
+    } else {
+        let pending = found.pending.as_ref();
+        conditions.set(APPROVED_CONDITION, pending.map(|it| (Some(false), Pending::reason(it.intention), &*it.digest)));
+    }
     if let Some(unsent) = &found.unsent {
         let message = shortened(unsent.join("; "));
         conditions.set(
@@ -246,10 +283,11 @@ fn last_change(previous: &Object, found: &Findings) -> Value {
     change
 }
 
-fn show(difference: &Difference) -> Value {
-    let [actual, desired] = [&difference.actual, &difference.desired].map(|value| {
-        let text = value.to_string();
-        if text.len() > VALUE_BYTES { format!("{}…", &text[..text.floor_char_boundary(VALUE_BYTES)]) } else { text }
-    });
-    json!({"path": difference.path, "actual": actual, "desired": desired})
+pub fn short_json(value: &Value) -> String {
+    let text = value.to_string();
+    if text.len() > VALUE_BYTES { format!("{}…", &text[..text.floor_char_boundary(VALUE_BYTES)]) } else { text }
+}
+
+fn show(Difference { path, actual, desired, .. }: &Difference) -> Value {
+    json!({"path": path, "actual": short_json(actual), "desired": short_json(desired)})
 }

@@ -169,9 +169,11 @@ impl Store {
         all.iter_mut().filter(|(key, _)| *key.api == *api).for_each(|(_, stored)| stored.version = None);
     }
 
-    pub fn keys_in(&self, namespace: &str) -> Vec<ObjectKey> {
-        let all = lock(&self.objects);
-        let ours = all.iter().filter(|(key, stored)| stored.is_ours && key.namespace.as_deref() == Some(namespace));
+    /// With no namespace, all.
+    pub fn keys_in(&self, namespace: Option<&str>) -> Vec<ObjectKey> {
+        let (all, is_in) =
+            (lock(&self.objects), |key: &ObjectKey| namespace.is_none() || key.namespace.as_deref() == namespace);
+        let ours = all.iter().filter(|(key, stored)| stored.is_ours && is_in(key));
         ours.map(|(key, _)| key.clone()).collect()
     }
 

@@ -187,7 +187,8 @@ async fn declared_by(
     object: &Object,
 ) -> Result<Option<(String, Digests)>, ClusterError> {
     let namespace = shared.namespaces.get(object.namespace().unwrap_or_default()).await?;
-    if shared.settings.defaults.mode(kind, object, namespace.as_deref()).is_ok_and(|it| it.mode == Mode::Observe) {
+    if shared.settings.defaults.mode(kind, object, namespace.as_deref(), None).is_ok_and(|it| it.mode == Mode::Observe)
+    {
         return Ok(None);
     }
     let Ok(checked) = Checked::new(kind, object) else { return Ok(None) };

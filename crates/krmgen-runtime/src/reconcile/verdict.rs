@@ -3,9 +3,9 @@
 use krmgen_kind::health::Health;
 use krmgen_kind::hooks::Verb;
 
-use super::status::Verdict;
+use super::status::{Pending, Verdict};
 use crate::catalog::LoadedKind;
-use crate::inquiry::{OUTCOME_UNKNOWN, ReconcileError, some_of};
+use crate::inquiry::{OUTCOME_UNKNOWN, ReconcileError, in_use, some_of, why_kept};
 use crate::lifecycle::{Binding, Creating, Fate, Kept, Name, Stage, Wait};
 use crate::plan::{Checkup, Reason};
 
@@ -24,6 +24,7 @@ pub enum Outcome {
     Drifted(String),
     /// The resource is as the spec says, and these came of the same object's creates.
     Duplicated(Vec<Name>),
+    Unapproved(Pending),
     Paused,
     /// It is a legacy controller's.
     LeftAlone,
@@ -43,6 +44,7 @@ pub struct Circumstances<'a> {
 pub fn verdict(result: Result<&Outcome, &ReconcileError>, at: Circumstances<'_>) -> Verdict {
     match result {
         Ok(Outcome::Waiting(wait)) => waiting(wait, at),
+        Ok(Outcome::Unapproved(pending)) => Verdict::new(Reason::AwaitingApproval, &pending.message),
         Ok(Outcome::Drifted(summary)) => Verdict::new(Reason::Drifted, summary),
         Ok(Outcome::Duplicated(names)) => Verdict::new(Reason::DuplicateFound, duplicates(names)),
         Ok(_) => {
@@ -72,6 +74,7 @@ pub fn unready(checkup: &Checkup) -> Option<Verdict> {
 fn waiting(wait: &Wait, at: Circumstances<'_>) -> Verdict {
     let is_unanswered = matches!(at.binding, Binding::Creating(Creating { stage: Stage::Sent, .. }));
     let (reason, message) = match (wait, at.refusal) {
+        (Wait::Holders(holders), _) if !at.is_deleting => (Reason::UpdateFailed, in_use(holders)),
         (Wait::Holders(holders), _) => {
             let [policy, force] = ["deletion-policy", "force-destroy"].map(|name| at.kind.qualified(name));
             let message = format!(
@@ -128,24 +131,16 @@ pub fn farewell(kind: &LoadedKind, fate: Fate, name: Option<&Name>) -> Vec<(Reas
         Fate::NotFound => {
             (None, Some(format!("Reads do not find {name}, and the service refused its Delete; check that it is gone")))
         }
-        Fate::Kept(Kept::Adopted) => {
-            let annotation = kind.qualified("deletion-policy");
-            let warning = format!("{name} is kept, since the object adopted it and {annotation} was not `delete`");
-            (Some("the object did not create it".to_owned()), Some(warning))
-        }
-        Fate::Kept(Kept::Unsure) => {
-            let why = "nothing shows for certain which it is";
-            (Some(why.to_owned()), Some(format!("The object's resource is kept, since {why}")))
-        }
-        Fate::Kept(Kept::Observed) => (Some("it is only observed".to_owned()), None),
-        Fate::Kept(Kept::Abandoned) => (Some("the deletion policy is `abandon`".to_owned()), None),
-        Fate::Kept(Kept::Owned(owner)) => {
-            (Some(format!("{} manages it", owner.as_deref().unwrap_or("another object"))), None)
-        }
-        Fate::Kept(Kept::CrdGoing) => (Some("the CRD is being deleted".to_owned()), None),
-        Fate::Kept(Kept::NoDelete) => (Some("the service has no method that deletes it".to_owned()), None),
-        Fate::Kept(Kept::NeedsForce) => {
-            (Some(format!("it is destroyed only with the annotation {}", kind.qualified("force-destroy"))), None)
+        Fate::Kept(kept) => {
+            let (why, annotation) = (why_kept(kind, &kept), kind.qualified("deletion-policy"));
+            let warning = match kept {
+                Kept::Adopted => {
+                    Some(format!("{name} is kept, since the object adopted it and {annotation} was not `delete`"))
+                }
+                Kept::Unsure => Some(format!("The object's resource is kept, since {why}")),
+                _ => None,
+            };
+            (Some(why), warning)
         }
     };
     let told = why.map_or_else(|| DELETED.to_owned(), |why| format!("{DELETED}; the resource is kept, since {why}"));

@@ -9,6 +9,7 @@ use tokio::task::AbortHandle;
 
 use super::queue::Priority;
 use super::shared::{Shared, Unlisted};
+use crate::config_connector::ContextKinds;
 use crate::k8s::{ApiType, Collection, Event, ObjectKey, Outage, crd_type, follow};
 use crate::lock;
 use crate::telemetry::WatchHealth;
@@ -31,11 +32,14 @@ impl Drop for KindWatch {
 
 pub async fn follow_crds(shared: &Arc<Shared>, health: WatchHealth, listing: Listing) {
     let mut listing = Some(listing);
-    let ours: HashMap<_, _> = shared.catalog.names().map(ApiType::of).map(|api| (api.crd_name(), api)).collect();
+    let contexts: Vec<_> = shared.contexts.kinds.iter().flat_map(ContextKinds::both).cloned().collect();
+    let all = shared.catalog.names().map(ApiType::of).chain(contexts.clone());
+    let ours: HashMap<_, _> = all.map(|api| (api.crd_name(), api)).collect();
     let mut watches = HashMap::<Arc<ApiType>, KindWatch>::new();
     let mut listed = HashSet::new();
     let stop = |watches: &mut HashMap<_, _>, api: &Arc<ApiType>| {
-        if watches.remove(api).is_some() {
+        shared.contexts.forget(api);
+        if watches.remove(api).is_some() && !contexts.contains(api) {
             tracing::info!(
                 "the CRD of {0} is gone; to manage it again, apply the output of `krmgen crds {0}`",
                 api.kind
@@ -55,9 +59,14 @@ pub async fn follow_crds(shared: &Arc<Shared>, health: WatchHealth, listing: Lis
             match watches.get_mut(api) {
                 Some(watch) if watch.crd.0 == crd.0 => watch.crd = crd,
                 _ => {
-                    let health = shared.watches.add(&api.plural);
-                    let task = follow_kind(Arc::clone(shared), Arc::clone(api), health, listing.clone());
-                    watches.insert(Arc::clone(api), KindWatch { crd, task: tokio::spawn(task).abort_handle() });
+                    let (shared, health) = (Arc::clone(shared), shared.watches.add(&api.plural));
+                    let task = if contexts.contains(api) {
+                        shared.contexts.expect(api);
+                        tokio::spawn(follow_context(shared, Arc::clone(api), health, listing.clone()))
+                    } else {
+                        tokio::spawn(follow_kind(shared, Arc::clone(api), health, listing.clone()))
+                    };
+                    watches.insert(Arc::clone(api), KindWatch { crd, task: task.abort_handle() });
                 }
             }
         }
@@ -66,10 +75,12 @@ pub async fn follow_crds(shared: &Arc<Shared>, health: WatchHealth, listing: Lis
         Event::Listed => {
             listing.take();
             ours.values().filter(|api| !listed.contains(api)).for_each(|api| stop(&mut watches, api));
-            let remedy = (1..ours.len()).contains(&watches.len());
+            let (installed, all) =
+                (watches.keys().filter(|api| !contexts.contains(api)).count(), ours.len() - contexts.len());
+            let remedy = (1..all).contains(&installed);
             let remedy = if remedy { "; to manage another, apply the output of `krmgen crds KIND`" } else { "" };
-            tracing::info!("{} of {} kinds have their CRD installed{remedy}", watches.len(), ours.len());
-            if watches.is_empty() {
+            tracing::info!("{installed} of {all} kinds have their CRD installed{remedy}");
+            if installed == 0 {
                 tracing::warn!("no CRD is installed; apply the output of `krmgen crds`");
             }
         }
@@ -129,6 +140,17 @@ async fn follow_kind(shared: Arc<Shared>, api: Arc<ApiType>, health: WatchHealth
             }
             first = None;
         }
+    })
+    .await;
+}
+
+async fn follow_context(shared: Arc<Shared>, api: Arc<ApiType>, health: WatchHealth, mut first: Option<Listing>) {
+    let is_namespaced = shared.contexts.kinds.as_ref().is_some_and(|kinds| kinds.context == api);
+    let namespace = shared.settings.namespace.as_deref().filter(|_| is_namespaced);
+    follow(&shared.cluster, Collection::whole(&api, namespace), Some(health), |event| {
+        let is_settled = matches!(event, Event::Listed | Event::Broken(Outage::Unserved | Outage::Lasting));
+        shared.contexts.observe(&api, event);
+        first.take_if(|_| is_settled);
     })
     .await;
 }

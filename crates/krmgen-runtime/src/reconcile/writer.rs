@@ -52,8 +52,9 @@ impl<'a> Writer<'a> {
         let room = Room { for_record: false, for_name: self.latest().external_ref().is_some() };
         let version = self.latest().resource_version().to_owned();
         self.store(ledger, room, true, true).await?;
-        // A replay stores nothing new, and a stale cache may show an intent that has been given up since.
-        if matches!(ledger.binding, Binding::Creating(_)) && self.latest().resource_version() == version {
+        // A retry stores nothing new, and a stale cache may show an intent or an approval that has been given up since.
+        let must_be_current = matches!(ledger.binding, Binding::Creating(_)) || ledger.contents.approval.is_under_way();
+        if must_be_current && self.latest().resource_version() == version {
             self.patch(json!({"resourceVersion": version})).await?;
         }
         Ok(())

@@ -39,7 +39,7 @@ pub(super) async fn check(
             .kill_on_drop(true)
             .output()
     };
-    let exported = manager(&["export", kind, name]).await.doing("run export")?;
+    let exported = manager(&["export", "--no-cluster", kind, name]).await.doing("run export")?;
     let [manifest, warnings] = texts(&exported);
     match exported.status.code() {
         Some(0) => {}

@@ -54,6 +54,9 @@ pub struct Clients {
     fence: LeaderFence,
     /// Whether a fault that may pass is waited out.
     retries: bool,
+    quota_project: Option<HeaderValue>,
+    /// Whether a call that has no quota project is charged to its resource's project, for every service.
+    charges_each_project: bool,
 }
 
 /// What all calls have in common.
@@ -61,7 +64,6 @@ struct Shared {
     /// Replaces every service's own.
     transport: Option<Transport>,
     places: Places,
-    quota_project: Option<HeaderValue>,
     timeout: Duration,
     /// Those with TLS belong to an identity.
     plain_text: Arc<Connections>,
@@ -77,12 +79,20 @@ impl Clients {
         let shared = Shared {
             transport: args.transport,
             places,
-            quota_project: args.quota_project.as_deref().map(quota_project).transpose()?,
             timeout: args.call_timeout.unwrap_or(DEFAULT_CALL_TIMEOUT),
             plain_text: Arc::new(Connections::plain_text()),
         };
         let (tenant, budget, fence) = Default::default();
-        Ok(Self { shared: Arc::new(shared), identity, tenant, budget, fence, retries: true })
+        Ok(Self {
+            shared: Arc::new(shared),
+            identity,
+            tenant,
+            budget,
+            fence,
+            retries: true,
+            quota_project: args.quota_project.as_deref().map(quota_project).transpose()?,
+            charges_each_project: false,
+        })
     }
 
     /// Keeps a budget for each service and project, and calls only while `fence` holds.
@@ -97,6 +107,21 @@ impl Clients {
             clients.identity = Arc::new(self.identity.of_tenant(tenant, &self.shared.places.audiences())?);
         }
         Ok(clients)
+    }
+
+    /// The same clients, with all calls charged to this project.
+    pub(crate) fn charging(self, project: &str) -> Result<Self, Error> {
+        Ok(Self { quota_project: Some(quota_project(project)?), ..self })
+    }
+
+    /// The same clients, with each call charged to the project of its resource.
+    pub(crate) fn charging_each_project(self) -> Self {
+        Self { quota_project: None, charges_each_project: true, ..self }
+    }
+
+    /// The same clients, which refuse every call.
+    pub(crate) fn closed(self) -> Self {
+        Self { tenant: Arc::new(Tenant::closed()), ..self }
     }
 
     /// The same clients, which give up at the first fault unless `retries`.
@@ -153,8 +178,9 @@ impl Clients {
         self.tenant.admit(scope).map_err(|blocked| Error::Confined(blocked.message))?;
         let endpoint = &definition.endpoint;
         let place = self.shared.places.of_kind(endpoint, scope, self.transport(definition))?;
-        let own_project = scope.filter(|_| endpoint.charges_own_project).and_then(project_of);
-        let quota_project = self.shared.quota_project.clone().or_else(|| quota_project(own_project?).ok());
+        let own_project =
+            scope.filter(|_| endpoint.charges_own_project || self.charges_each_project).and_then(project_of);
+        let quota_project = self.quota_project.clone().or_else(|| quota_project(own_project?).ok());
         Ok(Caller { clients: self, definition, pool, place, quota_project, account: Account::new(endpoint, scope) })
     }
 }

@@ -248,6 +248,21 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_namespaces_payer_comes_before_the_managers() {
+        let (definition, pool) = (Definition::default(), DescriptorPool::new());
+        let clients =
+            Clients::new(&ConnectionArgs { quota_project: Some("payer".into()), ..echo() }, Vec::new).unwrap();
+        let name = "projects/{project}".parse::<krmgen_kind::NamePattern>().unwrap().parse("projects/own").unwrap();
+        for (clients, expected) in
+            [(clients.clone().charging("team").unwrap(), "team"), (clients.charging_each_project(), "own")]
+        {
+            let service = clients.service(&definition, &pool, Some(&name)).unwrap();
+            let reply = service.send(Call::encoded("test.Echo.Header", "x-goog-user-project".into())).await.unwrap();
+            assert_eq!(reply.response, expected.as_bytes());
+        }
+    }
+
+    #[tokio::test]
     async fn a_hooks_headers_survive_an_edit_and_its_secrets_stay_off_plain_text() {
         let (definition, pool) = (Definition::default(), DescriptorPool::new());
         let clients = Clients::new(&echo(), Vec::new).unwrap();

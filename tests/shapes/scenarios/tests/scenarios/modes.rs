@@ -142,7 +142,7 @@ async fn an_installation_that_observes_lets_an_object_opt_in_and_a_misspelt_mode
     let tractor = scene.apply("Tractor", "red", json!({})).await;
     tractor.not_ready("Drifted").await;
     tractor.annotate("mode", Some("manag")).await;
-    assert!(tractor.not_ready("UpdateFailed").await.ends_with("must be `manage`, `observe` or `pause`"));
+    assert!(tractor.not_ready("UpdateFailed").await.ends_with("must be `manage`, `approve`, `observe` or `pause`"));
     scene.cloud.saw_writes(&[]).await;
     tractor.annotate("mode", Some("manage")).await;
     tractor.ready().await;

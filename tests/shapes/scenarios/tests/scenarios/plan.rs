@@ -130,6 +130,8 @@ async fn the_text_form_is_a_diff_by_field_with_a_summary() {
 
 ! blocked FarmTractor acme/stuck (projects/acme/tractors/stuck)
 !   <stdin>:1: spec.serial: cannot be changed once the resource exists; revert it, or replace the object
+-   spec.serial: "S1"
++   spec.serial: "S2"
 
 Without --live, removed fields and server-assigned ids were not checked.
 Plan: 1 to create, 1 to update, 1 unchanged, 1 blocked, 1 skipped.
@@ -167,7 +169,7 @@ async fn referents_and_secrets_are_found_among_the_documents() {
     ];
     let output = plan_observed(&documents, &json!([]), "json").await;
     assert_eq!(actions(&output), ["create", "create", "skipped", "skipped"]);
-    let body = &output.changes()[0]["body"];
+    let body = &output.changes()[1]["body"];
     assert_eq!([&body["barn"], &body["garage"], &body["ignitionCode"]], [BARN, "garages/g1", "<redacted>"]);
     assert!(!output.stdout.contains("canary"));
 }

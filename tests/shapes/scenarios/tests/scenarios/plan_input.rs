@@ -50,13 +50,43 @@ async fn every_unknown_field_and_wrong_type_is_named_with_its_path_and_line() {
 }
 
 #[tokio::test]
-async fn a_mistyped_kind_is_blocked_and_another_kind_of_the_group_is_skipped() {
+async fn a_mistyped_kind_is_blocked() {
     for kind in ["farmtractor", "FarmTractor.", "' FarmTractor '", "\u{ff26}armTractor"] {
         let output = plan(&HEAD.replace("FarmTractor", kind)).await;
         assert_eq!(output.code, 2, "{kind}");
         assert!(output.stdout.contains("in.yaml:2: there is no kind"), "{}", output.stdout);
     }
-    assert_eq!(plan(&HEAD.replace("FarmTractor", "FarmTrailer")).await.code, 0);
+}
+
+#[tokio::test]
+async fn a_kind_of_our_domain_that_is_not_built_in_is_named_and_fails_unless_waived() {
+    let text = HEAD.replace("FarmTractor", "FarmTrailer");
+    let output = plan(&text).await;
+    assert!(output.code == 2 && output.stdout.starts_with("! skipped FarmTrailer red\n"), "{}", output.stdout);
+    let (files, args) =
+        ([("-", &*text), ("none", "[]")], ["plan", "-f", "-", "--observed", "none", "--skip-unknown-kinds"]);
+    assert_eq!(run_manager(&files, &args).await.code, 0);
+    assert_eq!(plan(&text.replace("example.com", "example.org")).await.code, 0);
+}
+
+#[tokio::test]
+async fn an_empty_file_of_resources_is_refused() {
+    let output = run_manager(&[("-", HEAD), ("none", "\n")], &["plan", "-f", "-", "--observed", "none"]).await;
+    assert_eq!(
+        (output.code, &*output.stderr),
+        (2, "error: none: is empty; to say that no resource exists, write []\n")
+    );
+}
+
+#[tokio::test]
+async fn what_the_crd_would_refuse_is_blocked_at_its_line() {
+    let output = plan(&format!("{HEAD}spec:\n  plate: small\n")).await;
+    assert!(
+        output.stdout.contains("in.yaml:6: spec.plate: the value does not match \"^[A-Z0-9]+$\""),
+        "{}",
+        output.stdout
+    );
+    assert_eq!((output.code, plan(&format!("{HEAD}spec:\n  plate: BIG1\n")).await.code), (2, 1));
 }
 
 #[tokio::test]

@@ -22,6 +22,7 @@ pub struct Call {
     pub name: Option<Name>,
     pub value: u8,
     pub request_id: Option<String>,
+    pub is_replacement: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +35,10 @@ pub struct Cloud {
     replies: BTreeMap<String, Outcome>,
     /// Who has deleted whose resource.
     pub deleted: Vec<(usize, Option<usize>)>,
+    /// Whether an update has been accepted, where writes need approval.
+    pub has_updated: bool,
+    /// Whether the Delete of a replacement has taken the resource that it made way for.
+    pub successor_deleted: bool,
 }
 
 impl Cloud {
@@ -67,6 +72,7 @@ impl Cloud {
             _ => {}
         }
         call.name = call.name.or(made.clone());
+        self.has_updated |= call.verb == Verb::Update && setting.approves;
         let reply = if setting.has_operations {
             self.operations.push((call, None));
             Outcome::Running((self.operations.len() - 1).to_string())
@@ -96,12 +102,15 @@ impl Cloud {
             Verb::Update => thing.value = call.value,
             Verb::Delete => {
                 self.deleted.push((call.sender, thing.maker));
+                self.successor_deleted |= call.value == thing.value && call.is_replacement;
                 thing.is_tombstone = true;
                 if !setting.has_tombstones {
                     self.things.remove(name);
                 }
                 // Like a token, this keeps a late write from whatever takes the name next.
-                self.in_flight.retain(|(other, _)| other.verb == Verb::Create);
+                // A replacement must do without that, since it is what takes the name next.
+                let outlives = |verb| verb == Verb::Create || (verb == Verb::Delete && setting.replaces);
+                self.in_flight.retain(|(other, _)| outlives(other.verb));
                 let others =
                     self.operations.iter_mut().filter(|(other, end)| end.is_none() && other.verb == Verb::Delete);
                 others.for_each(|(_, end)| *end = Some(Outcome::Failed(Refusal::Absent)));

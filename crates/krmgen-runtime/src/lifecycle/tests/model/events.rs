@@ -4,7 +4,7 @@ use stateright::{Model, Property};
 
 use super::cloud::{Cloud, Thing};
 use super::manager::{self, Mishap};
-use super::object::{Object, Verdict};
+use super::object::{Object, Published, Verdict};
 use super::setting::{Company, NAME, Setting};
 use super::world::{Slot, World};
 use crate::lifecycle::tests::kinds::{NOW, TICK};
@@ -13,6 +13,8 @@ use crate::lifecycle::{Fate, Obstacle, Record, Verb};
 pub const ONE_RESOURCE: &str = "at most one resource";
 pub const ONLY_OURS_DELETED: &str = "none deleted that is not ours to delete";
 pub const NO_SILENT_ORPHAN: &str = "no object gone while its resource lives on unannounced";
+pub const ONLY_APPROVED: &str = "no write but the approved one";
+pub const DELETES_ONCE: &str = "no replacement deletes the resource that it made";
 pub const SETTLES: &str = "once faults stop, Ready with the last spec or blocked with a reason";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +27,10 @@ pub enum Event {
     OperationEnds(usize),
     Apply(usize),
     Edit,
+    /// A person approves the plan that the object shows.
+    Approve,
+    /// Someone gives the resource this value.
+    Drift(u8),
     Delete(usize),
     Fault(Fault),
 }
@@ -53,7 +59,7 @@ impl Model for Setting {
             cloud.things.insert(NAME.into(), Thing { maker: None, value: 0, is_tombstone: false, lags: false });
         }
         let slots = vec![Slot::default(); if self.company == Company::Rival { 2 } else { 1 }];
-        vec![World { cloud, slots, faults_left: self.faults, deleted_under_rival: false }]
+        vec![World { cloud, slots, faults_left: self.faults, ..World::default() }]
     }
 
     fn actions(&self, world: &World, events: &mut Vec<Event>) {
@@ -78,6 +84,9 @@ impl Model for Setting {
         // The manager measures waits from the start of a pass, so time need not pass within one.
         events.extend(world.slots.iter().all(|slot| slot.pass.is_none()).then_some(Event::Tick));
         if let Some(first) = &world.slots[0].object {
+            events.extend(unapproved(first).map(|_| Event::Approve));
+            let may_drift = self.approves && !self.replaces && !world.has_drifted && !world.cloud.things.is_empty();
+            events.extend([0, 2].map(Event::Drift).into_iter().filter(|_| may_drift));
             faults.push(Fault::Crash);
             faults.extend(world.slots[0].earlier.is_some().then_some(Fault::CrashAndStaleCache));
             if !first.is_deleting {
@@ -112,9 +121,16 @@ impl Model for Setting {
                     .enumerate()
                     .all(|(index, slot)| !is_silent(slot) || world.cloud.made_by(index).count() == 0)
             }),
+            Property::always(ONLY_APPROVED, |_, world: &World| !world.wrote_unapproved),
+            Property::always(DELETES_ONCE, |_, world: &World| !world.cloud.successor_deleted),
             Property::always(SETTLES, settles),
         ]
     }
+}
+
+fn unapproved(object: &Object) -> Option<&Published> {
+    let Verdict::Awaiting(plan) = &object.verdict else { return None };
+    Some(plan).filter(|plan| object.approved.as_ref().is_none_or(|approved| approved.digest != plan.digest))
 }
 
 /// Whether nothing is left to tell of a create that reads do not show yet, or of an id that only the object knew. No
@@ -150,6 +166,18 @@ fn happen(setting: &Setting, world: &mut World, event: Event) {
                 Slot { object: Some(Object::new(&index.to_string())), was_applied: true, ..Slot::default() };
         }
         Event::Edit => edit(&mut world.slots[0], |object| object.value = 1),
+        Event::Approve => {
+            let first = &mut world.slots[0];
+            if let Some(object) = &mut first.object
+                && let Some(plan) = unapproved(object).cloned()
+            {
+                (object.approved, first.earlier) = (Some(plan), None);
+            }
+        }
+        Event::Drift(value) => {
+            world.has_drifted = true;
+            world.cloud.things.values_mut().for_each(|thing| thing.value = value);
+        }
         Event::Delete(index) => {
             edit(&mut world.slots[index], |object| object.is_deleting = true);
             world.slots[index].object.take_if(|object| !object.has_finalizer);
@@ -213,6 +241,7 @@ fn settles(setting: &Setting, world: &World) -> bool {
             happen(setting, &mut world, Event::OperationEnds(index));
         }
         happen(setting, &mut world, Event::Tick);
+        happen(setting, &mut world, Event::Approve);
         for index in 0..world.slots.len() {
             happen(setting, &mut world, Event::Step(index));
             while world.slots[index].pass.is_some() {
@@ -233,8 +262,10 @@ fn is_at_rest(setting: &Setting, world: &World) -> bool {
             world.slots.iter().all(|slot| slot.object.is_some())
         }
         Verdict::Blocked(Obstacle::NeedsConsent(_)) => setting.company == Company::Stranger || !kind.has_marker,
+        // With every record lost, the resource is a stranger's, and is not replaced.
+        Verdict::Blocked(Obstacle::Plan) => setting.replaces && !kind.has_marker && object.stored.annotation.is_none(),
         Verdict::Blocked(Obstacle::OutcomeUnknown(_) | Obstacle::IdLost) => kind.assigns_ids && !kind.has_marker,
-        Verdict::Busy | Verdict::Blocked(_) => false,
+        Verdict::Busy | Verdict::Awaiting(_) | Verdict::Blocked(_) => false,
     };
     let is_quiet = cloud.in_flight.is_empty() && cloud.operations.iter().all(|(_, end)| end.is_some());
     is_quiet && world.slots.iter().filter_map(|slot| slot.object.as_ref()).all(is_settled)

@@ -1,14 +1,16 @@
 //! The manager of the model. It decides with the shipped `next` and stores with the shipped ledger, in the order of
 //! `reconcile/pass.rs`.
 
+use super::approving::{self, Gate};
 use super::cloud::Call;
 use super::object::{Object, Verdict};
 use super::setting::{Flaw, NAME, Setting};
 use super::world::{Pass, Phase, Slot, World};
 use crate::lifecycle::tests::kinds::NOW;
 use crate::lifecycle::{
-    Binding, Candidates, Consent, Ending, Fate, Goal, Ledger, Name, Need, Obstacle, Outcome, Poll, Question, Read,
-    Refusal, Removal, Resource, Room, Seen, Spec, Step, Target, Verb, Wait, Wish, Write, after, before, next,
+    Approval, Binding, Bound, Candidates, Consent, Ending, Fate, Goal, Ledger, Name, Need, Obstacle, Outcome, Poll,
+    Question, Read, Refusal, Removal, Resource, Room, Seen, Spec, Step, Target, Verb, Wait, Wish, Write, after, before,
+    next,
 };
 
 /// What goes wrong with a call to the service.
@@ -48,7 +50,13 @@ fn decide(setting: &Setting, pass: &Pass) -> Step {
     if trusts_read && matches!(step, Step::Write(Write::Delete(_))) {
         return Step::Done(Ending::Released(Fate::Deleted { duplicates: Vec::new() }));
     }
-    step
+    let outruns = setting.flaw == Some(Flaw::OutrunsItsDelete) && pass.seen.absences > 0;
+    match (&step, &pass.ledger.binding) {
+        (Step::Wait(Wait::Delete), Binding::Bound(bound)) if outruns => {
+            Step::Become(Binding::Bound(Bound { replacing: None, ..bound.clone() }))
+        }
+        _ => step,
+    }
 }
 
 /// Starts a pass, or makes its next call. All that needs no call happens along with that.
@@ -83,7 +91,15 @@ impl Manager<'_> {
         let wish =
             if view.is_deleting { Wish::Delete(Removal { in_conflict, ..Removal::default() }) } else { Wish::Manage };
         let goal = Goal { generation: view.stored.generation - i64::from(view.is_deleting), wish };
-        Some(Pass { ledger: self.open(&view, self.index), view, goal, seen: Seen::default(), phase: Phase::Decide })
+        Some(Pass {
+            ledger: self.open(&view, self.index),
+            view,
+            goal,
+            seen: Seen::default(),
+            phase: Phase::Decide,
+            approval_before: Approval::default(),
+            found: None,
+        })
     }
 
     fn think(&mut self, mut pass: Pass) -> Pass {
@@ -103,15 +119,28 @@ impl Manager<'_> {
                 Step::Wait(_) | Step::Fail => Phase::Save(Verdict::Busy),
                 Step::Block(obstacle) => Phase::Save(Verdict::Blocked(obstacle)),
                 Step::Done(Ending::Released(fate)) => Phase::Release(fate),
-                Step::Done(_) => Phase::Save(Verdict::Ready),
+                Step::Done(_) => {
+                    pass.ledger.contents.approval.finish();
+                    Phase::Save(Verdict::Ready)
+                }
             };
         }
         pass
     }
 
     fn begin(&mut self, pass: &mut Pass, write: Write) -> Phase {
+        let approval = match approving::gate(self.setting, pass, &write) {
+            Gate::Closed(published) => return Phase::Save(Verdict::Awaiting(published)),
+            Gate::Open(approval) => approval,
+        };
         before(&mut pass.ledger.binding, &mut pass.seen, &write, || self.unused_request_id());
-        if write.verb() != Verb::Delete {
+        let is_recorded = approval.is_some() || write.verb() != Verb::Delete;
+        pass.approval_before = pass.ledger.contents.approval.clone();
+        match approval {
+            Some(approval) => pass.ledger.contents.approval = approval,
+            None => pass.ledger.contents.approval.finish(),
+        }
+        if is_recorded {
             return Phase::Commit(write);
         }
         self.world.deleted_under_rival |= !self.rivals().is_empty();
@@ -177,6 +206,10 @@ impl Manager<'_> {
                 let need = match thing {
                     Some(thing) if thing.is_tombstone => Need::Undelete,
                     Some(thing) if thing.value == pass.view.value => Need::Nothing,
+                    Some(_) if self.setting.replaces && matches!(pass.ledger.binding, Binding::Bound(_)) => {
+                        Need::Replace
+                    }
+                    Some(_) if self.setting.replaces => Need::Blocked,
                     Some(_) => Need::Update,
                     None if kind.assigns_ids && name.is_some() => Need::Blocked,
                     None => Need::Create,
@@ -186,6 +219,7 @@ impl Manager<'_> {
                     has_our_marker: kind.has_marker && thing.maker == Some(self.index),
                     alias: None,
                 });
+                pass.found = thing.filter(|_| self.setting.approves || self.setting.replaces).map(|thing| thing.value);
                 seen.saw(Read { name, resource, need });
             }
             Question::Poll(operation) => match cloud.operations[operation.name.parse::<usize>().unwrap()].1.clone() {
@@ -217,6 +251,7 @@ impl Manager<'_> {
             }
             Phase::Commit(_) => {
                 pass.ledger.binding = pass.seen.before.take().unwrap();
+                pass.ledger.contents.approval = std::mem::take(&mut pass.approval_before);
                 None
             }
             Phase::Announce(write) => self.report(&mut pass, false, Verdict::Busy).then_some(Phase::Send(write)),
@@ -229,8 +264,12 @@ impl Manager<'_> {
                 self.store(&mut pass, room, if_unchanged).then_some(Phase::Report(verdict))
             }
             Phase::Report(verdict) => {
+                // The API server refuses a status that rests on a stale copy alone.
+                let is_ready =
+                    verdict == Verdict::Ready && self.world.slots[self.index].object.as_ref() == Some(&pass.view);
                 if self.report(&mut pass, has_read, verdict) {
                     pass.ledger.wrote_status();
+                    self.world.spent = self.world.used.take_if(|_| is_ready).or(self.world.spent.take());
                 }
                 None
             }
@@ -261,7 +300,9 @@ impl Manager<'_> {
             name: binding.name().cloned(),
             value: pass.view.value,
             request_id,
+            is_replacement: matches!(write, Write::Replace(_)),
         };
+        approving::witness(self.setting, self.world, pass, write);
         let (cloud, was_unnamed) = (&mut self.world.cloud, binding.is_name_unknown());
         let outcome = match mishap {
             Some(Mishap::Refused) => Outcome::Refused(Refusal::Other),
@@ -275,13 +316,23 @@ impl Manager<'_> {
             }
             _ => cloud.execute(self.setting, call, mishap == Some(Mishap::ReadsLag)),
         };
+        let earlier = std::mem::take(&mut pass.approval_before);
+        match (&outcome, write) {
+            (Outcome::Refused(_), Write::Create(_)) => pass.ledger.contents.approval = earlier,
+            (Outcome::Succeeded(_) | Outcome::Running(_), Write::Update(_)) => {
+                pass.ledger.contents.approval.wrote(&[approving::FIELD.to_owned()]);
+            }
+            _ => {}
+        }
         self.took(pass, write.verb(), outcome);
         if was_unnamed && pass.ledger.binding.name().is_some() { Phase::SaveName } else { Phase::Decide }
     }
 
     fn commit(&mut self, pass: &mut Pass, shows_name: bool) -> bool {
+        let must_be_current =
+            matches!(pass.ledger.binding, Binding::Creating(_)) || pass.ledger.contents.approval.is_under_way();
         self.store(pass, Room { for_record: false, for_name: shows_name }, true)
-            && (!matches!(pass.ledger.binding, Binding::Creating(_)) || self.write(pass, true, |_, _| {}))
+            && (!must_be_current || self.write(pass, true, |_, _| {}))
     }
 
     /// False if the API server refuses, because the object is not as the pass has seen it.
@@ -318,7 +369,9 @@ impl Manager<'_> {
         }
         slot.is_unprotected &= !object.has_finalizer;
         // A pass that finds the object edited commits nothing more, so its view may keep the spec that it began with.
-        if (object.value, object.is_deleting) == (pass.view.value, pass.view.is_deleting) {
+        if (object.value, object.is_deleting, &object.approved)
+            == (pass.view.value, pass.view.is_deleting, &pass.view.approved)
+        {
             pass.view = object.clone();
         }
         true

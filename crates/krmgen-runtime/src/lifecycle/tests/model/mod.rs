@@ -1,5 +1,6 @@
 //! Holds the shipped lifecycle against every history within the bounds that docs/lifecycle.md states.
 
+mod approving;
 mod cloud;
 mod events;
 mod grants;
@@ -12,7 +13,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::time::Duration;
 
-use events::{NO_SILENT_ORPHAN, ONE_RESOURCE, ONLY_OURS_DELETED};
+use events::{DELETES_ONCE, NO_SILENT_ORPHAN, ONE_RESOURCE, ONLY_APPROVED, ONLY_OURS_DELETED};
 use grants::{Grants, Neighbour};
 use setting::{Company, Flaw, Setting};
 use stateright::{Checker, HasDiscoveries, Model};
@@ -35,9 +36,16 @@ fn setting(kind: Traits) -> Setting {
         has_tombstones: false,
         room: OUR_CRD,
         company: Company::Alone,
+        approves: false,
+        replaces: false,
         faults,
         flaw: None,
     }
+}
+
+/// Approvals multiply the states, so these have one fault fewer.
+fn gated(kind: Traits, approves: bool, replaces: bool) -> Setting {
+    Setting { approves, replaces, faults: setting(kind).faults - 1, ..setting(kind) }
 }
 
 /// Each property that fails, with the shortest history that shows it.
@@ -83,6 +91,11 @@ holds! {
     a_server_id_and_a_request_id: setting(SERVER_ID_AND_REQUEST_ID),
     a_server_id_a_marker_and_operations: Setting { has_operations: true, ..setting(SERVER_ID_AND_MARKER) },
     a_server_id_and_a_bare_crd: Setting { room: Room::default(), ..setting(SERVER_ID_AND_REQUEST_ID) },
+    approval_with_a_client_id: gated(CLIENT_ID, true, false),
+    approval_with_a_server_id: gated(SERVER_ID_AND_MARKER, true, false),
+    replacement_with_a_client_id: Setting { faults: setting(CLIENT_ID).faults, ..gated(CLIENT_ID, false, true) },
+    replacement_with_a_client_id_and_operations: Setting { has_operations: true, ..gated(CLIENT_ID_AND_REQUEST_ID, true, true) },
+    replacement_with_a_server_id: gated(SERVER_ID_AND_MARKER, true, true),
     a_grant_and_an_outside_writer: Grants::beside(Neighbour::Outsider, setting(POLICY)),
     a_grant_and_its_twin: Grants::beside(Neighbour::Twin, setting(POLICY)),
     a_grant_and_one_that_it_is_edited_to: Grants::beside(Neighbour::Successor, setting(POLICY)),
@@ -116,6 +129,9 @@ fn each_fault_that_is_put_back_gives_a_trace() {
             Setting { company: Company::Rival, faults: 0, ..setting(CLIENT_ID) },
             &[ONLY_OURS_DELETED],
         ),
+        (Flaw::DigestsOnlyTheSpec, Setting { faults: 0, ..gated(CLIENT_ID, true, false) }, &[ONLY_APPROVED]),
+        (Flaw::ForgetsApprovals, Setting { faults: 0, ..gated(CLIENT_ID, true, false) }, &[ONLY_APPROVED]),
+        (Flaw::OutrunsItsDelete, gated(CLIENT_ID, false, true), &[DELETES_ONCE]),
         (Flaw::ResendsWithoutSearch, setting(SERVER_ID_AND_MARKER), &[ONE_RESOURCE, NO_SILENT_ORPHAN]),
     ] {
         let mut found = violations(Setting { flaw: Some(flaw), faults: setting.faults.min(1), ..setting });

@@ -1,7 +1,7 @@
 //! An object of the model, as the API server holds it.
 
 use super::setting::Setting;
-use crate::lifecycle::{Binding, Ledger, Obstacle, Origin, Room, Shown, Stored};
+use crate::lifecycle::{Binding, Intention, Ledger, Obstacle, Origin, Room, Shown, Stored};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Object {
@@ -10,6 +10,18 @@ pub struct Object {
     pub has_finalizer: bool,
     pub is_deleting: bool,
     pub verdict: Verdict,
+    /// The annotation that approves a plan.
+    pub approved: Option<Published>,
+}
+
+/// A plan as a person reads it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Published {
+    pub digest: String,
+    pub intention: Intention,
+    /// The resource's value, if it exists.
+    pub from: Option<u8>,
+    pub to: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,13 +29,14 @@ pub enum Verdict {
     Busy,
     Ready,
     Held,
+    Awaiting(Published),
     Blocked(Obstacle),
 }
 
 impl Object {
     pub fn new(uid: &str) -> Self {
         let stored = Stored { uid: uid.to_owned(), generation: 1, ..Stored::default() };
-        Self { stored, value: 0, has_finalizer: false, is_deleting: false, verdict: Verdict::Busy }
+        Self { stored, value: 0, has_finalizer: false, is_deleting: false, verdict: Verdict::Busy, approved: None }
     }
 
     /// Under a new UID and with no status, as a backup brings it back.
@@ -31,6 +44,7 @@ impl Object {
         let mut object = Self {
             value: self.value,
             has_finalizer: self.has_finalizer,
+            approved: self.approved.clone(),
             ..Self::new(&format!("{}'", self.stored.uid))
         };
         object.stored.annotation.clone_from(&self.stored.annotation);

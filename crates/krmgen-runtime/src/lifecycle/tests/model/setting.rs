@@ -13,6 +13,10 @@ pub struct Setting {
     /// What the CRD's status can hold.
     pub room: Room,
     pub company: Company,
+    /// Whether every write waits for approval, and someone may change the resource from outside.
+    pub approves: bool,
+    /// Whether an edit is of an immutable field, and the object lets its resource be replaced.
+    pub replaces: bool,
     /// How many faults one history may have. Edits and deletions are none.
     pub faults: u8,
     pub flaw: Option<Flaw>,
@@ -35,4 +39,10 @@ pub enum Flaw {
     DropsRestoredRecord,
     DeletesUnderRival,
     ResendsWithoutSearch,
+    /// A digest leaves out the resource as it is.
+    DigestsOnlyTheSpec,
+    /// The record keeps nothing of an approval.
+    ForgetsApprovals,
+    /// A replacement does not wait for a Delete that had no answer.
+    OutrunsItsDelete,
 }

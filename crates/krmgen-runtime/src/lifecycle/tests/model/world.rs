@@ -4,15 +4,22 @@ use std::collections::BTreeSet;
 
 use super::cloud::Cloud;
 use super::object::{Object, Verdict};
-use crate::lifecycle::{Fate, Goal, Ledger, Record, Remembered, Seen, Write};
+use crate::lifecycle::{Approval, Fate, Goal, Ledger, Record, Remembered, Seen, Write};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct World {
     pub cloud: Cloud,
     pub slots: Vec<Slot>,
     pub faults_left: u8,
     /// Whether a Delete was sent while another object named the resource.
     pub deleted_under_rival: bool,
+    pub has_drifted: bool,
+    /// Whether a write was begun that the approval on the object does not show.
+    pub wrote_unapproved: bool,
+    /// The digest of the last approval under which the object has turned Ready.
+    pub spent: Option<String>,
+    /// The digest of the last approval under which a write was begun.
+    pub used: Option<String>,
 }
 
 /// The place of one object.
@@ -55,6 +62,10 @@ pub struct Pass {
     pub ledger: Ledger,
     pub seen: Seen,
     pub phase: Phase,
+    /// What a write that is called off, or a create that is refused, puts back.
+    pub approval_before: Approval,
+    /// The value of the resource at the last read.
+    pub found: Option<u8>,
 }
 
 /// What a pass does next. Each is one call, between which anything may happen.

@@ -10,7 +10,7 @@ mod proxy;
 mod setup;
 
 pub use calls::{Calls, fail_once};
-pub use command::{Output, run_manager};
+pub use command::{Output, run_manager, run_manager_with};
 pub use endpoint::Endpoint;
 pub use objects::{Waits, condition, manifest};
 pub use policy::{HALL, PROJECT, Policies, grant, on_project};

@@ -24,6 +24,8 @@ pub trait Waits {
     async fn ready(&self) -> Value;
     /// The message of the Ready condition, once that has this reason at the current generation.
     async fn not_ready(&self, reason: &str) -> String;
+    /// The digest of the plan that waits, once that is another than the object has approved, and what it would do.
+    async fn awaits(&self, action: &str) -> String;
     /// Merges into the spec. Null removes a field.
     async fn edit(&self, spec: Value);
     /// Why the API server refuses this edit.
@@ -56,6 +58,16 @@ impl Waits for Object {
         };
         let object = self.wait_for(reason, holds).await.unwrap();
         object["status"]["conditions"][0]["message"].as_str().unwrap().to_owned()
+    }
+
+    async fn awaits(&self, action: &str) -> String {
+        let holds = |object: &Value| {
+            let approved = condition(object, "Approved");
+            object["status"]["observedGeneration"] == object["metadata"]["generation"]
+                && approved["reason"] == action
+                && approved["message"] != object["metadata"]["annotations"]["example.com/approved-plan"]
+        };
+        condition(&self.wait_for(action, holds).await.unwrap(), "Approved")["message"].as_str().unwrap().to_owned()
     }
 
     async fn edit(&self, spec: Value) {

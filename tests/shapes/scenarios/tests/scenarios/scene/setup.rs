@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use shapes_manager::KINDS;
 use tokio::sync::{Mutex, MutexGuard, OnceCell};
 
-use super::{MANAGER, Waits, manifest, run_manager};
+use super::{MANAGER, Output, Waits, manifest, run_manager};
 
 #[derive(Default)]
 pub struct Setup {
@@ -133,13 +133,25 @@ impl Scene {
 
     /// For each manifest, the reason that `plan --live` gives for blocking it, else its action.
     pub async fn predict(&self, manifests: &[Value], args: &[&str]) -> Vec<String> {
-        let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests}).to_string();
+        let verdict = |change: &Value| change.get("reason").unwrap_or(&change["action"]).as_str().unwrap().to_owned();
+        self.plan(manifests, &[], args).await.iter().map(verdict).collect()
+    }
+
+    /// The changes of `plan --live`, from `base` to `manifests`.
+    pub async fn plan(&self, manifests: &[Value], base: &[Value], args: &[&str]) -> Vec<Value> {
+        let list = |items| json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string();
         let (url, kubeconfig) = (self.cloud.url(), self.cluster.kubeconfig().to_str().unwrap());
         let mut all = vec!["plan", "-f", "-", "-o", "json", "--live", "--endpoint", &url, "--kubeconfig", kubeconfig];
         all.extend(["-n", self.namespace.name()].iter().chain(args));
         all.extend(self.turn.is_none().then_some("--namespaced"));
-        let verdict = |change: &Value| change.get("reason").unwrap_or(&change["action"]).as_str().unwrap().to_owned();
-        run_manager(&[("-", &list)], &all).await.changes().iter().map(verdict).collect()
+        all.extend(["--base", "base.json"].iter().filter(|_| !base.is_empty()));
+        run_manager(&[("-", &list(manifests)), ("base.json", &list(base))], &all).await.changes()
+    }
+
+    /// Runs a command of the manager's that needs only the cluster, in the scene's namespace.
+    pub async fn command(&self, args: &[&str]) -> Output {
+        let place = ["--kubeconfig", self.cluster.kubeconfig().to_str().unwrap(), "-n", self.namespace.name()];
+        run_manager(&[], &[args, &place].concat()).await
     }
 
     /// An object that is Ready, with the calls so far forgotten.

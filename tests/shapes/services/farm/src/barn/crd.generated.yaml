@@ -169,10 +169,6 @@ spec:
           message: cannot be changed once the resource exists
           reason: FieldValueForbidden
           rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.resourceID) ? has(oldSelf.spec) && has(oldSelf.spec.resourceID) && self.spec.resourceID == oldSelf.spec.resourceID || oldSelf.status.externalRef == self.spec.resourceID || oldSelf.status.externalRef.endsWith('/' + self.spec.resourceID) : !(has(oldSelf.spec) && has(oldSelf.spec.resourceID)) || oldSelf.status.externalRef.endsWith('/' + self.metadata.name))"
-        - fieldPath: .spec.timber
-          message: cannot be changed once the resource exists
-          reason: FieldValueForbidden
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.externalRef) || (has(self.spec) && has(self.spec.timber) ? has(oldSelf.spec) && has(oldSelf.spec.timber) && self.spec.timber == oldSelf.spec.timber : !(has(oldSelf.spec) && has(oldSelf.spec.timber)))"
     served: true
     storage: true
     subresources:

@@ -1,5 +1,6 @@
 kind: FarmBarn
 message: example.farm.v1.Barn
+crd: {allowReplacement: true}
 regionalEndpoint: true
 createGraceSeconds: 30
 busy: [{code: FAILED_PRECONDITION, message: being painted}]

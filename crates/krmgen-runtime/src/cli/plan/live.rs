@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::k8s::{LAST_APPLIED, Object};
-use crate::plan::{RECORD_ANNOTATION, secret_bytes};
+use crate::config_connector::COPIED_FIELDS;
+use crate::k8s::{LAST_APPLIED, Object, slim};
+use crate::plan::{APPROVAL_ANNOTATION, RECORD_ANNOTATION, secret_bytes};
 
 pub fn as_applied(manifest: &Object, live: Option<&Object>) -> Object {
     let mut object = manifest.clone();
@@ -20,7 +21,7 @@ pub fn as_applied(manifest: &Object, live: Option<&Object>) -> Object {
         // `kubectl apply` removes only what it had set.
         let stays = |key: &str| {
             let set_by_others = last.as_ref().is_some_and(|last| last["metadata"][field].get(key).is_none());
-            set_by_others || key.rsplit('/').next() == Some(RECORD_ANNOTATION)
+            set_by_others || matches!(key.rsplit('/').next(), Some(RECORD_ANNOTATION | APPROVAL_ANNOTATION))
         };
         let kept = live.metadata_map(field).filter(|(key, _)| stays(key));
         let entries: Value =
@@ -28,13 +29,32 @@ pub fn as_applied(manifest: &Object, live: Option<&Object>) -> Object {
         object.0["metadata"][field] = entries;
     }
     object.0["status"] = live.0["status"].clone();
+    keep_copies(&mut object, live);
+    let is_edited = object.spec() != live.spec();
     let metadata = &mut object.0["metadata"];
     metadata["uid"] = live.uid().into();
     metadata["finalizers"] = live.finalizers().collect();
-    metadata["generation"] = (live.generation() + i64::from(manifest.spec() != live.spec())).into();
+    metadata["generation"] = (live.generation() + i64::from(is_edited)).into();
     let unchanged = secret_data(manifest) == secret_data(live);
     metadata["resourceVersion"] = if unchanged { live.resource_version() } else { "next" }.into();
     object
+}
+
+/// What Config Connector wrote into the spec stays there, unless the manifest now gives it.
+fn keep_copies(object: &mut Object, live: &Object) {
+    let mut copies = slim(live.clone()).0["metadata"][COPIED_FIELDS].take();
+    let Some(pointers) = copies.as_array_mut() else { return };
+    object.0["spec"] = object.spec().clone();
+    pointers.retain(|pointer| {
+        let mut keep = |pointer: &str| {
+            let (parent, name) = pointer.rsplit_once('/')?;
+            let holder = object.0["spec"].pointer_mut(parent)?.as_object_mut()?;
+            let (name, value) = (name.replace("~1", "/").replace("~0", "~"), live.spec().pointer(pointer)?);
+            (!holder.contains_key(&name)).then(|| holder.insert(name, value.clone()))
+        };
+        pointer.as_str().and_then(&mut keep).is_some()
+    });
+    object.0["metadata"][COPIED_FIELDS] = copies;
 }
 
 fn secret_data(object: &Object) -> BTreeMap<&String, Option<Vec<u8>>> {

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::error::Error;
+use super::ties::Ties;
 use crate::catalog::Catalog;
+use crate::cli::error::Error;
 use crate::iam::Declarations;
 use crate::inquiry::{binding_of, standing_of};
 use crate::k8s::{ApiType, Cluster, ObjectKey};
@@ -14,6 +15,7 @@ use crate::policy::{Claim, Resource, Tenants};
 pub struct Owners {
     claims: HashMap<Resource, Vec<Claim>>,
     pub declarations: Arc<Declarations>,
+    pub ties: HashMap<ObjectKey, Ties>,
     /// Why some objects are unknown.
     pub gaps: Vec<String>,
 }
@@ -42,6 +44,7 @@ impl Owners {
                 let key = ObjectKey::new(&api, object.namespace(), object.name());
                 let (binding, tenant) = (binding_of(&kind, &object), tenants.of(object.namespace()));
                 owners.declarations.observe(&key, standing_of(&kind, &object, tenant));
+                owners.ties.insert(key.clone(), Ties::of(&kind, &object, binding.name().map(String::as_str)));
                 if let Some(claim) = Claim::of(&kind, &key, &object, &binding, tenant) {
                     for resource in &claim.resources {
                         owners.claims.entry(resource.clone()).or_default().push(claim.clone());
@@ -50,6 +53,11 @@ impl Owners {
             }
         }
         Ok(owners)
+    }
+
+    /// The object goes, and leaves its resource to whoever names it next.
+    pub fn release(&mut self, key: &ObjectKey) {
+        self.claims.values_mut().for_each(|claims| claims.retain(|claim| claim.holder != *key));
     }
 
     pub fn of(&self, resource: &Resource) -> Option<&ObjectKey> {

@@ -1,25 +1,27 @@
-//! A plan for programs and for people.
+//! What would become of one object.
 
-use anstyle::{AnsiColor, Style};
 use krmgen_kind::call::Code;
 use krmgen_kind::hooks::ErrorClass;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::error::FAILED;
+use super::unknown::Unknowns;
 use crate::catalog::LoadedKind;
 use crate::cloud::Failure;
-use crate::message::{join, top_field};
-use crate::plan::{Action, Cause, Desired, Difference, Location, Observed, Plan};
-
-const LONGEST_PATH: usize = 256;
-const OFFLINE: &str = "Without --live, removed fields and server-assigned ids were not checked.";
+use crate::iam::Entry;
+use crate::message::top_field;
+use crate::plan::{Action, Desired, Difference, Location, Observed, Plan};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Verdict {
     Create,
     Update,
+    /// Delete, then create.
+    Replace,
+    Delete,
+    /// The object goes, and its resource stays.
+    Abandon,
     None,
     Blocked,
     /// Not our kind, or a legacy controller's object.
@@ -27,23 +29,42 @@ pub enum Verdict {
     Skipped,
 }
 
-/// What would become of one manifest.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
-    kind: String,
+    /// Empty for a document that cannot be read, whose name is its file's.
+    pub kind: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    namespace: Option<String>,
-    name: String,
+    pub namespace: Option<String>,
+    pub name: String,
     pub action: Verdict,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_name: Option<String>,
     fields: Vec<String>,
-    diff: Vec<Difference>,
+    pub diff: Vec<Difference>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    body: Option<Value>,
+    pub body: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub access: Vec<Access>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub destroys: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub adopts: bool,
+    /// Whether it is of a kind under our domain that is not built in.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unknown_kind: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
+    /// The objects whose creates will tell the values that are not known yet.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub known_after: Vec<String>,
+    /// What approves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     /// With `--validate`, whether the service has accepted all calls.
@@ -53,6 +74,32 @@ pub struct Change {
     unfound: Option<Unfound>,
 }
 
+/// A role that a member gains or loses.
+#[derive(Clone, Serialize)]
+pub struct Access {
+    pub gains: bool,
+    pub member: String,
+    pub role: String,
+    /// The resource whose policy it is.
+    pub on: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+}
+
+impl Access {
+    /// None for an entry that grants nothing.
+    pub fn of(entry: &Entry, gains: bool, on: &str) -> Option<Self> {
+        let Entry::Grant { role, condition, member } = entry else { return None };
+        let condition = condition.as_ref().map(|it| it.expression.clone());
+        Some(Self { gains, member: member.clone(), role: role.clone(), on: on.to_owned(), condition })
+    }
+
+    pub fn is_same_grant(&self, other: &Self) -> bool {
+        (&self.role, &self.on, &self.condition) == (&other.role, &other.on, &other.condition)
+            && self.member.eq_ignore_ascii_case(&other.member)
+    }
+}
+
 /// A refusal for something that does not exist, which another change may yet create.
 struct Unfound {
     reason: String,
@@ -60,22 +107,34 @@ struct Unfound {
     mentions: String,
 }
 
-#[derive(Serialize)]
-pub struct Report {
-    changes: Vec<Change>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    notes: Vec<&'static str>,
-}
-
 impl Change {
     pub fn new(kind: &str, namespace: Option<&str>, name: &str) -> Self {
         Self { kind: kind.into(), namespace: namespace.map(Into::into), name: name.into(), ..Self::default() }
+    }
+
+    /// Such as `LibraryBook default/dune`.
+    pub fn subject(&self) -> String {
+        let namespace = self.namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
+        format!("{} {namespace}{}", self.kind, self.name).trim_start().to_owned()
     }
 
     /// Drops what was to be sent.
     pub fn block(&mut self, reason: String) {
         (self.action, self.reason) = (Verdict::Blocked, Some(reason));
         (self.fields, self.diff, self.body, self.validated, self.unfound) = Default::default();
+        (self.access, self.destroys, self.adopts, self.digest) = Default::default();
+    }
+
+    /// Puts words in place of the stand-ins. A plan that has any cannot be approved ahead.
+    pub fn mark_unknown(&mut self, unknowns: &Unknowns) {
+        let access = self.access.iter_mut().flat_map(|it| [&mut it.member, &mut it.on]);
+        for text in access.chain(&mut self.resource_name).chain(&mut self.reason).chain(&mut self.warnings) {
+            unknowns.mark(text, &mut self.known_after);
+        }
+        for value in self.diff.iter_mut().map(|it| &mut it.desired).chain(&mut self.body) {
+            unknowns.mark_json(value, &mut self.known_after);
+        }
+        self.digest.take_if(|_| !self.known_after.is_empty());
     }
 
     pub fn describe(&mut self, kind: &LoadedKind, desired: &Desired, observed: &Observed, plan: &Plan) {
@@ -121,37 +180,6 @@ impl Change {
             Err(failure) => self.block(refusal(&failure)),
         }
     }
-
-    /// The lines for people, each starting as in a diff so that a `diff` code block colours them.
-    fn lines(&self) -> Vec<(char, String)> {
-        let (sign, verb) = match self.action {
-            Verdict::Create => ('+', "create"),
-            Verdict::Update => ('~', "update"),
-            Verdict::Blocked => ('!', "blocked"),
-            Verdict::None if !self.warnings.is_empty() => (' ', "unchanged"),
-            Verdict::None | Verdict::Skipped => return Vec::new(),
-        };
-        let namespace = self.namespace.as_ref().map(|namespace| format!("{namespace}/")).unwrap_or_default();
-        let resource = self.resource_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-        let mut lines = vec![(sign, format!("{verb} {} {namespace}{}{resource}", self.kind, self.name))];
-        lines.extend(self.reason.iter().flat_map(|reason| reason.lines()).map(|line| ('!', format!("  {line}"))));
-        if let Some(body) = self.body.as_ref().filter(|_| self.diff.is_empty()) {
-            leaves("", body, &mut lines);
-        }
-        for Difference { path, actual, desired, cause, .. } in &self.diff {
-            let note = if *cause == Cause::Unproven { "  (cannot be read, so it is sent)" } else { "" };
-            if !actual.is_null() {
-                lines.push(('-', format!("  {path}: {actual}")));
-            } else if desired.is_null() {
-                lines.push(('-', format!("  {path}")));
-            }
-            if !desired.is_null() {
-                lines.push(('+', format!("  {path}: {desired}{note}")));
-            }
-        }
-        lines.extend(self.warnings.iter().map(|warning| ('#', format!("  {warning}"))));
-        lines
-    }
 }
 
 fn refusal(failure: &Failure) -> String {
@@ -159,7 +187,7 @@ fn refusal(failure: &Failure) -> String {
 }
 
 /// The service cannot judge a change that needs a resource which the same plan creates.
-fn settle_unfound(changes: &mut [Change]) {
+pub fn settle_unfound(changes: &mut [Change]) {
     let created = changes.iter().filter(|change| change.action == Verdict::Create);
     let created: Vec<_> = created.filter_map(|change| change.resource_name.clone()).collect();
     for change in changes {
@@ -174,67 +202,5 @@ fn settle_unfound(changes: &mut [Change]) {
         } else {
             change.block(reason);
         }
-    }
-}
-
-fn leaves(path: &str, value: &Value, lines: &mut Vec<(char, String)>) {
-    match value {
-        // Each line repeats the path, so what lies beneath a long one stays on a single line.
-        _ if path.len() > LONGEST_PATH => lines.push(('+', format!("  {path}: {value}"))),
-        Value::Object(members) if !members.is_empty() || path.is_empty() => {
-            members.iter().for_each(|(name, member)| leaves(&join(path, name), member, lines));
-        }
-        Value::Array(items) if items.iter().any(Value::is_object) => {
-            items.iter().enumerate().for_each(|(index, item)| leaves(&format!("{path}[{index}]"), item, lines));
-        }
-        leaf => lines.push(('+', format!("  {path}: {leaf}"))),
-    }
-}
-
-impl Report {
-    pub fn new(mut changes: Vec<Change>, live: bool) -> Self {
-        settle_unfound(&mut changes);
-        Self { changes, notes: (!live).then_some(OFFLINE).into_iter().collect() }
-    }
-
-    fn count(&self, verdict: Verdict) -> usize {
-        self.changes.iter().filter(|change| change.action == verdict).count()
-    }
-
-    pub fn exit_code(&self) -> u8 {
-        if self.count(Verdict::Blocked) > 0 {
-            FAILED
-        } else {
-            u8::from(self.count(Verdict::Create) + self.count(Verdict::Update) > 0)
-        }
-    }
-
-    pub fn json(&self) -> String {
-        let json = serde_json::to_string_pretty(self).expect("a report has only string keys");
-        // Control characters that JSON lets through would be stripped with the colours.
-        json.replace('\u{7f}', "\\u007f") + "\n"
-    }
-
-    pub fn text(&self) -> String {
-        let paint = |(sign, line): (char, String)| {
-            let style = match sign {
-                '+' => AnsiColor::Green.on_default(),
-                '-' => AnsiColor::Red.on_default(),
-                '~' => AnsiColor::Yellow.on_default(),
-                '!' => AnsiColor::Magenta.on_default(),
-                _ => Style::new(),
-            };
-            format!("{style}{sign} {}{style:#}\n", line.replace(char::is_control, " "))
-        };
-        let blocks = self.changes.iter().map(Change::lines).filter(|lines| !lines.is_empty());
-        let mut parts: Vec<String> = blocks.map(|lines| lines.into_iter().map(paint).collect()).collect();
-        let [create, update, none, blocked, skipped] =
-            [Verdict::Create, Verdict::Update, Verdict::None, Verdict::Blocked, Verdict::Skipped]
-                .map(|verdict| self.count(verdict));
-        let summary = format!(
-            "Plan: {create} to create, {update} to update, {none} unchanged, {blocked} blocked, {skipped} skipped."
-        );
-        parts.push(self.notes.iter().copied().chain([summary.as_str(), ""]).collect::<Vec<_>>().join("\n"));
-        parts.join("\n")
     }
 }
