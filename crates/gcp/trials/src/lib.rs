@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Output;
 use std::sync::LazyLock;
 
 use krmgen_definition::Definition;
@@ -73,6 +74,13 @@ impl Stage {
 
     pub fn manager(&self) -> Result<ManagerCommand> {
         Ok(Manager::command(manager_binary()?, &self.cluster, &self.cloud.url()))
+    }
+
+    /// Runs a command of the manager's that reads the cluster and the mock.
+    pub async fn command(&self, arguments: &[&str]) -> Result<Output> {
+        let mut command = tokio::process::Command::new(manager_binary()?);
+        command.args(arguments).args(["--endpoint", &self.cloud.url()]).env("KUBECONFIG", self.cluster.kubeconfig());
+        Ok(command.output().await?)
     }
 
     pub async fn add_namespace(&self, name: &str) -> Result {

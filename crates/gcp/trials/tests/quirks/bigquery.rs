@@ -22,7 +22,15 @@ async fn an_update_has_the_etag_of_its_read_in_a_header() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_list_of_stubs_gives_the_names_and_a_get_the_rest() {
     let life = Life::start("BigQueryDataset", json!({"description": "not in a stub"})).await;
-    let arguments = ["export", "BigQueryDataset", "--parent", "projects/default", "--endpoint", &life.cloud().url()];
+    let arguments = [
+        "export",
+        "--no-cluster",
+        "BigQueryDataset",
+        "--parent",
+        "projects/default",
+        "--endpoint",
+        &life.cloud().url(),
+    ];
     let output = Command::new(manager_binary().unwrap()).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert!(String::from_utf8_lossy(&output.stdout).contains("description: not in a stub"));

@@ -5,6 +5,7 @@ mod crowd;
 mod floor;
 mod grants;
 mod lists;
+mod plan;
 mod table;
 mod usage;
 
@@ -31,7 +32,7 @@ struct Args {
         long,
         value_enum,
         value_delimiter = ',',
-        default_value = "synchronous,long-running,shards,grants,lists,idle"
+        default_value = "synchronous,long-running,shards,grants,lists,plan,idle"
     )]
     parts: Vec<Part>,
 }
@@ -43,6 +44,7 @@ enum Part {
     Shards,
     Grants,
     Lists,
+    Plan,
     Idle,
 }
 
@@ -65,6 +67,7 @@ async fn main() -> Result {
                 Part::Shards => shards(&mut table, &topics, args.sizes.iter().copied().min().unwrap_or(0)).await?,
                 Part::Grants => grants::measure(&mut table).await?,
                 Part::Lists => lists::measure(&mut table).await?,
+                Part::Plan => plan::measure(&mut table).await?,
                 Part::Idle => idle(&mut table).await?,
             }
         }
