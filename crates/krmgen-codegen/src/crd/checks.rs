@@ -111,8 +111,15 @@ pub fn extract(schema: &Value) -> Option<Value> {
             }
             "format" if value == "int32" || value == "int64" => return None,
             "x-kubernetes-list-type" if value == "atomic" => return None,
-            "type" | "required" | "description" | "externalDocs" | "default" | "nullable" | OPEN => return None,
-            "x-kubernetes-int-or-string" | "x-kubernetes-embedded-resource" => return None,
+            "type"
+            | "required"
+            | "description"
+            | "externalDocs"
+            | "default"
+            | "nullable"
+            | OPEN
+            | "x-kubernetes-int-or-string"
+            | "x-kubernetes-embedded-resource" => return None,
             _ => value.clone(),
         };
         Some((keyword, value))

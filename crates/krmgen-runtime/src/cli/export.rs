@@ -187,7 +187,9 @@ impl Exporter<'_> {
             let cannot = format!("cannot export {name}");
             match outcome {
                 Ok(mut exported) => {
-                    installed.iter().for_each(|schema| fit(kind, name, schema, &mut exported));
+                    if let Some(schema) = &installed {
+                        fit(kind, name, schema, &mut exported);
+                    }
                     self.print(name, &exported)?;
                 }
                 Err(Miss::Absent | Miss::Deleted) if args.names.is_empty() => {}

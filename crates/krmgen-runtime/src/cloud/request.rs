@@ -111,12 +111,12 @@ impl<'a> RequestBuilder<'a> {
         let json = match input {
             Input::Body => {
                 let body = inputs.body.map(|body| added::without_added(self.kind, body));
-                return body.map_or(Some(()), |body| set(request, path, Value::Message(body)));
+                return body.map_or(Some(()), |body| set(request, path, &Value::Message(body)));
             }
             Input::Field(source) => {
                 let value = inputs.body.and_then(|body| message::get(body, source)).map(|(_, value)| value);
                 return match value.or_else(|| self.emptied(path, source, inputs)) {
-                    Some(value) => set(request, path, value),
+                    Some(value) => set(request, path, &value),
                     // A setter that clears its field still needs the message around that.
                     None if inputs.mask.contains(source) => message::holder(request, path).map(drop),
                     None => Some(()),
@@ -182,7 +182,7 @@ impl<'a> RequestBuilder<'a> {
         };
         let mut elements = membership::only_in(&self.kind.definition, list, one, other).into_iter().map(fitted);
         let value = if field.is_list() { Value::List(elements.collect::<Option<_>>()?) } else { elements.next()?? };
-        set(request, path, value)
+        set(request, path, &value)
     }
 
     /// The empty value of a field that an update clears. A request that has its own nesting tells what is to change by
@@ -201,7 +201,7 @@ impl<'a> RequestBuilder<'a> {
         let text = added::fill(self.kind, case.unwrap_or(&wording.usual), inputs.location, inputs.body);
         let Some(text) = text.map(Value::String) else { return Some(()) };
         let is_list = message::holder(request, path)?.1.is_list();
-        set(request, path, if is_list { Value::List(vec![text]) } else { text })
+        set(request, path, &if is_list { Value::List(vec![text]) } else { text })
     }
 
     fn set_from_spec(&self, request: &mut DynamicMessage, path: &str, source: &str) -> Option<()> {
@@ -220,9 +220,9 @@ impl<'a> RequestBuilder<'a> {
         let paths: Vec<String> = mask.iter().map(|path| self.spell(path)).collect();
         let (_, field) = message::holder(request, path)?;
         if field.kind().as_message().is_some() {
-            set(request, &format!("{path}.paths"), Value::List(paths.into_iter().map(Value::String).collect()))
+            set(request, &format!("{path}.paths"), &Value::List(paths.into_iter().map(Value::String).collect()))
         } else {
-            set(request, path, Value::String(paths.join(",")))
+            set(request, path, &Value::String(paths.join(",")))
         }
     }
 
@@ -255,13 +255,13 @@ fn enter_list<'m, 'p>(request: &'m mut DynamicMessage, path: &'p str) -> Option<
     Some((elements.first_mut()?.as_message_mut()?, rest))
 }
 
-fn set(request: &mut DynamicMessage, path: &str, value: Value) -> Option<()> {
+fn set(request: &mut DynamicMessage, path: &str, value: &Value) -> Option<()> {
     if path.is_empty() {
         *request = value.as_message().filter(|body| body.descriptor() == request.descriptor())?.clone();
         return Some(());
     }
     let (holder, field) = message::holder(request, path)?;
-    holder.try_set_field(&field, convert(&value, &field)?).ok()
+    holder.try_set_field(&field, convert(value, &field)?).ok()
 }
 
 #[cfg(test)]

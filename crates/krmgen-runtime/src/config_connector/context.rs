@@ -78,7 +78,7 @@ impl Terms {
             _ if ignored.contains(&Aspect::Pause) => None,
             (_, Some(true)) => Some("the namespace's ConfigConnectorContext"),
             (_, Some(false)) if is_namespaced => None,
-            (paused, _) => paused.unwrap_or_default().then_some("the ConfigConnector"),
+            (everywhere, _) => everywhere.unwrap_or_default().then_some("the ConfigConnector"),
         };
         let source = if is_namespaced { context } else { installation };
         let caller = match source {

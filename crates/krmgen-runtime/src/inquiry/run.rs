@@ -356,7 +356,7 @@ impl<'a> Inquiry<'a> {
                     *blocked = Blocked::immutable(
                         blocked.immutable.clone(),
                         &format!("since the resource cannot be replaced: {why}"),
-                    )
+                    );
                 }
             }
         }

@@ -71,7 +71,7 @@ async fn round(shared: &Shared, siblings: &Siblings) -> Option<Duration> {
             return Some(wait);
         }
         let count = doubtful.len();
-        let pages = confirm(shared, (&kind, &clients), siblings, &mut doubtful).await;
+        let pages = Box::pin(confirm(shared, (&kind, &clients), siblings, &mut doubtful)).await;
         let (kind, parent) = (&siblings.api.kind, siblings.parent.as_ref().map(ResourceName::as_str));
         tracing::debug!(%kind, parent, count, doubtful = doubtful.len(), "drift pass finished");
         if let Err(failure) = &pages {

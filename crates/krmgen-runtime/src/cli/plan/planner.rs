@@ -119,12 +119,11 @@ impl Planner<'_> {
     async fn prepare(&self, input: &[Manifest], base: &[Manifest]) -> Result<(Predictor, Admissions), Error> {
         let (catalog, cluster, tenants) = (self.catalog, self.cluster.as_ref(), self.policy.tenants()?);
         check_kinds(catalog, self.policy.routing.kinds())?;
-        let actual = match &self.observed {
-            Some(path) => Actual::File(ObservedFile::read(path)?),
-            None => {
-                let clients = Clients::new(self.connection, || catalog.endpoints())?;
-                Actual::Service(Callers::new(confine(&clients, &tenants)?).into())
-            }
+        let actual = if let Some(path) = &self.observed {
+            Actual::File(ObservedFile::read(path)?)
+        } else {
+            let clients = Clients::new(self.connection, || catalog.endpoints())?;
+            Actual::Service(Callers::new(confine(&clients, &tenants)?).into())
         };
         let (mut admissions, mut services) = (Admissions::new(), HashSet::new());
         let used: HashSet<_> = input.iter().chain(base).map(|manifest| (manifest.group(), manifest.kind())).collect();

@@ -174,7 +174,7 @@ impl Outcome {
 /// Fails only if the cluster cannot be read, which would fail every other object too.
 pub async fn ask(predictor: &Predictor, question: Question<'_>) -> Result<Outcome, Error> {
     let mut outcome = Outcome::of(&question.objects.key(question.kind, question.object));
-    let predicted = AssertUnwindSafe(predictor.predict(question, &mut outcome.change, &mut outcome.found));
+    let predicted = AssertUnwindSafe(Box::pin(predictor.predict(question, &mut outcome.change, &mut outcome.found)));
     outcome.blocked = match predicted.catch_unwind().await {
         Ok(Ok(())) => None,
         Ok(Err(ReconcileError::Cluster(error))) => return Err(error.into()),
