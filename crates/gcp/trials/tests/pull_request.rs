@@ -52,3 +52,11 @@ async fn a_landing_zone_is_planned_in_order_with_what_only_its_creates_can_tell_
     let grant = json!({"gains": true, "member": "serviceAccount:(known after apply)", "role": "roles/viewer", "on": "projects/team-prod"});
     assert_eq!(changes[3]["access"], json!([grant]));
 }
+
+#[tokio::test]
+async fn a_member_with_no_type_is_blocked_as_the_service_would_refuse_it() {
+    let cloud = mock(&["Project", "IAMPartialPolicy"].map(|name| Kind::named(name).unwrap())).await.unwrap();
+    cloud.put("Project", "projects/shop", json!({})).unwrap();
+    let printed = plan(&cloud.url(), &["-f", "placeholder.yaml"]).await;
+    assert!(printed.contains("refuses the member `admins-group`") && printed.contains("1 blocked"), "{printed}");
+}

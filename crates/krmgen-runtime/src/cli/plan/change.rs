@@ -5,7 +5,7 @@ use krmgen_kind::hooks::ErrorClass;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::unknown::Unknowns;
+use super::unknown::{Unknowns, has_unknown};
 use crate::catalog::LoadedKind;
 use crate::cloud::Failure;
 use crate::iam::Entry;
@@ -87,6 +87,11 @@ pub struct Access {
 }
 
 impl Access {
+    pub fn lacks_googles_prefix(&self) -> bool {
+        let member = self.member.as_str();
+        !member.contains(':') && !has_unknown(member) && !["allUsers", "allAuthenticatedUsers"].contains(&member)
+    }
+
     /// None for an entry that grants nothing.
     pub fn of(entry: &Entry, gains: bool, on: &str) -> Option<Self> {
         let Entry::Grant { role, condition, member } = entry else { return None };

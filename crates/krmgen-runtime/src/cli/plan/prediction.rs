@@ -107,7 +107,8 @@ impl Predictor {
         }
         let terms = self.terms(question).await?;
         let setting = defaults.mode(kind, object, namespace, terms.paused_by)?;
-        if !setting.mode.manages() && !(question.is_removed && setting.mode == Mode::Observe) {
+        let is_let_go = question.is_removed && setting.mode == Mode::Observe;
+        if !setting.mode.manages() && !is_let_go {
             change.warnings.push(format!("{}: nothing is written until that ends", setting.message));
         }
 
@@ -236,9 +237,16 @@ fn describe(inquiry: &Inquiry<'_>, turn: Turn, question: Question<'_>, change: &
         let entries = gained.chain(inquiry.revoked.iter().map(|entry| (entry, false)));
         change.access = entries.filter_map(|(entry, gains)| Access::of(entry, gains, target.as_str())).collect();
     }
+    // Another API's members may have any form.
+    if kind.definition.config_connector
+        && let Some(Access { member, .. }) = change.access.iter().find(|it| it.gains && it.lacks_googles_prefix())
+    {
+        let remedy = "start it with its type, such as `user:`, `group:` or `serviceAccount:`";
+        return Err(Blocked::new(format!("Google Cloud refuses the member `{member}`; {remedy}")));
+    }
     match &write {
         Write::Replace(_) => {
-            (change.action, change.destroys, change.diff) = (Verdict::Replace, true, differences(inquiry).to_vec())
+            (change.action, change.destroys, change.diff) = (Verdict::Replace, true, differences(inquiry).to_vec());
         }
         Write::Delete(name) => {
             let is_missing =
