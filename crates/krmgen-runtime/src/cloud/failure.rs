@@ -75,6 +75,13 @@ impl Failure {
         self.busy && self.write.is_some()
     }
 
+    /// Whether the same call is likely to succeed later, with nothing changed.
+    pub fn may_pass(&self) -> bool {
+        self.busy
+            || matches!(self.error.code, Code::Unavailable | Code::ResourceExhausted | Code::Aborted)
+            || !self.in_operation && matches!(self.class, ErrorClass::Transient | ErrorClass::Conflict)
+    }
+
     /// Whether the call may have taken effect.
     pub fn is_uncertain(&self) -> bool {
         !self.error.unsent && !matches!(self.class, ErrorClass::Absent | ErrorClass::Conflict | ErrorClass::Refused)

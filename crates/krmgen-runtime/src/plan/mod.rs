@@ -75,7 +75,8 @@ pub use place::Place;
 pub use planner::{is_tombstone, plan, same_unique_key};
 pub use position::object_name;
 pub use reason::{
-    ADOPTED_CONDITION, APPLIED_CONDITION, APPROVED_CONDITION, CREATED_CONDITION, MANAGED_CONDITION, Reason,
+    ADOPTED_CONDITION, APPLIED_CONDITION, APPROVED_CONDITION, CREATED_CONDITION, MANAGED_CONDITION, Progress,
+    RECONCILING_CONDITION, Reason, STALLED_CONDITION,
 };
 pub use redaction::redact;
 pub use referent_name::Unnamed;

@@ -12,6 +12,22 @@ pub const CREATED_CONDITION: &str = "Created";
 pub const APPLIED_CONDITION: &str = "Applied";
 /// False while a plan waits for approval. Its reason is what the plan does, and its message the plan's digest.
 pub const APPROVED_CONDITION: &str = "Approved";
+/// True while the controller is at work on the object. Flux and Config Sync read it, through kstatus.
+pub const RECONCILING_CONDITION: &str = "Reconciling";
+/// True while the object needs a person. kstatus reads it too.
+pub const STALLED_CONDITION: &str = "Stalled";
+
+/// What a GitOps tool should make of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Done,
+    /// It will get further by itself.
+    Busy,
+    /// Something is wrong that waiting will not mend.
+    Stalled,
+    /// Someone has asked for it to wait.
+    Held,
+}
 
 /// The reasons of the Ready condition and of events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +66,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    const OF_READY: [Self; 16] = [
+    pub const OF_READY: [Self; 16] = [
         Self::UpToDate,
         Self::Updating,
         Self::UpdateFailed,
@@ -105,6 +121,30 @@ impl Reason {
             Self::AwaitingApproval => "AwaitingApproval",
             Self::Observed => "Observed",
             Self::NotApplied => "NotApplied",
+        }
+    }
+
+    /// A failed call is `Stalled` here. Only its error can tell that it may pass.
+    pub fn progress(self) -> Progress {
+        match self {
+            Self::UpToDate
+            | Self::Deleted
+            | Self::Observed
+            | Self::Adopted
+            | Self::OutcomeUnknown
+            | Self::NotApplied
+            | Self::ResourceKept => Progress::Done,
+            // A missing referent is often applied a moment later, in the same sync.
+            Self::Updating | Self::Deleting | Self::DependencyNotFound | Self::DependencyNotReady => Progress::Busy,
+            Self::UpdateFailed
+            | Self::DeleteFailed
+            | Self::DependencyInvalid
+            | Self::ManagementConflict
+            | Self::OutputFailed
+            | Self::ResourceFailed
+            | Self::DuplicateFound
+            | Self::Drifted => Progress::Stalled,
+            Self::Paused | Self::AwaitingApproval => Progress::Held,
         }
     }
 

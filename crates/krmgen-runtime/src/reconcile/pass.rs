@@ -436,7 +436,7 @@ impl<'a> Pass<'a> {
             (Ok(Outcome::Paused), Some(setting)) => return self.report().pause(&setting).await,
             // The deletion has not begun, and what Ready says now decides whether there is anything to delete.
             (Err(error), None) if self.inquiry.object.is_deleting() => {
-                let Verdict { reason, message } = verdict::failed(error, true);
+                let Verdict { reason, message, .. } = verdict::failed(error, true);
                 self.inquiry.events.extend((self.memory.failures == 0).then_some((reason, message)));
                 return Ok(());
             }

@@ -113,7 +113,7 @@ impl Report<'_, '_> {
         let warnings = self.inquiry.plan.iter().flat_map(|plan| &plan.warnings).filter(|_| is_new);
         events.extend(warnings.map(|warning| (Reason::NotApplied, warning.clone())));
 
-        let Verdict { reason, message } = &found.verdict;
+        let Verdict { reason, message, .. } = &found.verdict;
         let has_acted = self.inquiry.events.iter().any(|(reason, _)| *reason == Reason::Updating);
         // The event of a write says more than the condition that follows from it.
         let is_told = match reason {

@@ -13,7 +13,7 @@ use crate::k8s::{Condition, Object, READY, to_the_second};
 use crate::lifecycle::{Binding, Creating, Intention, Origin, Verb};
 use crate::plan::{
     ADOPTED_CONDITION, APPLIED_CONDITION, APPROVED_CONDITION, CREATED_CONDITION, Checkup, Difference,
-    MANAGED_CONDITION, Mode, Reason,
+    MANAGED_CONDITION, Mode, Progress, RECONCILING_CONDITION, Reason, STALLED_CONDITION,
 };
 use crate::policy::ModeSetting;
 
@@ -29,11 +29,12 @@ pub const MESSAGE_BYTES: usize = 4096;
 pub struct Verdict {
     pub reason: Reason,
     pub message: String,
+    pub progress: Progress,
 }
 
 impl Verdict {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: shortened(message.into()) }
+        Self { reason, message: shortened(message.into()), progress: reason.progress() }
     }
 
     pub fn is_shown_by(&self, object: &Object) -> bool {
@@ -188,6 +189,7 @@ pub fn render_paused(previous: &Object, setting: &ModeSetting, now: Timestamp) -
     }
     conditions.keep(health::CONDITION);
     conditions.set_mode(Some(setting));
+    conditions.set(RECONCILING_CONDITION, None);
     let mut status = previous.status().as_object().cloned().unwrap_or_default();
     status.insert("conditions".to_owned(), conditions.into_json());
     status.into()
@@ -202,7 +204,7 @@ pub fn external_ref<'a>(previous: &'a Object, found: &'a Findings) -> Option<&'a
 
 fn conditions(kind: &LoadedKind, previous: &Object, found: &Findings, is_in_doubt: bool) -> Value {
     let mut conditions = Conditions { previous, now: found.now, ours: Vec::new() };
-    let Verdict { reason, message } = &found.verdict;
+    let Verdict { reason, message, progress } = &found.verdict;
     conditions.set(READY, Some((Some(*reason == Reason::UpToDate), reason.as_str(), message)));
     set_health(&mut conditions, kind, found);
     conditions.set_mode(found.mode.as_ref());
@@ -243,6 +245,10 @@ fn conditions(kind: &LoadedKind, previous: &Object, found: &Findings, is_in_doub
             reading.fields.as_ref().err().map(|why| (Some(false), "FieldsLeftOut", why.as_str())),
         );
     }
+    let why = (Some(true), reason.as_str(), message.as_str());
+    conditions.set(RECONCILING_CONDITION, (*progress == Progress::Busy).then_some(why));
+    // kstatus has no word for a wait, and a plan that waits gets no further without a person.
+    conditions.set(STALLED_CONDITION, matches!(progress, Progress::Stalled | Progress::Held).then_some(why));
     conditions.into_json()
 }
 

@@ -7,7 +7,7 @@ use super::status::{Pending, Verdict};
 use crate::catalog::LoadedKind;
 use crate::inquiry::{OUTCOME_UNKNOWN, ReconcileError, in_use, some_of, why_kept};
 use crate::lifecycle::{Binding, Creating, Fate, Kept, Name, Stage, Wait};
-use crate::plan::{Checkup, Reason};
+use crate::plan::{Checkup, Progress, Reason};
 
 pub const DELETED: &str = "Successfully deleted";
 
@@ -98,6 +98,17 @@ fn waiting(wait: &Wait, at: Circumstances<'_>) -> Verdict {
 }
 
 pub fn failed(error: &ReconcileError, is_deleting: bool) -> Verdict {
+    let may_pass = match error {
+        ReconcileError::Cloud(failure) => failure.may_pass(),
+        ReconcileError::Cluster(error) => !error.is_denied() && !error.is_too_much(),
+        ReconcileError::Superseded | ReconcileError::Deferred(_) => true,
+        ReconcileError::Blocked(_) | ReconcileError::Record(_) | ReconcileError::Panicked => false,
+    };
+    let verdict = describe(error, is_deleting);
+    if may_pass { Verdict { progress: Progress::Busy, ..verdict } } else { verdict }
+}
+
+fn describe(error: &ReconcileError, is_deleting: bool) -> Verdict {
     match error {
         ReconcileError::Cloud(failure) if failure.is_wait() => {
             let (reason, what) = match failure.write {

@@ -15,6 +15,7 @@ mod diff;
 mod export;
 mod faults;
 mod fields;
+mod gitops;
 mod grants;
 mod health;
 mod holders;
