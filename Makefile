@@ -1,4 +1,4 @@
-.PHONY: test temporal quick demo bench ready-pr generate lint krmgen dist
+.PHONY: test temporal quick demo bench ready-pr generate lint krmgen dist image release
 
 # Every project is a workspace of its own. With one build folder and always `--workspace`, cargo picks the same
 # features each time, and so compiles each dependency once for building and once for checking.
@@ -6,6 +6,7 @@ export CARGO_TARGET_DIR := $(CURDIR)/target
 KRMGEN := $(CARGO_TARGET_DIR)/debug/krmgen
 IN_PROJECTS := dev/tasks/in-projects
 PROFILE := release
+PROJECT := examples/library
 
 # Runs krmgen's own tests, then every fuzzer, fixture and API check of every project, then crashes each shape. The
 # shapes run once more over HTTP, against the same goldens.
@@ -27,9 +28,10 @@ quick:
 	cargo test --workspace --lib --test mock -- --skip lifecycle::tests::model
 	cd tests/shapes && cargo test --workspace --test kinds
 
-# Shows the example's controller at work, on a local API server and the mock.
+# Shows the example's controller at work and then the catalog's, on a local API server and the mock.
 demo: krmgen
-	dev/demo/run "$(KRMGEN)"
+	dev/demo/library "$(KRMGEN)"
+	dev/demo/catalog "$(KRMGEN)"
 
 # Measures the catalog's manager, on Linux. BENCH="--help" lists the ways to make it shorter.
 bench:
@@ -63,3 +65,11 @@ krmgen:
 # Makes an archive in target/dist with the binary, its completions and the licence.
 dist:
 	dev/tasks/dist $(PROFILE)
+
+# Builds the image of PROJECT's manager, in its target/image.tar. IMAGE gives it a name and a tag.
+image: krmgen
+	"$(KRMGEN)" -C "$(PROJECT)" image $(if $(IMAGE),--tag "$(IMAGE)")
+
+# Builds the catalog's manager, image and chart, with checksums, in target/release-files.
+release: krmgen
+	dev/tasks/release "$(KRMGEN)" $(if $(IMAGE),"$(IMAGE)")

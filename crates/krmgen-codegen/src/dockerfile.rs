@@ -52,6 +52,8 @@ RUN cargo build --release --target-dir /target --package {name} \
 
 FROM gcr.io/distroless/cc-debian12:nonroot
 COPY --from=build /target/release/{name} /usr/local/bin/{name}
+# The chart's Job reads this, if there is one: krmgen crds -o json > manager/crds.json
+COPY manager/crds.jso[n] /
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/{name}"]
 CMD ["run"]

@@ -12,7 +12,7 @@ use crate::{Error, documents, rbac};
 
 const PORT: u16 = 8080;
 /// The user `nonroot` of the image.
-const USER: u32 = 65532;
+pub const USER: u32 = 65532;
 /// The longest value of a label.
 const LONGEST_NAME: usize = 63;
 
@@ -22,17 +22,19 @@ pub struct Installation<'a> {
     pub namespace: &'a str,
     /// For Workload Identity.
     pub google_service_account: Option<&'a str>,
+    /// Whether the manager may write the Secrets and ConfigMaps of outputs.
+    pub outputs: bool,
     /// Further arguments of `run`.
     pub args: &'a [String],
 }
 
 /// The manager's name, as Kubernetes and Helm take it.
-pub(crate) fn name(model: &Model) -> String {
+pub fn name(model: &Model) -> String {
     let name: String = model.config.manager_name.replace('_', "-").chars().take(LONGEST_NAME).collect();
     name.trim_end_matches('-').to_owned()
 }
 
-/// YAML documents: a service account, the roles for `kinds` with their bindings, and a Deployment.
+/// YAML documents: a service account, the roles for `kinds` with their bindings, a Deployment and its budget.
 pub fn render(model: &Model, kinds: &[&Kind], installation: &Installation<'_>) -> Result<String, Error> {
     let (name, namespace) = (name(model), installation.namespace);
     let labels = json!({"app.kubernetes.io/name": name, "app.kubernetes.io/instance": name});
@@ -43,7 +45,7 @@ pub fn render(model: &Model, kinds: &[&Kind], installation: &Installation<'_>) -
         account["metadata"]["annotations"] = json!({"iam.gke.io/gcp-service-account": email});
     }
     let subject = ServiceAccount { namespace: namespace.to_owned(), name: name.clone() };
-    let mut roles = rbac::manifests(&name, kinds, Some(&subject));
+    let mut roles = rbac::manifests(&name, kinds, &rbac::controller(kinds, installation.outputs), Some(&subject));
     for role in &mut roles {
         for (key, value) in labels.as_object().into_iter().flatten() {
             role["metadata"]["labels"][key] = value.clone();
@@ -68,7 +70,13 @@ pub fn render(model: &Model, kinds: &[&Kind], installation: &Installation<'_>) -
             "template": {"metadata": {"labels": labels}, "spec": pod(&name, installation.image, &args)},
         },
     });
-    documents("the manifests", &[vec![account], roles, vec![deployment]].concat())
+    let budget = json!({
+        "apiVersion": "policy/v1",
+        "kind": "PodDisruptionBudget",
+        "metadata": metadata,
+        "spec": {"maxUnavailable": 1, "unhealthyPodEvictionPolicy": "AlwaysAllow", "selector": {"matchLabels": labels}},
+    });
+    documents("the manifests", &[vec![account], roles, vec![deployment, budget]].concat())
 }
 
 fn pod(name: &str, image: &str, args: &[String]) -> Value {

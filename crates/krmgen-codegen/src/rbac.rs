@@ -9,19 +9,35 @@ use crate::{Error, documents};
 const WRITE: &[&str] = &["create", "update", "patch", "delete", "deletecollection"];
 
 /// YAML documents, called after `name`. With an account, the controller's roles are bound to it.
-pub fn render(name: &str, kinds: &[&Kind], account: Option<&ServiceAccount>) -> Result<String, Error> {
-    documents("a role", &manifests(name, kinds, account))
+pub fn render(name: &str, kinds: &[&Kind], account: Option<&ServiceAccount>, outputs: bool) -> Result<String, Error> {
+    documents("a role", &manifests(name, kinds, &controller(kinds, outputs), account))
 }
 
-pub(crate) fn manifests(name: &str, kinds: &[&Kind], account: Option<&ServiceAccount>) -> Vec<Value> {
-    let (mut controller, mut viewer, mut editor) = (ControllerRole::default(), Grants::default(), Grants::default());
+/// With `outputs`, it may also publish those of the kinds that have them.
+pub(crate) fn controller(kinds: &[&Kind], outputs: bool) -> ControllerRole {
+    let mut role = ControllerRole::default();
+    for kind in kinds {
+        if kind.config.is_standalone() {
+            role.operate(&kind.definition);
+        } else {
+            role.manage(&kind.definition);
+        }
+        if outputs {
+            role.publish(&kind.definition);
+        }
+    }
+    role
+}
+
+pub(crate) fn manifests(
+    name: &str,
+    kinds: &[&Kind],
+    controller: &ControllerRole,
+    account: Option<&ServiceAccount>,
+) -> Vec<Value> {
+    let (mut viewer, mut editor) = (Grants::default(), Grants::default());
     for kind in kinds {
         let definition = &kind.definition;
-        if kind.config.is_standalone() {
-            controller.operate(definition);
-        } else {
-            controller.manage(definition);
-        }
         viewer.allow(&definition.group, &definition.plural, READ);
         editor.allow(&definition.group, &definition.plural, &[READ, WRITE].concat());
         if kind.config.settings.crd.scale.is_some() {

@@ -9,6 +9,7 @@ use crate::{Definition, PolicyRules, Reference, Shape, Source};
 const RBAC: &str = "rbac.authorization.k8s.io";
 const CRD_GROUP: &str = "apiextensions.k8s.io";
 const CRDS: &str = "customresourcedefinitions";
+const SENSITIVE: [&str; 2] = ["secrets", "configmaps"];
 pub const READ: &[&str] = &["get", "list", "watch"];
 
 /// Verbs on resources.
@@ -63,21 +64,34 @@ impl ControllerRole {
         if kind.issued.is_some() {
             self.grants.allow("", "secrets", &["get", "create", "patch"]);
         }
-        for target in ["secrets", "configmaps"].into_iter().filter(|_| kind.outputs) {
+    }
+
+    /// Adds what publishing a kind's outputs takes. It is apart since most installations publish none.
+    pub fn publish(&mut self, kind: &Definition) {
+        for target in SENSITIVE.into_iter().filter(|_| kind.outputs) {
             self.grants.allow("", target, &["get", "create", "patch", "delete"]);
         }
+    }
+
+    /// Takes the rights on Secrets and ConfigMaps out, for a role that may cover fewer namespaces.
+    pub fn split_off_sensitive(&mut self) -> Grants {
+        let is_sensitive = |(group, resource): &(String, String), _: &mut _| {
+            group.is_empty() && SENSITIVE.contains(&resource.as_str())
+        };
+        Grants(self.grants.0.extract_if(.., is_sensitive).collect())
     }
 
     /// Adds what an operator of the user's needs for a standalone kind, whichever way it writes.
     pub fn operate(&mut self, kind: &Definition) {
         self.reconcile(kind, &["patch", "update"]);
+        // A child that blocks its owner's deletion takes this.
+        self.grants.allow(&kind.group, &format!("{}/finalizers", kind.plural), &["update"]);
     }
 
     fn reconcile(&mut self, kind: &Definition, writes: &[&'static str]) {
         let Definition { group, plural, .. } = kind;
         self.grants.allow(group, plural, &[READ, writes].concat());
         self.grants.allow(group, &format!("{plural}/status"), writes);
-        self.grants.allow(group, &format!("{plural}/finalizers"), &["update"]);
         let inputs = Inputs::of(kind);
         let parents = kind.referent_names.values().flat_map(|rule| rule.parents.values());
         for target in inputs.references.iter().copied().chain(parents).flat_map(|reference| &reference.targets) {
@@ -98,7 +112,7 @@ impl ControllerRole {
             );
             // Not cluster-wide, where it would reach the leases of the control plane.
             let mut leases = Grants::default();
-            leases.allow("coordination.k8s.io", "leases", &["get", "create", "update", "patch"]);
+            leases.allow("coordination.k8s.io", "leases", &["get", "create", "patch"]);
             let mut election = role("Role", &format!("{name}-leader-election"), leases.rules());
             if let Some(account) = account {
                 election["metadata"]["namespace"] = account.namespace.as_str().into();

@@ -1,8 +1,10 @@
 //! The `krmgen` command: arguments, files and diagnostics.
 
+mod cargo;
 mod changes;
 mod commands;
 mod error;
+mod oci;
 mod progress;
 mod reflection;
 mod report;
@@ -65,6 +67,8 @@ enum Command {
     Rbac(rbac::Arguments),
     /// Print the manifests that run the manager: its account, roles and Deployment
     Manifests(manifests::Arguments),
+    /// Build the manager's image, with no daemon and no base image
+    Image(commands::image::Arguments),
     /// Write a Helm chart with the CRDs and the manager
     Chart(chart::Arguments),
     /// Write a reference page for each kind
@@ -96,6 +100,7 @@ fn main() -> ExitCode {
         Command::Crds(arguments) => crds::run(&project, &arguments),
         Command::Rbac(arguments) => rbac::run(&project, &arguments),
         Command::Manifests(arguments) => manifests::run(&project, &arguments),
+        Command::Image(arguments) => commands::image::run(&project, arguments),
         Command::Chart(arguments) => chart::run(&project, arguments),
         Command::Reference(arguments) => reference::run(&project, arguments),
         Command::CrdDiff(arguments) => crd_diff::run(&arguments),

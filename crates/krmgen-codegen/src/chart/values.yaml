@@ -9,9 +9,13 @@ services: []
 crds:
   # False if something else installs them. They stay when the release is uninstalled.
   install: true
+  # release: as part of it. job: from the image, before each install and upgrade. auto: job if a release has no room.
+  method: auto
 
 rbac:
   create: true
+  # Lets the manager write Secrets and ConfigMaps, for objects that publish outputs.
+  outputs: false
 
 serviceAccount:
   create: true
@@ -62,6 +66,19 @@ shards:
 
 # Of each shard, one leads and the others stand by.
 replicas: 1
+# Lets a drain take one of them at a time.
+disruptionBudget: true
+
+monitoring:
+  # These two need the Prometheus Operator.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap, for Grafana's sidecar.
+  dashboard: false
+  # Further labels for all three, such as those by which Prometheus selects them.
+  labels: {}
+  # The label `job` of the manager's metrics. By default NAMESPACE/NAME.
+  job: ""
 
 extraArgs: []
 extraEnv: []

@@ -24,6 +24,15 @@ pub enum Error {
     /// Each with its file and line.
     #[error("{}", .0.join("\nerror: "))]
     Input(Vec<String>),
+    #[error("cannot use {}: {cause}; build the image with `krmgen image`, which puts the CRDs there", file.display())]
+    CrdFile { file: std::path::PathBuf, cause: String },
+    #[error(
+        "nothing was applied, since another tool or release installed {}; set crds.install=false to use those CRDs as they are",
+        crate::inquiry::some_of(.0)
+    )]
+    ForeignCrds(Vec<String>),
+    #[error("the API server does not serve {0}; `kubectl describe crd {0}` says why")]
+    CrdNotServed(String),
     #[error("cannot listen on {address}: {cause}; give --listen another address")]
     Listen { address: std::net::SocketAddr, cause: io::Error },
     #[error("cannot start: {0}")]

@@ -36,6 +36,8 @@ const EXAMPLES: &[(&str, &[(&str, &str)])] = &[
         &[("Read one plan, and answer", "KIND NAME --namespace prod"), ("Approve all that waits", "--all --yes")],
     ),
     ("migrate", &[("Check every object in the current context's cluster", "check")]),
+    ("argocd", &[("Write the patch, for `kubectl patch --patch-file`", "> health.json")]),
+    ("install-crds", &[("Two kinds", "--kinds KIND,KIND --release NAME --release-namespace NAME")]),
     ("kinds", &[("Only the names, for a script", "-o name")]),
 ];
 

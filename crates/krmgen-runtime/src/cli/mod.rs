@@ -1,10 +1,12 @@
 //! The manager's command line.
 
 mod approval;
+mod argocd;
 mod error;
 mod examples;
 mod export;
 mod input;
+mod install_crds;
 mod kinds;
 mod output;
 mod plan;
@@ -43,6 +45,10 @@ enum Command {
     Export(export::Args),
     /// List the kinds built in
     Kinds(kinds::Args),
+    /// Print Argo CD's health check for each kind, as a patch for the ConfigMap argocd-cm
+    Argocd,
+    /// Apply the CRDs of the image for a Helm release. The chart runs this in a Job
+    InstallCrds(install_crds::Args),
 }
 
 /// Runs the manager called `name`, with the process's arguments.
@@ -80,6 +86,8 @@ fn execute(name: &'static str, command: Command, catalog: Catalog) -> Result<Exi
         Command::Approve(args) => runtime(1)?.block_on(args.run(name, &catalog)),
         Command::Migrate(plan::migrate::Command::Check(args)) => runtime(1)?.block_on(args.run(name, &catalog)),
         Command::Export(args) => runtime(1)?.block_on(args.run(name, &catalog)),
+        Command::Argocd => argocd::run(&catalog),
+        Command::InstallCrds(args) => runtime(1)?.block_on(args.run()),
         Command::Kinds(args) => print(&args.render(&catalog)).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -62,6 +62,9 @@ fn describe(error: &kube::Error) -> String {
         _ => causes.last().map(ToString::to_string).unwrap_or_default(),
     };
     let remedy = match error {
+        kube::Error::Api(status) if status.code == 403 && is_about_an_output(&cause) => {
+            "grant that with a role; for outputs, that is the chart's `rbac.outputs` or `krmgen rbac --outputs`"
+        }
         // Quotas and admission answer 403 too, but name no user.
         kube::Error::Api(status) if status.code == 403 && cause.contains("User \"") => {
             "grant that with a role; `krmgen rbac --service-account NAMESPACE:NAME` prints the manager's"
@@ -73,6 +76,10 @@ fn describe(error: &kube::Error) -> String {
         _ => return cause,
     };
     format!("{cause}; {remedy}")
+}
+
+fn is_about_an_output(denial: &str) -> bool {
+    ["resource \"secrets\"", "resource \"configmaps\""].iter().any(|resource| denial.contains(resource))
 }
 
 impl ClusterError {
@@ -137,6 +144,10 @@ impl<'a> Collection<'a> {
 
     pub fn metadata(api: &'a ApiType) -> Self {
         Self { api, namespace: None, metadata_only: true }
+    }
+
+    pub fn within(self, namespace: Option<&'a str>) -> Self {
+        Self { namespace, ..self }
     }
 }
 
@@ -272,6 +283,13 @@ impl Cluster {
     pub async fn merge(&self, key: &ObjectKey, patch: &Value) -> Result<Object, ClusterError> {
         let params = PatchParams { field_manager: Some(self.field_manager.to_owned()), ..PatchParams::default() };
         self.send(request(key).patch(&key.name, &params, &Patch::Merge(patch)), || format!("patch {key}")).await
+    }
+
+    pub async fn apply(&self, key: &ObjectKey, object: &Value) -> Result<(), ClusterError> {
+        let params = PatchParams::apply(self.field_manager).force();
+        self.send(request(key).patch(&key.name, &params, &Patch::Apply(object)), || format!("apply {key}"))
+            .await
+            .map(drop)
     }
 
     pub async fn apply_status(&self, key: &ObjectKey, object: &Value) -> Result<Object, ClusterError> {

@@ -24,12 +24,15 @@ struct Referent {
     dependents: HashSet<ObjectKey>,
 }
 
+/// What one watch covers: a type, in one namespace or in all.
+type Scope = (Arc<ApiType>, Option<String>);
+
 #[derive(Default)]
 struct State {
     referents: HashMap<ObjectKey, Referent>,
     dependencies: HashMap<ObjectKey, HashSet<ObjectKey>>,
-    /// The types being watched, and whether that works. Without a watch, nothing cached can be trusted.
-    watched: HashMap<Arc<ApiType>, bool>,
+    /// What is being watched, and whether that works. Without a watch, nothing cached can be trusted.
+    watched: HashMap<Scope, bool>,
 }
 
 #[derive(Clone)]
@@ -37,11 +40,18 @@ pub struct Referents {
     cluster: Cluster,
     queue: Arc<Queue<ObjectKey>>,
     state: Arc<Mutex<State>>,
+    /// Whether the manager reconciles one namespace, and so needs no right to the Secrets of all.
+    is_confined: bool,
 }
 
 impl Referents {
-    pub fn new(cluster: Cluster, queue: Arc<Queue<ObjectKey>>) -> Self {
-        Self { cluster, queue, state: Arc::default() }
+    pub fn new(cluster: Cluster, queue: Arc<Queue<ObjectKey>>, is_confined: bool) -> Self {
+        Self { cluster, queue, state: Arc::default(), is_confined }
+    }
+
+    fn scope(&self, key: &ObjectKey) -> Scope {
+        let is_secret = key.api.group.is_empty() && key.api.kind == "Secret";
+        (Arc::clone(&key.api), key.namespace.as_deref().filter(|_| self.is_confined && is_secret).map(str::to_owned))
     }
 
     pub async fn snapshot(&self, keys: HashSet<ObjectKey>) -> Result<Snapshot, ClusterError> {
@@ -70,8 +80,8 @@ impl Referents {
         }
         for key in &keys {
             state.referents.entry(key.clone()).or_default().dependents.insert(dependent.clone());
-            state.watched.entry(Arc::clone(&key.api)).or_insert_with(|| {
-                tokio::spawn(self.clone().watch(Arc::clone(&key.api)));
+            state.watched.entry(self.scope(key)).or_insert_with(|| {
+                tokio::spawn(self.clone().watch(self.scope(key)));
                 false
             });
         }
@@ -83,7 +93,7 @@ impl Referents {
     async fn read(&self, key: &ObjectKey) -> Result<Option<Arc<Object>>, ClusterError> {
         let changes = {
             let state = lock(&self.state);
-            let (referent, watched) = (state.referents.get(key), state.watched.get(&key.api) == Some(&true));
+            let (referent, watched) = (state.referents.get(key), state.watched.get(&self.scope(key)) == Some(&true));
             match referent.map(|referent| &referent.cached) {
                 Some(Cached::Present(object)) if watched => return Ok(Some(Arc::clone(object))),
                 Some(Cached::Absent) if watched => return Ok(None),
@@ -97,24 +107,25 @@ impl Referents {
         Ok(object)
     }
 
-    async fn watch(self, api: Arc<ApiType>) {
+    async fn watch(self, scope: Scope) {
+        let (api, namespace) = &scope;
         // While listing: the referents that have yet to turn up.
         let mut unlisted = None::<HashSet<ObjectKey>>;
-        follow(&self.cluster, Collection::metadata(&api), None, |event| {
+        follow(&self.cluster, Collection::metadata(api).within(namespace.as_deref()), None, |event| {
             let mut state = lock(&self.state);
             match event {
                 Event::Listing => {
-                    unlisted = Some(state.referents.keys().filter(|key| key.api == api).cloned().collect());
+                    unlisted = Some(state.referents.keys().filter(|key| self.scope(key) == scope).cloned().collect());
                 }
                 Event::Changed(watched) => {
-                    let key = watched.key(&api);
+                    let key = watched.key(api);
                     unlisted.as_mut().map(|unlisted| unlisted.remove(&key));
                     self.saw(&mut state, &key, Some(&watched.metadata.resource_version));
                 }
-                Event::Deleted(watched) => self.saw(&mut state, &watched.key(&api), None),
+                Event::Deleted(watched) => self.saw(&mut state, &watched.key(api), None),
                 Event::Listed => unlisted.take().into_iter().flatten().for_each(|key| self.saw(&mut state, &key, None)),
                 Event::Live | Event::Broken(_) => {
-                    state.watched.insert(Arc::clone(&api), matches!(event, Event::Live));
+                    state.watched.insert(scope.clone(), matches!(event, Event::Live));
                 }
             }
         })

@@ -87,7 +87,7 @@ impl Shared {
         Self {
             contexts: Contexts::new(context_kinds, settings.ignored.clone(), Arc::clone(&store), Arc::clone(&queue)),
             brake: settings.max_deletions.map(Brake::new),
-            referents: Referents::new(cluster.clone(), Arc::clone(&queue)),
+            referents: Referents::new(cluster.clone(), Arc::clone(&queue), settings.namespace.is_some()),
             namespaces: Namespaces::new(cluster.clone(), Arc::clone(&store), Arc::clone(&queue), watches.clone()),
             catalog,
             cluster,

@@ -57,11 +57,12 @@ impl Cluster {
         Ok(Account { kubeconfig: self.access.kubeconfig_for(name, &token)? })
     }
 
-    /// An account with only what `krmgen rbac` grants the manager of `kinds`.
+    /// An account with only what `krmgen rbac --outputs` grants the manager of `kinds`.
     pub async fn manager_account(&self, name: &str, kinds: &[Definition]) -> Result<Account, Error> {
         let mut role = ControllerRole::default();
         for kind in kinds {
             role.manage(kind);
+            role.publish(kind);
         }
         let subject = rbac::ServiceAccount { namespace: NAMESPACE.to_owned(), name: name.to_owned() };
         self.account(name, &role.manifests(name, Some(&subject))).await

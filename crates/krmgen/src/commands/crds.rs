@@ -30,11 +30,17 @@ enum Format {
 
 pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let model = super::load(project)?;
-    let crds: Vec<_> = arguments.selection.of(&model)?.into_iter().map(|kind| crd::render(kind, true)).collect();
+    let kinds = arguments.selection.of(&model)?;
+    let yaml = |kind: &&Kind| crd::to_yaml(&crd::render(kind, true));
     super::print(&match arguments.output {
-        Format::Yaml => crds.iter().map(crd::to_yaml).collect::<Result<Vec<_>, _>>()?.join("---\n"),
-        Format::Json => format!("{}\n", serde_json::json!({"apiVersion": "v1", "kind": "List", "items": crds})),
+        Format::Yaml => kinds.iter().map(yaml).collect::<Result<Vec<_>, _>>()?.join("---\n"),
+        Format::Json => json_list(&kinds),
     })
+}
+
+pub fn json_list(kinds: &[&Kind]) -> String {
+    let crds: Vec<_> = kinds.iter().map(|kind| crd::render(kind, true)).collect();
+    format!("{}\n", serde_json::json!({"apiVersion": "v1", "kind": "List", "items": crds}))
 }
 
 pub fn chosen<'a>(model: &'a Model, names: &[String]) -> Result<Vec<&'a Kind>, Diagnostics> {

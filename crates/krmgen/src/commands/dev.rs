@@ -1,17 +1,16 @@
 //! `krmgen dev`.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 
 use krmgen_codegen::{Files, crd};
 use krmgen_testkit::dev::{Build, Service, Setup};
-use serde_json::Value;
 use tokio::sync::mpsc;
 
 use super::{Outcome, generate, mock};
-use crate::error::{Error, while_doing};
-use crate::report;
+use crate::error::Error;
 use crate::watch::Sources;
+use crate::{cargo, report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -87,15 +86,5 @@ fn build(project: &Path, accept_breaking: bool) -> Result<Build, Error> {
     let apis = mock::apis(&model)?;
     generate::write(&model, Files::new(), accept_breaking)?;
     let crds = model.all_kinds().map(|kind| crd::render(kind, true)).collect();
-    Ok(Build { crds, apis, manager: compile(project, &model.config.manager_name)? })
-}
-
-/// Builds the manager, and says where cargo put it.
-fn compile(project: &Path, name: &str) -> Result<PathBuf, Error> {
-    let mut cargo = Command::new("cargo");
-    cargo.args(["build", "--bin", name, "--message-format=json-render-diagnostics"]).current_dir(project);
-    let output = cargo.stderr(Stdio::inherit()).output().map_err(while_doing("run cargo in", project))?;
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map_while(Result::ok);
-    let executable = messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).last();
-    executable.filter(|_| output.status.success()).ok_or(Error::Build)
+    Ok(Build { crds, apis, manager: cargo::build(project, &model.config.manager_name, &[])? })
 }

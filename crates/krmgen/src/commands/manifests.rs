@@ -24,6 +24,9 @@ pub struct Arguments {
     /// For Workload Identity: the Google service account to act as
     #[arg(long, value_name = "EMAIL")]
     google_service_account: Option<String>,
+    /// Also grant writing Secrets and ConfigMaps, for the kinds that have outputs
+    #[arg(long)]
+    outputs: bool,
     /// Further arguments for the manager's `run`, after `--`
     #[arg(last = true)]
     manager_args: Vec<String>,
@@ -38,6 +41,7 @@ pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
         image: &arguments.image,
         namespace: &arguments.namespace,
         google_service_account: arguments.google_service_account.as_deref(),
+        outputs: arguments.outputs,
         args: &arguments.manager_args,
     };
     super::print(&manifests::render(&model, &kinds, &installation)?)

@@ -9,6 +9,7 @@ pub mod dev;
 pub mod explain;
 pub mod fixtures;
 pub mod generate;
+pub mod image;
 pub mod import;
 pub mod init;
 pub mod list;

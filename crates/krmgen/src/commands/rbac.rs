@@ -17,12 +17,20 @@ pub struct Arguments {
     /// Also bind the controller's roles to this service account
     #[arg(long, value_name = "NAMESPACE:NAME", value_parser = service_account)]
     service_account: Option<ServiceAccount>,
+    /// Also grant writing Secrets and ConfigMaps, for the kinds that have outputs
+    #[arg(long)]
+    outputs: bool,
 }
 
 pub fn run(project: &Path, arguments: &Arguments) -> Outcome {
     let model = super::load(project)?;
     let kinds = arguments.selection.of(&model)?;
-    super::print(&krmgen_codegen::rbac::render(&model.config.manager_name, &kinds, arguments.service_account.as_ref())?)
+    super::print(&krmgen_codegen::rbac::render(
+        &model.config.manager_name,
+        &kinds,
+        arguments.service_account.as_ref(),
+        arguments.outputs,
+    )?)
 }
 
 fn service_account(text: &str) -> Result<ServiceAccount, &'static str> {

@@ -2,31 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::Command;
-use std::time::Duration;
 
-use krmgen_mock::{Api, Mock, Options};
-use krmgen_model::Model;
-use krmgen_model::config::UserFiles;
 use krmgen_testkit::{Cluster, Manager};
 use serde_json::{Value, json};
-use tokio::sync::OnceCell;
 
 use crate::cargo::library_manager;
-use crate::project::{LIBRARY_PROTO, Project, Run, checkout, krmgen};
+use crate::project::{BOOK, LIBRARY_PROTO, Project, Run, checkout, krmgen};
+use crate::release::{
+    CHART, IMAGE, SHELF_AND_BOOK, eventually, free_port, helm, http_get, kubectl, library_chart, library_mock, objects,
+    run, shared_cluster,
+};
 
-const CHART: &str = "target/chart";
-const IMAGE: &str = "registry.example.com/manager:1";
-const SHELF_AND_BOOK: &str = include_str!("../../../../dev/demo/library.yaml");
 const BRACES: &str = r#"Such as {{ .Values.author }} or {{ fail "no" }}."#;
-
-/// For the tests that install no CRD.
-async fn shared_cluster() -> &'static Cluster {
-    static CLUSTER: OnceCell<Cluster> = OnceCell::const_new();
-    CLUSTER.get_or_init(|| async { Cluster::start().await.unwrap() }).await
-}
 
 /// A project with the services `depot` and `library` that commits no comments, and its chart.
 fn two_services() -> Project {
@@ -37,24 +24,6 @@ fn two_services() -> Project {
     project.ok(&["add", "--all"]);
     project.ok(&["chart", "--image", IMAGE]);
     project
-}
-
-fn run(mut command: Command, project: &Project, line: &str) -> Run {
-    Run::of(command.args(line.split_whitespace()).current_dir(&project.root))
-}
-
-async fn helm(cluster: &Cluster, project: &Project, line: &str) -> Run {
-    run(cluster.helm().await.unwrap(), project, line)
-}
-
-fn kubectl(cluster: &Cluster, project: &Project, line: &str) -> Run {
-    run(cluster.kubectl(), project, line).exits(0)
-}
-
-fn objects(yaml: &str) -> Vec<Value> {
-    let mut objects: Vec<_> = krmgen_yaml::parse(yaml).unwrap().into_iter().map(|document| document.value).collect();
-    objects.sort_by_key(|object| (object["kind"].to_string(), object["metadata"]["name"].to_string()));
-    objects
 }
 
 async fn rendered(project: &Project, flags: &str) -> Vec<Value> {
@@ -91,7 +60,7 @@ async fn the_chart_passes_lint_and_refuses_a_wrong_value() {
         ("manager.mod=observe", "mod"),
         ("services={libary}", "library"),
         ("shards.count=2,shards.selectors={a}", "not both"),
-        ("image=", "manager/Dockerfile"),
+        ("image=", "krmgen image"),
         ("serviceAccount.create=false", "serviceAccount.name"),
     ] {
         let refusal = helm(cluster, &project, &format!("template shop {CHART} --set {setting}")).await.exits(1);
@@ -187,6 +156,37 @@ async fn each_shard_has_a_deployment_a_lease_and_pods_of_its_own() {
     }
 }
 
+#[tokio::test]
+async fn secrets_and_config_maps_are_granted_only_where_the_kinds_and_the_values_need_them() {
+    let project = two_services();
+    project.append(&format!("{BOOK}/resource.yaml"), "outputs: true\nfields: {author: {secret: true}}\n");
+    project.ok(&["chart", "--image", IMAGE]);
+    let (read, write) = ("get,list,watch secrets", "create,delete,get,list,patch,watch secrets");
+    for (settings, expected) in [
+        ("services={depot},rbac.outputs=true", vec![]),
+        ("services={library}", vec![format!("everywhere: {read}")]),
+        ("manager.namespace=team", vec![format!("team: {read}")]),
+        ("manager.namespace=team,tenants.team.within={a}", vec![format!("everywhere: {read}")]),
+        (
+            "rbac.outputs=true",
+            vec!["everywhere: create,delete,get,patch configmaps".into(), format!("everywhere: {write}")],
+        ),
+    ] {
+        let mut granted = Vec::new();
+        for role in rendered(&project, &format!("--set {settings}")).await {
+            let words = |list: &Value| serde_json::from_value::<Vec<String>>(list.clone()).unwrap();
+            for rule in role["rules"].as_array().into_iter().flatten() {
+                let place = role["metadata"]["namespace"].as_str().unwrap_or("everywhere");
+                let sensitive =
+                    words(&rule["resources"]).into_iter().filter(|it| it == "secrets" || it == "configmaps");
+                granted.extend(sensitive.map(|it| format!("{place}: {} {it}", words(&rule["verbs"]).join(","))));
+            }
+        }
+        granted.sort_by_key(|right| right.ends_with("secrets"));
+        assert_eq!(granted, expected, "{settings}");
+    }
+}
+
 #[test]
 fn what_cannot_be_installed_is_refused() {
     let project = Project::started();
@@ -197,13 +197,6 @@ fn what_cannot_be_installed_is_refused() {
     assert!(refusal("manifests --image a -n Shop").contains("lower-case"));
     project.write("mine/values.yaml", "replicas: 2\n");
     assert!(refusal("chart mine").contains("values.yaml"));
-}
-
-async fn library_mock() -> Mock {
-    let model = Model::load(&UserFiles::read(&checkout().join("examples/library")).unwrap()).unwrap();
-    let definitions = model.kinds.iter().map(|kind| kind.definition.clone()).collect();
-    let api = Api { pool: model.kinds[0].message.parent_pool().clone(), definitions };
-    Mock::start(vec![api], Options::default()).await.unwrap()
 }
 
 /// Starts the Deployment's container as a process, with its arguments, its variables and its account's token.
@@ -226,33 +219,16 @@ fn start_pod(cluster: &Cluster, project: &Project, deployment: &Value, endpoint:
     command.env("KUBECONFIG", project.root.join("kubeconfig")).start().unwrap()
 }
 
-fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
-
 async fn wait_for_probe(container: &Value, probe: &str) {
     let (get, port) = (&container[probe]["httpGet"], &container["ports"][0]);
     assert_eq!(get["port"], port["name"]);
-    let passes = || -> std::io::Result<bool> {
-        let (mut stream, mut reply) = (TcpStream::connect(format!("127.0.0.1:{}", port["containerPort"]))?, Vec::new());
-        let path = get["path"].as_str().unwrap();
-        stream.write_all(format!("GET {path} HTTP/1.1\r\nhost: pod\r\nconnection: close\r\n\r\n").as_bytes())?;
-        stream.read_to_end(&mut reply)?;
-        Ok(reply.starts_with(b"HTTP/1.1 200"))
-    };
-    let waiting = async {
-        while !passes().unwrap_or(false) {
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-    };
-    tokio::time::timeout(Duration::from_mins(2), waiting).await.unwrap_or_else(|_| panic!("the {probe} fails"));
+    eventually(probe, || http_get(&port["containerPort"], get["path"].as_str().unwrap())).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_chart_s_manager_reconciles_and_uninstalling_keeps_crds_and_objects() {
     library_manager();
-    let (cluster, mock, project) = (Cluster::start().await.unwrap(), library_mock().await, Project::empty());
-    Run::of(krmgen(&checkout().join("examples/library"), &["chart"]).arg(project.root.join(CHART))).exits(0);
+    let (cluster, mock, project) = (Cluster::start().await.unwrap(), library_mock().await, library_chart());
     let port = free_port();
     // Every flag that has a value, but those that a plain-text endpoint rules out.
     let settings = "manager.mode=manage,manager.logFormat=json,manager.namespace=default,manager.resync=5m,\

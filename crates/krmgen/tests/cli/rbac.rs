@@ -69,13 +69,15 @@ async fn the_api_server_grants_what_is_needed_and_refuses_the_rest() {
     for (question, expected) in [
         ("patch libraryshelves -A", true),
         ("patch libraryshelves --subresource=status -A", true),
-        ("update leases", true),
+        ("patch leases", true),
+        ("update leases", false),
+        ("update libraryshelves --subresource=finalizers", false),
         ("get crd/libraryshelves.library.example.com", true),
         ("create libraryshelves", false),
         ("delete libraryshelves", false),
         ("list librarybooks", false),
         ("get secrets", false),
-        ("update leases -n kube-system", false),
+        ("patch leases -n kube-system", false),
         ("patch crd/libraryshelves.library.example.com", false),
     ] {
         assert_eq!(can(&cluster, manager.kubeconfig(), question), expected, "{question}");

@@ -32,3 +32,31 @@ labels:
 *
 {{- end -}}
 {{- end -}}
+
+{{- /* Who applies the CRDs: "release", "job" or nobody. 3 MB of them take up half of what a release may hold. */ -}}
+{{- define "krmgen.crdMethod" -}}
+{{- $method := .Values.crds.method | default "auto" -}}
+{{- if eq $method "auto" -}}
+  {{- $bytes := 0 -}}
+  {{- range .Subcharts.kinds.Files.Glob (printf "definitions/%s/*.yaml" (include "krmgen.services" .)) -}}
+    {{- $bytes = add $bytes (len .) -}}
+  {{- end -}}
+  {{- $method = ternary "job" "release" (gt (int $bytes) 3000000) -}}
+{{- end -}}
+{{- if .Values.crds.install }}{{ $method }}{{ end -}}
+{{- end -}}
+
+{{- define "krmgen.image" -}}
+image: {{ required "set image to the manager's, which `krmgen image` builds" .Values.image | quote }}
+imagePullPolicy: {{ .Values.imagePullPolicy }}
+{{- end -}}
+
+{{- /* Where and as whom a Pod runs. */ -}}
+{{- define "krmgen.placement" -}}
+{{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- with get $.Values $key }}
+{{ $key }}: {{ toJson . }}
+{{- end }}
+{{- end }}
+securityContext: {{ toJson .Values.podSecurityContext }}
+{{- end -}}

@@ -33,6 +33,21 @@
 {{- if $shard }}
   {{- $_ := set $labels "app.kubernetes.io/component" (printf "shard-%d" (add1 $index)) }}
 {{- end }}
+{{- if dig "disruptionBudget" true .Values.AsMap }}
+---
+{{- /* One Pod at a time, so a standby is left to take over, and a single replica holds up no drain. */}}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ $name }}
+  {{- include "krmgen.metadata" . | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- toYaml $labels | nindent 6 }}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -54,21 +69,14 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: {{ include "krmgen.account" . | quote }}
-      {{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
-      {{- with get $.Values $key }}
-      {{ $key }}: {{ toJson . }}
-      {{- end }}
-      {{- end }}
-      securityContext:
-        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      {{- include "krmgen.placement" . | trim | nindent 6 }}
       {{- with $volumes }}
       volumes:
         {{- toYaml . | nindent 8 }}
       {{- end }}
       containers:
         - name: manager
-          image: {{ required "set image to the manager's, built from manager/Dockerfile" .Values.image | quote }}
-          imagePullPolicy: {{ .Values.imagePullPolicy }}
+          {{- include "krmgen.image" . | nindent 10 }}
           args:
             - run
             {{- /* Even one replica overlaps with its successor. */}}
