@@ -6,6 +6,7 @@ use krmgen_kind::health::{Category, Health};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assessment<H> {
+    /// One of the values that its category allows.
     pub health: H,
     /// For people. Keep the time out of it: each new text is a status write.
     pub message: String,
@@ -29,7 +30,7 @@ macro_rules! part_of_health {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum $name {
-            $($variant),*
+            $(#[doc = concat!("Reported as [`Health::", stringify!($variant), "`].")] $variant),*
         }
 
         impl From<$name> for Health {

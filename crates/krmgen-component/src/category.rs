@@ -19,12 +19,15 @@ use crate::{
 /// }
 /// ```
 pub trait Static {
+    /// The Kubernetes type that this describes.
     type Object: Object;
 
+    /// Gets the object as the API server returned it. By default it is healthy once it exists.
     fn health(_object: &Self::Object) -> Assessment<StaticHealth> {
         StaticHealth::Healthy.into()
     }
 
+    /// What suspending its component does to it. By default it is kept as it is.
     fn suspension() -> Suspension<Self::Object> {
         Suspension::keep()
     }
@@ -46,6 +49,7 @@ pub trait Static {
 /// }
 /// ```
 pub trait Workload {
+    /// The Kubernetes type that this describes.
     type Object: Object;
 
     /// Gets the object as the API server returned it.
@@ -56,6 +60,7 @@ pub trait Workload {
         None
     }
 
+    /// What suspending its component does to it. By default it is kept as it is.
     fn suspension() -> Suspension<Self::Object> {
         Suspension::keep()
     }
@@ -107,11 +112,13 @@ pub trait Workload {
 /// }
 /// ```
 pub trait Task {
+    /// The Kubernetes type that this describes.
     type Object: Object;
 
     /// Gets the object as the API server returned it.
     fn health(object: &Self::Object) -> Assessment<TaskHealth>;
 
+    /// What suspending its component does to it. By default it is kept as it is.
     fn suspension() -> Suspension<Self::Object> {
         Suspension::keep()
     }
@@ -133,6 +140,7 @@ pub trait Task {
 /// }
 /// ```
 pub trait Integration {
+    /// The Kubernetes type that this describes.
     type Object: Object;
 
     /// Gets the object as the API server returned it.
@@ -143,6 +151,7 @@ pub trait Integration {
         None
     }
 
+    /// What suspending its component does to it. By default it is kept as it is.
     fn suspension() -> Suspension<Self::Object> {
         Suspension::keep()
     }

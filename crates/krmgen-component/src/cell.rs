@@ -28,10 +28,12 @@ pub struct CellId {
 }
 
 impl<T: Clone + Send + Sync + 'static> Cell<T> {
+    /// Cells with the same name and type are the same cell. Messages show the name.
     pub const fn new(name: &'static str) -> Self {
         Self { name, value: PhantomData }
     }
 
+    /// The same cell, for a reader that can do without its value.
     pub const fn optional(self) -> Optional<T> {
         Optional(self)
     }
@@ -60,15 +62,18 @@ impl<T> Clone for Optional<T> {
 pub struct Cells(HashMap<CellId, Arc<dyn Any + Send + Sync>>);
 
 impl Cells {
+    /// With every cell empty.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Fills `cell`, unless it has a value already.
     pub fn with<T: Clone + Send + Sync + 'static>(mut self, cell: Cell<T>, value: T) -> Self {
         self.fill(cell, value);
         self
     }
 
+    /// The value of `cell`. None while it is empty.
     pub fn get<T: Clone + Send + Sync + 'static>(&self, cell: Cell<T>) -> Option<&T> {
         self.0.get(&cell.id())?.downcast_ref()
     }
@@ -82,6 +87,7 @@ impl Cells {
 /// What a mutation or a guard reads: a [`Cell`], an [`Optional`] one, or a tuple of up to four inputs. There is no
 /// other way to a cell's value, so a component knows all readers when it is built.
 pub trait Input: Copy + Send + Sync + 'static {
+    /// What the reader is handed.
     type Value;
 
     #[doc(hidden)]

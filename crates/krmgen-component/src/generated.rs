@@ -19,7 +19,9 @@ use crate::{Assessment, Object, ObjectType, Resource, Suspension};
 pub struct Generated<Spec, Status = Value> {
     object_type: ObjectType,
     category: Category,
+    /// Its name, namespace, labels and annotations.
     pub metadata: ObjectMeta,
+    /// The kind's generated spec type.
     pub spec: Spec,
     /// It is never applied.
     pub status: Option<Status>,

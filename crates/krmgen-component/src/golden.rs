@@ -29,13 +29,18 @@ pub struct Coverage {
 /// Why the files could not be checked, or how they differ.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "a variant's fields are the blanks of its message")]
 pub enum GoldenError {
+    /// The component of one version has mistakes.
     #[error("the component of version {version} cannot be built: {cause}")]
     Build { version: String, cause: BuildError },
+    /// The component of one version cannot be previewed.
     #[error("the component of version {version} has no preview: {cause}")]
     Preview { version: String, cause: Error },
+    /// A file or its folder cannot be read or written.
     #[error("{}: {cause}", .path.display())]
     File { path: PathBuf, cause: io::Error },
+    /// Files differ from the previews, are missing, or are left over.
     #[error("{}\nif that is right, run the test with WRITE_GOLDEN_OUTPUT=1", .differences.join("\n"))]
     Stale { differences: Vec<String> },
 }

@@ -3,6 +3,8 @@
 //! A [`Component`] is an ordered list of [`Resource`]s, built afresh from the owner's spec for each [`Pass`]. The pass
 //! applies them, and reports the worst of their health in one condition. `docs/components.md` is the manual.
 
+#![warn(missing_docs)]
+
 mod assessment;
 mod builtin;
 mod category;

@@ -13,16 +13,21 @@ use serde_json::Value;
 pub struct ObjectType {
     /// Such as `apps/v1`.
     pub api_version: String,
+    /// Such as `Deployment`.
     pub kind: String,
+    /// The name in URLs and roles, such as `deployments`.
     pub plural: String,
+    /// Whether its objects lie in a namespace.
     pub namespaced: bool,
 }
 
 impl ObjectType {
+    /// A kind whose objects lie in a namespace.
     pub fn namespaced(api_version: &str, kind: &str, plural: &str) -> Self {
         Self { api_version: api_version.to_owned(), kind: kind.to_owned(), plural: plural.to_owned(), namespaced: true }
     }
 
+    /// A kind whose objects lie in no namespace.
     pub fn cluster_scoped(api_version: &str, kind: &str, plural: &str) -> Self {
         Self { namespaced: false, ..Self::namespaced(api_version, kind, plural) }
     }
@@ -40,8 +45,11 @@ impl ObjectType {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ObjectId {
+    /// Its kind, and how the API server serves that.
     pub object_type: ObjectType,
+    /// None for a cluster-scoped object.
     pub namespace: Option<String>,
+    /// Its `metadata.name`.
     pub name: String,
 }
 
@@ -77,8 +85,11 @@ impl fmt::Display for ObjectId {
 /// A Kubernetes object: any typed `kube::Resource`, an [`Untyped`](crate::Untyped) or a
 /// [`Generated`](crate::Generated).
 pub trait Object: Clone + Send + Sync + 'static {
+    /// Its kind, and how the API server serves that.
     fn object_type(&self) -> ObjectType;
+    /// Its `metadata`.
     fn object_meta(&self) -> &ObjectMeta;
+    /// Its `metadata`, to edit.
     fn object_meta_mut(&mut self) -> &mut ObjectMeta;
     /// The manifest, with `apiVersion` and `kind`.
     fn to_json(&self) -> serde_json::Result<Value>;

@@ -9,8 +9,11 @@ use crate::{Cause, Cells, Component, Error, ObjectId};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RegisteredMutation {
+    /// The object that it edits.
     pub resource: ObjectId,
+    /// The name that it was given.
     pub name: String,
+    /// Whether it runs, for this component's version and settings.
     pub fires: bool,
 }
 

@@ -12,7 +12,9 @@ pub enum Reason {
     Health(Health),
     /// A resource waits for a guard, a cell or an object, and so do those after it.
     Blocked,
+    /// The component is suspended, and some resource has yet to come to rest.
     Suspending,
+    /// The component is suspended, and all its resources are at rest.
     Suspended,
     /// The pass failed.
     Error,

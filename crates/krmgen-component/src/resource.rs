@@ -9,6 +9,7 @@ use crate::{Assessment, Cause, Cell, Cells, Input, Mutation, Object, Overdue, Su
 /// Whether a resource, and those after it, may go ahead.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Guard {
+    /// They go ahead.
     Open,
     /// With what it waits for.
     Blocked(String),
@@ -17,6 +18,7 @@ pub enum Guard {
 /// What the absence of a read-only resource does to those after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WhenAbsent {
+    /// They wait until it exists.
     Block,
     /// They go ahead. It counts as pending, unless it is auxiliary.
     Continue,

@@ -11,6 +11,7 @@ use crate::{Object, ObjectType};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Untyped {
     object_type: ObjectType,
+    /// Its name, namespace, labels and annotations.
     pub metadata: ObjectMeta,
     /// A JSON object with the other members, such as `spec` and `status`.
     pub data: Value,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 /// The service of the object being reconciled. It adds credentials, the routing header and a deadline.
 #[async_trait]
 pub trait Service: Send + Sync {
+    /// Sends one call, and waits for its reply.
     async fn send(&self, call: Call) -> Result<Reply, CallError>;
 }
 
@@ -27,13 +28,16 @@ pub struct Call {
 /// An HTTP header, or an entry of gRPC metadata. It has no `Debug`, since its value may be a secret.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Header {
+    /// Such as `x-goog-user-project`.
     pub name: String,
+    /// The text that is sent under that name.
     pub value: String,
     /// Whether it is a credential.
     pub is_secret: bool,
 }
 
 impl Call {
+    /// A call of the method with this full name, with no headers of its own.
     pub fn new(method: &str, request: &impl Message) -> Self {
         Self::encoded(method, request.encode_to_vec())
     }
@@ -60,6 +64,7 @@ impl Call {
         self
     }
 
+    /// The request as a prost type. Fails if the bytes are not of that message.
     pub fn decode<Request: Message + Default>(&self) -> Result<Request, CallError> {
         Ok(Request::decode(self.request.as_slice())?)
     }
@@ -87,6 +92,7 @@ impl Reply {
         Self { method: method.to_owned(), response: response.encode_to_vec() }
     }
 
+    /// The response as a prost type. Fails if the bytes are not of that message.
     pub fn decode<Response: Message + Default>(&self) -> Result<Response, CallError> {
         Ok(Response::decode(self.response.as_slice())?)
     }
@@ -104,7 +110,9 @@ impl Reply {
 #[error("{code}: {message}")]
 #[non_exhaustive]
 pub struct CallError {
+    /// The gRPC code. An HTTP failure is given the nearest one.
     pub code: Code,
+    /// What went wrong, for people.
     pub message: String,
     /// The request fields that the service objected to.
     pub violations: Vec<Violation>,
@@ -123,11 +131,14 @@ pub struct CallError {
 /// One request field that the service objected to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
+    /// Its path in the request, as the service spells it.
     pub field: String,
+    /// What is wrong with its value.
     pub description: String,
 }
 
 impl CallError {
+    /// An error with no details.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self {
             code,
@@ -153,10 +164,11 @@ macro_rules! codes {
         /// A gRPC status code.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Code {
-            $(#[serde(rename = $name)] $code = $number,)*
+            $(#[doc = concat!("`", $name, "`, which is number ", $number, ".")] #[serde(rename = $name)] $code = $number,)*
         }
 
         impl Code {
+            /// Every code, in the order of their numbers.
             pub const ALL: &[Self] = &[$(Self::$code),*];
 
             /// Such as `NOT_FOUND`.

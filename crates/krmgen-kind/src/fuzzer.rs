@@ -10,6 +10,7 @@ pub enum Category {
     Etag,
     /// It is left out on purpose, or the runtime fills it in.
     Internal,
+    /// Nobody has decided yet whether to map it.
     NotYetTriaged,
 }
 
@@ -17,10 +18,13 @@ pub enum Category {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
+    /// It is mapped to and from the spec.
     Spec,
+    /// It is shown in status.
     Status,
     /// It holds the resource's name, or a part of it.
     Identity,
+    /// No mapper handles it, for this reason.
     Unimplemented(Category),
 }
 
@@ -58,26 +62,32 @@ pub struct Fuzzer {
 }
 
 impl Fuzzer {
+    /// One that declares nothing yet.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Declares that `field` must survive a round trip through the spec.
     pub fn spec(&mut self, field: &'static str) -> &mut Self {
         self.declare(field, Role::Spec)
     }
 
+    /// Declares that `field` must survive a round trip through status.
     pub fn status(&mut self, field: &'static str) -> &mut Self {
         self.declare(field, Role::Status)
     }
 
+    /// Declares that `field` holds the resource's name, or a part of it.
     pub fn identity(&mut self, field: &'static str) -> &mut Self {
         self.declare(field, Role::Identity)
     }
 
+    /// Declares that no mapper handles `field`, and why.
     pub fn unimplemented(&mut self, field: &'static str, category: Category) -> &mut Self {
         self.declare(field, Role::Unimplemented(category))
     }
 
+    /// Keeps the random values of `field` to those that its KRM form can hold.
     pub fn limit(&mut self, field: &'static str, limit: Limit) -> &mut Self {
         self.limits.push((field, limit));
         self
@@ -88,6 +98,7 @@ impl Fuzzer {
         &self.roles
     }
 
+    /// Each field that has a limit, with that limit.
     pub fn limits(&self) -> &[(&'static str, Limit)] {
         &self.limits
     }

@@ -26,17 +26,29 @@ pub enum Category {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Health {
+    /// A task has run to its end.
     Completed,
+    /// An integration is in place and works.
     Operational,
+    /// It works, as its spec asks.
     Healthy,
+    /// A task has started and not yet ended.
     TaskRunning,
+    /// A workload is changing its number of replicas.
     Scaling,
+    /// A change of its spec is being rolled out.
     Updating,
+    /// A task has not started yet.
     TaskPending,
+    /// An integration waits for the system behind it.
     OperationPending,
+    /// It is coming up for the first time.
     Creating,
+    /// The system behind an integration reports a failure.
     OperationFailing,
+    /// A task has failed, or keeps failing.
     TaskFailing,
+    /// A workload reports a failure.
     Failing,
     /// It has not converged within its grace period, and works in part.
     Degraded,
@@ -45,6 +57,7 @@ pub enum Health {
 }
 
 impl Health {
+    /// Every value, from the best to the worst.
     pub const ALL: [Self; 14] = [
         Self::Completed,
         Self::Operational,

@@ -25,6 +25,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// The context of an object without the `force-destroy` annotation, as a test of a hook needs one.
     pub fn new(name: Option<&'a ResourceName>, spec: &'a Value) -> Self {
         Self { name, spec, force_destroy: false }
     }
@@ -39,9 +40,13 @@ impl<'a> Context<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verb {
+    /// Reading it.
     Get,
+    /// Making it, since it does not exist.
     Create,
+    /// Changing it to match the spec.
     Update,
+    /// Removing it.
     Delete,
 }
 
@@ -63,6 +68,7 @@ pub enum ErrorClass {
 #[allow(unused_variables)]
 #[async_trait]
 pub trait Hooks: Send + Sync {
+    /// The prost type of the kind's resource message.
     type Resource: Message + Default;
 
     /// Edits the resource as read, before the diff and status see it.
@@ -107,8 +113,11 @@ pub trait Hooks: Send + Sync {
 /// [`Hooks`] over encoded messages, as the runtime calls them.
 #[async_trait]
 pub trait ErasedHooks: Send + Sync {
+    /// Runs [`Hooks::after_read`], and gives the edited resource.
     fn after_read(&self, context: Context<'_>, actual: &[u8]) -> Result<Vec<u8>, DecodeError>;
+    /// Runs [`Hooks::normalize`], and gives the edited desired resource.
     fn normalize(&self, context: Context<'_>, desired: &[u8], actual: Option<&[u8]>) -> Result<Vec<u8>, DecodeError>;
+    /// Runs [`Hooks::guard`].
     fn guard(
         &self,
         context: Context<'_>,
@@ -116,6 +125,7 @@ pub trait ErasedHooks: Send + Sync {
         desired: Option<&[u8]>,
         actual: Option<&[u8]>,
     ) -> Result<(), String>;
+    /// Runs [`Hooks::send`].
     async fn send(
         &self,
         context: Context<'_>,
@@ -123,7 +133,9 @@ pub trait ErasedHooks: Send + Sync {
         call: Call,
         service: &dyn Service,
     ) -> Result<Reply, CallError>;
+    /// Runs [`Hooks::classify`].
     fn classify(&self, verb: Verb, error: &CallError, default: ErrorClass) -> ErrorClass;
+    /// Runs [`Hooks::health`].
     fn health(&self, context: Context<'_>, actual: &[u8], default: Option<Health>) -> Option<Health>;
 }
 

@@ -13,6 +13,7 @@ pub type Members = serde_json::Map<String, Value>;
 pub trait Json: Sized {
     /// Reads the value. A mistake goes to `scope`, and gives a placeholder.
     fn read(scope: &Scope<'_>, value: &Value) -> Self;
+    /// The value as it stands in an object.
     fn write(&self) -> Value;
 }
 

@@ -30,16 +30,20 @@ pub trait Kind: Send + Sync {
 /// How Kubernetes knows a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Names {
+    /// The API group, such as `library.example.com`.
     pub group: &'static str,
     /// The storage version.
     pub version: &'static str,
+    /// Such as `LibraryBook`.
     pub kind: &'static str,
+    /// The name in URLs and roles, such as `librarybooks`.
     pub plural: &'static str,
 }
 
 /// A half of a Kubernetes object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
+    /// What the user asks for, under `spec`.
     Spec,
     /// The fields of `status` that come from the resource: not conditions, `observedGeneration` or `externalRef`.
     Status,
@@ -60,14 +64,19 @@ impl Part {
 /// References must be resolved to `{external}` first, and secrets to `{value}`. Mapping back gives those same forms,
 /// so whoever shows the result redacts the secrets.
 pub trait Mapper: Send + Sync {
+    /// Gives the encoded resource, or every mistake in `json`.
     fn to_proto(&self, pool: &DescriptorPool, json: &Value) -> Result<Vec<u8>, Vec<FieldError>>;
+    /// Gives this half of the object, from the encoded resource.
     fn to_json(&self, pool: &DescriptorPool, resource: &[u8]) -> Result<Value, Vec<FieldError>>;
 }
 
 /// A [`Mapper`] made of two typed functions.
 pub struct TypedMapper<Krm, Proto> {
+    /// The half that it maps. Its key starts the path of each mistake.
     pub part: Part,
+    /// Fills the resource in from that half.
     pub to_proto: fn(&Scope<'_>, &Krm, &mut Proto),
+    /// Makes that half from the resource.
     pub from_proto: fn(&Scope<'_>, &Proto) -> Krm,
 }
 

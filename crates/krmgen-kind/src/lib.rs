@@ -3,6 +3,8 @@
 //!
 //! It knows neither Kubernetes clients nor gRPC, so an edit to the runtime rebuilds no kind.
 
+#![warn(missing_docs)]
+
 pub mod call;
 pub mod fuzzer;
 pub mod health;

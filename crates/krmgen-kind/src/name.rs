@@ -8,13 +8,18 @@ use serde::{Deserialize, Serialize};
 /// A pattern or a name that is not acceptable.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "a variant's fields are the blanks of its message")]
 pub enum NameError {
+    /// A pattern has a segment that is neither a word nor one variable.
     #[error("the name pattern {pattern:?} is not supported: each segment must be a word or one {{variable}}")]
     Pattern { pattern: String },
+    /// A name does not fit its pattern.
     #[error("{name:?} does not have the form {pattern}")]
     Mismatch { name: String, pattern: String },
+    /// A name was to be built, and a variable had no value.
     #[error("no value for {{{variable}}} in {pattern}")]
     Missing { variable: String, pattern: String },
+    /// A value cannot stand in a name.
     #[error(
         "{value:?} cannot be the {variable} of a resource name: it must not be empty, `.`, `..` or `*`, hold a \
          `/` or a control character, or start or end with white space"
@@ -25,7 +30,9 @@ pub enum NameError {
 /// One part of a [`NamePattern`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
+    /// A fixed word, such as `shelves`.
     Literal(String),
+    /// A variable's name, without its braces.
     Variable(String),
 }
 
@@ -87,6 +94,7 @@ pub struct NamePattern {
 }
 
 impl NamePattern {
+    /// How the id stands in a name of this pattern.
     pub fn id_form(&self) -> IdForm {
         self.id_form
     }
@@ -96,10 +104,12 @@ impl NamePattern {
         if self.id_variable().is_some() { Self { id_form, ..self } } else { self }
     }
 
+    /// Its parts between slashes, outermost first.
     pub fn segments(&self) -> &[Segment] {
         &self.segments
     }
 
+    /// The names of its variables, outermost first.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.segments.iter().filter_map(|segment| match segment {
             Segment::Variable(name) => Some(name.as_str()),
@@ -269,10 +279,12 @@ impl ResourceName {
         name
     }
 
+    /// The whole name, such as `shelves/fiction/books/emma`.
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
+    /// The pattern that it fits.
     pub fn pattern(&self) -> &NamePattern {
         &self.pattern
     }

@@ -11,6 +11,7 @@ use prost_reflect::DescriptorPool;
 pub struct FieldError {
     /// Such as `spec.rules[0].ttl`.
     pub path: String,
+    /// What is wrong there, such as `must be base64`.
     pub message: String,
 }
 

@@ -15,5 +15,6 @@ pub enum Moment {
 
 /// Sees each valid call twice, as it arrived. The call goes on when the future ends, even if its client has gone.
 pub trait Gate: Send + Sync {
+    /// Holds `call` at `moment` until the future ends.
     fn pass<'a>(&'a self, call: &'a Call, moment: Moment) -> Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
 }

@@ -3,6 +3,8 @@
 //! It is awkward by default, as real services are, and shares no diff, request or routing code with the runtime, so
 //! that one cannot hide a mistake in the other. `docs/mock.md` describes its behaviour.
 
+#![warn(missing_docs)]
+
 mod catalog;
 mod cloud;
 mod contract;

@@ -22,6 +22,7 @@ pub struct Call {
     pub method: String,
     /// As proto JSON. Null if it could not be decoded.
     pub request: serde_json::Value,
+    /// How it ended: `Ok`, or the code of the error.
     pub code: Code,
     /// The text of the error.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,6 +59,7 @@ pub struct Call {
     /// The `grpc-timeout` header.
     #[serde(skip)]
     pub timeout: Option<String>,
+    /// Whether it came over gRPC or HTTP.
     #[serde(skip)]
     pub transport: Transport,
     /// The `x-krmgen-host` header, else the host that the request names.
@@ -69,6 +71,7 @@ pub struct Call {
     /// Over HTTP: the body as sent, if there was one.
     #[serde(skip)]
     pub body: Option<String>,
+    /// When it arrived.
     #[serde(skip)]
     pub received: Instant,
 }

@@ -19,7 +19,9 @@ const WAIT_LIMIT: Duration = Duration::from_mins(1);
 /// The kinds of one service, and their descriptors.
 #[derive(Clone, Debug)]
 pub struct Api {
+    /// Holds every message and method that the definitions name.
     pub pool: DescriptorPool,
+    /// One for each kind to serve.
     pub definitions: Vec<Definition>,
 }
 
@@ -44,6 +46,7 @@ impl Mock {
         Ok(Self { service, address, scheme, server })
     }
 
+    /// Where it listens, with the port that it was given.
     pub fn address(&self) -> SocketAddr {
         self.address
     }

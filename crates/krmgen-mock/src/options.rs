@@ -8,9 +8,11 @@ use crate::{Error, Faults};
 /// How the mock is set up. The default is plain text on a free loopback port.
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// The address for both gRPC and HTTP. Port 0 takes any free one.
     pub listen: SocketAddr,
     /// Emptied at the start, then given a JSON line for each call.
     pub call_log: Option<PathBuf>,
+    /// None for plain text.
     pub tls: Option<Tls>,
     /// A file that holds the bearer token of every call. It is read for each, so it can be rotated.
     pub require_token: Option<PathBuf>,
@@ -18,7 +20,9 @@ pub struct Options {
     pub require_headers: Vec<(String, PathBuf)>,
     /// With `tls`: the PEM authorities, one of which must have signed each client's certificate.
     pub client_ca: Option<PathBuf>,
+    /// Those to start with.
     pub faults: Faults,
+    /// Which of the real services' awkward habits it has.
     pub switches: Switches,
 }
 
@@ -40,7 +44,9 @@ impl Default for Options {
 /// The PEM files that the mock serves TLS with.
 #[derive(Clone, Debug)]
 pub struct Tls {
+    /// The certificate chain.
     pub cert: PathBuf,
+    /// The certificate's private key.
     pub key: PathBuf,
 }
 

@@ -4,10 +4,14 @@
 //! `inquiry` reads what they ask for. `cloud` calls the services and `k8s` the API server. `reconcile` is the
 //! controller, and `cli` the command line. Nothing is generic over the kind: resources are dynamic messages.
 
+#![warn(missing_docs)]
+
 mod backoff;
 mod catalog;
 mod cli;
 mod clock;
+// Public only so that the command line's tests can call a mock as a manager would.
+#[doc(hidden)]
 pub mod cloud;
 mod config_connector;
 mod export;

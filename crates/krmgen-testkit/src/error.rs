@@ -7,21 +7,30 @@ use std::time::Duration;
 /// A step of the testkit that failed.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "a variant's fields are the blanks of its message")]
 pub enum Error {
+    /// A file, socket or process could not be used.
     #[error("cannot {action}: {cause}")]
     Io { action: String, cause: io::Error },
+    /// A request to the API server failed.
     #[error("cannot {action}: {cause}")]
     Kubernetes { action: String, cause: Box<kube::Error> },
+    /// The cluster's kubeconfig gives no client.
     #[error("cannot use the kubeconfig: {0}")]
     Kubeconfig(Box<kube::config::KubeconfigError>),
+    /// Certificates could not be made.
     #[error("cannot make certificates: {0}")]
     Certificate(#[from] rcgen::Error),
+    /// The mock failed.
     #[error(transparent)]
     Mock(#[from] krmgen_mock::Error),
+    /// A manifest is not YAML, or names no object that the cluster serves.
     #[error("cannot apply the manifest: {cause}")]
     Manifest { cause: String },
+    /// A program ended too early, or with a failure.
     #[error("{program} ended with {status}\n{log}")]
     Exited { program: String, status: ExitStatus, log: String },
+    /// What a test waited for did not come about.
     #[error("waited {waited:?} for {wanted}; last seen:\n{last}")]
     Timeout { wanted: String, waited: Duration, last: String },
     #[error(
@@ -31,6 +40,7 @@ pub enum Error {
     NoPrograms { programs: String, attempts: String },
     #[error("{url} has the SHA-512 {found}, and not the pinned {expected}: it was not used")]
     Checksum { url: String, expected: String, found: String },
+    /// Nothing in the environment names a folder to install programs in.
     #[error("there is no folder for a cache: set KRMGEN_CACHE_DIR")]
     NoCacheFolder,
 }

@@ -2,8 +2,12 @@
 //!
 //! It needs a Unix system. `docs/testing.md` is its manual.
 
+#![warn(missing_docs)]
+
 mod cluster;
 mod crds;
+// Public only for `krmgen dev`.
+#[doc(hidden)]
 pub mod dev;
 mod error;
 pub mod fuzz;

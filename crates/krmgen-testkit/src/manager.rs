@@ -37,6 +37,7 @@ impl ManagerCommand {
         self
     }
 
+    /// Sets a variable of its environment, over any that the testkit sets.
     pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
         self.env.push((name.as_ref().to_owned(), value.as_ref().to_owned()));
         self
@@ -54,6 +55,7 @@ impl ManagerCommand {
         self
     }
 
+    /// Starts the process, and does not wait for it to be ready.
     pub fn start(self) -> Result<Manager, Error> {
         let folder = Folder::new()?;
         Ok(Manager { process: self.spawn_in(&folder)?, command: self, earlier_log: String::new(), folder })
@@ -134,6 +136,7 @@ impl Manager {
         self.process.watcher.tell("STOP");
     }
 
+    /// Lets it go on after [`Self::suspend`].
     pub fn resume(&mut self) {
         self.process.watcher.tell("CONT");
     }

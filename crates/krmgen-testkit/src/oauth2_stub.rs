@@ -49,6 +49,7 @@ struct State {
 const TOKEN_FILE: &str = "token";
 
 impl OAuth2Stub {
+    /// Serves on a free loopback port until it is dropped, and accepts only `secret`.
     pub async fn start(tls: &Tls, secret: &str) -> Result<Self, Error> {
         let acceptor = tls.acceptor(None)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.doing("listen on loopback")?;

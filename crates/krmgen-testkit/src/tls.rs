@@ -17,13 +17,16 @@ pub struct Certificates {
 
 /// What a client presents in mutual TLS.
 pub struct ClientCertificate {
+    /// The certificate, for the file of `--client-cert`.
     pub certificate_pem: String,
+    /// Its private key, for the file of `--client-key`.
     pub key_pem: String,
     /// As the mock records it for a call.
     pub der: Vec<u8>,
 }
 
 impl Certificates {
+    /// Makes a new authority, and a certificate for loopback that it has signed.
     pub fn generate() -> Result<Self, Error> {
         let mut authority = CertificateParams::default();
         authority.distinguished_name.push(DnType::CommonName, "krmgen test authority");

@@ -32,6 +32,7 @@ struct State {
 }
 
 impl TokenStub {
+    /// Serves `token` on a free loopback port, until it is dropped.
     pub async fn start(token: &str) -> Result<Self, Error> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.doing("listen on loopback")?;
         let address = listener.local_addr().doing("listen on loopback")?;

@@ -5,9 +5,13 @@ use kube::core::ObjectMeta;
 
 /// Edits labels and annotations.
 pub trait MetadataEditor {
+    /// Adds the label, or replaces its value.
     fn set_label(&mut self, key: &str, value: &str);
+    /// Removes the label, if it is there.
     fn remove_label(&mut self, key: &str);
+    /// Adds the annotation, or replaces its value.
     fn set_annotation(&mut self, key: &str, value: &str);
+    /// Removes the annotation, if it is there.
     fn remove_annotation(&mut self, key: &str);
 }
 
@@ -31,11 +35,15 @@ impl MetadataEditor for ObjectMeta {
 
 /// Edits a pod spec. A `set` replaces the element of that name where it stands, or adds it at the end.
 pub trait PodSpecEditor {
+    /// Sets one of `containers`.
     fn set_container(&mut self, container: Container);
+    /// Sets one of `initContainers`.
     fn set_init_container(&mut self, container: Container);
     /// Whether it is an init container or an ordinary one.
     fn remove_container(&mut self, name: &str);
+    /// Sets one of `volumes`.
     fn set_volume(&mut self, volume: Volume);
+    /// Removes the volume, and leaves any mounts of it.
     fn remove_volume(&mut self, name: &str);
 }
 
@@ -64,14 +72,19 @@ impl PodSpecEditor for PodSpec {
 
 /// Edits a container. Variables are known by their name, and mounts by their path.
 pub trait ContainerEditor {
+    /// Sets a variable to a plain value, in place of any `valueFrom`.
     fn set_env(&mut self, name: &str, value: &str);
     /// For a variable with `valueFrom`.
     fn set_env_var(&mut self, variable: EnvVar);
+    /// Removes the variable, if it is there.
     fn remove_env(&mut self, name: &str);
     /// Adds it unless it is there, so give a flag with its value, as in `--port=80`.
     fn set_arg(&mut self, arg: &str);
+    /// Removes each argument that is exactly `arg`.
     fn remove_arg(&mut self, arg: &str);
+    /// Adds the mount, or replaces the one at its path.
     fn set_volume_mount(&mut self, mount: VolumeMount);
+    /// Removes the mount at `path`, if there is one.
     fn remove_volume_mount(&mut self, path: &str);
 }
 

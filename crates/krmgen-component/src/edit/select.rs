@@ -16,6 +16,7 @@ pub struct Pods {
 }
 
 impl Pods {
+    /// Every pod spec in the object.
     pub fn all() -> Self {
         Self::under("")
     }
@@ -71,15 +72,18 @@ pub struct Containers {
 }
 
 impl Containers {
+    /// Every container of every pod spec, but for the init containers.
     pub fn all() -> Self {
         Self::matching(|_| true)
     }
 
+    /// Those with this name.
     pub fn named(name: &str) -> Self {
         let name = name.to_owned();
         Self::matching(move |container| container.name == name)
     }
 
+    /// Those for which `matches` holds.
     pub fn matching(matches: impl Fn(&Container) -> bool + 'static) -> Self {
         Self { pods: Pods::all(), list: CONTAINERS, matches: Box::new(matches) }
     }

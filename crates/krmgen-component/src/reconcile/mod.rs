@@ -52,7 +52,9 @@ impl Reconciler {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// The reason of the component's condition.
     pub reason: Reason,
+    /// The message of that condition.
     pub message: String,
     /// What its resources filled in. A suspended component fills nothing.
     pub cells: Cells,

@@ -18,27 +18,33 @@ use crate::{Reference, Scope, SecretValue};
 /// Converts one value.
 pub type Convert<Proto, Krm> = fn(&Scope<'_>, &Proto) -> Option<Krm>;
 
+/// Copies a value that has the same type on both sides.
 pub fn same<T: Clone>(_: &Scope<'_>, value: &T) -> Option<T> {
     Some(value.clone())
 }
 
+/// Widens an `int32`.
 pub fn int32(_: &Scope<'_>, value: &i32) -> Option<i64> {
     Some((*value).into())
 }
 
+/// Widens a `uint32`.
 pub fn uint32(_: &Scope<'_>, value: &u32) -> Option<i64> {
     Some((*value).into())
 }
 
+/// Widens a `float`, keeping its shortest decimal form.
 pub fn float(_: &Scope<'_>, value: &f32) -> Option<f64> {
     // Through text, so that 0.1 does not become 0.10000000149011612.
     value.to_string().parse().ok()
 }
 
+/// Gives bytes as base64.
 pub fn bytes(_: &Scope<'_>, value: &Vec<u8>) -> Option<String> {
     Some(STANDARD.encode(value))
 }
 
+/// Gives bytes as text. None unless they are UTF-8.
 pub fn text(_: &Scope<'_>, value: &Vec<u8>) -> Option<String> {
     String::from_utf8(value.clone()).ok()
 }
@@ -50,20 +56,24 @@ pub fn enumeration(scope: &Scope<'_>, value: &i32, name: &str) -> Option<String>
     Some(name.unwrap_or_else(|| value.to_string()))
 }
 
+/// Gives an RFC 3339 time. None outside the years 1 to 9999.
 pub fn timestamp(_: &Scope<'_>, value: &Timestamp) -> Option<String> {
     const YEARS_1_TO_9999: std::ops::Range<i64> = -62_135_596_800..253_402_300_800;
     YEARS_1_TO_9999.contains(&value.seconds).then(|| value.to_string())
 }
 
+/// Gives seconds, such as `1.500s`. None beyond the ten thousand years that protobuf allows.
 pub fn duration(_: &Scope<'_>, value: &Duration) -> Option<String> {
     const TEN_THOUSAND_YEARS: u64 = 315_576_000_000;
     (value.seconds.unsigned_abs() <= TEN_THOUSAND_YEARS).then(|| value.to_string())
 }
 
+/// Joins the paths with commas.
 pub fn field_mask(_: &Scope<'_>, value: &FieldMask) -> Option<String> {
     Some(value.paths.join(","))
 }
 
+/// Gives a `google.protobuf.Value` as JSON. None for null.
 pub fn json_value(scope: &Scope<'_>, value: &prost_types::Value) -> Option<Value> {
     match value.kind.as_ref()? {
         Kind::NullValue(_) => None,
@@ -81,18 +91,22 @@ fn json_number(number: f64) -> Value {
     whole.map_or_else(|| number.into(), Value::from)
 }
 
+/// Gives a `google.protobuf.Struct` as a JSON object.
 pub fn json_object(scope: &Scope<'_>, value: &Struct) -> Option<Value> {
     Some(value.fields.iter().map(|(key, member)| (key, json_value(scope, member))).collect())
 }
 
+/// Gives a `google.protobuf.ListValue` as a JSON array.
 pub fn json_list(scope: &Scope<'_>, value: &ListValue) -> Option<Value> {
     Some(value.values.iter().map(|element| json_value(scope, element)).collect())
 }
 
+/// Gives a resource name as `{external}`.
 pub fn reference(_: &Scope<'_>, value: &String) -> Option<Reference> {
     Some(Reference { external: Some(value.clone()), ..Reference::default() })
 }
 
+/// Gives a sensitive string as `{value}`, unredacted.
 pub fn secret(_: &Scope<'_>, value: &String) -> Option<SecretValue> {
     Some(SecretValue { value: Some(value.clone()), value_from: None })
 }
@@ -114,6 +128,7 @@ pub fn translate<Usual: Scalar, Shown: Scalar>(value: Option<Usual>, table: &[(&
     table.iter().find(|(_, meant)| *meant == value)?.0.parse().ok()
 }
 
+/// Converts each element, and leaves out those that give None.
 pub fn list<Proto, Krm>(scope: &Scope<'_>, values: &[Proto], convert: Convert<Proto, Krm>) -> Option<Vec<Krm>> {
     let mut list = Vec::new();
     for value in values {
@@ -124,6 +139,7 @@ pub fn list<Proto, Krm>(scope: &Scope<'_>, values: &[Proto], convert: Convert<Pr
     Some(list)
 }
 
+/// Converts each value, under its key as text.
 pub fn map<Key: ToString, Proto, Krm>(
     scope: &Scope<'_>,
     values: &BTreeMap<Key, Proto>,
@@ -152,6 +168,7 @@ pub fn group<Krm: Json>(value: Krm) -> Option<Krm> {
     value.write().as_object().is_some_and(|members| !members.is_empty()).then_some(value)
 }
 
+/// As [`secret`], for bytes. None unless they are UTF-8.
 pub fn secret_bytes(scope: &Scope<'_>, value: &Vec<u8>) -> Option<SecretValue> {
     secret(scope, &text(scope, value)?)
 }

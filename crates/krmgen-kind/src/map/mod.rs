@@ -9,7 +9,9 @@ use std::str::FromStr;
 /// An entry of a proto map, for a map that is shown as a list.
 #[derive(Clone, Debug, Default)]
 pub struct Entry<Key, Value> {
+    /// The key in the proto map.
     pub key: Key,
+    /// What the map holds under that key.
     pub value: Value,
 }
 
@@ -40,6 +42,7 @@ fn convert<From: Scalar, To: Scalar>(value: &From) -> Option<To> {
 
 /// A proto value that has no presence of its own: it is set when it is not the default.
 pub trait Implicit {
+    /// Whether it differs from its type's default.
     fn is_set(&self) -> bool;
 }
 

@@ -19,28 +19,34 @@ use crate::{Reference, Scope, SecretValue};
 /// Converts one value.
 pub type Convert<Krm, Proto> = fn(&Scope<'_>, &Krm) -> Proto;
 
+/// Copies a value that has the same type on both sides.
 pub fn same<T: Clone>(_: &Scope<'_>, value: &T) -> T {
     value.clone()
 }
 
+/// Narrows to an `int32`. A value out of range is a mistake.
 pub fn int32(scope: &Scope<'_>, value: &i64) -> i32 {
     scope.require((*value).try_into().ok(), "must be from -2147483648 to 2147483647")
 }
 
+/// Narrows to a `uint32`. A value out of range is a mistake.
 pub fn uint32(scope: &Scope<'_>, value: &i64) -> u32 {
     scope.require((*value).try_into().ok(), "must be from 0 to 4294967295")
 }
 
+/// Rounds to the nearest `float`. A value too large for one is a mistake.
 pub fn float(scope: &Scope<'_>, value: &f64) -> f32 {
     // Through text, since rounding twice can miss the nearest float.
     let nearest = value.to_string().parse::<f32>().ok();
     scope.require(nearest.filter(|float| float.is_finite() == value.is_finite()), "is too large for a 32-bit float")
 }
 
+/// Decodes base64.
 pub fn bytes(scope: &Scope<'_>, value: &String) -> Vec<u8> {
     scope.require(STANDARD.decode(value).ok(), "must be base64")
 }
 
+/// Takes text as its UTF-8 bytes.
 pub fn text(_: &Scope<'_>, value: &String) -> Vec<u8> {
     value.clone().into_bytes()
 }
@@ -58,10 +64,12 @@ pub fn enumeration(scope: &Scope<'_>, value: &String, name: &str) -> i32 {
     })
 }
 
+/// Reads an RFC 3339 time.
 pub fn timestamp(scope: &Scope<'_>, value: &String) -> Timestamp {
     scope.require(value.parse().ok(), "must be an RFC 3339 time, such as 2030-01-31T12:00:00Z")
 }
 
+/// Reads a duration, such as `90s`, `0.5s` or `1h30m`.
 pub fn duration(scope: &Scope<'_>, value: &String) -> Duration {
     scope.require(clock_duration(value), "must be a duration, such as 90s, 0.5s or 1h30m")
 }
@@ -82,10 +90,12 @@ fn clock_duration(text: &str) -> Option<Duration> {
     (!rest.starts_with('-')).then_some(Duration { seconds: part.seconds.checked_add(whole)?, ..part })
 }
 
+/// Reads paths with commas between them.
 pub fn field_mask(_: &Scope<'_>, value: &String) -> FieldMask {
     FieldMask { paths: value.split(',').map(str::trim).filter(|path| !path.is_empty()).map(str::to_owned).collect() }
 }
 
+/// Takes any JSON as a `google.protobuf.Value`.
 pub fn json_value(scope: &Scope<'_>, value: &Value) -> prost_types::Value {
     let kind = match value {
         Value::Null => Kind::NullValue(0),
@@ -98,20 +108,24 @@ pub fn json_value(scope: &Scope<'_>, value: &Value) -> prost_types::Value {
     prost_types::Value { kind: Some(kind) }
 }
 
+/// Takes a JSON object as a `google.protobuf.Struct`.
 pub fn json_object(scope: &Scope<'_>, value: &Value) -> Struct {
     crate::json::expect_object(scope, value);
     let members = value.as_object().into_iter().flatten();
     Struct { fields: members.map(|(key, member)| (key.clone(), json_value(scope, member))).collect() }
 }
 
+/// Takes a JSON array as a `google.protobuf.ListValue`.
 pub fn json_list(scope: &Scope<'_>, value: &Value) -> ListValue {
     ListValue { values: list(scope, &Vec::read(scope, value), json_value) }
 }
 
+/// Gives the resource name of a reference that has been resolved to `{external}`.
 pub fn reference(scope: &Scope<'_>, value: &Reference) -> String {
     scope.require(value.external.clone(), "needs `name` or `external`")
 }
 
+/// Gives the text of a secret that has been resolved to `{value}`.
 pub fn secret(scope: &Scope<'_>, value: &SecretValue) -> String {
     scope.require(value.value.clone(), "needs `value` or `valueFrom`")
 }
@@ -145,12 +159,14 @@ pub fn translate<Shown: Scalar, Usual: Scalar>(
     meant.filter(|meant| !meant.is_empty())?.parse().ok()
 }
 
+/// Makes a nested message, and has `fill` set its fields.
 pub fn message<Krm, Proto: Default>(scope: &Scope<'_>, value: &Krm, fill: fn(&Scope<'_>, &Krm, &mut Proto)) -> Proto {
     let mut proto = Proto::default();
     fill(scope, value, &mut proto);
     proto
 }
 
+/// Converts each element. A mistake has the element's index in its path.
 pub fn list<Krm, Proto>(scope: &Scope<'_>, values: &[Krm], convert: Convert<Krm, Proto>) -> Vec<Proto> {
     let mut list = Vec::new();
     for value in values {
@@ -159,6 +175,7 @@ pub fn list<Krm, Proto>(scope: &Scope<'_>, values: &[Krm], convert: Convert<Krm,
     list
 }
 
+/// Converts each value, and parses its key as the proto map's key type.
 pub fn map<Key: FromStr + Ord + Default, Krm, Proto>(
     scope: &Scope<'_>,
     values: &BTreeMap<String, Krm>,
@@ -197,6 +214,7 @@ pub fn only<'a, Krm>(scope: &Scope<'_>, values: &'a [Krm]) -> Option<&'a Krm> {
     values.first()
 }
 
+/// As [`secret`], for a field of bytes.
 pub fn secret_bytes(scope: &Scope<'_>, value: &SecretValue) -> Vec<u8> {
     secret(scope, value).into_bytes()
 }

@@ -16,7 +16,9 @@ use super::{Fault, Faults, HttpReply};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub struct FaultsError {
+    /// The faults file.
     pub path: PathBuf,
+    /// All that were found, and never none.
     pub mistakes: Vec<Mistake>,
 }
 
@@ -24,7 +26,9 @@ pub struct FaultsError {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Mistake {
+    /// Counted from 1. None where no line is known.
     pub line: Option<usize>,
+    /// What is wrong there.
     pub message: String,
 }
 

@@ -17,6 +17,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 pub struct Faults {
     /// Decides the faults that have a probability.
     pub seed: u64,
+    /// Each that matches a call applies, in order, up to the first that fails it.
     pub faults: Vec<Fault>,
 }
 
@@ -63,6 +64,7 @@ pub struct Fault {
     pub quotas: BTreeMap<String, String>,
     /// The URLs of a `Help`, and what each leads to, to go with `code`.
     pub help: BTreeMap<String, String>,
+    /// Waits so long, then carries out the call even if the client has gone.
     pub delay: Option<Duration>,
     /// Never answers.
     pub hang: bool,
@@ -98,9 +100,11 @@ pub struct Fault {
 #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
 pub struct HttpReply {
+    /// Replaces the HTTP status.
     pub status: Option<u16>,
     /// Headers to add or replace.
     pub headers: BTreeMap<String, String>,
+    /// Replaces the body.
     pub body: Option<String>,
     /// Adds spaces to the body until it has this many bytes.
     pub pad_to: Option<usize>,

@@ -94,6 +94,7 @@ impl Cluster {
         self.access.client()
     }
 
+    /// The kubectl that came with the control plane. [`Self::kubectl`] also points it at this cluster.
     pub fn kubectl_path(&self) -> &Path {
         self.programs.path(programs::KUBECTL)
     }

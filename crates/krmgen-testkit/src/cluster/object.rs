@@ -38,6 +38,7 @@ impl Object {
         Ok(object)
     }
 
+    /// Its `metadata.name`.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -100,6 +101,7 @@ impl Object {
         }
     }
 
+    /// Waits until it no longer exists, which takes the release of its finalizers.
     pub async fn wait_until_gone(&self) -> Result<(), Error> {
         let wait = Wait::new(format!("{self} to be gone"));
         while let Some(object) = self.get().await? {

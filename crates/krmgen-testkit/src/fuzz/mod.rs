@@ -27,6 +27,7 @@ use strategy::Messages;
 /// How much to fuzz.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
+    /// The same seed gives the same messages.
     pub seed: u64,
     /// Random messages for each of spec and status. Every field also gets one message that is built around it.
     pub cases: u32,
@@ -41,16 +42,21 @@ impl Default for Settings {
 /// Why a kind did not pass.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "a variant's fields are the blanks of its message")]
 pub enum Failure {
+    /// The kind's definition, descriptors and CRD do not agree.
     #[error("the kind's generated files do not agree: {cause}; run `krmgen generate`")]
     Inconsistent { cause: String },
+    /// The protos have fields that the fuzzer does not declare.
     #[error(
         "the fuzzer does not declare {}\nRun `krmgen generate` to map new fields. {}",
         paths.join(", "), Omission(paths)
     )]
     Undeclared { paths: Vec<String> },
+    /// The fuzzer declares fields that the protos lack.
     #[error("the fuzzer declares fields that the protos lack: {}; run `krmgen generate`", fields.join(", "))]
     Stale { fields: Vec<String> },
+    /// A message did not survive being mapped to KRM and back.
     #[error("the {} round trip fails: {fault}\nSmallest input: {input}\nSeed: KRMGEN_FUZZ_SEED={seed}", part.key())]
     RoundTrip { part: Part, fault: String, input: String, seed: u64 },
 }

@@ -38,12 +38,14 @@ pub struct Project {
     pub root: PathBuf,
     /// The manager's binary.
     pub manager: PathBuf,
+    /// The kinds to test.
     pub kinds: Vec<Subject>,
 }
 
 /// A kind under test.
 #[derive(Clone, Copy)]
 pub struct Subject {
+    /// Its generated code.
     pub kind: &'static dyn Kind,
     /// The folder of its `resource.yaml`, from the project's root.
     pub folder: &'static str,
