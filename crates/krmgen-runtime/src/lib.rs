@@ -14,6 +14,7 @@ mod clock;
 #[doc(hidden)]
 pub mod cloud;
 mod config_connector;
+mod duration;
 mod export;
 mod fence;
 mod hooks;

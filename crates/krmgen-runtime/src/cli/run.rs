@@ -127,8 +127,7 @@ fn parse_name(text: &str) -> Result<String, String> {
 }
 
 fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let parsed = text.parse::<kube::core::Duration>().ok().filter(|duration| !duration.is_negative());
-    parsed.map(Duration::from).ok_or("expected a duration such as 30s or 10m")
+    crate::duration::parse(text).ok_or("expected a duration such as 30s or 10m")
 }
 
 impl Args {

@@ -18,8 +18,8 @@ impl FromStr for DeletionLimit {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = |(count, period): (&str, &str)| {
-            let period = period.parse::<kube::core::Duration>().ok().filter(|it| !it.is_negative())?;
-            Some(Self { count: count.parse().ok()?, period: period.into() }).filter(|it| !it.period.is_zero())
+            let period = crate::duration::parse(period)?;
+            Some(Self { count: count.parse().ok()?, period }).filter(|it| !it.period.is_zero())
         };
         text.split_once('/').and_then(parse).ok_or("expected a count and a period, as in 10/1h")
     }

@@ -111,8 +111,7 @@ fn transport(text: &str) -> Result<Transport, &'static str> {
 }
 
 fn positive_duration(text: &str) -> Result<Duration, &'static str> {
-    let parsed = text.parse::<kube::core::Duration>().ok().filter(|duration| !duration.is_negative());
-    parsed.map(Duration::from).filter(|duration| !duration.is_zero()).ok_or("expected a duration such as 30s or 2m")
+    crate::duration::parse(text).filter(|duration| !duration.is_zero()).ok_or("expected a duration such as 30s or 2m")
 }
 
 #[cfg(test)]
