@@ -3,13 +3,14 @@
 
 use std::time::{Duration, Instant};
 
+use k8s_openapi::api::coordination::v1::{self as coordination, LeaseSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, ObjectMeta};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::cluster::{Cluster, ClusterError};
 use super::key::{ApiType, ObjectKey};
 use super::object::Object;
-use super::time::to_the_microsecond;
 use crate::fence::LeaderFence;
 
 const HOLDER: &str = "spec.holderIdentity";
@@ -80,16 +81,21 @@ impl Lease {
             }
         }
 
-        let (started, now) = (Instant::now(), to_the_microsecond(Timestamp::now()));
+        let (started, now) = (Instant::now(), MicroTime(Timestamp::now()));
         let transitions = current.as_ref().map(|lease| lease.0["spec"]["leaseTransitions"].as_i64().unwrap_or(0));
-        let spec = json!({"holderIdentity": self.identity, "leaseDurationSeconds": self.duration.as_secs(),
-            "acquireTime": now, "renewTime": now, "leaseTransitions": transitions.map_or(0, |count| count + 1)});
+        let spec = LeaseSpec {
+            holder_identity: Some(self.identity.clone()),
+            lease_duration_seconds: self.duration.as_secs().try_into().ok(),
+            acquire_time: Some(now.clone()),
+            renew_time: Some(now),
+            lease_transitions: transitions.map_or(0, |count| count + 1).try_into().ok(),
+            ..LeaseSpec::default()
+        };
         let written = if let Some(lease) = &current {
-            self.replace(lease, spec).await
+            self.replace(lease, json!(spec)).await
         } else {
-            let lease = json!({"apiVersion": self.key.api.api_version(), "kind": self.key.api.kind,
-                "metadata": {"name": self.key.name}, "spec": spec});
-            self.cluster.create(&self.key, &lease).await
+            let metadata = ObjectMeta { name: Some(self.key.name.clone()), ..ObjectMeta::default() };
+            self.cluster.create(&self.key, &json!(coordination::Lease { metadata, spec: Some(spec) })).await
         };
         match written {
             Ok(()) => self.extend_from(started),
@@ -105,11 +111,8 @@ impl Lease {
             let attempt = async {
                 tokio::time::sleep(self.duration / ATTEMPTS_PER_DURATION).await;
                 let started = Instant::now();
-                Ok::<_, ClusterError>(
-                    self.write_if_ours(json!({"renewTime": to_the_microsecond(Timestamp::now())}))
-                        .await?
-                        .then_some(started),
-                )
+                let renewal = LeaseSpec { renew_time: Some(MicroTime(Timestamp::now())), ..LeaseSpec::default() };
+                Ok::<_, ClusterError>(self.write_if_ours(json!(renewal)).await?.then_some(started))
             };
             match tokio::time::timeout_at(self.ends.into(), attempt).await {
                 Ok(Ok(None)) => break Deposed::Taken(self.key.clone()),
@@ -126,9 +129,11 @@ impl Lease {
     pub async fn release(self) {
         self.fence.end_at(Instant::now());
         let release = async {
+            // A `LeaseSpec` cannot say null, which is how a patch removes a field.
+            let vacancy = json!({"holderIdentity": null});
             // A renewal that was cut short may still land.
-            match self.write_if_ours(json!({"holderIdentity": null})).await {
-                Err(error) if error.is_conflict() => self.write_if_ours(json!({"holderIdentity": null})).await,
+            match self.write_if_ours(vacancy.clone()).await {
+                Err(error) if error.is_conflict() => self.write_if_ours(vacancy).await,
                 released => released,
             }
         };

@@ -1,10 +1,12 @@
 //! Tells what a pass did, in the log and in events.
 
+use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
 use serde_json::json;
 
 use super::shared::Shared;
 use super::status::shortened;
-use crate::k8s::{ApiType, KeyParts, Object, ObjectKey, to_the_second};
+use crate::k8s::{ApiType, KeyParts, Object, ObjectKey};
 use crate::plan::Reason;
 
 /// An event that cannot be stored, as in a namespace that is being deleted, is only logged.
@@ -24,16 +26,27 @@ pub async fn publish(shared: &Shared, key: &ObjectKey, object: &Object, told: Ve
         let stem = name[..name.floor_char_boundary(200)].trim_end_matches(['.', '-']);
         let key =
             ObjectKey::new(&events, Some(namespace.as_deref().unwrap_or("default")), &format!("{stem}.{nanos:x}"));
-        let event = json!({
-            "apiVersion": "v1", "kind": "Event", "metadata": {"name": key.name},
-            "involvedObject": {"apiVersion": api.api_version(), "kind": api.kind, "namespace": namespace,
-                "name": name, "uid": object.uid()},
-            "type": if reason.is_warning() { "Warning" } else { "Normal" },
-            "reason": reason.as_str(), "message": message,
-            "source": {"component": source}, "reportingComponent": source,
-            "firstTimestamp": to_the_second(now), "lastTimestamp": to_the_second(now), "count": 1,
-        });
-        if let Err(error) = shared.cluster.create(&key, &event).await {
+        let event = Event {
+            metadata: ObjectMeta { name: Some(key.name.clone()), ..ObjectMeta::default() },
+            involved_object: ObjectReference {
+                api_version: Some(api.api_version()),
+                kind: Some(api.kind.clone()),
+                namespace: namespace.as_deref().map(str::to_owned),
+                name: Some(name.clone()),
+                uid: Some(object.uid().to_owned()),
+                ..ObjectReference::default()
+            },
+            type_: Some(if reason.is_warning() { "Warning" } else { "Normal" }.to_owned()),
+            reason: Some(reason.as_str().to_owned()),
+            message: Some(message),
+            source: Some(EventSource { component: Some(source.clone()), host: None }),
+            reporting_component: Some(source.clone()),
+            first_timestamp: Some(Time(now)),
+            last_timestamp: Some(Time(now)),
+            count: Some(1),
+            ..Event::default()
+        };
+        if let Err(error) = shared.cluster.create(&key, &json!(event)).await {
             tracing::debug!("{error}");
         }
     }
