@@ -8,6 +8,7 @@
 mod collections;
 mod coverage;
 mod identity;
+pub mod journal;
 mod layout;
 mod lives;
 mod methods;

@@ -106,11 +106,6 @@ impl Manager {
         self.earlier_log.clone() + &self.process.log()
     }
 
-    /// The log since its last start.
-    pub(crate) fn log_file(&self) -> PathBuf {
-        self.folder.join("log")
-    }
-
     /// Waits until it has logged `text` since its last start. Fails at once if it ends first.
     pub async fn wait_for_log(&mut self, text: &str) -> Result<(), Error> {
         self.process.wait_for_log(text).await

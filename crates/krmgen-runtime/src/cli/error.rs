@@ -26,6 +26,8 @@ pub enum Error {
     Input(Vec<String>),
     #[error("cannot listen on {address}: {cause}; give --listen another address")]
     Listen { address: std::net::SocketAddr, cause: io::Error },
+    #[error("cannot open the journal {}: {cause}; give --journal another file", path.display())]
+    Journal { path: std::path::PathBuf, cause: io::Error },
     #[error("cannot start: {0}")]
     Start(io::Error),
     #[error("cannot write the output: {0}")]

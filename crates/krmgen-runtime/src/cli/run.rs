@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -18,7 +19,7 @@ use crate::fence::LeaderFence;
 use crate::k8s::{Cluster, ClusterArgs, Lease};
 use crate::plan::object_name;
 use crate::policy::{DeletionLimit, Shard};
-use crate::reconcile::{Controller, Settings, Stopped};
+use crate::reconcile::{Controller, Journal, Settings, Stopped};
 use crate::telemetry;
 
 #[derive(clap::Args)]
@@ -63,6 +64,9 @@ pub struct Args {
     /// The form of the log, on standard error
     #[arg(long, value_enum, value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
+    /// For the fixture runner: append a line of JSON to this file for each write and each finished pass
+    #[arg(long, value_name = "FILE", hide = true)]
+    journal: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -150,6 +154,8 @@ impl Args {
         });
         let (tenants, fence) = (self.policy.tenants()?, LeaderFence::default());
         let clients = confine(&clients.limited(self.calls_per_second, fence.clone()), &tenants)?;
+        let open = |path: PathBuf| Journal::open(&path).map_err(|cause| Error::Journal { path, cause });
+        let journal = self.journal.map(open).transpose()?;
         let cluster = Cluster::connect(&self.cluster, name).await?;
         let settings = Settings {
             namespace: self.namespace,
@@ -162,6 +168,7 @@ impl Args {
             tenants,
             max_deletions: self.max_deletions,
             ignored: self.policy.ignore_config_connector,
+            journal,
         };
         let lease = self.election.lease(name, &settings, &cluster, &fence);
         let controller = Controller::new(catalog, cluster.under(fence), clients, settings);

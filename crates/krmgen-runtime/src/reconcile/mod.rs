@@ -14,6 +14,7 @@ mod gate;
 mod grants;
 mod holders;
 mod issued;
+mod journal;
 mod list_checks;
 mod memory;
 mod namespaces;
@@ -34,4 +35,5 @@ mod watch;
 mod writer;
 
 pub use controller::{Controller, Stopped};
+pub use journal::Journal;
 pub use shared::Settings;

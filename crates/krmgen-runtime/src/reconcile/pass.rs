@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
+use krmgen_definition::journal::Event;
 use krmgen_kind::hooks::ErrorClass;
 
 use super::gate::{self, Clearance};
@@ -82,6 +83,11 @@ pub async fn run(
     if !matches!(result, Ok(Outcome::NotDue | Outcome::LeftAlone) | Err(ReconcileError::Deferred(_))) {
         metrics::pass_took(&key.api.kind, started.elapsed());
     }
+    if let Some(journal) = &shared.settings.journal
+        && let Some(event) = journal_event(&result, object.generation())
+    {
+        journal.record(key, event);
+    }
     match result {
         Ok(Outcome::NotDue) => tracing::trace!("pass not due"),
         Err(ReconcileError::Deferred(wait)) => tracing::debug!(?wait, "pass put off"),
@@ -89,6 +95,16 @@ pub async fn run(
         Err(error) => tracing::debug!(generation = object.generation(), %error, "pass finished"),
     }
     next
+}
+
+fn journal_event(result: &Result<Outcome, ReconcileError>, generation: i64) -> Option<Event> {
+    match result {
+        Ok(Outcome::NotDue) | Err(ReconcileError::Deferred(_)) => None,
+        Ok(Outcome::UpToDate) => Some(Event::Settled { generation }),
+        Ok(Outcome::LeftAlone) => Some(Event::LeftAlone),
+        Ok(_) => Some(Event::Unsettled),
+        Err(error) => Some(Event::Failed { error: error.to_string() }),
+    }
 }
 
 /// Turns a panic into a failure of this object, and so keeps what the pass has learnt.
@@ -411,6 +427,9 @@ impl<'a> Pass<'a> {
 
     fn announce(&mut self, Announcement { what, action, mut fields }: Announcement) {
         self.inquiry.events.push((Reason::Updating, format!("Update in progress: {what}")));
+        if let Some(journal) = &self.shared.settings.journal {
+            journal.record(self.around.key, Event::Wrote);
+        }
         let earlier = self.memory.change.take();
         let action = earlier.as_ref().map_or(action, |earlier| earlier.action);
         fields.extend(earlier.into_iter().flat_map(|earlier| earlier.fields));

@@ -8,6 +8,7 @@ use super::claims::Claims;
 use super::contexts::Contexts;
 use super::grants::Grants;
 use super::holders::Holders;
+use super::journal::Journal;
 use super::list_checks::ListChecks;
 use super::namespaces::Namespaces;
 use super::queue::Queue;
@@ -38,6 +39,7 @@ pub struct Settings {
     pub max_deletions: Option<DeletionLimit>,
     /// What Config Connector's configuration has no say in.
     pub ignored: Vec<Aspect>,
+    pub journal: Option<Journal>,
 }
 
 /// Why the objects of a kind are not known yet.

@@ -1,13 +1,14 @@
-//! Follows the manager's log. Nothing else shows that a pass which writes nothing has ended.
+//! Follows the manager's journal. Nothing else shows that a pass which writes nothing has ended.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
+
+use krmgen_definition::journal::{Entry, Event, ObjectName};
 
 use crate::error::Doing;
-use crate::{Error, Manager};
-
-pub(super) const LOG_FILTER: &str = "error,krmgen_runtime=info,krmgen_runtime::reconcile::pass=debug";
+use crate::process::Folder;
+use crate::{Error, Manager, ManagerCommand};
 
 /// What the manager has done for one object.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,44 +26,93 @@ pub(super) struct Tally {
     pub last_error: String,
 }
 
+impl Tally {
+    fn count(&mut self, event: Event) {
+        match event {
+            Event::Wrote => self.writes += 1,
+            Event::Settled { generation } => {
+                self.settled += 1;
+                self.settled_at = Some(generation);
+                self.failures = 0;
+            }
+            Event::LeftAlone => self.left_alone += 1,
+            Event::Unsettled => {}
+            Event::Failed { error } => {
+                self.failures += 1;
+                self.last_error = error;
+            }
+        }
+    }
+}
+
 pub(super) struct Passes {
     manager: Manager,
-    log: BufReader<File>,
-    /// The start of a line that is still being written.
-    line: Vec<u8>,
-    tallies: HashMap<String, Tally>,
+    journal: Journal,
+    /// Holds the journal's file, and so is dropped after the manager.
+    _folder: Folder,
 }
 
 impl Passes {
-    pub fn of(manager: Manager) -> Result<Self, Error> {
-        let log = BufReader::new(File::open(manager.log_file()).doing("open the manager's log")?);
-        Ok(Self { manager, log, line: Vec::new(), tallies: HashMap::new() })
+    /// Starts the manager, with a journal.
+    pub fn start(command: ManagerCommand) -> Result<Self, Error> {
+        let folder = Folder::new()?;
+        let path = folder.write("journal.jsonl", "")?;
+        let journal = Journal::new(File::open(&path).doing("open the manager's journal")?);
+        Ok(Self { manager: command.args(["--journal"]).args([path]).start()?, journal, _folder: folder })
     }
 
     /// Fails if the manager has ended.
     pub fn tally(&mut self, kind: &str, namespace: Option<&str>, name: &str) -> Result<Tally, Error> {
         self.manager.ensure_running()?;
-        while self.log.read_until(b'\n', &mut self.line).doing("read the manager's log")? > 0 {
-            if self.line.ends_with(b"\n") {
-                count(&String::from_utf8_lossy(&std::mem::take(&mut self.line)), &mut self.tallies);
-            }
-        }
-        let namespace = namespace.map(|namespace| format!(" namespace={namespace:?}")).unwrap_or_default();
-        Ok(self.tallies.get(&format!("kind={kind}{namespace} object={name}")).cloned().unwrap_or_default())
+        let object = ObjectName { kind: kind.into(), namespace: namespace.map(Into::into), name: name.into() };
+        self.journal.tally(&object).doing("read the manager's journal")
     }
 }
 
-fn count(line: &str, tallies: &mut HashMap<String, Tally>) {
-    let Some((object, event)) = line.split_once(" pass{").and_then(|(_, rest)| rest.split_once("}: ")) else { return };
-    let tally = tallies.entry(object.to_owned()).or_default();
-    match event.trim_end().strip_prefix("pass finished").map(|fields| (fields, fields.split_once(" error="))) {
-        Some((_, Some((_, error)))) => (tally.failures, tally.last_error) = (tally.failures + 1, error.to_owned()),
-        Some((fields, None)) if fields.ends_with("outcome=UpToDate") => {
-            (tally.settled, tally.failures) = (tally.settled + 1, 0);
-            tally.settled_at = fields.split(' ').find_map(|field| field.strip_prefix("generation=")?.parse().ok());
+struct Journal {
+    file: BufReader<File>,
+    /// The start of a line that is still being written.
+    line: Vec<u8>,
+    tallies: HashMap<ObjectName, Tally>,
+}
+
+impl Journal {
+    fn new(file: File) -> Self {
+        Self { file: BufReader::new(file), line: Vec::new(), tallies: HashMap::new() }
+    }
+
+    fn tally(&mut self, object: &ObjectName) -> io::Result<Tally> {
+        while self.file.read_until(b'\n', &mut self.line)? > 0 {
+            if self.line.ends_with(b"\n") {
+                let entry: Entry = serde_json::from_slice(&std::mem::take(&mut self.line))?;
+                self.tallies.entry(entry.object).or_default().count(entry.event);
+            }
         }
-        Some((fields, None)) if fields.ends_with("outcome=LeftAlone") => tally.left_alone += 1,
-        None if event.starts_with("Update in progress: ") => tally.writes += 1,
-        _ => {}
+        Ok(self.tallies.get(object).cloned().unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn an_entry_counts_for_its_own_object_once_its_line_is_whole() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        let mut journal = Journal::new(file.reopen().unwrap());
+        let book = ObjectName { kind: "Book".into(), namespace: Some("a".into()), name: "emma".into() };
+        let line = |event| serde_json::to_string(&Entry { object: book.clone(), event }).unwrap() + "\n";
+        let settled = line(Event::Settled { generation: 2 });
+        let (start, end) = settled.split_at(10);
+
+        write!(file, "{}{}{start}", line(Event::Failed { error: "one\ntwo".into() }), line(Event::Wrote)).unwrap();
+        let failing = Tally { writes: 1, failures: 1, last_error: "one\ntwo".into(), ..Tally::default() };
+        assert_eq!(journal.tally(&book).unwrap(), failing);
+
+        write!(file, "{end}").unwrap();
+        assert_eq!(journal.tally(&book).unwrap(), Tally { settled: 1, settled_at: Some(2), failures: 0, ..failing });
+        assert_eq!(journal.tally(&ObjectName { namespace: None, ..book }).unwrap(), Tally::default());
     }
 }

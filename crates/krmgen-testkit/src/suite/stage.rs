@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::sync::OnceCell;
 
-use super::passes::{self, Passes};
+use super::passes::Passes;
 use super::settings::Settings;
 use super::{Failure, KindFolder, Project, ProjectFolder};
 use crate::error::Doing;
@@ -115,8 +115,8 @@ impl Stage {
             (command(&mock.url()), Some(mock))
         };
         let command = command.args(self.settings.transport_args());
-        let manager = command.args(["--resync", "0"]).env("RUST_LOG", passes::LOG_FILTER).start()?;
-        Ok(Controller { passes: Mutex::new(Passes::of(manager)?), mock, calls: Mutex::default() })
+        let passes = Passes::start(command.args(["--resync", "0"]))?;
+        Ok(Controller { passes: Mutex::new(passes), mock, calls: Mutex::default() })
     }
 }
 
