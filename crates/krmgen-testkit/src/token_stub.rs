@@ -1,14 +1,18 @@
 //! An OAuth token endpoint on loopback.
 
-use std::io;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use http::{HeaderValue, Request, Response, StatusCode, header};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
 use serde_json::json;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 
 use crate::Error;
@@ -84,36 +88,28 @@ impl Drop for TokenStub {
 
 async fn serve(listener: TcpListener, state: Arc<State>) {
     while let Ok((stream, _)) = listener.accept().await {
-        tokio::spawn(answer(stream, Arc::clone(&state)));
+        let state = Arc::clone(&state);
+        let handler = service_fn(move |request| answer(request, Arc::clone(&state)));
+        // No connection stays open, to be served after the stub is dropped.
+        tokio::spawn(http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), handler));
     }
 }
 
-async fn answer(stream: TcpStream, state: Arc<State>) -> io::Result<()> {
-    let mut stream = BufReader::new(stream);
-    let bearer = read_request(&mut stream).await?;
+async fn answer(request: Request<Incoming>, state: Arc<State>) -> hyper::Result<Response<String>> {
+    let (head, body) = request.into_parts();
+    // Closing a socket with input unread would reset it before the client has the reply.
+    body.collect().await?;
+    let bearer = head.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
     state.requests.fetch_add(1, Ordering::SeqCst);
     let (status, body) = if state.fail_next.swap(false, Ordering::SeqCst) {
-        ("400 Bad Request", json!({"error": "invalid_grant"}))
+        (StatusCode::BAD_REQUEST, json!({"error": "invalid_grant"}))
     } else if let Some(token) = bearer {
-        ("200 OK", json!({"accessToken": format!("impersonated-{token}"), "expireTime": "2100-01-01T00:00:00Z"}))
+        (StatusCode::OK, json!({"accessToken": format!("impersonated-{token}"), "expireTime": "2100-01-01T00:00:00Z"}))
     } else {
-        ("200 OK", json!({"access_token": state.token, "token_type": "Bearer", "expires_in": 3600}))
+        (StatusCode::OK, json!({"access_token": state.token, "token_type": "Bearer", "expires_in": 3600}))
     };
-    let body = body.to_string();
-    let headers = format!("content-type: application/json\r\ncontent-length: {}\r\nconnection: close", body.len());
-    stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}").as_bytes()).await
-}
-
-/// Returns its bearer token. Closing a socket with input unread would reset it before the client has the reply.
-async fn read_request(stream: &mut BufReader<TcpStream>) -> io::Result<Option<String>> {
-    let (mut length, mut bearer) = (0, None);
-    let mut lines = (&mut *stream).lines();
-    while let Some(line) = lines.next_line().await?.filter(|line| !line.is_empty()) {
-        if let Some(value) = line.to_ascii_lowercase().strip_prefix("content-length:") {
-            length = value.trim().parse().map_err(io::Error::other)?;
-        } else if let Some((_, token)) = line.split_once(": Bearer ") {
-            bearer = Some(token.to_owned());
-        }
-    }
-    tokio::io::copy(&mut stream.take(length), &mut tokio::io::sink()).await.map(|_| bearer)
+    let mut response = Response::new(body.to_string());
+    *response.status_mut() = status;
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    Ok(response)
 }
