@@ -1,6 +1,7 @@
 //! What can go wrong with a local cluster or a manager.
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
 
@@ -33,13 +34,22 @@ pub enum Error {
     /// What a test waited for did not come about.
     #[error("waited {waited:?} for {wanted}; last seen:\n{last}")]
     Timeout { wanted: String, waited: Duration, last: String },
+    /// Programs have to be installed, and there is nothing to install them with.
     #[error(
-        "cannot get {programs}: put them on PATH or in the folder named by KUBEBUILDER_ASSETS, or install micromamba\n\
-         {attempts}"
+        "cannot install {packages}: put micromamba, mamba or conda on PATH, or set KUBEBUILDER_ASSETS to a folder that \
+         has the programs"
     )]
-    NoPrograms { programs: String, attempts: String },
-    #[error("{url} has the SHA-512 {found}, and not the pinned {expected}: it was not used")]
-    Checksum { url: String, expected: String, found: String },
+    NoConda { packages: String },
+    /// The folder that programs come from lacks one.
+    #[error("there is no {program} in {}: {remedy}", folder.display())]
+    NoProgram { program: String, folder: PathBuf, remedy: &'static str },
+    /// The API server is too old, or does not tell its version.
+    #[error(
+        "{} gives its version as {found:?}, and Kubernetes 1.{oldest_minor} or later is needed: replace it, or unset \
+         KUBEBUILDER_ASSETS to use conda-forge's",
+        program.display()
+    )]
+    Version { program: PathBuf, found: String, oldest_minor: u32 },
     /// Nothing in the environment names a folder to install programs in.
     #[error("there is no folder for a cache: set KRMGEN_CACHE_DIR")]
     NoCacheFolder,

@@ -2,19 +2,18 @@
 
 mod access;
 mod account;
-mod install;
 mod object;
 mod programs;
 mod servers;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use access::Access;
 pub use account::Account;
 use kube::Client;
 pub use object::Object;
-use programs::{Programs, Search};
+use programs::Programs;
 use serde_json::Value;
 
 use crate::Error;
@@ -32,17 +31,18 @@ pub struct Cluster {
     etcd: servers::Etcd,
     access: Access,
     programs: Programs,
+    kubectl: PathBuf,
 }
 
 impl Cluster {
     /// Starts etcd and the API server, installing them first if need be.
     pub async fn start() -> Result<Self, Error> {
-        Self::start_from(Search::from_environment().find(&programs::ESSENTIAL).await?).await
+        Self::start_from(Programs::of_control_plane(&programs::ESSENTIAL).await?).await
     }
 
     /// Also starts kube-controller-manager, which collects garbage and finishes deleting namespaces.
     pub async fn start_with_controller_manager() -> Result<Self, Error> {
-        let mut cluster = Self::start_from(Search::from_environment().find(&programs::ALL).await?).await?;
+        let mut cluster = Self::start_from(Programs::of_control_plane(&programs::ALL).await?).await?;
         cluster.controller_manager = Some(servers::controller_manager(&cluster.programs, &cluster.access).await?);
         Ok(cluster)
     }
@@ -55,7 +55,8 @@ impl Cluster {
             Ok((access, etcd, api_server))
         })
         .await?;
-        Ok(Self { controller_manager: None, api_server, etcd, access, programs })
+        let kubectl = programs.path(programs::KUBECTL);
+        Ok(Self { controller_manager: None, api_server, etcd, access, programs, kubectl })
     }
 
     /// Kills the API server, and starts it again on the same address with the same objects.
@@ -96,7 +97,7 @@ impl Cluster {
 
     /// The kubectl that came with the control plane. [`Self::kubectl`] also points it at this cluster.
     pub fn kubectl_path(&self) -> &Path {
-        self.programs.path(programs::KUBECTL)
+        &self.kubectl
     }
 
     /// A kubectl command for this cluster, which keeps its cache out of the user's home.
@@ -108,7 +109,7 @@ impl Cluster {
 
     /// A helm command for this cluster, with none of the user's settings. Installs Helm first if need be.
     pub async fn helm(&self) -> Result<Command, Error> {
-        let mut helm = Command::new(Search::for_helm().find(&[programs::HELM]).await?.path(programs::HELM));
+        let mut helm = Command::new(Programs::helm().await?);
         // Some of these would name another cluster.
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"HELM_")) {
             helm.env_remove(name);

@@ -1,116 +1,145 @@
-//! Finds the programs of the control plane and Helm, and fills a cache with them when the machine has none.
+//! Gets the programs of the control plane and Helm: from the folder in `KUBEBUILDER_ASSETS` if that is set, else from
+//! conda-forge, through a cache.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::fs::{self, File, TryLockError};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
+use std::process::Command;
 
-use super::install::{Installer, Release, VERSION};
 use crate::Error;
 use crate::error::Doing;
+use crate::process::{Folder, Launch};
 use crate::wait::INTERVAL;
 
 pub(super) const ETCD: &str = "etcd";
 pub(super) const API_SERVER: &str = "kube-apiserver";
 pub(super) const KUBECTL: &str = "kubectl";
 pub(super) const CONTROLLER_MANAGER: &str = "kube-controller-manager";
-pub(super) const HELM: &str = "helm";
+const HELM: &str = "helm";
 pub(super) const ESSENTIAL: [&str; 3] = [ETCD, API_SERVER, KUBECTL];
 pub(super) const ALL: [&str; 4] = [ETCD, API_SERVER, KUBECTL, CONTROLLER_MANAGER];
 
-const HELM_VERSION: &str = "4";
+const KUBERNETES: Packages =
+    Packages { folder: "kubernetes-1.34", specs: &["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"] };
+const HELM_4: Packages = Packages { folder: "helm-4", specs: &["kubernetes-helm=4"] };
+
+/// The minor version of Kubernetes whose types the clients are built with: k8s-openapi's `earliest`.
+const OLDEST_MINOR: u32 = 33;
 
 /// Marks an installation that was not interrupted.
 const COMPLETE: &str = ".complete";
 
-/// The programs that were asked for.
+/// A folder that has the programs that were asked for.
 #[derive(Debug)]
-pub(super) struct Programs(BTreeMap<&'static str, PathBuf>);
+pub(super) struct Programs(PathBuf);
 
 impl Programs {
-    fn among(folders: &[PathBuf], names: &[&'static str]) -> Option<Self> {
-        names.iter().map(|name| Some((*name, executable(folders, name)?))).collect::<Option<_>>().map(Self)
+    /// `names` must include the API server.
+    pub(super) async fn of_control_plane(names: &[&str]) -> Result<Self, Error> {
+        let programs = Source::from_environment()?.get(&KUBERNETES, names).await?;
+        let api_server = programs.path(API_SERVER);
+        let output = Command::new(&api_server).arg("--version").output();
+        let output = output.doing(format!("run {}", api_server.display()))?;
+        check_version(api_server, &String::from_utf8_lossy(&output.stdout))?;
+        Ok(programs)
     }
 
-    pub(super) fn path<'a>(&'a self, name: &'a str) -> &'a Path {
-        self.0.get(name).map_or(Path::new(name), PathBuf::as_path)
+    pub(super) async fn helm() -> Result<PathBuf, Error> {
+        Ok(Source::from_environment()?.get(&HELM_4, &[HELM]).await?.path(HELM))
+    }
+
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.0.join(name)
     }
 }
 
-fn executable(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
-    let runs =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    path::absolute(folders.iter().map(|folder| folder.join(name)).find(runs)?).ok()
+/// `printed` is such as `Kubernetes v1.34.3`.
+fn check_version(program: PathBuf, printed: &str) -> Result<(), Error> {
+    let minor = printed.strip_prefix("Kubernetes v1.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    if minor.is_some_and(|minor| minor >= OLDEST_MINOR) {
+        return Ok(());
+    }
+    Err(Error::Version { program, found: printed.trim().to_owned(), oldest_minor: OLDEST_MINOR })
 }
 
-/// Where programs may come from.
-pub(super) struct Search {
-    folders: Vec<PathBuf>,
-    cache: Option<PathBuf>,
-    installers: Vec<Installer>,
+/// Packages of conda-forge, and their folder in the cache.
+struct Packages {
+    folder: &'static str,
+    specs: &'static [&'static str],
 }
 
-impl Search {
-    /// For the control plane.
-    pub(super) fn from_environment() -> Self {
-        let packages = [&format!("kubernetes-server={VERSION}"), &format!("kubernetes-client={VERSION}"), "etcd"];
-        let mut search = Self::with_conda(&format!("kubernetes-{VERSION}"), &packages);
-        let envtest = executable(&search.folders, "curl").zip(Release::for_this_platform());
-        search.installers.extend(envtest.map(|(curl, release)| Installer::Envtest { curl, release }));
-        search
-    }
+enum Source {
+    /// The user's own folder.
+    Assets(PathBuf),
+    /// `client` is micromamba, mamba or conda, which take the same arguments. A full cache needs none.
+    CondaForge { cache: PathBuf, client: Option<PathBuf> },
+}
 
-    pub(super) fn for_helm() -> Self {
-        Self::with_conda(&format!("helm-{HELM_VERSION}"), &[&format!("kubernetes-helm={HELM_VERSION}")])
-    }
-
-    /// `packages` go into this `folder` of the cache.
-    fn with_conda(folder: &str, packages: &[&str]) -> Self {
+impl Source {
+    fn from_environment() -> Result<Self, Error> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        if let Some(folder) = variable("KUBEBUILDER_ASSETS") {
+            return Ok(Self::Assets(folder));
+        }
         let user_cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
         let cache = variable("KRMGEN_CACHE_DIR").or_else(|| Some(user_cache?.join("krmgen")));
-        let conda = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| executable(&path, name));
-        let packages = packages.iter().map(ToString::to_string).collect();
-        Self {
-            folders: variable("KUBEBUILDER_ASSETS").into_iter().chain(path).collect(),
-            cache: cache.map(|cache| cache.join(folder)),
-            installers: Vec::from_iter(conda.map(|conda| Installer::Conda { conda, packages })),
-        }
+        let path = env::var_os("PATH").unwrap_or_default();
+        let on_path = |name| env::split_paths(&path).map(|folder| folder.join(name)).find(|file| is_executable(file));
+        let client = ["micromamba", "mamba", "conda"].into_iter().find_map(on_path);
+        Ok(Self::CondaForge { cache: cache.ok_or(Error::NoCacheFolder)?, client })
     }
 
-    pub(super) async fn find(&self, names: &[&'static str]) -> Result<Programs, Error> {
-        if let Some(programs) = Programs::among(&self.folders, names) {
-            return Ok(programs);
-        }
-        let cache = self.cache.as_ref().ok_or(Error::NoCacheFolder)?;
-        if let Some(programs) = cached(cache, names) {
-            return Ok(programs);
-        }
-        let _lock = lock(cache).await?;
-        let mut attempts = Vec::new();
-        for installer in &self.installers {
-            if let Err(error) = install(installer, &cache.join(installer.name()), names).await {
-                attempts.push(format!("{}: {error}", installer.name()));
-            } else if let Some(programs) = cached(cache, names) {
-                return Ok(programs);
-            } else {
-                attempts.push(format!("{}: it does not have them all", installer.name()));
+    async fn get(&self, packages: &Packages, names: &[&str]) -> Result<Programs, Error> {
+        let (folder, remedy) = match self {
+            Self::Assets(folder) => (folder.clone(), "add it, or unset KUBEBUILDER_ASSETS to use conda-forge's"),
+            Self::CondaForge { cache, client } => {
+                let prefix = install(packages, &cache.join(packages.folder), client.as_deref()).await?;
+                (prefix.join("bin"), "remove the folder above that one, to have it installed again")
             }
+        };
+        let folder = path::absolute(&folder).doing(format!("find {}", folder.display()))?;
+        match names.iter().find(|name| !is_executable(&folder.join(name))) {
+            Some(&program) => Err(Error::NoProgram { program: program.to_owned(), folder, remedy }),
+            None => Ok(Programs(folder)),
         }
-        Err(Error::NoPrograms { programs: names.join(", "), attempts: attempts.join("\n") })
     }
 }
 
-fn cached(cache: &Path, names: &[&'static str]) -> Option<Programs> {
-    let complete = Installer::NAMES.map(|name| cache.join(name)).into_iter().filter(|f| f.join(COMPLETE).exists());
-    Programs::among(&complete.map(|folder| folder.join("bin")).collect::<Vec<_>>(), names)
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-async fn lock(cache: &Path) -> Result<File, Error> {
-    let action = format!("lock {}", cache.display());
-    let file = fs::create_dir_all(cache).and_then(|()| File::create(cache.join("lock"))).doing(&action)?;
+/// Returns the prefix that the packages are installed in.
+async fn install(packages: &Packages, folder: &Path, client: Option<&Path>) -> Result<PathBuf, Error> {
+    let prefix = folder.join("conda-forge");
+    if prefix.join(COMPLETE).exists() {
+        return Ok(prefix);
+    }
+    let specs = packages.specs.join(", ");
+    let client = client.ok_or_else(|| Error::NoConda { packages: specs.clone() })?;
+    let _lock = lock(folder).await?;
+    // Whoever held the lock before may have done it.
+    if prefix.join(COMPLETE).exists() {
+        return Ok(prefix);
+    }
+    if prefix.exists() {
+        fs::remove_dir_all(&prefix).doing(format!("remove {}", prefix.display()))?;
+    }
+    eprintln!("Installing {specs} into {}. This happens once.", prefix.display());
+    let scratch = Folder::new()?;
+    let create = Launch::new(client)
+        .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
+        .flag("--prefix", &prefix)
+        .args(packages.specs);
+    create.log_to(scratch.join("log"))?.ending_before(&scratch.watcher)?.spawn()?.success().await?;
+    fs::write(prefix.join(COMPLETE), "").doing(format!("write in {}", prefix.display()))?;
+    Ok(prefix)
+}
+
+async fn lock(folder: &Path) -> Result<File, Error> {
+    let action = format!("lock {}", folder.display());
+    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("lock"))).doing(&action)?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
@@ -120,88 +149,66 @@ async fn lock(cache: &Path) -> Result<File, Error> {
     }
 }
 
-async fn install(installer: &Installer, folder: &Path, names: &[&str]) -> Result<(), Error> {
-    // Whoever held the lock before may have done it.
-    if folder.join(COMPLETE).exists() {
-        return Ok(());
-    }
-    if folder.exists() {
-        fs::remove_dir_all(folder).doing(format!("remove {}", folder.display()))?;
-    }
-    eprintln!("Installing {} into {}. This happens once.", names.join(", "), folder.display());
-    installer.install(folder).await?;
-    fs::write(folder.join(COMPLETE), "").doing(format!("write in {}", folder.display()))
-}
-
 #[cfg(test)]
 mod tests {
-    use std::io::{BufRead, BufReader, Write};
-    use std::net::TcpListener;
-    use std::thread;
-
-    use flate2::Compression;
-    use flate2::write::GzEncoder;
-
     use super::*;
-    use crate::cluster::install::sha512;
 
-    /// An archive laid out as envtest's are.
-    fn archive() -> Vec<u8> {
-        let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
-        for name in ESSENTIAL {
-            let mut header = tar::Header::new_gnu();
-            header.set_size(name.len() as u64);
-            header.set_mode(0o755);
-            archive.append_data(&mut header, format!("controller-tools/envtest/{name}"), name.as_bytes()).unwrap();
-        }
-        archive.into_inner().unwrap().finish().unwrap()
+    /// Installs the essential programs in its prefix, and notes each run beside itself.
+    const CONDA: &str = r#"echo run >>"$0.runs"; mkdir -p "$8/bin"; cd "$8/bin"
+touch etcd kube-apiserver kubectl; chmod +x *"#;
+
+    /// A shell writes the script, since a file that this process has had open for writing may be too busy to run.
+    fn conda_forge(cache: &Path, script: &str) -> Source {
+        let client = cache.join("conda");
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+        assert!(Command::new("/bin/sh").args(["-c", write]).arg(&client).arg(script).status().unwrap().success());
+        Source::CondaForge { cache: cache.to_owned(), client: Some(client) }
     }
 
-    /// Serves the archive to one request only.
-    fn envtest(sha512: String) -> Installer {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/envtest.tar.gz", listener.local_addr().unwrap());
-        thread::spawn(move || {
-            let (mut stream, _) = listener.accept().unwrap();
-            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
-            write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n", archive().len()).unwrap();
-            stream.write_all(&archive()).unwrap();
-        });
-        let curl = executable(&Search::from_environment().folders, "curl").expect("curl is needed");
-        Installer::Envtest { curl, release: Release { url, sha512 } }
-    }
-
-    fn search(cache: &Path, installers: Vec<Installer>) -> Search {
-        Search { folders: Vec::new(), cache: Some(cache.to_owned()), installers }
+    fn without_client(cache: &Path) -> Source {
+        Source::CondaForge { cache: cache.to_owned(), client: None }
     }
 
     #[tokio::test]
-    async fn rivals_download_once_and_the_cache_then_serves_alone() {
+    async fn rivals_install_once_and_the_cache_then_serves_alone() {
         let cache = tempfile::tempdir().unwrap();
-        let online = search(cache.path(), vec![envtest(sha512(&archive()))]);
-        let (first, second) = tokio::join!(online.find(&ESSENTIAL), online.find(&ESSENTIAL));
-        let later = search(cache.path(), Vec::new()).find(&ESSENTIAL).await;
+        let online = conda_forge(cache.path(), CONDA);
+        let (first, second) = tokio::join!(online.get(&KUBERNETES, &ESSENTIAL), online.get(&KUBERNETES, &ESSENTIAL));
+        let later = without_client(cache.path()).get(&KUBERNETES, &ESSENTIAL).await;
         for programs in [first, second, later] {
-            assert_eq!(fs::read_to_string(programs.unwrap().path(API_SERVER)).unwrap(), API_SERVER);
+            assert_eq!(programs.unwrap().path(ETCD), cache.path().join("kubernetes-1.34/conda-forge/bin/etcd"));
         }
-        let error = online.find(&ALL).await.unwrap_err().to_string();
+        assert_eq!(fs::read_to_string(cache.path().join("conda.runs")).unwrap(), "run\n");
+    }
+
+    #[tokio::test]
+    async fn a_failed_installation_is_not_used_and_is_tried_again() {
+        let cache = tempfile::tempdir().unwrap();
+        let failing = conda_forge(cache.path(), &format!("{CONDA}; echo no network; exit 1"));
+        let error = failing.get(&KUBERNETES, &ESSENTIAL).await.unwrap_err().to_string();
+        assert!(error.contains("no network"), "{error}");
+        let error = without_client(cache.path()).get(&KUBERNETES, &ESSENTIAL).await.unwrap_err().to_string();
+        assert!(error.contains("micromamba") && error.contains("KUBEBUILDER_ASSETS"), "{error}");
+        conda_forge(cache.path(), CONDA).get(&KUBERNETES, &ESSENTIAL).await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn the_users_own_folder_must_have_every_program() {
+        let cache = tempfile::tempdir().unwrap();
+        let assets = Source::Assets(conda_forge(cache.path(), CONDA).get(&KUBERNETES, &ESSENTIAL).await.unwrap().0);
+        assets.get(&KUBERNETES, &ESSENTIAL).await.unwrap();
+        let error = assets.get(&KUBERNETES, &ALL).await.unwrap_err().to_string();
         assert!(error.contains(CONTROLLER_MANAGER) && error.contains("KUBEBUILDER_ASSETS"), "{error}");
     }
 
-    #[tokio::test]
-    async fn a_download_with_another_hash_is_not_unpacked() {
-        let cache = tempfile::tempdir().unwrap();
-        let error = search(cache.path(), vec![envtest(sha512(b"other"))]).find(&ESSENTIAL).await.unwrap_err();
-        assert!(error.to_string().contains("not the pinned"), "{error}");
-        assert!(!cache.path().join("envtest").exists());
-    }
-
-    #[tokio::test]
-    async fn a_failed_installer_gives_way_to_the_next() {
-        let cache = tempfile::tempdir().unwrap();
-        let conda = executable(&Search::from_environment().folders, "false").unwrap();
-        let failing = Installer::Conda { conda, packages: Vec::new() };
-        let programs = search(cache.path(), vec![failing, envtest(sha512(&archive()))]).find(&ESSENTIAL).await.unwrap();
-        assert!(programs.path(ETCD).ends_with("envtest/bin/etcd"));
+    #[test]
+    fn an_api_server_that_is_too_old_or_tells_no_version_is_refused() {
+        let check = |printed| check_version(API_SERVER.into(), printed);
+        check("Kubernetes v1.33.0\n").unwrap();
+        check("Kubernetes v1.40.0-alpha.1\n").unwrap();
+        for printed in ["Kubernetes v1.32.9", "Kubernetes v1.4.0", ""] {
+            let error = check(printed).unwrap_err().to_string();
+            assert!(error.contains(printed) && error.contains("1.33 or later"), "{error}");
+        }
     }
 }

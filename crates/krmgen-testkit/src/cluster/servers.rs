@@ -44,7 +44,7 @@ pub(super) struct Etcd {
 impl Etcd {
     pub(super) async fn start(programs: &Programs, folder: &Folder) -> Result<Self, Error> {
         let url = format!("http://127.0.0.1:{}", free_port()?);
-        let mut process = Launch::new(programs.path(ETCD))
+        let mut process = Launch::new(&programs.path(ETCD))
             .flag("--data-dir", folder.join(DATA))
             .flag("--listen-client-urls", &url)
             .flag("--advertise-client-urls", &url)
@@ -65,7 +65,7 @@ impl Etcd {
 
 pub(super) async fn api_server(programs: &Programs, access: &Access, etcd: &Etcd) -> Result<Process, Error> {
     let (certificate, key) = (access.certificates.certificate_file(), access.certificates.key_file());
-    let process = Launch::new(programs.path(API_SERVER))
+    let process = Launch::new(&programs.path(API_SERVER))
         .flag("--etcd-servers", &etcd.url)
         .flag("--bind-address", "127.0.0.1")
         .flag("--advertise-address", "127.0.0.1")
@@ -97,7 +97,7 @@ pub(super) async fn api_server(programs: &Programs, access: &Access, etcd: &Etcd
 }
 
 pub(super) async fn controller_manager(programs: &Programs, access: &Access) -> Result<Process, Error> {
-    let process = Launch::new(programs.path(CONTROLLER_MANAGER))
+    let process = Launch::new(&programs.path(CONTROLLER_MANAGER))
         .flag("--kubeconfig", &access.kubeconfig)
         .flag("--controllers", "garbage-collector-controller,namespace-controller,clusterrole-aggregation-controller")
         .args(["--leader-elect=false", "--secure-port=0"])
@@ -130,11 +130,11 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
-    use crate::cluster::programs::{ESSENTIAL, Search};
+    use crate::cluster::programs::ESSENTIAL;
 
     #[tokio::test]
     async fn a_lost_race_for_a_port_is_tried_again() {
-        let programs = Search::from_environment().find(&ESSENTIAL).await.unwrap();
+        let programs = Programs::of_control_plane(&ESSENTIAL).await.unwrap();
         let rival = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let attempts = AtomicUsize::new(0);
         retrying_ports(|| async {
