@@ -2,7 +2,7 @@
 
 mod node;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 
 use serde::Serialize;
@@ -105,17 +105,9 @@ fn read_text(input: impl Read) -> Result<String, Error> {
     if bytes.len() > MAX_BYTES {
         return Err(Error::TooLarge);
     }
-    decode(bytes).ok_or(Error::Encoding)
-}
-
-/// PowerShell's `>` writes UTF-16.
-fn decode(bytes: Vec<u8>) -> Option<String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes.get(..2) {
-        Some([0xff, 0xfe]) => u16::from_le_bytes,
-        Some([0xfe, 0xff]) => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).ok(),
-    };
-    String::from_utf16(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>()).ok()
+    // A byte order mark overrides UTF-8: PowerShell's `>` writes UTF-16.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed { Err(Error::Encoding) } else { Ok(text.into_owned()) }
 }
 
 /// Parses all documents, less the empty ones.
@@ -185,6 +177,14 @@ fn broken_limit(error: &serde_saphyr::Error) -> Option<String> {
 /// Writes one document, quoting whatever a YAML 1.1 reader such as kubectl would take for another type.
 pub fn to_string(value: &impl Serialize) -> Result<String, serde_saphyr::ser::Error> {
     serde_saphyr::to_string(value)
+}
+
+/// One member of a mapping, on one line, as in `tug: {ref: true}`.
+pub fn to_line(key: &str, value: &Value) -> Result<String, serde_saphyr::ser::Error> {
+    // Only within a flow mapping is a string never spread over lines.
+    let mapping = serde_saphyr::to_string(&serde_saphyr::FlowMap(BTreeMap::from([(key, value)])))?;
+    let member = mapping.trim_end().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+    Ok(member.unwrap_or(&mapping).to_owned())
 }
 
 /// The candidate that `word` is most likely a misspelling of.

@@ -1,4 +1,4 @@
-use krmgen_yaml::{Error, MAX_BYTES, MAX_DEPTH, parse, read, to_string};
+use krmgen_yaml::{Error, MAX_BYTES, MAX_DEPTH, parse, read, to_line, to_string};
 use serde_json::json;
 
 #[test]
@@ -45,4 +45,16 @@ fn written_text_reads_back_the_same() {
     let value =
         json!({"on": ["yes", "n", "010", "1e3", "null", "", " a", "a: b", "x\n  y\n", "# z", "1_0", "~"], "e": {}});
     assert_eq!(parse(&to_string(&value).unwrap()).unwrap()[0].value, value);
+}
+
+#[test]
+fn a_member_is_written_on_one_line_that_reads_back() {
+    assert_eq!(to_line("tug", &json!({"ref": true, "also": []})).unwrap(), "tug: {also: [], ref: true}");
+    for text in ["", "no", "1", "a: b", "a, b", "{a}", "a\nb\n", "# a", " a ", &"long words ".repeat(30)] {
+        for value in [json!(text), json!([text]), json!({text: {}})] {
+            let line = to_line(text, &value).unwrap();
+            assert!(!line.contains('\n'), "{line}");
+            assert_eq!(parse(&line).unwrap()[0].value, json!({text: value}), "{line}");
+        }
+    }
 }

@@ -83,7 +83,7 @@ impl<'a> Matcher<'a> {
         let own = format!("{}/resource.yaml", proposal.folder());
         let mut files = self.files.clone();
         files.files.retain(|path, _| !path.ends_with("/resource.yaml"));
-        files.files.insert(own.clone(), text::resource_yaml(config).into());
+        files.files.insert(own.clone(), text::resource_yaml(config)?.into());
         let project = Config::parse(&files)?;
         let kind = project
             .kinds
@@ -152,7 +152,7 @@ impl<'a> Matcher<'a> {
             }
         }
         self.match_columns(&mut draft, proposal, stored);
-        Ok(Matched { resource_yaml: text::resource_yaml(&draft.config), notes: draft.notes })
+        Ok(Matched { resource_yaml: text::resource_yaml(&draft.config)?, notes: draft.notes })
     }
 
     /// Comes last, since a column must name a field.

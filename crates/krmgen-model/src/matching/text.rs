@@ -2,14 +2,16 @@
 
 use serde_json::Value;
 
+use crate::diagnostic::{Diagnostic, Place};
+
 const ORDER: [&str; 10] =
     ["kind", "message", "crd", "acronyms", "identity", "methods", "labels", "fields", "status", "extraFields"];
 const WIDTH: usize = 120;
 
-pub fn resource_yaml(config: &Value) -> String {
+pub fn resource_yaml(config: &Value) -> Result<String, Diagnostic> {
     let mut lines = Vec::new();
     for key in ORDER.into_iter().filter(|key| !config[*key].is_null()) {
-        let line = format!("{key}: {}", flow(&config[key]));
+        let line = to_line(key, &config[key])?;
         let is_table = matches!(key, "fields" | "status" | "extraFields");
         match config[key]
             .as_object()
@@ -17,35 +19,22 @@ pub fn resource_yaml(config: &Value) -> String {
         {
             Some(members) => {
                 lines.push(format!("{key}:"));
-                lines.extend(members.iter().map(|(name, member)| format!("  {}: {}", scalar(name), flow(member))));
+                for (name, member) in members {
+                    lines.push(format!("  {}", to_line(name, member)?));
+                }
             }
             None => lines.push(line),
         }
     }
-    lines.join("\n") + "\n"
+    Ok(lines.join("\n") + "\n")
 }
 
 fn has_settings(entry: &Value) -> bool {
     entry.as_object().is_some_and(|settings| !settings.is_empty())
 }
 
-fn flow(value: &Value) -> String {
-    match value {
-        Value::String(text) => scalar(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
-        Value::Object(members) => {
-            let members = members.iter().map(|(name, member)| format!("{}: {}", scalar(name), flow(member)));
-            format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
-        }
-        _ => value.to_string(),
-    }
-}
-
-fn scalar(text: &str) -> String {
-    let means_more =
-        ["true", "false", "null", "yes", "no", "on", "off", "y", "n"].contains(&text.to_lowercase().as_str());
-    let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-/ '".contains(c))
-        && !text.ends_with(' ');
-    if is_plain && !means_more { text.to_owned() } else { Value::from(text).to_string() }
+fn to_line(key: &str, value: &Value) -> Result<String, Diagnostic> {
+    krmgen_yaml::to_line(key, value).map_err(|error| {
+        Place::file("resource.yaml").says(format!("`{key}` cannot be written: {error}"), "add the kind without its CRD")
+    })
 }
