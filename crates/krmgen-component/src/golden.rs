@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use similar::TextDiff;
+
 use crate::{BuildError, Cells, Component, Error, RegisteredMutation};
 
 const SUFFIX: &str = ".golden.yaml";
@@ -131,7 +133,7 @@ impl Goldens {
         let mut differences = Vec::new();
         for (path, text) in files {
             let difference = match fs::read_to_string(path) {
-                Ok(golden) => first_difference(&golden, text),
+                Ok(golden) => diff(&golden, text),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Some("it is missing".to_owned()),
                 Err(error) => return Err(in_file(path)(error)),
             };
@@ -142,11 +144,13 @@ impl Goldens {
     }
 }
 
-fn first_difference(golden: &str, preview: &str) -> Option<String> {
-    let same = golden.lines().zip(preview.lines()).take_while(|(old, new)| old == new).count();
-    let [old, new] = [golden, preview].map(|text| text.lines().nth(same));
-    let [shown_old, shown_new] = [old, new].map(|line| line.unwrap_or("(the end)"));
-    (old != new).then(|| format!("line {} is `{shown_old}`, and the preview has `{shown_new}`", same + 1))
+fn diff(golden: &str, preview: &str) -> Option<String> {
+    if golden.lines().eq(preview.lines()) {
+        return None;
+    }
+    let golden = golden.replace("\r\n", "\n");
+    let lines = TextDiff::from_lines(golden.as_str(), preview);
+    Some(format!("the preview differs\n{}", lines.unified_diff().header("golden", "preview")))
 }
 
 fn in_file(path: &Path) -> impl FnOnce(io::Error) -> GoldenError {

@@ -38,7 +38,7 @@ fn there_is_one_file_for_each_set_of_firing_mutations() {
     let text = fs::read_to_string(&path).unwrap();
     assert!(text.starts_with("# versions: 1.1, 1.2\n# fires: \"workaround\" on ConfigMap shop/a\n---\n"), "{text}");
     fs::write(&path, text.replace("name: a\n", "name: b\n")).unwrap();
-    assert!(failure(&all).contains("is `  name: b`, and the preview has `  name: a`"));
+    assert!(failure(&all).contains("\n-  name: b\n+  name: a\n"));
 
     fs::write(folder.path().join("notes.md"), "").unwrap();
     assert!(failure(&["1.0", "1.3"]).contains("1.1.golden.yaml: it is left over"));

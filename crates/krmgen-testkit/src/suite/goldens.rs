@@ -9,6 +9,7 @@ use krmgen_definition::Definition;
 use krmgen_mock::Call;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
+use similar::TextDiff;
 
 use super::Failure;
 use super::settings::Goldens;
@@ -95,13 +96,7 @@ pub(super) fn compare(folder: &Path, texts: &[String; 2], mode: Goldens) -> Resu
     Ok(())
 }
 
-/// The lines between those that both start and end with.
 fn diff(golden: &str, actual: &str) -> String {
-    let (old, new): (Vec<_>, Vec<_>) = (golden.lines().collect(), actual.lines().collect());
-    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
-    let marked = [('-', &old), ('+', &new)]
-        .into_iter()
-        .flat_map(|(mark, lines)| lines[start..lines.len() - end].iter().map(move |line| format!("\n{mark} {line}")));
-    format!("from line {}:{}", start + 1, marked.collect::<String>())
+    let golden = golden.replace("\r\n", "\n");
+    TextDiff::from_lines(golden.as_str(), actual).unified_diff().header("golden", "run").to_string()
 }

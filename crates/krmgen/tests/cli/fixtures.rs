@@ -149,7 +149,7 @@ fn a_new_project_passes_its_suite_and_each_check_can_fail() {
             ("fixtures::DrillBook::status", "resync after create: it wrote to the object"),
             ("fixtures::DrillBook::diff", "resync after create: it wrote to the service"),
             ("fixtures::DrillBook::stuck", "keeps failing: UpdateFailed: Update call failed: spec.format"),
-            ("fixtures::DrillBook::full", "- ReviseBook"),
+            ("fixtures::DrillBook::full", "\n-ReviseBook"),
             ("fixtures::DrillBook::minimal", "Outdated"),
             ("api::DrillBook", "schema.lock: it does not match the CRD"),
             ("api::DrillBook", "spec.isbn is stale"),

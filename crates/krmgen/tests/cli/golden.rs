@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use similar::TextDiff;
+
 pub fn is_rewriting() -> bool {
     std::env::var_os("WRITE_GOLDEN_OUTPUT").is_some_and(|value| value == "1")
 }
@@ -17,10 +19,6 @@ pub fn mismatch(path: &Path, actual: &str) -> Option<String> {
         fs::write(path, actual).unwrap();
         return None;
     }
-    let only_in = |text: &str, other: &str, sign: &str| {
-        let lines = text.lines().filter(|line| !other.lines().any(|same| same == *line));
-        lines.map(|line| [sign, line, "\n"].concat()).collect::<String>()
-    };
-    let (gone, new) = (only_in(&golden, actual, "- "), only_in(actual, &golden, "+ "));
-    Some(format!("{} is stale; WRITE_GOLDEN_OUTPUT=1 rewrites it\n{gone}{new}", path.display()))
+    let lines = TextDiff::from_lines(golden.as_str(), actual);
+    Some(format!("{} is stale; WRITE_GOLDEN_OUTPUT=1 rewrites it\n{}", path.display(), lines.unified_diff()))
 }
