@@ -159,6 +159,12 @@ impl Binding {
         matches!(self, Self::Creating(Creating { name: None, .. }))
     }
 
+    /// Whether status too must tell of the write before it is sent, since `kubectl replace` drops the annotation, and
+    /// no read would show that the write may still land.
+    pub fn must_be_announced(&self) -> bool {
+        self.is_name_unknown() || matches!(self, Self::Bound(bound) if bound.delete_lands_by().is_some())
+    }
+
     pub fn is_replacing(&self) -> bool {
         matches!(self, Self::Bound(Bound { replacing: Some(_), .. }))
     }

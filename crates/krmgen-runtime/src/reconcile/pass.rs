@@ -409,7 +409,7 @@ impl<'a> Pass<'a> {
         let may_be_stored =
             !committed.as_ref().is_err_and(|error| error.is_outdated() || matches!(error, ReconcileError::Record(_)));
         let stored = match committed {
-            Ok(()) if self.inquiry.ledger.binding.is_name_unknown() => {
+            Ok(()) if self.inquiry.ledger.binding.must_be_announced() => {
                 let found = self.report().findings(Ok(&Outcome::Waiting(Wait::Operation)), Vec::new());
                 self.report().write_status(found).await
             }

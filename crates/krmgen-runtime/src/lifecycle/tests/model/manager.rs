@@ -247,7 +247,7 @@ impl Manager<'_> {
                 Some(Phase::Decide)
             }
             Phase::Commit(write) if self.commit(&mut pass, shows_name) => {
-                Some(if pass.ledger.binding.is_name_unknown() { Phase::Announce(write) } else { Phase::Send(write) })
+                Some(if pass.ledger.binding.must_be_announced() { Phase::Announce(write) } else { Phase::Send(write) })
             }
             Phase::Commit(_) => {
                 pass.ledger.binding = pass.seen.before.take().unwrap();
