@@ -15,6 +15,8 @@ RUN cargo build --release --target-dir /target --package library-manager \
 
 FROM gcr.io/distroless/cc-debian12:nonroot
 COPY --from=build /target/release/library-manager /usr/local/bin/library-manager
+# The chart's Job reads this, if there is one: krmgen crds -o json > manager/crds.json
+COPY manager/crds.jso[n] /
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/library-manager"]
 CMD ["run"]

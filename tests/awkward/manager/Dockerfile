@@ -15,6 +15,8 @@ RUN cargo build --release --target-dir /target --package awkward-manager \
 
 FROM gcr.io/distroless/cc-debian12:nonroot
 COPY --from=build /target/release/awkward-manager /usr/local/bin/awkward-manager
+# The chart's Job reads this, if there is one: krmgen crds -o json > manager/crds.json
+COPY manager/crds.jso[n] /
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/awkward-manager"]
 CMD ["run"]

@@ -15,6 +15,8 @@ RUN cargo build --release --target-dir /target --package shapes-manager \
 
 FROM gcr.io/distroless/cc-debian12:nonroot
 COPY --from=build /target/release/shapes-manager /usr/local/bin/shapes-manager
+# The chart's Job reads this, if there is one: krmgen crds -o json > manager/crds.json
+COPY manager/crds.jso[n] /
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/shapes-manager"]
 CMD ["run"]

@@ -24,11 +24,14 @@ async fn release(stage: &Stage, folder: &Path, verb: &str) -> Result<String> {
     let job = async {
         stage.kubectl(&["wait", "-n", "system", "--for=create", JOB, "--timeout=5m"]).await?;
         let job: Value = serde_json::from_str(&stage.kubectl(&["get", "-n", "system", JOB, "-ojson"]).await?)?;
-        let args: Vec<String> = serde_json::from_value(job["spec"]["template"]["spec"]["containers"][0]["args"].clone())?;
+        let args: Vec<String> =
+            serde_json::from_value(job["spec"]["template"]["spec"]["containers"][0]["args"].clone())?;
         let mut pod = Command::new(manager_binary()?);
         pod.current_dir(folder).args(args).arg("--file=crds.json").env("KUBECONFIG", stage.cluster.kubeconfig());
         let printed = output(&mut pod).await?;
-        stage.kubectl(&["patch", "-n", "system", JOB, "--subresource=status", "--type=merge", "-p", JOB_IS_DONE]).await?;
+        stage
+            .kubectl(&["patch", "-n", "system", JOB, "--subresource=status", "--type=merge", "-p", JOB_IS_DONE])
+            .await?;
         Ok(String::from_utf8(printed)?)
     };
     Ok(tokio::try_join!(job, output(&mut helm))?.0)
@@ -41,7 +44,8 @@ async fn the_whole_catalog_is_installed_upgraded_and_uninstalled_with_its_object
     chart.args(["-C", concat!(env!("CARGO_MANIFEST_DIR"), "/.."), "chart", "--image", "manager:1"]);
     output(chart.arg(folder.path().join("chart"))).await?;
     let mut crds = kinds.iter().map(Kind::crd).collect::<Result<Vec<_>>>()?;
-    let put_in_image = |crds: &[Value]| std::fs::write(folder.path().join("crds.json"), json!({"items": crds}).to_string());
+    let put_in_image =
+        |crds: &[Value]| std::fs::write(folder.path().join("crds.json"), json!({"items": crds}).to_string());
     let topic = Kind::named("PubSubTopic")?;
     let stage = Stage { cluster: Cluster::start().await?, cloud: trials::mock(std::slice::from_ref(&topic)).await? };
     stage.add_namespace("system").await?;
@@ -55,8 +59,13 @@ async fn the_whole_catalog_is_installed_upgraded_and_uninstalled_with_its_object
     put_in_image(&crds)?;
     release(&stage, folder.path(), "upgrade").await?;
     let description = "-ojsonpath={.spec.versions[0].schema.openAPIV3Schema.description}";
-    assert_eq!(stage.kubectl(&["get", "crd", "pubsubtopics.pubsub.cnrm.cloud.google.com", description]).await?, "Newer");
-    let stored = stage.kubectl(&["get", "-n", "system", "secret/sh.helm.release.v1.krmgen-gcp.v2", "-ojsonpath={.data.release}"]).await?;
+    assert_eq!(
+        stage.kubectl(&["get", "crd", "pubsubtopics.pubsub.cnrm.cloud.google.com", description]).await?,
+        "Newer"
+    );
+    let stored = stage
+        .kubectl(&["get", "-n", "system", "secret/sh.helm.release.v1.krmgen-gcp.v2", "-ojsonpath={.data.release}"])
+        .await?;
     assert!((1..200_000).contains(&stored.len()), "{}", stored.len());
 
     output(Command::from(stage.cluster.helm().await?).args(["uninstall", "krmgen-gcp", "-n", "system"])).await?;
