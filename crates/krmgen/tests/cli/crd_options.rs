@@ -77,3 +77,16 @@ fn matching_a_crd_infers_validation_only_if_that_has_it_and_refuses_conversion()
     crd["spec"]["conversion"] = json!({"strategy": "Webhook"});
     assert!(matched(&crd).0.exits(2).stderr.contains("converted by a webhook"));
 }
+
+#[test]
+fn a_field_that_no_mask_takes_is_immutable_in_the_crd_unless_replacement_is_allowed() {
+    let project = Project::started();
+    project.ok(&["add", MESSAGES[0]]);
+    let guards_the_author = |setting: &str| {
+        project.append(&format!("{BOOK}/resource.yaml"), setting);
+        project.crd("LibraryBook").to_string().contains(r#""fieldPath":".spec.author""#)
+    };
+    assert!(!guards_the_author(""));
+    assert!(guards_the_author("mask: {only: [display_name]}\n"));
+    assert!(!guards_the_author("crd: {allowReplacement: true}\n"));
+}

@@ -31,16 +31,13 @@ async fn a_field_goes_to_its_own_method_and_the_rest_one_leaf_at_a_time_in_camel
     scene.cloud.put("FarmBarn", BARN, json!({"timber": "oak"})).unwrap();
     let roof = json!({"pitchDegrees": 30, "solarPanels": true});
     let spec = json!({"location": "north", "displayName": "Big", "floorArea": 200, "roof": roof, "timber": "oak"});
-    let barn = scene.apply("Barn", "big", spec.clone()).await;
+    let barn = scene.apply("Barn", "big", spec).await;
     barn.ready().await;
     let expected =
         ["ResizeBarn", "UpdateBarn displayName", "UpdateBarn roof.pitchDegrees", "UpdateBarn roof.solarPanels"];
     assert_eq!(scene.cloud.saw_writes(&expected).await[0].request, json!({"name": BARN, "floorArea": 200}));
 
-    // The mask takes no other field.
-    assert!(barn.refused(json!({"timber": "pine"})).await.contains("spec.timber: Forbidden: cannot be changed"));
-    let scene = Scene::without_rules().await;
-    let barn = scene.given("Barn", "big", spec).await;
+    // The mask takes no other field. A barn may be replaced, so its CRD lets the edit through.
     barn.edit(json!({"timber": "pine"})).await;
     let message = barn.not_ready("UpdateFailed").await;
     assert!(message.contains("spec.timber: cannot be changed"), "{message}");
