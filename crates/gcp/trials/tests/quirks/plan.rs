@@ -14,7 +14,7 @@ pub async fn with_arguments(kind: &str, spec: &Value, arguments: &[&str]) -> Val
     let output = command.env("GOOGLE_APPLICATION_CREDENTIALS", folder.path().join("none")).output().await.unwrap();
     let plan: Value = serde_json::from_slice(&output.stdout)
         .unwrap_or_else(|_| panic!("plan failed: {}", String::from_utf8_lossy(&output.stderr)));
-    plan["changes"][0].clone()
+    plan["changes"].as_array().unwrap().iter().find(|change| change["kind"] == kind).unwrap().clone()
 }
 
 /// The change when reads give `observed`, as `--observed` takes it.
