@@ -52,5 +52,5 @@ start() {
   mock=$(sed -n 's/.*The mock is at \([^,]*\),.*/\1/p' "$scratch/dev.log")
 }
 
-# edit PATH JSON: changes a resource through the service's own HTTP API, as anyone with access could.
-edit() { show curl --silent --fail --noproxy '*' --output /dev/null -X PATCH -H 'content-type: application/json' -d "$2" "$mock$1"; }
+# service PATH [ARGUMENT OF CURL]...: calls the mock's HTTP side, as anyone with access to the service could.
+service() { curl --silent --fail --noproxy 127.0.0.1 -H 'content-type: application/json' "${@:2}" "$mock$1"; }
