@@ -33,7 +33,8 @@ fn only_a_terminal_gets_colour_and_progress_and_no_color_is_honoured() {
 fn a_proto_s_mistake_is_underlined_where_the_compiler_found_it() {
     let project = tea::project();
     let proto = "\u{feff}syntax = \"proto3\";\r\n// \x1b[2J é\r\nmessage Tin { Leaf leaf = 1; }\r\n";
-    project.write(tea::PROTO, &format!("{proto}service Tins {{ rpc GetTin(Tin) returns (Tin); }}"));
+    // The kinds' messages stay, or their absence would be told first.
+    project.write(tea::PROTO, &format!("{proto}package example.tea.v1; message Pot {{}} message Cup {{}}"));
     let said = project.run(&["generate"]).exits(2).stderr;
     assert!(said.starts_with("error: protos/tea.proto:3: name 'Leaf' is not defined\n  help: "), "{said}");
     assert!(said.contains(" 2 | // ?[2J é\n 3 | message Tin { Leaf leaf = 1; }\n   :               ^^|^\n"), "{said}");
