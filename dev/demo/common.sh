@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the demos share. Each is run with the path of krmgen.
 krmgen=${1:?usage: $0 PATH-OF-KRMGEN}
-cd "$(dirname "$0")/../.."
+cd "$(dirname "$0")/../.." || exit
 scratch=$(mktemp -d)
 calls=$scratch/calls.jsonl
 dev=

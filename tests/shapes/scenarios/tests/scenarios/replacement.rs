@@ -1,6 +1,6 @@
 //! Deleting a resource and creating another, for an edit that no call can make.
 
-use krmgen_mock::{Code, Fault};
+use krmgen_mock::{Call, Code, Fault};
 use serde_json::{Value, json};
 
 use crate::scene::{BARN, Calls, Scene, TRACTOR, Waits, condition, manifest};
@@ -37,7 +37,7 @@ async fn only_an_approved_plan_replaces_and_a_restart_between_its_calls_loses_no
     tractor.ready().await;
     let calls = scene.cloud.take_calls();
     let landed: Vec<_> =
-        calls.iter().filter(|call| call.write && call.code == Code::Ok).map(|it| it.short_method()).collect();
+        calls.iter().filter(|call| call.write && call.code == Code::Ok).map(Call::short_method).collect();
     assert_eq!(landed, ["DeleteTractor", "CreateTractor"]);
     assert_eq!(scene.cloud.resource(TRACTOR).unwrap()["serial"], "S2");
 
