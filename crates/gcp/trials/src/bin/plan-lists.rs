@@ -52,7 +52,8 @@ fn by_resource(reasons: Reasons) -> BTreeMap<(String, usize), String> {
     for (key, reason) in reasons {
         let resource = reason.split_once(" is managed by ").and_then(|(start, _)| start.rsplit([' ', '"']).next());
         let name = resource.map_or(key, |resource| format!("a second owner of {resource}"));
-        let number = (0..).find(|number| !counted.contains_key(&(name.clone(), *number))).unwrap_or_default();
+        let number =
+            (0..=counted.len()).find(|number| !counted.contains_key(&(name.clone(), *number))).unwrap_or_default();
         counted.insert((name, number), reason);
     }
     counted
