@@ -103,7 +103,7 @@ struct ElectionArgs {
     /// The Lease's name [default: the manager's, followed by what tells its namespace or shard]
     #[arg(long, value_name = "NAME", value_parser = parse_name, requires = "leader_elect")]
     lease_name: Option<String>,
-    /// The Lease's namespace [default: the context's, else the Pod's]
+    /// The namespace of the manager's Leases [default: the context's, else the Pod's]
     #[arg(long, value_name = "NAME", value_parser = parse_name, env = "POD_NAMESPACE")]
     lease_namespace: Option<String>,
     /// How long a standby waits for a leader that has gone silent
@@ -116,7 +116,7 @@ impl ElectionArgs {
         let namespace = settings.namespace.as_ref().map(|namespace| format!("-{namespace}")).unwrap_or_default();
         let default = format!("{manager}{namespace}{}", settings.shard.suffix());
         let name = self.lease_name.unwrap_or_else(|| default.to_lowercase().replace('_', "-"));
-        let namespace = self.lease_namespace.as_deref().unwrap_or(cluster.default_namespace());
+        let namespace = &settings.own_namespace;
         self.leader_elect.then(|| Lease::new(cluster.clone(), namespace, &name, self.lease_duration, fence.clone()))
     }
 }
@@ -159,6 +159,7 @@ impl Args {
         let cluster = Cluster::connect(&self.cluster, name).await?;
         let settings = Settings {
             namespace: self.namespace,
+            own_namespace: self.election.lease_namespace.as_deref().unwrap_or(cluster.default_namespace()).to_owned(),
             resync: self.resync,
             list_for_drift: self.drift_check == DriftCheck::List,
             workers: self.workers,

@@ -38,6 +38,9 @@ pub trait Surroundings: Send {
 
     async fn consent(&mut self) -> Result<Consent, ReconcileError>;
 
+    /// Whether an earlier object of this name has left its resource behind on purpose.
+    async fn was_abandoned(&mut self) -> Result<bool, ReconcileError>;
+
     async fn is_crd_going(&mut self) -> Result<bool, ReconcileError>;
 
     /// The objects that the deletion of a resource with these names has to wait for.

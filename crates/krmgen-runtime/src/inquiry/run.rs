@@ -252,6 +252,7 @@ impl<'a> Inquiry<'a> {
                 self.seen.consent =
                     Some(if stated == Consent::Unstated && only_adds { Consent::Adopt } else { stated });
             }
+            Question::Abandoned => self.seen.was_abandoned = Some(around.was_abandoned().await?),
             Question::Crd => self.seen.is_crd_going = Some(around.is_crd_going().await?),
             Question::Holders(names) => {
                 self.seen.holders = Some(around.holders(&names).await?.iter().map(ToString::to_string).collect());

@@ -74,6 +74,10 @@ impl ObjectKey {
         Self::new(&ApiType::new("", "v1", "Secret", "secrets"), Some(namespace), name)
     }
 
+    pub fn lease(namespace: &str, name: &str) -> Self {
+        Self::new(&ApiType::new("coordination.k8s.io", "v1", "Lease", "leases"), Some(namespace), name)
+    }
+
     pub fn namespace(name: &str) -> Self {
         Self::new(&ApiType::new("", "v1", "Namespace", "namespaces"), None, name)
     }

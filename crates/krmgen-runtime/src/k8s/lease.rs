@@ -9,7 +9,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::cluster::{Cluster, ClusterError};
-use super::key::{ApiType, ObjectKey};
+use super::key::ObjectKey;
 use super::object::Object;
 use crate::fence::LeaderFence;
 
@@ -36,7 +36,7 @@ pub struct Lease {
 impl Lease {
     /// `fence` holds from now on only while this process leads. `cluster` must not depend on it.
     pub fn new(cluster: Cluster, namespace: &str, name: &str, duration: Duration, fence: LeaderFence) -> Self {
-        let key = ObjectKey::new(&ApiType::new("coordination.k8s.io", "v1", "Lease", "leases"), Some(namespace), name);
+        let key = ObjectKey::lease(namespace, name);
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| name.to_owned());
         let ends = Instant::now();
         fence.end_at(ends);

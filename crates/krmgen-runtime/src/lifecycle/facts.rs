@@ -94,6 +94,7 @@ pub struct Seen {
     /// A name that another object holds, and that object.
     pub rival: Option<(Name, String)>,
     pub consent: Option<Consent>,
+    pub was_abandoned: Option<bool>,
     pub is_crd_going: Option<bool>,
     /// The objects that a deletion has to wait for.
     pub holders: Option<Vec<String>>,

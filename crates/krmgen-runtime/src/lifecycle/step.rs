@@ -27,6 +27,8 @@ pub enum Question {
     /// Does another object hold this name?
     Claim(Name),
     Consent,
+    /// Has an earlier object of this name left its resource behind on purpose?
+    Abandoned,
     /// Is the CRD being deleted?
     Crd,
     /// Which objects name this resource, lie under it, or refer to its object?

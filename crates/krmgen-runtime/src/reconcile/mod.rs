@@ -4,6 +4,7 @@
 //! - The finalizer and the intent are stored before the first write to the service.
 //! - The process may stop between any two calls. What must outlive it is in the sync record.
 
+mod abandoned;
 mod claims;
 mod contexts;
 mod controller;

@@ -20,14 +20,14 @@ use super::status::{Change, Verdict};
 use super::surroundings::Neighbours;
 use super::verdict::{self, DELETED, Outcome};
 use super::writer::Writer;
-use super::{events, findings, outputs};
+use super::{abandoned, events, findings, outputs};
 use crate::catalog::LoadedKind;
 use crate::cloud::transport::Urgency;
 use crate::cloud::{Failure, Freshness, Progress};
 use crate::inquiry::{Backend, Inquiry, ReconcileError, Remote, STATUS_RECORD, Turn};
 use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
-use crate::lifecycle::{Approval, Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
-use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs};
+use crate::lifecycle::{Approval, Binding, Creating, Ending, Fate, Kept, Origin, Policy, Room, Stage, Wait, Write};
+use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs, marker_for};
 use crate::policy::{ModeSetting, Resource, check_namespace};
 use crate::telemetry::metrics;
 
@@ -271,6 +271,14 @@ impl<'a> Pass<'a> {
         };
         if let Some(keeper) = self.keeper().filter(|_| matches!(fate, Fate::Kept(_))) {
             keeper.leave().await?;
+        }
+        // Objects that go with their CRD come back with it, as in a new cluster.
+        let is_left = matches!(&fate, Fate::Kept(why) if !matches!(why, Kept::CrdGoing | Kept::NoDelete));
+        if is_left
+            && self.inquiry.ledger.binding.origin() != Some(Origin::Adopted)
+            && marker_for(kind, object).is_some()
+        {
+            abandoned::note(self.shared, key).await?;
         }
         if !self.writer.other_finalizers().is_empty() {
             let found = self.report().bare(Verdict::new(Reason::Deleted, DELETED));

@@ -27,6 +27,8 @@ use crate::telemetry::Watches;
 pub struct Settings {
     /// The only namespace whose objects are reconciled. Their referents may lie anywhere.
     pub namespace: Option<String>,
+    /// Where the manager keeps its Leases.
+    pub own_namespace: String,
     /// The mean time between passes over a settled object. Zero turns them off.
     pub resync: Duration,
     /// Whether one List may check many resources for drift.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+use super::abandoned;
 use super::claims::Reservation;
 use super::shared::{Shared, Unlisted};
 use crate::catalog::LoadedKind;
@@ -83,6 +84,10 @@ impl Surroundings for Neighbours<'_> {
             None => None,
         };
         Ok(self.shared.settings.defaults.consent(self.kind, self.object, namespace.as_deref())?)
+    }
+
+    async fn was_abandoned(&mut self) -> Result<bool, ReconcileError> {
+        Ok(abandoned::is_noted(self.shared, self.key).await?)
     }
 
     async fn is_crd_going(&mut self) -> Result<bool, ReconcileError> {

@@ -314,6 +314,11 @@ impl Surroundings for Around<'_> {
         Ok(if is_fresh || (consent == Consent::Unstated && !objects.is_live()) { Consent::Adopt } else { consent })
     }
 
+    /// Only the manager knows where it keeps that, and it changes no write but a later deletion.
+    async fn was_abandoned(&mut self) -> Result<bool, ReconcileError> {
+        Ok(false)
+    }
+
     async fn is_crd_going(&mut self) -> Result<bool, ReconcileError> {
         Ok(false)
     }

@@ -24,6 +24,7 @@ struct Case {
     need: Need,
     candidates: Candidates,
     consent: Consent,
+    was_abandoned: bool,
     owner: Option<(&'static str, &'static str)>,
     holders: Vec<String>,
     poll: Poll,
@@ -43,6 +44,7 @@ impl Case {
             need: Need::Create,
             candidates: Candidates::default(),
             consent: Consent::Unstated,
+            was_abandoned: false,
             owner: None,
             holders: Vec::new(),
             poll: Poll::Pending,
@@ -94,6 +96,7 @@ impl Case {
                     None => seen.claimed.push(name),
                 },
                 Step::Ask(Question::Consent) => seen.consent = Some(self.consent),
+                Step::Ask(Question::Abandoned) => seen.was_abandoned = Some(self.was_abandoned),
                 Step::Ask(Question::Crd) => seen.is_crd_going = Some(false),
                 Step::Ask(Question::Holders(_)) => seen.holders = Some(self.holders.clone()),
                 Step::Ask(Question::Poll(_)) => seen.poll = Some(self.poll),
@@ -163,6 +166,7 @@ fn check<const N: usize>(rows: [(Case, &str); N]) {
 fn what_exists_is_adopted_if_it_matches_and_otherwise_waits_for_consent() {
     let (created, adopted) = (Some(Origin::Created), Some(Origin::Adopted));
     let with = |consent, need| Case { consent, ..unbound(CLIENT_ID).finding(need) };
+    let marked = || unbound(CLIENT_ID_AND_MARKER).finding(Need::Update).marked();
     let left =
         |generation| Inherited { name: None, generation, origin: Origin::Created, from_another_controller: true };
     let tombstone = Some(Resource { is_tombstone: true, ..Resource::default() });
@@ -174,6 +178,8 @@ fn what_exists_is_adopted_if_it_matches_and_otherwise_waits_for_consent() {
         (with(Consent::Adopt, Need::Update), "Update", adopted),
         (with(Consent::Never, Need::Nothing), &never, None),
         (with(Consent::Never, Need::Update).marked(), "Update", created),
+        (marked(), "Update", created),
+        (Case { was_abandoned: true, ..marked() }, "Update", adopted),
         (Case { found: tombstone, ..with(Consent::Unstated, Need::Undelete) }, "Undelete", created),
         (unbound(Traits { has_create: false, ..CLIENT_ID }).finding(Need::Update), "Update", created),
         (Case::new(CLIENT_ID, Binding::Inherited(left(1))).finding(Need::Update), "Update", created),

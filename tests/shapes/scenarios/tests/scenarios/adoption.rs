@@ -46,6 +46,23 @@ async fn what_would_change_waits_for_consent_and_is_never_deleted_meanwhile() {
     scene.cloud.saw_writes(&["UpdateTractor seats,labels"]).await;
 }
 
+#[tokio::test]
+async fn an_object_that_reuses_the_name_of_one_that_abandoned_its_resource_does_not_delete_it() {
+    let mut scene = Scene::start().await;
+    let first = scene.given("Tractor", "red", json!({"seats": 2})).await;
+    first.annotate("deletion-policy", Some("abandon")).await;
+    first.remove().await;
+    scene.manager.restart().await.unwrap();
+
+    for seats in [3, 4] {
+        let later = scene.apply("Tractor", "red", json!({"seats": seats})).await;
+        assert_eq!(condition(&later.ready().await, "Adopted")["status"], "True");
+        later.remove().await;
+        scene.cloud.saw_writes(&["UpdateTractor seats"]).await;
+        assert_eq!(scene.cloud.resource(TRACTOR).unwrap()["seats"], seats);
+    }
+}
+
 /// Holds every call while it is locked.
 #[derive(Default)]
 struct Barrier {

@@ -187,6 +187,7 @@ impl Manager<'_> {
                 None => seen.claimed.push(name),
             },
             Question::Consent => seen.consent = Some(Consent::Unstated),
+            Question::Abandoned => seen.was_abandoned = Some(false),
             Question::Crd => seen.is_crd_going = Some(false),
             Question::Holders(_) if self.setting.flaw == Some(Flaw::DeletesUnderRival) => {
                 seen.holders = Some(Vec::new());

@@ -1,0 +1,39 @@
+//! Remembers which objects have left their resource behind on purpose.
+//!
+//! Such a resource still has the marker of the object's name, so a later object of that name would pass for its creator,
+//! and delete it. The note is an empty Lease in the manager's namespace: the manager may write those already, and it
+//! outlives the object's namespace.
+
+use serde_json::json;
+
+use super::shared::Shared;
+use crate::k8s::{ClusterError, ObjectKey};
+use crate::lifecycle::digest;
+
+fn note_of(shared: &Shared, key: &ObjectKey) -> ObjectKey {
+    let name = format!("krmgen-abandoned-{}", digest(&format!("{} {key}", key.api.group)));
+    ObjectKey::lease(&shared.settings.own_namespace, &name)
+}
+
+/// A note that can never be stored must not keep the object for ever.
+pub async fn note(shared: &Shared, key: &ObjectKey) -> Result<(), ClusterError> {
+    let note = note_of(shared, key);
+    let metadata = json!({"name": note.name, "annotations": {"krmgen-object": key.to_string()}});
+    let lease = json!({"apiVersion": note.api.api_version(), "kind": note.api.kind, "metadata": metadata});
+    match shared.cluster.create(&note, &lease).await {
+        Err(error) if matches!(error.code(), Some(403 | 404)) => {
+            tracing::warn!("the resource is kept, but that cannot be noted: {error}");
+            Ok(())
+        }
+        Err(error) if error.is_conflict() => Ok(()),
+        stored => stored,
+    }
+}
+
+/// A manager that may not read the notes cannot have stored one either, so it takes the side that keeps the resource.
+pub async fn is_noted(shared: &Shared, key: &ObjectKey) -> Result<bool, ClusterError> {
+    match shared.cluster.get_metadata(&note_of(shared, key)).await {
+        Err(error) if error.code() == Some(403) => Ok(true),
+        found => Ok(found?.is_some()),
+    }
+}
