@@ -26,7 +26,7 @@ mod stable;
 mod wildcard;
 
 pub use error::Error;
-pub use faults::{Fault, Faults, FaultsError, HttpReply, Mistake};
+pub use faults::{Fault, Faults, FaultsError, HttpReply, Mistake, RateLimit};
 pub use gate::{Gate, Moment};
 pub use krmgen_definition::Transport;
 pub use krmgen_kind::call::Code;

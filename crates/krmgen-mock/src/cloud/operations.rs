@@ -1,6 +1,6 @@
 //! Long-running operations. No timer runs: those that are due finish whenever the cloud is next looked at.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use tonic::Status;
@@ -19,7 +19,6 @@ struct Record {
     outcome: Operation,
     /// None once finished.
     change: Option<Change>,
-    started: Instant,
     /// Set for a slow one, which no poll hurries.
     duration: Option<Duration>,
     unfinished_polls: u32,
@@ -31,6 +30,8 @@ pub struct Operations {
     records: HashMap<String, Record>,
     /// The unfinished operation of each resource that has one.
     running: BTreeMap<Key, String>,
+    /// When each is to finish, unless it has by then.
+    due: BTreeSet<(Instant, String)>,
     /// How many operations each name has had.
     counts: HashMap<String, u32>,
     held: bool,
@@ -51,11 +52,11 @@ impl Operations {
             id: id.clone(),
             outcome,
             change: Some(change),
-            started: Instant::now(),
             duration: faults.first(|fault| fault.operation_duration),
             unfinished_polls: faults.first(|fault| fault.operation_polls).unwrap_or_default(),
             expired: faults.iter().any(|fault| fault.operation_expired),
         };
+        self.due.extend(Instant::now().checked_add(record.duration.unwrap_or(UNPOLLED)).map(|at| (at, name.clone())));
         self.running.insert(id.key(), name.clone());
         self.records.insert(name.clone(), record);
         name
@@ -93,8 +94,12 @@ impl Operations {
     }
 
     pub fn finish_due(&mut self, store: &mut Store) {
-        if !self.held {
-            self.finish_where(store, |record| record.started.elapsed() >= record.duration.unwrap_or(UNPOLLED));
+        let now = Instant::now();
+        while !self.held
+            && self.due.first().is_some_and(|(at, _)| *at <= now)
+            && let Some((_, name)) = self.due.pop_first()
+        {
+            self.finish(&name, store);
         }
     }
 
@@ -104,12 +109,7 @@ impl Operations {
 
     pub fn release(&mut self, store: &mut Store) {
         self.held = false;
-        self.finish_where(store, |_| true);
-    }
-
-    fn finish_where(&mut self, store: &mut Store, due: impl Fn(&Record) -> bool) {
-        let due = self.running.values().filter(|name| self.records.get(*name).is_some_and(&due));
-        for name in due.cloned().collect::<Vec<_>>() {
+        for name in self.running.values().cloned().collect::<Vec<_>>() {
             self.finish(&name, store);
         }
     }

@@ -10,7 +10,7 @@ use krmgen_yaml::Document;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Fault, Faults, HttpReply};
+use super::{Fault, Faults, HttpReply, RateLimit};
 
 /// Everything that is wrong with a faults file.
 #[derive(Debug, thiserror::Error)]
@@ -75,6 +75,7 @@ const FAULT: &[Setting<Fault>] = &[
     ("skip", |f, value| typed(value, WHOLE).map(|value| f.skip = value)),
     ("count", |f, value| typed(value, WHOLE).map(|value| f.count = value)),
     ("probability", |f, value| probability(value).map(|value| f.probability = Some(value))),
+    ("rateLimit", |f, value| rate_limit(value).map(|value| f.rate_limit = Some(value))),
     ("code", |f, value| code(value).map(|value| f.code = Some(value))),
     ("message", |f, value| typed(value, TEXT).map(|value| f.message = value)),
     ("retryAfter", |f, value| duration(value).map(|value| f.retry_after = Some(value))),
@@ -155,7 +156,7 @@ fn contradiction(fault: &Fault) -> Option<&'static str> {
         Some("this fault does nothing; give it an effect, such as code or delay")
     } else if u8::from(fault.code.is_some()) + u8::from(fault.hang) + u8::from(fault.drop_connection) > 1 {
         Some("a call can fail in one way only; keep one of code, hang and dropConnection")
-    } else if fault.retry_after.is_some() && fault.code.is_none() {
+    } else if fault.retry_after.is_some() && fault.code.is_none() && fault.rate_limit.is_none() {
         Some("retryAfter goes with an error; add a code")
     } else if !fault.violations.is_empty() && fault.code.is_none() {
         Some("violations go with an error; add a code")
@@ -185,6 +186,14 @@ fn http_reply(value: &Value) -> Result<HttpReply, &'static str> {
 
 fn probability(value: &Value) -> Result<f64, &'static str> {
     value.as_f64().filter(|chance| (0.0..=1.0).contains(chance)).ok_or("a number from 0 to 1")
+}
+
+fn rate_limit(value: &Value) -> Result<RateLimit, &'static str> {
+    let parsed = value.as_str().and_then(|text| text.split_once('/')).and_then(|(calls, per)| {
+        let per = duration(&per.trim().into()).ok().filter(|per| !per.is_zero())?;
+        Some(RateLimit { calls: calls.trim().parse().ok()?, per })
+    });
+    parsed.ok_or("a number of calls and a period, such as 20/1s or 600/1m")
 }
 
 fn code(value: &Value) -> Result<Code, &'static str> {

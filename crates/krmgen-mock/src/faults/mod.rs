@@ -45,6 +45,8 @@ pub struct Fault {
     pub count: Option<u32>,
     /// From 0 to 1. None is certain.
     pub probability: Option<f64>,
+    /// Lets this many matching calls through for each service and project, and refuses the rest as Google does.
+    pub rate_limit: Option<RateLimit>,
 
     /// Fails the call.
     pub code: Option<Code>,
@@ -96,6 +98,15 @@ pub struct Fault {
     pub ignore: Vec<String>,
 }
 
+/// A quota of calls, which is renewed at the end of each period.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RateLimit {
+    /// How many are accepted in a period.
+    pub calls: u32,
+    /// The period.
+    pub per: Duration,
+}
+
 /// What a proxy or a broken server might make of a reply. What is not given stays as it was.
 #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
@@ -121,6 +132,19 @@ impl Fault {
     /// Matches the next call of `method`.
     pub fn once(method: &str) -> Self {
         Self { count: Some(1), ..Self::on(method) }
+    }
+
+    /// The refusal of a call over the rate limit. What the fault itself says of the error goes first.
+    fn over_limit(&self, RateLimit { calls, per }: RateLimit, (service, project): (&str, &str)) -> Self {
+        let mut fault = self.clone();
+        fault.code.get_or_insert(Code::ResourceExhausted);
+        fault.message.get_or_insert(format!("{project} has used its quota of {calls} calls in {per:?} at {service}"));
+        if self.code.is_none() && self.reason.is_none() {
+            fault.reason = Some("RATE_LIMIT_EXCEEDED".to_owned());
+            let metadata = [("consumer", project), ("service", service)];
+            fault.metadata.extend(metadata.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        }
+        fault
     }
 
     fn text(&self) -> String {

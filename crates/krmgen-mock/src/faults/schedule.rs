@@ -1,6 +1,9 @@
 //! Decides which faults strike a call.
 
 use std::collections::HashMap;
+use std::time::Instant;
+
+use krmgen_definition::Container;
 
 use super::{Fault, Faults};
 use crate::catalog::Catalog;
@@ -28,6 +31,8 @@ pub struct Schedule {
     faults: Vec<Fault>,
     /// Counted for each fault, method and name, so that a seed gives the same luck however calls interleave.
     draws: HashMap<String, u64>,
+    /// For each rate limit, service and project: when its first period began, which period it is in, and the calls so far.
+    quotas: HashMap<(usize, String, String), (Instant, u128, u32)>,
 }
 
 impl Schedule {
@@ -39,10 +44,10 @@ impl Schedule {
                 return Err(Error::FaultMethod { method: pattern.clone(), example });
             }
         }
-        Ok(Self { seed, faults, draws: HashMap::new() })
+        Ok(Self { seed, faults, ..Self::default() })
     }
 
-    pub fn strike(&mut self, method: &str, name: &str) -> Injected {
+    pub fn strike(&mut self, service: &str, method: &str, name: &str) -> Injected {
         let mut injected = Vec::new();
         for (index, fault) in self.faults.iter_mut().enumerate() {
             let matching = fault.method.as_ref().is_none_or(|pattern| matches_method(pattern, method))
@@ -63,14 +68,34 @@ impl Schedule {
                     continue;
                 }
             }
+            let struck = match fault.rate_limit {
+                None => fault.clone(),
+                Some(limit) => {
+                    let (project, now) = (project_of(name), Instant::now());
+                    let key = (index, service.to_owned(), project.to_owned());
+                    let (start, period, calls) = self.quotas.entry(key).or_insert((now, 0, 0));
+                    let current = (now - *start).as_nanos() / limit.per.as_nanos().max(1);
+                    *calls = if std::mem::replace(period, current) == current { calls.saturating_add(1) } else { 1 };
+                    if *calls <= limit.calls {
+                        continue;
+                    }
+                    fault.over_limit(limit, (service, project))
+                }
+            };
             fault.count = fault.count.map(|count| count - 1);
-            injected.push(fault.clone());
-            if fault.fails_call() {
+            if injected.push_mut(struck).fails_call() {
                 break;
             }
         }
         Injected(injected)
     }
+}
+
+/// The project, folder or organization that a name begins with. Names that have none share a quota.
+fn project_of(name: &str) -> &str {
+    let has_one = name.split('/').next().is_some_and(|first| Container::ALL.iter().any(|it| it.collection() == first));
+    let end = name.match_indices('/').nth(1).map_or(name.len(), |(end, _)| end);
+    if has_one { &name[..end] } else { "the caller" }
 }
 
 fn short(method: &str) -> &str {

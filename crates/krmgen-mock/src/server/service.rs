@@ -133,7 +133,8 @@ impl Service {
         if let Some((gate, call)) = &gate {
             gate.pass(call, Moment::Before).await;
         }
-        let faults = self.schedule().strike(&call.method, call.name.as_deref().unwrap_or_default());
+        let service = self.host_of(&work).unwrap_or_else(|| "the service".to_owned());
+        let faults = self.schedule().strike(&service, &call.method, call.name.as_deref().unwrap_or_default());
         call.faulted = faults.iter().next().is_some();
         let delay = |after_commit: bool| {
             let delays = faults.iter().filter(|fault| fault.after_commit == after_commit);
@@ -148,6 +149,15 @@ impl Service {
         }
         let failure = faults.iter().find(|fault| fault.fails_call()).cloned().unwrap_or_default();
         (Answer { outcome, http_reply: faults.first(|fault| fault.http_reply.clone()) }, failure)
+    }
+
+    /// The host that the protos give the service which is called.
+    fn host_of(&self, work: &Work) -> Option<String> {
+        match work {
+            Work::Resource(request, _) => request.handler.kind.definition.endpoint.host.clone(),
+            Work::Policy(request) => request.handler.policy.endpoint.host.clone(),
+            Work::Poll(_, name) => self.cloud().operations.find(name)?.1.kind.definition.endpoint.host.clone(),
+        }
     }
 
     /// Notes in `call` all that can be learnt of it, even if it is then refused.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use krmgen_mock::{Code as Injected, Fault, Faults};
+use krmgen_mock::{Code as Injected, Fault, Faults, RateLimit};
 use serde_json::{Value, json};
 use tonic::Code;
 use tonic_types::StatusExt;
@@ -57,6 +57,23 @@ async fn an_error_may_carry_a_retry_hint_and_come_after_the_commit() {
         assert_eq!(status.get_details_retry_info().unwrap().retry_delay, retry_after);
         assert_eq!(mock.resource(DUNE).is_some(), after_commit);
     }
+}
+
+#[tokio::test]
+async fn calls_over_a_rate_limit_are_refused_as_too_quick() {
+    let (mock, client) = start_library().await;
+    for retry_after in [None, Some(Duration::from_secs(7))] {
+        let rate_limit = Some(RateLimit { calls: 2, per: FOR_EVER });
+        mock.set_faults([Fault { rate_limit, retry_after, ..Fault::default() }]).unwrap();
+        for _ in 0..2 {
+            assert_eq!(client.code("GetBook", json!({"name": DUNE})).await, Code::NotFound);
+        }
+        let status = client.create_book("dune").await.unwrap_err();
+        assert_eq!(status.code(), Code::ResourceExhausted);
+        assert_eq!(status.get_details_error_info().unwrap().reason, "RATE_LIMIT_EXCEEDED");
+        assert_eq!(status.get_details_retry_info().and_then(|info| info.retry_delay), retry_after);
+    }
+    assert_eq!(mock.resource(DUNE), None);
 }
 
 #[tokio::test]

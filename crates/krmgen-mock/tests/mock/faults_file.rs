@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::Parser;
-use krmgen_mock::{Code, Fault, Faults, FaultsError, MockArgs, Options};
+use krmgen_mock::{Code, Fault, Faults, FaultsError, MockArgs, Options, RateLimit};
 
 fn read(text: &str) -> Result<Faults, FaultsError> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -28,6 +28,7 @@ fn the_example_in_the_manual_means_what_it_says() {
             retry_after: Some(Duration::from_millis(1500)),
             ..Fault::default()
         },
+        Fault { rate_limit: Some(RateLimit { calls: 600, per: Duration::from_mins(1) }), ..Fault::default() },
     ];
     assert_eq!(read(example).unwrap(), Faults { seed: 7, faults });
     assert_eq!(read(&format!("\u{feff}{}", example.replace('\n', "\r\n"))).unwrap(), read(example).unwrap());
@@ -45,6 +46,7 @@ faults:
   - method: GetBook
   - {hang: true, code: INTERNAL}
   - GetBook
+  - rateLimit: 20
 ";
     let mistakes = read(text).unwrap_err().mistakes;
     let expected = [
@@ -55,6 +57,7 @@ faults:
         (6, "this fault does nothing"),
         (7, "a call can fail in one way only"),
         (8, "expected a map"),
+        (9, "rateLimit must be a number of calls and a period"),
     ];
     assert_eq!(mistakes.len(), expected.len());
     for (mistake, (line, start)) in mistakes.iter().zip(expected) {
