@@ -6,8 +6,10 @@ use krmgen_kind::call::{CallError, Code};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const RETRIES_IN_PASS: u32 = 3;
-/// A pass holds a worker while it waits, so a longer hint ends it.
-const LONGEST_IN_PASS: Duration = Duration::from_secs(5);
+/// A pass keeps its object in memory and acts on what it has read, so a longer wait ends it.
+pub const LONGEST_IN_PASS: Duration = Duration::from_secs(5);
+/// The shortest and the longest time between two polls.
+const POLLS: (Duration, Duration) = (Duration::from_millis(400), Duration::from_secs(30));
 
 pub fn doubled(first: Duration, count: u32, longest: Duration) -> Duration {
     first.saturating_mul(2_u32.saturating_pow(count.saturating_sub(1))).min(longest)
@@ -22,4 +24,21 @@ pub fn backoff(failures: u32, longest: Duration) -> Duration {
 pub fn pause_in_pass(error: &CallError, retries: u32) -> Option<Duration> {
     let pause = backoff(retries + 1, LONGEST_IN_PASS).max(error.retry_after.unwrap_or_default());
     (error.code == Code::Unavailable && retries < RETRIES_IN_PASS && pause <= LONGEST_IN_PASS).then_some(pause)
+}
+
+/// The time from one poll to the next. An operation's end is then seen within half a second, or a tenth of its length.
+pub fn between_polls(age: Duration) -> Duration {
+    (age * 2 / 21).clamp(POLLS.0, POLLS.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_operation_of_five_minutes_takes_at_most_sixty_polls() {
+        let polls = std::iter::successors(Some(Duration::ZERO), |age| Some(*age + between_polls(*age)));
+        let last = 1;
+        assert!(polls.take_while(|age| *age < Duration::from_mins(5)).count() + last <= 60);
+    }
 }

@@ -1,4 +1,7 @@
-//! The turn that a pass has among the workers, which it gives up while it only waits for other passes.
+//! What a pass holds while it runs: a worker, of which there are many, and a turn, of which there are few.
+//!
+//! Turns keep the manager from starting more passes than the API server can serve. A pass gives up its turn while it
+//! waits for a service, and its worker too while it only waits for other passes.
 
 use std::cell::RefCell;
 use std::pin::pin;
@@ -7,22 +10,17 @@ use std::task::Poll;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// Each pass that has waited keeps its object in memory. Beyond this many, one that waits keeps its worker too.
-const MOST_WAITING: usize = 512;
+type Permit = RefCell<Option<OwnedSemaphorePermit>>;
 
 pub struct Workers {
-    fresh: Arc<Semaphore>,
-    /// For passes that have waited. They cannot share the first, since the dispatcher holds one of those while idle.
-    resumed: Arc<Semaphore>,
-    waiting: Arc<Semaphore>,
+    places: Arc<Semaphore>,
+    turns: Arc<Semaphore>,
 }
 
 pub struct Worker {
     workers: Arc<Workers>,
-    turn: RefCell<Option<OwnedSemaphorePermit>>,
-    /// Kept until the pass ends. If a resumed pass could find no place, it would wait with a turn that the pass which
-    /// it waits for needs.
-    place: RefCell<Option<OwnedSemaphorePermit>>,
+    place: Permit,
+    turn: Permit,
 }
 
 tokio::task_local! {
@@ -30,14 +28,19 @@ tokio::task_local! {
 }
 
 impl Workers {
-    pub fn new(count: u32) -> Arc<Self> {
-        let [fresh, resumed] = [(); 2].map(|()| Arc::new(Semaphore::new(count as usize)));
-        Arc::new(Self { fresh, resumed, waiting: Arc::new(Semaphore::new(MOST_WAITING)) })
+    pub fn new(workers: u32, turns: u32) -> Arc<Self> {
+        let [places, turns] = [workers, turns].map(|count| Arc::new(Semaphore::new(count as usize)));
+        Arc::new(Self { places, turns })
     }
 
+    /// Passes that are under way wait for turns in the same line, so new ones start no faster than those go on.
     pub async fn next_free(self: &Arc<Self>) -> Worker {
-        let turn = RefCell::new(Arc::clone(&self.fresh).acquire_owned().await.ok());
-        Worker { workers: Arc::clone(self), turn, place: RefCell::default() }
+        let place = take(&self.places).await;
+        Worker { workers: Arc::clone(self), place: place.into(), turn: take(&self.turns).await.into() }
+    }
+
+    pub fn are_all_busy(&self) -> bool {
+        self.places.available_permits() == 0
     }
 }
 
@@ -45,43 +48,58 @@ impl Worker {
     pub fn run<T>(self, pass: impl Future<Output = T>) -> impl Future<Output = T> {
         WORKER.scope(self, pass)
     }
-
-    /// Gives up the turn, and returns where to get the next. None if too many wait already.
-    fn step_aside(&self) -> Option<Arc<Semaphore>> {
-        let place = self.place.take().or_else(|| Arc::clone(&self.workers.waiting).try_acquire_owned().ok())?;
-        self.place.replace(Some(place));
-        self.turn.take();
-        Some(Arc::clone(&self.workers.resumed))
-    }
 }
 
-/// Lets another pass have the worker for as long as `wait` is pending.
+async fn take(permits: &Arc<Semaphore>) -> Option<OwnedSemaphorePermit> {
+    Arc::clone(permits).acquire_owned().await.ok()
+}
+
+/// Lets another pass have the turn for as long as `wait` lasts.
+pub async fn off_turn<T>(wait: impl Future<Output = T>) -> T {
+    let workers = WORKER.try_with(|worker| worker.turn.take().map(|_| Arc::clone(&worker.workers)));
+    let done = wait.await;
+    if let Ok(Some(workers)) = workers {
+        let turn = take(&workers.turns).await;
+        WORKER.with(|worker| worker.turn.replace(turn));
+    }
+    done
+}
+
+/// Lets another pass have the worker too, for as long as `wait` is pending.
 pub async fn aside<T>(wait: impl Future<Output = T>) -> T {
     let mut wait = pin!(wait);
     if let Poll::Ready(done) = futures::poll!(&mut wait) {
         return done;
     }
-    let Ok(Some(resumed)) = WORKER.try_with(Worker::step_aside) else { return wait.await };
-    let done = wait.await;
-    let turn = resumed.acquire_owned().await.ok();
-    WORKER.with(|worker| worker.turn.replace(turn));
-    done
+    let Ok(workers) = WORKER.try_with(|worker| Arc::clone(&worker.workers)) else { return wait.await };
+    WORKER.with(|worker| worker.place.take());
+    off_turn(async {
+        let done = wait.await;
+        let place = take(&workers.places).await;
+        WORKER.with(|worker| worker.place.replace(place));
+        done
+    })
+    .await
 }
 
 #[cfg(test)]
 mod tests {
+    use std::future::pending;
+
     use super::*;
 
     #[tokio::test]
-    async fn a_resumed_pass_gives_up_its_turn_however_many_wait() {
-        let workers = Workers::new(1);
+    async fn a_pass_that_waits_has_no_turn_and_one_that_waits_for_others_no_worker() {
+        let workers = Workers::new(1, 1);
+        let free = || [&workers.places, &workers.turns].map(|it| it.available_permits());
         let pass = async {
+            off_turn(async { assert_eq!(free(), [0, 1]) }).await;
+            assert_eq!(free(), [0, 0]);
             aside(tokio::task::yield_now()).await;
-            let _others: Vec<_> = std::iter::from_fn(|| workers.waiting.try_acquire().ok()).collect();
-            assert_eq!(workers.resumed.available_permits(), 0);
-            let mut wait = pin!(aside(std::future::pending::<()>()));
+            assert_eq!(free(), [0, 0]);
+            let mut wait = pin!(aside(pending::<()>()));
             assert!(futures::poll!(&mut wait).is_pending());
-            assert_eq!(workers.resumed.available_permits(), 1);
+            assert_eq!(free(), [1, 1]);
         };
         workers.next_free().await.run(pass).await;
     }

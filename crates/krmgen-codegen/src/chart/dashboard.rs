@@ -13,7 +13,7 @@ struct Panel {
     unit: &'static str,
 }
 
-const PANELS: [Panel; 8] = [
+const PANELS: [Panel; 9] = [
     Panel {
         title: "Objects by reason",
         query: r#"sum by (reason) (krmgen_objects{job="@JOB@"})"#,
@@ -30,6 +30,12 @@ const PANELS: [Panel; 8] = [
         title: "Objects that wait for a worker",
         query: r#"sum by (priority) (krmgen_queue_depth{job="@JOB@"})"#,
         legend: "{{priority}}",
+        unit: "short",
+    },
+    Panel {
+        title: "Objects that a limit holds back",
+        query: r#"sum by (limit, service) (krmgen_held_back{job="@JOB@"})"#,
+        legend: "{{limit}} {{service}}",
         unit: "short",
     },
     Panel {

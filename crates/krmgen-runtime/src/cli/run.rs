@@ -5,8 +5,10 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
+use clap::builder::RangedI64ValueParser;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
@@ -14,13 +16,16 @@ use tracing_subscriber::EnvFilter;
 use super::error::Error;
 use super::policy::{PolicyArgs, check_kinds, confine};
 use crate::catalog::Catalog;
-use crate::cloud::transport::{Clients, ConnectionArgs};
+use crate::cloud::transport::{Budget, Clients, ConnectionArgs};
 use crate::fence::LeaderFence;
 use crate::k8s::{Cluster, ClusterArgs, Lease};
 use crate::plan::object_name;
 use crate::policy::{DeletionLimit, Shard};
 use crate::reconcile::{Controller, Journal, Settings, Stopped};
 use crate::telemetry;
+
+/// Enough to keep the API server busy while each call takes a second, in about 20 MiB.
+const WORKERS: u32 = 512;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,15 +47,22 @@ pub struct Args {
     /// How settled resources are checked for drift
     #[arg(long, value_enum, value_name = "HOW", default_value = "list")]
     drift_check: DriftCheck,
-    /// How many objects are reconciled at once
-    #[arg(long, value_name = "COUNT", default_value_t = 32, value_parser = clap::value_parser!(u32).range(1..=4096))]
+    /// The most objects that are reconciled at once
+    #[arg(long, value_name = "COUNT", default_value_t = WORKERS, value_parser = count())]
     workers: u32,
+    /// The most requests to the API server that are under way at once, watches apart
+    #[arg(long, value_name = "COUNT", default_value_t = 32, value_parser = count())]
+    api_requests: u32,
     /// How many threads the workers share. More cost CPU, and pay only once one is always busy
     #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
     pub(super) threads: u16,
-    /// The budget of calls to each service for each project
+    /// The most calls a second to each service for each project. A lower quota is found from its refusals
     #[arg(long, value_name = "COUNT", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
     calls_per_second: u32,
+    /// How many calls under way to one service for one project keep further objects waiting [default: 16 to 256, as the
+    /// service copes]
+    #[arg(long, value_name = "COUNT", value_parser = count())]
+    calls_at_once: Option<u32>,
     /// Past so many deletions in a period, such as 10/1h, further ones wait for approval [default: no limit]
     #[arg(long, value_name = "COUNT/PERIOD")]
     max_deletions: Option<DeletionLimit>,
@@ -121,6 +133,10 @@ impl ElectionArgs {
     }
 }
 
+fn count() -> RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(1..=4096)
+}
+
 fn parse_lease_duration(text: &str) -> Result<Duration, &'static str> {
     let fits = |duration: &Duration| duration.subsec_nanos() == 0 && (1..=3600).contains(&duration.as_secs());
     parse_duration(text).ok().filter(fits).ok_or("expected whole seconds, from 1s to 1h")
@@ -153,7 +169,9 @@ impl Args {
             }
         });
         let (tenants, fence) = (self.policy.tenants()?, LeaderFence::default());
-        let clients = confine(&clients.limited(self.calls_per_second, fence.clone()), &tenants)?;
+        // Passes that share a document wait for each other with no worker, so few workers do not mean few passes.
+        let budget = Arc::new(Budget::new(self.calls_per_second, self.calls_at_once, self.workers.max(WORKERS)));
+        let clients = confine(&clients.limited(Arc::clone(&budget), fence.clone()), &tenants)?;
         let open = |path: PathBuf| Journal::open(&path).map_err(|cause| Error::Journal { path, cause });
         let journal = self.journal.map(open).transpose()?;
         let cluster = Cluster::connect(&self.cluster, name).await?;
@@ -163,6 +181,8 @@ impl Args {
             resync: self.resync,
             list_for_drift: self.drift_check == DriftCheck::List,
             workers: self.workers,
+            api_requests: self.api_requests,
+            budget,
             shard: self.shard,
             routing: self.policy.routing,
             defaults: self.policy.defaults,
@@ -172,7 +192,7 @@ impl Args {
             journal,
         };
         let lease = self.election.lease(name, &settings, &cluster, &fence);
-        let controller = Controller::new(catalog, cluster.under(fence), clients, settings);
+        let controller = Controller::new(catalog, cluster.limited(self.api_requests, fence), clients, settings);
         if let Some(address) = self.listen {
             let cannot_listen = |cause| Error::Listen { address, cause };
             let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;

@@ -20,9 +20,9 @@ pub enum ReconcileError {
     Record(ClusterError),
     #[error("the object changed during the pass")]
     Superseded,
-    /// The project's request budget is used up, or a list that the pass needs is on its way.
+    /// For so long, or with None until there is room in the project's budget.
     #[error("the pass is put off")]
-    Deferred(Duration),
+    Deferred(Option<Duration>),
     /// The panic's own text may hold a secret.
     #[error("a hook, a mapper or the controller panicked; the manager's log says where")]
     Panicked,

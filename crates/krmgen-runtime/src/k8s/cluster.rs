@@ -14,6 +14,7 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::Request;
 use kube::{Client, Config, Resource};
 use serde_json::Value;
+use tokio::sync::Semaphore;
 
 use super::key::{ApiType, ObjectKey};
 use super::object::Object;
@@ -156,6 +157,8 @@ pub struct Cluster {
     client: Client,
     field_manager: &'static str,
     fence: LeaderFence,
+    /// One for each request that is under way. The client obeys a 429 within the request, so that slows all down.
+    requests: Arc<Semaphore>,
 }
 
 impl Cluster {
@@ -172,13 +175,17 @@ impl Cluster {
             (None, Some(_)) => Config::from_kubeconfig(&options).await.map_err(|error| unusable(&error))?,
             (None, None) => with_pod_proxy(Config::infer().await.map_err(|error| unusable(&error))?),
         };
-        let client = Client::try_from(config).map_err(|error| unusable(&error))?;
-        Ok(Self { client, field_manager, fence: LeaderFence::default() })
+        Self::new(config, field_manager).map_err(|error| unusable(&error))
     }
 
-    /// Writes only while `fence` holds.
-    pub fn under(self, fence: LeaderFence) -> Self {
-        Self { fence, ..self }
+    fn new(config: Config, field_manager: &'static str) -> kube::Result<Self> {
+        let requests = Arc::new(Semaphore::new(Semaphore::MAX_PERMITS));
+        Ok(Self { client: config.try_into()?, field_manager, fence: LeaderFence::default(), requests })
+    }
+
+    /// Has at most so many `requests` under way, and writes only while `fence` holds.
+    pub fn limited(self, requests: u32, fence: LeaderFence) -> Self {
+        Self { fence, requests: Arc::new(Semaphore::new(requests as usize)), ..self }
     }
 
     pub fn default_namespace(&self) -> &str {
@@ -339,10 +346,12 @@ impl Cluster {
     ) -> Result<T, ClusterError> {
         let failed = |cause| ClusterError::Request { action: action(), cause: Box::new(cause) };
         let request = request.map_err(|error| failed(kube::Error::BuildRequest(error)))?;
+        let _under_way = self.requests.acquire().await;
         if request.method() != http::Method::GET && !self.fence.holds() {
             return Err(ClusterError::Deposed { action: action() });
         }
-        let reply = tokio::time::timeout(REQUEST_TIMEOUT, send(request)).await;
+        // Boxed, or every pass that waits for a service would keep room for it.
+        let reply = tokio::time::timeout(REQUEST_TIMEOUT, Box::pin(send(request))).await;
         reply.map_err(|_| ClusterError::Timeout { action: action() })?.map_err(failed)
     }
 }
@@ -377,4 +386,42 @@ fn collection(api: &ApiType, namespace: Option<&str>) -> Request {
 
 fn request(key: &ObjectKey) -> Request {
     collection(&key.api, key.namespace.as_deref())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+    use std::sync::Mutex;
+    use std::time::Instant;
+
+    use futures::future::try_join_all;
+    use hyper::server::conn::http1;
+    use hyper::service::service_fn;
+    use hyper_util::rt::TokioIo;
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_429_is_waited_out_and_holds_back_the_requests_behind_it() {
+        let (listener, arrivals) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::new(Mutex::new(Vec::new())));
+        let config = Config::new(format!("http://{}", listener.local_addr().unwrap()).parse().unwrap());
+        let seen = Arc::clone(&arrivals);
+        let answer = service_fn(move |_| {
+            let mut seen = seen.lock().unwrap();
+            seen.push(Instant::now());
+            let reply = http::Response::builder().status(if seen.len() == 1 { 429 } else { 200 });
+            std::future::ready(Ok::<_, Infallible>(reply.header("retry-after", "1").body("{}".to_owned()).unwrap()))
+        });
+        tokio::spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), answer.clone()));
+            }
+        });
+        let cluster = Cluster::new(config, "test").unwrap().limited(1, LeaderFence::default());
+        let key = ObjectKey::namespace("any");
+        try_join_all([cluster.get(&key), cluster.get(&key), cluster.get(&key)]).await.unwrap();
+        let arrivals = arrivals.lock().unwrap();
+        assert!(arrivals.len() == 4 && arrivals[1] - arrivals[0] >= Duration::from_secs(1));
+    }
 }

@@ -64,7 +64,11 @@ pub fn after(
     let was_blind = seen.read.take().is_some_and(|read| read.resource.is_none()) && seen.deletion.is_none();
     seen.candidates = None;
     seen.absences = 0;
-    seen.poll = matches!(outcome, Outcome::Running(_)).then_some(Poll::Pending);
+    // An operation is polled at once, and need not be stored if it has ended. But one that alone can tell what a create
+    // made is stored first.
+    let is_findable = kind.has_request_id || (kind.has_list && (kind.has_marker || kind.has_unique_key));
+    let polls_now = before.is_some() && (is_findable || !binding.is_name_unknown());
+    seen.poll = (matches!(outcome, Outcome::Running(_)) && !polls_now).then_some(Poll::Pending);
     match (&outcome, verb) {
         (
             Outcome::Succeeded(_) | Outcome::Failed(Refusal::Absent) | Outcome::Refused(Refusal::Absent),

@@ -7,12 +7,21 @@
 use serde_json::json;
 
 use super::shared::Shared;
+use crate::inquiry::Inquiry;
 use crate::k8s::{ClusterError, ObjectKey};
-use crate::lifecycle::digest;
+use crate::lifecycle::{Fate, Kept, Origin, digest};
+use crate::plan::marker_for;
 
 fn note_of(shared: &Shared, key: &ObjectKey) -> ObjectKey {
     let name = format!("krmgen-abandoned-{}", digest(&format!("{} {key}", key.api.group)));
     ObjectKey::lease(&shared.settings.own_namespace, &name)
+}
+
+/// Objects that go with their CRD come back with it, as in a new cluster.
+pub fn needs_note(inquiry: &Inquiry<'_>, fate: &Fate) -> bool {
+    matches!(fate, Fate::Kept(why) if !matches!(why, Kept::CrdGoing | Kept::NoDelete))
+        && inquiry.ledger.binding.origin() != Some(Origin::Adopted)
+        && marker_for(inquiry.kind, inquiry.object).is_some()
 }
 
 /// A note that can never be stored must not keep the object for ever.

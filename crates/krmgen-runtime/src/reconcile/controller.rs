@@ -7,20 +7,20 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use tokio::sync::{RwLock, mpsc};
+use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::memory::Memory;
 use super::queue::Priority;
 use super::shared::{Settings, Shared};
-use super::{drift, pass, watch};
+use super::{backlog, drift, pass, watch};
 use crate::catalog::Catalog;
-use crate::cloud::transport::Clients;
+use crate::cloud::transport::{Clients, Ticket};
 use crate::k8s::{Cluster, ClusterError, ObjectKey, crd_type};
 use crate::lock;
 use crate::policy::PerNamespace;
 use crate::telemetry::metrics::Gauges;
 use crate::telemetry::{Source, Watches};
-use crate::worker::Workers;
 
 /// How long passes under way may take to finish at shutdown. A Pod has 30 seconds by default.
 const DRAIN: Duration = Duration::from_secs(20);
@@ -45,7 +45,9 @@ impl Source for Controller {
     }
 
     fn gauges(&self) -> Gauges {
-        Gauges { objects: self.shared.store.count(), queued: self.shared.queue.depths() }
+        let held = backlog::measure(&self.shared).into_iter();
+        let held_back = held.map(|((cause, service), backlog)| (cause.label(), service, backlog.objects)).collect();
+        Gauges { objects: self.shared.store.count(), queued: self.shared.queue.depths(), held_back }
     }
 }
 
@@ -67,7 +69,7 @@ impl Controller {
             let dispatch = async {
                 // Who owns a resource is known only once the objects of all kinds are.
                 listed.recv().await;
-                tokio::join!(self.dispatch(&passes), drift::run(shared));
+                tokio::join!(self.dispatch(&passes), drift::run(shared), backlog::log(shared));
             };
             tokio::join!(watch::follow_crds(shared, health, listing), dispatch);
             Ok(Stopped::MidPass)
@@ -84,14 +86,26 @@ impl Controller {
     }
 
     async fn dispatch(self: &Arc<Self>, passes: &Arc<RwLock<()>>) {
-        let workers = Workers::new(self.shared.settings.workers);
+        let (shared, mut lines_first) = (&self.shared, false);
         loop {
-            let worker = workers.next_free().await;
-            let (controller, (key, priority)) = (Arc::clone(self), self.shared.queue.next().await);
+            let worker = shared.workers.next_free().await;
+            // They take turns, so that neither a long queue nor long lines keep the other waiting.
+            lines_first = !lines_first;
+            let (key, priority, ticket) = match self.take(lines_first) {
+                Ok(due) => due,
+                Err(until) => {
+                    drop(worker);
+                    tokio::select! {
+                        () = shared.queue.changed(until) => continue,
+                        () = shared.settings.budget.eased(), if !shared.lines.is_empty() => continue,
+                    }
+                }
+            };
+            let controller = Arc::clone(self);
             let under_way = Arc::clone(passes).read_owned().await;
             let span = tracing::info_span!("pass", kind = %key.api.kind, namespace = key.namespace.as_deref(), object = %key.name);
             let pass = async move {
-                let next = AssertUnwindSafe(Box::pin(controller.pass(&key, priority)))
+                let next = AssertUnwindSafe(Box::pin(controller.pass(&key, priority, ticket)))
                     .catch_unwind()
                     .await
                     .unwrap_or_else(|_| {
@@ -105,8 +119,24 @@ impl Controller {
         }
     }
 
+    /// An object that is due, or one whose budget has room again. Fails with the time at which there will be one.
+    fn take(&self, lines_first: bool) -> Result<(ObjectKey, Priority, Option<Ticket>), Option<Instant>> {
+        let Shared { queue, lines, .. } = &*self.shared;
+        let from_queue = || queue.take().map(|(key, priority)| (key, priority, None));
+        let from_lines = || loop {
+            let (waiting, ticket) = lines.admit().map_err(|until| until.map(Instant::from))?;
+            if let Some(priority) = queue.take_key(&waiting.key, waiting.priority) {
+                return Ok((waiting.key, priority, Some(ticket)));
+            }
+        };
+        let (first, second): (&dyn Fn() -> _, &dyn Fn() -> _) =
+            if lines_first { (&from_lines, &from_queue) } else { (&from_queue, &from_lines) };
+        first().or_else(|one| second().map_err(|other| one.into_iter().chain(other).min()))
+    }
+
     /// Returns when the object is next due.
-    async fn pass(&self, key: &ObjectKey, priority: Priority) -> Option<(Duration, Priority)> {
+    async fn pass(&self, key: &ObjectKey, priority: Priority, ticket: Option<Ticket>) -> Option<(Duration, Priority)> {
+        self.shared.lines.leave(key);
         let memory = lock(&self.memories).remove(key);
         let Some(object) = self.shared.store.get(key) else {
             self.shared.referents.forget(key);
@@ -115,7 +145,7 @@ impl Controller {
         let kind = self.shared.kind(&key.api)?;
         let mut memory =
             memory.filter(|memory| memory.uid == object.uid()).unwrap_or_else(|| Memory::new(object.uid()).into());
-        let next = Box::pin(pass::run(&self.shared, (&kind, key, &object), &mut memory, priority)).await;
+        let next = Box::pin(pass::run(&self.shared, (&kind, key, &object), &mut memory, (priority, ticket))).await;
         lock(&self.memories).insert(key.clone(), memory);
         next
     }

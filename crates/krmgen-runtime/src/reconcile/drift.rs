@@ -41,6 +41,8 @@ const LARGE_PAGE: u32 = 1000;
 const REST: u32 = 6;
 /// More objects than this are woken over half a period, and not at once.
 const CROWD: usize = 32;
+/// How long a round is put off while its project has no room in the budget.
+const WHILE_BUSY: Duration = Duration::from_secs(2);
 
 pub async fn run(shared: &Arc<Shared>) {
     let turns = Arc::new(Semaphore::new(LISTS_AT_ONCE));
@@ -67,9 +69,8 @@ async fn round(shared: &Shared, siblings: &Siblings) -> Option<Duration> {
         && doubtful.len() >= FEWEST
         && let Ok(clients) = shared.clients_for(&doubtful[0].key, &shared.terms_for(&doubtful[0].key))
     {
-        if let Err(wait) = clients.admit(&kind.definition.endpoint, siblings.parent.as_ref(), Urgency::Routine) {
-            return Some(wait);
-        }
+        let account = shared.settings.budget.account(&kind.definition.endpoint, siblings.parent.as_ref());
+        let Ok(_ticket) = account.enter(Urgency::Routine, false) else { return Some(WHILE_BUSY) };
         let count = doubtful.len();
         let pages = Box::pin(confirm(shared, (&kind, &clients), siblings, &mut doubtful)).await;
         let (kind, parent) = (&siblings.api.kind, siblings.parent.as_ref().map(ResourceName::as_str));

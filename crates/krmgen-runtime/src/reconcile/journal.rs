@@ -6,6 +6,8 @@ use std::path::Path;
 
 use krmgen_definition::journal::{Entry, Event, ObjectName};
 
+use super::verdict::Outcome;
+use crate::inquiry::ReconcileError;
 use crate::k8s::ObjectKey;
 
 pub struct Journal(File);
@@ -30,5 +32,16 @@ impl Journal {
     fn append(&self, entry: &Entry) -> io::Result<()> {
         let line = serde_json::to_string(entry)? + "\n";
         (&self.0).write_all(line.as_bytes())
+    }
+}
+
+/// None for a pass that did nothing.
+pub(super) fn event_for(result: &Result<Outcome, ReconcileError>, generation: i64) -> Option<Event> {
+    match result {
+        Ok(Outcome::NotDue) | Err(ReconcileError::Deferred(_)) => None,
+        Ok(Outcome::UpToDate) => Some(Event::Settled { generation }),
+        Ok(Outcome::LeftAlone) => Some(Event::LeftAlone),
+        Ok(_) => Some(Event::Unsettled),
+        Err(error) => Some(Event::Failed { error: error.to_string() }),
     }
 }

@@ -16,6 +16,12 @@ pub struct Memory {
     fingerprint: Option<u64>,
     pub failures: u32,
     pub polls: u32,
+    /// How many passes in a row the service has refused as too quick.
+    pub throttled: u32,
+    /// Whether the last pass found an edit, and was put off.
+    pub is_edited: bool,
+    /// When the operation that is under way began, or was first seen.
+    pub operation_since: Option<Instant>,
     /// Set while the last pass found the resource as desired.
     pub settled: Option<Settled>,
     /// The record, in case the object loses it or never got it. As JSON, which is far smaller.

@@ -20,16 +20,17 @@ use super::status::{Change, Verdict};
 use super::surroundings::Neighbours;
 use super::verdict::{self, DELETED, Outcome};
 use super::writer::Writer;
-use super::{abandoned, events, findings, outputs};
+use super::{abandoned, admission, events, findings, journal, outputs};
 use crate::catalog::LoadedKind;
-use crate::cloud::transport::Urgency;
+use crate::cloud::transport::{Clients, Ticket};
 use crate::cloud::{Failure, Freshness, Progress};
 use crate::inquiry::{Backend, Inquiry, ReconcileError, Remote, STATUS_RECORD, Turn};
 use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
-use crate::lifecycle::{Approval, Binding, Creating, Ending, Fate, Kept, Origin, Policy, Room, Stage, Wait, Write};
-use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs, marker_for};
+use crate::lifecycle::{Approval, Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
+use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs};
 use crate::policy::{ModeSetting, Resource, check_namespace};
 use crate::telemetry::metrics;
+use crate::worker::off_turn;
 
 /// How often one pass reads again after a conflict.
 const CONFLICTS: u32 = 3;
@@ -41,50 +42,27 @@ pub async fn run(
     shared: &Shared,
     (kind, key, object): (&LoadedKind, &ObjectKey, &Object),
     memory: &mut Memory,
-    priority: Priority,
+    (priority, ticket): (Priority, Option<Ticket>),
 ) -> Option<(Duration, Priority)> {
-    // A retry within the pass keeps a failure off the object, but holds a worker. It is wasted once a failure shows.
+    // A retry within the pass keeps a failure off the object. It is wasted once a failure shows.
     let is_failing =
         object.is_observed() && matches!(Reason::of(object), Some(Reason::UpdateFailed | Reason::DeleteFailed));
-    let (started, terms, namespace) = (Instant::now(), shared.terms_for(key), key.namespace.as_deref());
+    let (started, terms) = (Instant::now(), shared.terms_for(key));
     let (clients, cannot_call) = match shared.clients_for(key, &terms) {
-        Ok(clients) => (&clients.retrying(!is_failing), None),
-        Err(blocked) => (&shared.callers.closed(namespace), Some(blocked)),
+        Ok(clients) => (clients.retrying(!is_failing), None),
+        Err(blocked) => (shared.callers.closed(key.namespace.as_deref()), Some(blocked)),
     };
-    let remote = Remote { clients, documents: &shared.documents };
-    let mut inquiry = Inquiry::new(
-        kind,
-        object,
-        (Backend::Service(remote), shared.settings.tenants.of(namespace)),
-        memory.ledger().as_ref(),
-        shared.clock,
-    );
-    inquiry.freshness = Freshness::from_now();
-    inquiry.updates = std::mem::take(&mut memory.updates);
-    let reservations = Some(std::mem::take(&mut memory.reservations));
-    let mut pass = Box::new(Pass {
-        shared,
-        remote,
-        schedule: Schedule { shared, kind, key, object, priority, caller: terms.caller.as_ref().ok() },
-        paused_by: terms.paused_by,
-        cannot_call,
-        around: Neighbours { shared, kind, key, object, namespace: None, reservations },
-        writer: Writer::new(shared, kind, key, object),
-        inquiry,
-        memory,
-        schema: Arc::default(),
-        mode: None,
-        drift: Vec::new(),
-        pace: Pace::Usual,
-        is_edited: false,
-    });
+    let schedule = Schedule { shared, kind, key, object, began: started, priority, caller: terms.caller.as_ref().ok() };
+    let mut pass = Pass::new(schedule, &clients, memory);
+    (pass.paused_by, pass.cannot_call, pass.ticket) = (terms.paused_by, cannot_call, ticket);
+    // Each stage is boxed, so that a pass which waits for a service holds the memory of that stage alone.
     let result = pass.act_and_report().await;
-    let next = pass.finish(&result).await;
+    let next = Box::pin(pass.finish(&result)).await;
     if !matches!(result, Ok(Outcome::NotDue | Outcome::LeftAlone) | Err(ReconcileError::Deferred(_))) {
         metrics::pass_took(&key.api.kind, started.elapsed());
     }
     if let Some(journal) = &shared.settings.journal
-        && let Some(event) = journal_event(&result, object.generation())
+        && let Some(event) = journal::event_for(&result, object.generation())
     {
         journal.record(key, event);
     }
@@ -95,16 +73,6 @@ pub async fn run(
         Err(error) => tracing::debug!(generation = object.generation(), %error, "pass finished"),
     }
     next
-}
-
-fn journal_event(result: &Result<Outcome, ReconcileError>, generation: i64) -> Option<Event> {
-    match result {
-        Ok(Outcome::NotDue) | Err(ReconcileError::Deferred(_)) => None,
-        Ok(Outcome::UpToDate) => Some(Event::Settled { generation }),
-        Ok(Outcome::LeftAlone) => Some(Event::LeftAlone),
-        Ok(_) => Some(Event::Unsettled),
-        Err(error) => Some(Event::Failed { error: error.to_string() }),
-    }
 }
 
 /// Turns a panic into a failure of this object, and so keeps what the pass has learnt.
@@ -130,25 +98,56 @@ struct Pass<'a> {
     pace: Pace,
     /// Whether the object, or what it depends on, changed since the last pass of this process.
     is_edited: bool,
+    ticket: Option<Ticket>,
 }
 
 impl<'a> Pass<'a> {
+    fn new(schedule: Schedule<'a>, clients: &'a Clients, memory: &'a mut Memory) -> Box<Self> {
+        let Schedule { shared, kind, key, object, .. } = schedule;
+        let remote = Remote { clients, documents: &shared.documents };
+        let backend = (Backend::Service(remote), &**shared.settings.tenants.of(key.namespace.as_deref()));
+        let mut inquiry = Inquiry::new(kind, object, backend, memory.ledger().as_ref(), shared.clock);
+        inquiry.freshness = Freshness::from_now();
+        inquiry.updates = std::mem::take(&mut memory.updates);
+        let reservations = Some(std::mem::take(&mut memory.reservations));
+        Box::new(Self {
+            shared,
+            remote,
+            schedule,
+            paused_by: None,
+            cannot_call: None,
+            around: Neighbours { shared, kind, key, object, namespace: None, reservations },
+            writer: Writer::new(shared, kind, key, object),
+            inquiry,
+            memory,
+            schema: Arc::default(),
+            mode: None,
+            drift: Vec::new(),
+            pace: Pace::Usual,
+            is_edited: false,
+            ticket: None,
+        })
+    }
+
     async fn act_and_report(&mut self) -> Result<Outcome, ReconcileError> {
-        self.schema = self.shared.schemas.of(&self.shared.cluster, &self.around.key.api).await?;
-        let result = match self.read_namespace().await {
+        self.schema = Box::pin(self.shared.schemas.of(&self.shared.cluster, &self.around.key.api)).await?;
+        let result = match Box::pin(self.read_namespace()).await {
             // It may be a legacy controller's, which only its namespace could tell.
             Err(error) if self.inquiry.kind.definition.legacy_controller.is_some() => return Err(error.into()),
             Err(error) => Err(error.into()),
-            Ok(()) if self.is_legacy() && !self.has_work_to_finish() => return self.stand_aside().await,
+            Ok(()) if self.is_legacy() && !self.has_work_to_finish() => return Box::pin(self.stand_aside()).await,
             Ok(()) => contained(Box::pin(self.act())).await,
         };
+        let result = self.excuse_throttling(result);
         match &result {
             Ok(Outcome::NotDue | Outcome::Released) | Err(ReconcileError::Deferred(_)) => return result,
             Err(error) if error.is_outdated() => return result,
             _ => {}
         }
-        match contained(self.conclude(result.as_ref())).await {
-            Err(panicked @ ReconcileError::Panicked) => self.conclude(Err(&panicked)).await.and(Err(panicked)),
+        match contained(Box::pin(self.conclude(result.as_ref()))).await {
+            Err(panicked @ ReconcileError::Panicked) => {
+                Box::pin(self.conclude(Err(&panicked))).await.and(Err(panicked))
+            }
             Err(error) if error.is_outdated() => Err(error),
             reported => result.and_then(|outcome| reported.map(|()| outcome)),
         }
@@ -190,13 +189,13 @@ impl<'a> Pass<'a> {
         let mode = self.mode.insert(defaults.mode(kind, object, namespace, self.paused_by)?).mode;
         match mode {
             Mode::Pause => return Ok(Outcome::Paused),
-            _ if object.is_deleting() => return self.delete(mode).await,
+            _ if object.is_deleting() => return Box::pin(self.delete(mode)).await,
             Mode::Observe => self.inquiry.only_observe(),
             Mode::Manage | Mode::Approve => self.inquiry.replacement = defaults.replacement(kind, object, namespace),
         }
         self.cannot_call.take().map_or(Ok(()), Err)?;
         check_namespace(kind, self.around.namespace.as_deref())?;
-        self.inquiry.resolve(&mut self.around).await?;
+        Box::pin(self.inquiry.resolve(&mut self.around)).await?;
         self.note_wanted();
         let is_new = self.memory.is_new();
         self.note_edit();
@@ -216,9 +215,9 @@ impl<'a> Pass<'a> {
             self.around.require_listed(|other| other.service() == kind.service())?;
         }
         if let Some(keeper) = self.keeper().filter(|_| mode.manages()) {
-            keeper.verify(&mut self.inquiry).await?;
+            Box::pin(keeper.verify(&mut self.inquiry)).await?;
         }
-        outputs::publish(self.shared, self.around.key, &mut self.inquiry, mode).await?;
+        Box::pin(outputs::publish(self.shared, self.around.key, &mut self.inquiry, mode)).await?;
         Ok(match (ending, findings::drift(&self.inquiry, self.writer.has_finalizer())) {
             (Ending::Synced { duplicates }, _) if !duplicates.is_empty() => Outcome::Duplicated(duplicates),
             (Ending::Compared, Some(drift)) => {
@@ -247,6 +246,7 @@ impl<'a> Pass<'a> {
         if self.is_edited {
             self.inquiry.updates.start_afresh();
         }
+        self.is_edited |= std::mem::take(&mut self.memory.is_edited);
     }
 
     /// Needs only the resource's name: no reference, Secret or valid spec.
@@ -272,12 +272,7 @@ impl<'a> Pass<'a> {
         if let Some(keeper) = self.keeper().filter(|_| matches!(fate, Fate::Kept(_))) {
             keeper.leave().await?;
         }
-        // Objects that go with their CRD come back with it, as in a new cluster.
-        let is_left = matches!(&fate, Fate::Kept(why) if !matches!(why, Kept::CrdGoing | Kept::NoDelete));
-        if is_left
-            && self.inquiry.ledger.binding.origin() != Some(Origin::Adopted)
-            && marker_for(kind, object).is_some()
-        {
+        if abandoned::needs_note(&self.inquiry, &fate) {
             abandoned::note(self.shared, key).await?;
         }
         if !self.writer.other_finalizers().is_empty() {
@@ -289,37 +284,48 @@ impl<'a> Pass<'a> {
         Ok(Outcome::Released)
     }
 
-    /// Puts the pass off while its project is over budget. Parts share their calls, and those wait for the budget.
     fn take_turn(&mut self) -> Result<(), ReconcileError> {
-        if self.inquiry.kind.definition.part.is_some() {
-            let due = self.schedule.shared_resync(&self.inquiry).filter(|_| !self.is_edited);
-            let routine = due.map(|since| Freshness { since: Some(since), urgency: Urgency::Routine });
-            self.inquiry.freshness = routine.unwrap_or_else(Freshness::from_now);
-            return Ok(());
+        let entered =
+            admission::enter(&self.schedule, (&mut self.inquiry, self.remote), self.is_edited, self.ticket.take());
+        self.memory.is_edited = self.is_edited && entered.is_err();
+        self.ticket = Some(entered?);
+        Ok(())
+    }
+
+    fn throttled(&self, failure: &Failure) -> Option<Duration> {
+        admission::throttled(failure, self.memory, !self.remote.clients.retries())
+    }
+
+    /// Being too quick is no failure. Status tells of it only where it has to be written anyway.
+    fn excuse_throttling(&mut self, result: Result<Outcome, ReconcileError>) -> Result<Outcome, ReconcileError> {
+        let hint = match &result {
+            Err(ReconcileError::Deferred(_)) => return result,
+            Err(ReconcileError::Cloud(failure)) => self.throttled(failure),
+            _ => None,
+        };
+        self.memory.throttled = if hint.is_some() { self.memory.throttled.saturating_add(1) } else { 0 };
+        match hint {
+            None => result,
+            Some(hint) if self.is_edited || self.inquiry.ledger.is_unsaved() || !self.inquiry.object.is_observed() => {
+                Ok(Outcome::Throttled(hint))
+            }
+            hint => Err(ReconcileError::Deferred(hint)),
         }
-        let Inquiry { kind, object, ledger, desired, .. } = &self.inquiry;
-        let is_urgent = self.is_edited || !object.is_observed() || ledger.binding.operation().is_some();
-        let urgency = if is_urgent { Urgency::Change } else { Urgency::Routine };
-        let (known, wanted) = (self.inquiry.scope(), desired.as_ref().and_then(|desired| desired.location.scope()));
-        self.remote
-            .clients
-            .admit(&kind.definition.endpoint, known.as_ref().or(wanted), urgency)
-            .map_err(ReconcileError::Deferred)
     }
 
     /// Sends writes until the lifecycle is done, or says what it waits for.
     async fn converge(&mut self, mode: Mode) -> Result<Result<Ending, Outcome>, ReconcileError> {
         let (mut conflicts, mut retries) = (0, 0);
         if let Some(keeper) = self.keeper() {
-            keeper.recover(&mut self.inquiry).await?;
+            Box::pin(keeper.recover(&mut self.inquiry)).await?;
         }
         for _ in 0..WRITES {
-            let turn = self.inquiry.advance(&mut self.around).await;
+            let turn = Box::pin(self.inquiry.advance(&mut self.around)).await;
             self.store_issued().await;
             match turn? {
                 Turn::Write(write) => match gate::clear(&self.inquiry, &write, mode, self.shared.brake.as_ref()) {
-                    Clearance::NotNeeded => self.send(&write, None).await?,
-                    Clearance::Granted(approval) => self.send(&write, Some(approval)).await?,
+                    Clearance::NotNeeded => Box::pin(self.send(&write, None)).await?,
+                    Clearance::Granted(approval) => Box::pin(self.send(&write, Some(approval))).await?,
                     Clearance::Withheld(pending) => return Ok(Err(Outcome::Unapproved(pending))),
                 },
                 Turn::Wait(wait) => return Ok(Err(Outcome::Waiting(wait))),
@@ -340,7 +346,7 @@ impl<'a> Pass<'a> {
     /// A failure holds up nothing else. The write is tried again, and reported, once the resource is in order.
     async fn store_issued(&mut self) {
         if let Some(keeper) = self.keeper()
-            && let Err(error) = keeper.store(&mut self.inquiry).await
+            && let Err(error) = Box::pin(keeper.store(&mut self.inquiry)).await
         {
             tracing::warn!("{}", error.message);
         }
@@ -354,6 +360,9 @@ impl<'a> Pass<'a> {
         retries: &mut u32,
     ) -> Result<(), ReconcileError> {
         let is_deleting = self.inquiry.object.is_deleting();
+        if self.throttled(&failure).is_some() {
+            return Err(failure.into());
+        }
         // The next write that the service accepts has had its turn, so there is nothing to keep in view.
         if failure.is_wait() && !failure.in_operation {
             self.memory.refusal = None;
@@ -370,7 +379,7 @@ impl<'a> Pass<'a> {
         let is_of_write_call = failure.write.is_some() && !failure.in_operation;
         if is_of_write_call && let Some(pause) = self.remote.clients.pause_after(&failure.error, *retries) {
             *retries += 1;
-            tokio::time::sleep(pause).await;
+            off_turn(tokio::time::sleep(pause)).await;
             return Ok(());
         }
         let error = ReconcileError::Cloud(failure);
@@ -390,9 +399,10 @@ impl<'a> Pass<'a> {
             None => self.inquiry.ledger.contents.approval.finish(),
         }
         if is_recorded {
-            self.store_intent().await?;
+            Box::pin(self.store_intent()).await?;
         }
         let answer = request.send(&self.inquiry.reads(), self.remote).await;
+        self.memory.operation_since = Some(Instant::now());
         if let Some(announcement) =
             request.announcement.take().filter(|_| !matches!(answer, Err(_) | Ok(Progress::Failed(_))))
         {
@@ -406,7 +416,7 @@ impl<'a> Pass<'a> {
         if let Binding::Creating(Creating { stage: Stage::Succeeded { made }, .. }) = &self.inquiry.ledger.binding
             && (was_unnamed || made.is_some())
         {
-            self.writer.save(&mut self.inquiry.ledger, Room::default(), true).await?;
+            Box::pin(self.writer.save(&mut self.inquiry.ledger, Room::default(), true)).await?;
         }
         Ok(())
     }
@@ -472,7 +482,7 @@ impl<'a> Pass<'a> {
         let (drift, is_edited) = (std::mem::take(&mut self.drift), self.is_edited);
         let found = self.report().findings(result, drift);
         self.pace = Pace::of(found.reading.as_ref().and_then(|reading| reading.checkup.as_ref()));
-        self.report().conclude(found, is_edited).await
+        self.report().conclude(found, is_edited, result.is_err()).await
     }
 
     /// Tells what happened, keeps what the next pass needs, and returns when that is due.

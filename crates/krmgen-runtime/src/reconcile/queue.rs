@@ -101,7 +101,7 @@ impl<K: Clone + Eq + Hash> Queue<K> {
     }
 
     /// How many keys are due, for each priority.
-    pub fn depths(&self) -> Vec<(&'static str, i64)> {
+    pub fn depths(&self) -> Vec<(&'static str, usize)> {
         let (state, now) = (lock(&self.state), Instant::now());
         let overdue = state.delayed.iter().take_while(|((at, _), _)| *at <= now).map(|(_, (_, priority))| *priority);
         let mut depths = vec![("changed", 0), ("retry", 0), ("resync", 0)];
@@ -114,12 +114,43 @@ impl<K: Clone + Eq + Hash> Queue<K> {
     /// Waits for a key, which is not handed out again before [`Self::finish`]. For one caller at a time.
     pub async fn next(&self) -> (K, Priority) {
         loop {
-            let taken = lock(&self.state).take();
-            match taken {
+            match self.take() {
                 Ok(due) => return due,
-                Err(Some(due)) => drop(tokio::time::timeout_at(due, self.changed.notified()).await),
-                Err(None) => self.changed.notified().await,
+                Err(until) => self.changed(until).await,
             }
+        }
+    }
+
+    /// As [`Self::next`], but fails with the time at which a key will be due.
+    pub fn take(&self) -> Result<(K, Priority), Option<Instant>> {
+        lock(&self.state).take()
+    }
+
+    /// Hands out this key, due or not. If its pass is under way, it runs again after that.
+    pub fn take_key(&self, key: &K, priority: Priority) -> Option<Priority> {
+        let state = &mut *lock(&self.state);
+        let mut priority = priority;
+        match state.slots.get_mut(key) {
+            Some(Slot::Running { again }) => {
+                *again = again.or(Some(priority));
+                return None;
+            }
+            Some(Slot::Ready(other, arrival)) => {
+                state.ready.remove(&(*other, *arrival));
+                priority = priority.min(*other);
+            }
+            Some(Slot::Delayed(at, arrival)) => drop(state.delayed.remove(&(*at, *arrival))),
+            None => {}
+        }
+        state.slots.insert(key.clone(), Slot::Running { again: None });
+        Some(priority)
+    }
+
+    /// Waits until [`Self::take`] may have more to give, and no longer than `until`.
+    pub async fn changed(&self, until: Option<Instant>) {
+        match until {
+            Some(due) => drop(tokio::time::timeout_at(due, self.changed.notified()).await),
+            None => self.changed.notified().await,
         }
     }
 
@@ -140,7 +171,7 @@ mod tests {
     use super::*;
 
     fn drain(queue: &Queue<&'static str>) -> Vec<&'static str> {
-        std::iter::from_fn(|| lock(&queue.state).take().ok()).map(|(key, _)| key).collect()
+        std::iter::from_fn(|| queue.take().ok()).map(|(key, _)| key).collect()
     }
 
     #[test]

@@ -45,7 +45,12 @@ impl Report<'_, '_> {
     }
 
     /// The record goes first, since one that is older than the status counts as stale.
-    pub async fn conclude(&mut self, mut found: Findings, is_edited: bool) -> Result<(), ReconcileError> {
+    pub async fn conclude(
+        &mut self,
+        mut found: Findings,
+        is_edited: bool,
+        has_failed: bool,
+    ) -> Result<(), ReconcileError> {
         let shows_name = status::external_ref(self.writer.latest(), &found).is_some();
         let room =
             Room { for_record: self.schema.has(STATUS_RECORD), for_name: shows_name && self.schema.has("externalRef") };
@@ -57,7 +62,7 @@ impl Report<'_, '_> {
             }
             saved => Ok(saved?),
         };
-        let events = self.events(self.writer.latest(), &found, is_edited);
+        let events = self.events(self.writer.latest(), &found, is_edited, has_failed);
         self.write_status(found).await?;
         self.inquiry.events.extend(events);
         saved.inspect(|()| self.inquiry.ledger.wrote_status())
@@ -95,7 +100,7 @@ impl Report<'_, '_> {
     }
 
     /// What is new since `previous`, so that a quiet pass stays quiet.
-    fn events(&self, previous: &Object, found: &Findings, is_edited: bool) -> Vec<(Reason, String)> {
+    fn events(&self, previous: &Object, found: &Findings, is_edited: bool, has_failed: bool) -> Vec<(Reason, String)> {
         let mut events = Vec::new();
         let was_adopted = Reason::Adopted.is_of(previous.condition(ADOPTED_CONDITION));
         if let Some(name) =
@@ -115,9 +120,9 @@ impl Report<'_, '_> {
 
         let Verdict { reason, message, .. } = &found.verdict;
         let has_acted = self.inquiry.events.iter().any(|(reason, _)| *reason == Reason::Updating);
-        // The event of a write says more than the condition that follows from it.
+        // The event of a write says more than the condition that follows from it, unless the write has come to nothing.
         let is_told = match reason {
-            Reason::Updating if has_acted => false,
+            Reason::Updating if has_acted && !has_failed => false,
             Reason::UpToDate if has_acted => true,
             _ => !found.verdict.is_shown_by(previous),
         };

@@ -12,7 +12,7 @@ use super::queue::Priority;
 use super::shared::Shared;
 use super::store::intent_digest;
 use super::verdict::{Outcome, unready};
-use crate::backoff::{backoff, doubled};
+use crate::backoff::{backoff, between_polls, doubled};
 use crate::catalog::LoadedKind;
 use crate::cloud::Failure;
 use crate::config_connector::Caller;
@@ -60,6 +60,7 @@ pub struct Schedule<'a> {
     pub kind: &'a LoadedKind,
     pub key: &'a ObjectKey,
     pub object: &'a Object,
+    pub began: Instant,
     /// Queue priority.
     pub priority: Priority,
     /// None while the namespace may make no call.
@@ -143,6 +144,12 @@ impl Schedule<'_> {
                 let settled = memory.settled.as_ref()?;
                 return Some((settled.resync_after?.saturating_sub(settled.at.elapsed()), Priority::Resync));
             }
+            Ok(Outcome::Throttled(hint)) => return Some((*hint, Priority::Retry)),
+            Ok(Outcome::Waiting(Wait::Operation)) => {
+                let since = *memory.operation_since.get_or_insert(self.began);
+                let polled = self.began.max(since);
+                return Some((between_polls(polled - since).saturating_sub(polled.elapsed()), Priority::Retry));
+            }
             Ok(waiting) => {
                 memory.polls += 1;
                 // A holder wakes the object when it goes, and the other two wait for a person.
@@ -154,7 +161,7 @@ impl Schedule<'_> {
                 let resync = self.resync().filter(|_| matches!(waiting, Outcome::Unapproved(_)));
                 return Some((resync.map_or(pause, |resync| resync.min(pause)), Priority::Retry));
             }
-            Err(ReconcileError::Deferred(wait)) => return Some((*wait, Priority::Retry)),
+            Err(ReconcileError::Deferred(wait)) => return wait.map(|wait| (wait, Priority::Retry)),
             // A blocked pass only reads, so it can keep the pace of a resync.
             Err(ReconcileError::Blocked(_)) => {
                 backoff(memory.failures + 1, self.resync().map_or(LONGEST_RETRY, |resync| resync.min(LONGEST_RETRY)))

@@ -9,6 +9,7 @@ use super::contexts::Contexts;
 use super::grants::Grants;
 use super::holders::Holders;
 use super::journal::Journal;
+use super::lines::Lines;
 use super::list_checks::ListChecks;
 use super::namespaces::Namespaces;
 use super::queue::Queue;
@@ -17,12 +18,13 @@ use super::store::Store;
 use crate::catalog::{Catalog, LoadedKind};
 use crate::clock::{self, Clock};
 use crate::cloud::SharedDocuments;
-use crate::cloud::transport::Clients;
+use crate::cloud::transport::{Budget, Clients};
 use crate::config_connector::{Aspect, Callers, ContextKinds, Terms};
 use crate::k8s::{ApiType, Cluster, Object, ObjectKey, Schemas};
 use crate::plan::Blocked;
 use crate::policy::{Brake, Defaults, DeletionLimit, PerNamespace, Routing, Shard, Tenants};
 use crate::telemetry::Watches;
+use crate::worker::Workers;
 
 pub struct Settings {
     /// The only namespace whose objects are reconciled. Their referents may lie anywhere.
@@ -34,6 +36,9 @@ pub struct Settings {
     /// Whether one List may check many resources for drift.
     pub list_for_drift: bool,
     pub workers: u32,
+    /// How many requests to the API server may be under way.
+    pub api_requests: u32,
+    pub budget: Arc<Budget>,
     pub shard: Shard,
     pub routing: Routing,
     pub defaults: Defaults,
@@ -65,6 +70,8 @@ pub struct Shared {
     pub grants: Grants,
     pub documents: SharedDocuments,
     pub queue: Arc<Queue<ObjectKey>>,
+    pub lines: Lines,
+    pub workers: Arc<Workers>,
     pub referents: Referents,
     pub namespaces: Arc<Namespaces>,
     pub schemas: Schemas,
@@ -90,6 +97,8 @@ impl Shared {
         let context_kinds = project.config_connector.then(|| ContextKinds::under(&project.domain));
         Self {
             contexts: Contexts::new(context_kinds, settings.ignored.clone(), Arc::clone(&store), Arc::clone(&queue)),
+            workers: Workers::new(settings.workers, settings.api_requests),
+            lines: Lines::default(),
             brake: settings.max_deletions.map(Brake::new),
             referents: Referents::new(cluster.clone(), Arc::clone(&queue), settings.namespace.is_some()),
             namespaces: Namespaces::new(cluster.clone(), Arc::clone(&store), Arc::clone(&queue), watches.clone()),

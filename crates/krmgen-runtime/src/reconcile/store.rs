@@ -1,4 +1,4 @@
-//! The objects that we reconcile, kept as text, and which of their changes call for a pass.
+//! The objects that we reconcile, kept small, and which of their changes call for a pass.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::claims::Claims;
 use super::grants::Grants;
 use super::holders::{Holders, Ties};
+use super::packing::{Packed, Packer};
 use super::queue::Priority;
 use crate::catalog::LoadedKind;
 use crate::inquiry::{binding_of, standing_of};
@@ -17,7 +18,7 @@ use crate::policy::{Claim, Resource, Shard, Tenants};
 
 struct Stored {
     /// None for one that cannot be read, and for another shard's unless only its spec can say what it names.
-    json: Option<Box<str>>,
+    json: Option<Packed>,
     is_ours: bool,
     reason: Option<Reason>,
     uid: Box<str>,
@@ -42,6 +43,7 @@ pub struct Store {
     grants: Grants,
     tenants: Tenants,
     shard: Shard,
+    packer: Packer,
 }
 
 /// A digest of what the user says in an object, but for the resync interval.
@@ -74,8 +76,7 @@ impl Stored {
         let resources = if is_of_policy { Some(Vec::new()) } else { held() };
         let is_ours = store.shard.holds(object);
         Self {
-            json: (is_ours || is_of_policy || resources.is_none())
-                .then(|| serde_json::to_string(&object.0).unwrap_or_default().into()),
+            json: (is_ours || is_of_policy || resources.is_none()).then(|| store.packer.pack(&key.api, object)),
             is_ours,
             reason: Reason::of(object),
             uid: object.uid().into(),
@@ -101,7 +102,7 @@ impl Stored {
 
 impl Store {
     pub fn new(claims: Claims, holders: Arc<Holders>, grants: Grants, tenants: Tenants, shard: Shard) -> Self {
-        Self { objects: Mutex::default(), claims, holders, grants, tenants, shard }
+        Self { objects: Mutex::default(), claims, holders, grants, tenants, shard, packer: Packer::default() }
     }
 
     /// Says if the change calls for a pass.
@@ -155,7 +156,7 @@ impl Store {
 
     pub fn get_of_any_shard(&self, key: &ObjectKey) -> Option<Object> {
         let json = lock(&self.objects).get(key)?.json.clone()?;
-        serde_json::from_str(&json).ok().map(Object)
+        json.unpack()
     }
 
     /// Whether the object has no resource yet.

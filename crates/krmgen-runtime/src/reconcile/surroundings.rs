@@ -125,7 +125,7 @@ impl Neighbours<'_> {
         let unlisted = lock(&self.shared.unlisted).clone();
         match unlisted.iter().find(|(api, _)| self.shared.kind(api).is_some_and(|kind| matters(&kind))) {
             None => Ok(()),
-            Some((_, Unlisted::OnItsWay)) => Err(ReconcileError::Deferred(UNTIL_LISTED)),
+            Some((_, Unlisted::OnItsWay)) => Err(ReconcileError::Deferred(Some(UNTIL_LISTED))),
             Some((api, Unlisted::Failing)) => Err(Blocked::new(format!(
                 "the objects of {} cannot be listed, and one of them may hold or use the resource; the manager's log \
                  says why, and --kinds can leave that kind out",

@@ -1,5 +1,7 @@
 //! How a pass ended, and how to say so.
 
+use std::time::Duration;
+
 use krmgen_kind::health::Health;
 use krmgen_kind::hooks::Verb;
 
@@ -18,6 +20,8 @@ pub enum Outcome {
     /// Nothing has changed since the last pass, and no resync is due.
     NotDue,
     Waiting(Wait),
+    /// The service has refused a call as too quick, and may have said for how long.
+    Throttled(Duration),
     /// The object is no longer ours to keep.
     Released,
     /// It is only observed, and its resource is not as the spec says.
@@ -44,6 +48,10 @@ pub struct Circumstances<'a> {
 pub fn verdict(result: Result<&Outcome, &ReconcileError>, at: Circumstances<'_>) -> Verdict {
     match result {
         Ok(Outcome::Waiting(wait)) => waiting(wait, at),
+        Ok(Outcome::Throttled(_)) => {
+            let reason = if at.is_deleting { Reason::Deleting } else { Reason::Updating };
+            at.refusal.cloned().unwrap_or_else(|| Verdict::new(reason, "Waiting for the service's quota of calls"))
+        }
         Ok(Outcome::Unapproved(pending)) => Verdict::new(Reason::AwaitingApproval, &pending.message),
         Ok(Outcome::Drifted(summary)) => Verdict::new(Reason::Drifted, summary),
         Ok(Outcome::Duplicated(names)) => Verdict::new(Reason::DuplicateFound, duplicates(names)),

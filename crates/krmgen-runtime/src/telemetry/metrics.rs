@@ -28,7 +28,9 @@ pub struct Gauges {
     /// By kind and reason.
     pub objects: HashMap<(String, &'static str), i64>,
     /// By priority.
-    pub queued: Vec<(&'static str, i64)>,
+    pub queued: Vec<(&'static str, usize)>,
+    /// By limit and service.
+    pub held_back: Vec<(&'static str, String, usize)>,
 }
 
 pub fn pass_took(kind: &str, time: Duration) {
@@ -44,16 +46,23 @@ pub fn drifted(kind: &str) {
 }
 
 pub fn encode(gauges: &Gauges) -> String {
-    let [objects, queued] = [(); 2].map(|()| Family::<Labels, Gauge>::default());
+    let [objects, queued, held_back] = [(); 3].map(|()| Family::<Labels, Gauge>::default());
+    let signed = |count: usize| i64::try_from(count).unwrap_or(i64::MAX);
     for ((kind, reason), count) in &gauges.objects {
         objects.get_or_create(&vec![("kind", kind.clone()), ("reason", (*reason).to_owned())]).set(*count);
     }
     for (priority, count) in &gauges.queued {
-        queued.get_or_create(&vec![("priority", (*priority).to_owned())]).set(*count);
+        queued.get_or_create(&vec![("priority", (*priority).to_owned())]).set(signed(*count));
+    }
+    for (limit, service, count) in &gauges.held_back {
+        held_back
+            .get_or_create(&vec![("limit", (*limit).to_owned()), ("service", service.clone())])
+            .set(signed(*count));
     }
     let mut registry = Registry::with_prefix("krmgen");
     registry.register("objects", "Objects, by the reason of their Ready condition", objects);
     registry.register("queue_depth", "Objects that are due and wait for a worker", queued);
+    registry.register("held_back", "Objects that are due, by the limit that keeps them waiting", held_back);
     registry.register("reconcile_duration_seconds", "The time of a pass over one object", PASSES.clone());
     registry.register("call_duration_seconds", "The time of a call to a service", CALLS.clone());
     registry.register("drift", "Settled resources that were found changed or gone", DRIFT.clone());

@@ -53,5 +53,5 @@ async fn the_monitor_finds_the_pod_and_every_metric_and_label_that_is_named_exis
             }
         }
     }
-    assert_eq!(named.len(), 8, "{named:?}");
+    assert_eq!(named.len(), 9, "{named:?}");
 }

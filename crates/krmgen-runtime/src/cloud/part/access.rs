@@ -14,7 +14,7 @@ use super::documents::{Document, Documents};
 use super::edit::{Edit, ElementChange, ElementEdit, Slot};
 use super::round::{Answer, Read, Round, Shared, Waiting};
 use crate::catalog::LoadedKind;
-use crate::cloud::transport::{Clients, Urgency};
+use crate::cloud::transport::{Account, Budget, Clients};
 use crate::cloud::{Cloud, Failure, Inputs, Progress, Reader};
 use crate::iam::{policy_key, target_of};
 use crate::k8s::Object;
@@ -29,14 +29,13 @@ pub type SharedDocuments = Documents<Shared>;
 pub struct Freshness {
     /// Those that began at this time or later. With None, any.
     pub since: Option<Instant>,
-    pub urgency: Urgency,
 }
 
 impl Freshness {
-    pub const ANY: Self = Self { since: None, urgency: Urgency::Change };
+    pub const ANY: Self = Self { since: None };
 
     pub fn from_now() -> Self {
-        Self { since: Some(Instant::now()), ..Self::ANY }
+        Self { since: Some(Instant::now()) }
     }
 }
 
@@ -55,6 +54,14 @@ struct Place<'a> {
     document: Arc<Document<Shared>>,
     /// The resource that the document belongs to, if reading that can show that both have gone.
     owner: Option<&'a Definition>,
+}
+
+impl Place<'_> {
+    async fn pause(&self, until: fn(&Shared) -> Option<Instant>) {
+        if let Some(due) = self.document.with(|shared| until(shared)).filter(|due| *due > Instant::now()) {
+            tokio::time::sleep_until(due.into()).await;
+        }
+    }
 }
 
 impl<'a> PartCloud<'a> {
@@ -88,15 +95,10 @@ impl<'a> PartCloud<'a> {
         Round { document: &place.document, kind, cloud, credentials: self.clients.credentials_id(), name: &place.name }
     }
 
-    /// Waits until the document's pause is over, and its project's budget has room.
-    async fn take_turn(&self, place: &Place<'_>, due: fn(&Shared) -> Option<Instant>) {
-        if let Some(due) = place.document.with(|shared| due(shared)).filter(|due| *due > Instant::now()) {
-            tokio::time::sleep_until(due.into()).await;
-        }
-        while let Err(wait) = self.clients.admit(&place.definition.endpoint, Some(&place.name), self.freshness.urgency)
-        {
-            tokio::time::sleep(wait).await;
-        }
+    /// What the calls for the document of `part` count against.
+    pub fn account(&self, budget: &Budget, part: &ResourceName) -> Option<Arc<Account>> {
+        let place = self.place(part).ok()?;
+        Some(budget.account(&place.definition.endpoint, Some(&place.name)))
     }
 
     /// The document that holds `part`.
@@ -110,7 +112,7 @@ impl<'a> PartCloud<'a> {
         let turn = async {
             let lead = place.document.found_or_lead(fresh).await;
             if lead.is_err() {
-                self.take_turn(&place, |shared| shared.next_read).await;
+                place.pause(|shared| shared.next_read).await;
             }
             lead
         };
@@ -166,7 +168,7 @@ impl<'a> PartCloud<'a> {
         let turn = async {
             let lead = place.document.found_or_lead(|_| own.answer.get()).await;
             if lead.is_err() {
-                self.take_turn(&place, |shared| shared.next_write).await;
+                place.pause(|shared| shared.next_write).await;
             }
             lead
         };

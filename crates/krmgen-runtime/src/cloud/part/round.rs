@@ -10,18 +10,17 @@ use krmgen_kind::hooks::{ErrorClass, Verb};
 
 use super::documents::Document;
 use super::edit::{self, Contents, Edit};
-use crate::backoff::backoff;
+use crate::backoff::{backoff, between_polls};
 use crate::catalog::LoadedKind;
 use crate::cloud::{Cloud, Failure, Inputs, Progress, Reader, new_request_id};
 use crate::plan::{Location, Secrets, is_tombstone};
-use crate::worker::aside;
+use crate::worker::{aside, off_turn};
 
 /// How often a write is made anew, on a fresh read, after another client's came first.
 const CONFLICTS: u32 = 8;
 const LONGEST_AFTER_CONFLICT: Duration = Duration::from_millis(500);
 /// How long an edit waits for the operation of the write before it.
 const PATIENCE: Duration = Duration::from_mins(1);
-const LONGEST_POLL: Duration = Duration::from_secs(5);
 /// After a write, the next waits this long for each object that had a share in it. So a lone edit hardly waits, and a
 /// crowd gathers into few writes.
 const PAUSE_PER_OBJECT: Duration = Duration::from_millis(250);
@@ -148,7 +147,8 @@ impl Round<'_> {
             let inputs = Inputs { body, read: before, mask: &mask, request_id, ..Inputs::at(&location) };
             match self.cloud.write(Verb::Update, method, inputs).await {
                 Err(failure) if conflicts < CONFLICTS && failure.class == ErrorClass::Conflict => {
-                    tokio::time::sleep(backoff(1, LONGEST_AFTER_CONFLICT).mul_f64(fastrand::f64()) * conflicts).await;
+                    let pause = backoff(1, LONGEST_AFTER_CONFLICT).mul_f64(fastrand::f64()) * conflicts;
+                    off_turn(tokio::time::sleep(pause)).await;
                 }
                 // Some services say so of a stale token. A read that shows no change tells that it was none.
                 Err(failure) if conflicts < CONFLICTS && failure.error.code == Code::FailedPrecondition => {
@@ -170,10 +170,10 @@ impl Round<'_> {
     /// Reads go on meanwhile, so that more edits can gather.
     pub async fn await_operation(&self) -> Result<(), Failure> {
         let Some(operation) = self.document.with(|shared| shared.running.clone()) else { return Ok(()) };
-        let (started, mut polls) = (Instant::now(), 0);
+        let started = Instant::now();
         loop {
             match self.cloud.poll(Verb::Update, &operation, Some(self.name)).await {
-                Ok(Progress::Pending(_)) if started.elapsed() < PATIENCE => polls += 1,
+                Ok(Progress::Pending(_)) if started.elapsed() < PATIENCE => {}
                 Ok(Progress::Pending(_)) => {
                     let error = CallError::new(Code::Aborted, format!("{} is busy with {operation}", self.name));
                     return Err(Failure { class: ErrorClass::Refused, busy: true, ..refusal(error) });
@@ -184,7 +184,7 @@ impl Round<'_> {
             if self.document.with(|shared| shared.readers > 0) {
                 self.read().await.ok();
             }
-            aside(tokio::time::sleep(backoff(polls, LONGEST_POLL))).await;
+            aside(tokio::time::sleep(between_polls(started.elapsed()))).await;
         }
         self.document.with(|shared| shared.running = None);
         Ok(())

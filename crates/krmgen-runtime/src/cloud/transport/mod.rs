@@ -21,11 +21,10 @@ pub(crate) mod testing;
 mod tests;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use args::{ClientAuth, ConnectionArgs, OAuth2Args};
-pub(crate) use budget::Urgency;
-use budget::{Account, Budget};
+pub(crate) use budget::{Account, Budget, LONGEST_HINT, Limit, Throttled, Ticket, Urgency};
 use credentials::Identity;
 pub(crate) use details::call_error;
 pub use error::Error;
@@ -95,9 +94,9 @@ impl Clients {
         })
     }
 
-    /// Keeps a budget for each service and project, and calls only while `fence` holds.
-    pub(crate) fn limited(self, calls_per_second: u32, fence: LeaderFence) -> Self {
-        Self { budget: Some(Arc::new(Budget::new(calls_per_second))), fence, ..self }
+    /// Keeps within `budget`, and calls only while `fence` holds.
+    pub(crate) fn limited(self, budget: Arc<Budget>, fence: LeaderFence) -> Self {
+        Self { budget: Some(budget), fence, ..self }
     }
 
     /// The same budgets, with a tenant's confinement, and its identity if it has one.
@@ -151,17 +150,6 @@ impl Clients {
         &self.tenant
     }
 
-    /// Lets a pass begin its calls, or says how long to put it off.
-    pub(crate) fn admit(
-        &self,
-        endpoint: &Endpoint,
-        scope: Option<&ResourceName>,
-        urgency: Urgency,
-    ) -> Result<(), Duration> {
-        let Some(budget) = &self.budget else { return Ok(()) };
-        budget.admit(&Account::new(endpoint, scope), urgency, Instant::now())
-    }
-
     /// What carries the calls of a kind.
     pub(crate) fn transport(&self, definition: &Definition) -> Transport {
         self.shared.transport.unwrap_or(definition.protocol.transport)
@@ -181,7 +169,8 @@ impl Clients {
         let own_project =
             scope.filter(|_| endpoint.charges_own_project || self.charges_each_project).and_then(project_of);
         let quota_project = self.quota_project.clone().or_else(|| quota_project(own_project?).ok());
-        Ok(Caller { clients: self, definition, pool, place, quota_project, account: Account::new(endpoint, scope) })
+        let account = self.budget.as_ref().map(|budget| budget.account(endpoint, scope));
+        Ok(Caller { clients: self, definition, pool, place, quota_project, account })
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures::future::OptionFuture;
 use http::header::IF_MATCH;
 use http::{HeaderMap, HeaderValue};
 use krmgen_definition::{Definition, HttpRule, Input, RoutingParameter, Rpc, Transport};
@@ -22,6 +23,7 @@ use super::{Clients, headers, rest};
 use crate::hooks::find_method;
 use crate::message;
 use crate::telemetry::metrics;
+use crate::worker::off_turn;
 
 /// The service of one resource.
 pub struct Caller<'a> {
@@ -30,13 +32,20 @@ pub struct Caller<'a> {
     pub(super) pool: &'a DescriptorPool,
     pub(super) place: Place<'a>,
     pub(super) quota_project: Option<HeaderValue>,
-    pub(super) account: Account,
+    pub(super) account: Option<Arc<Account>>,
 }
 
 #[async_trait]
 impl Service for Caller<'_> {
-    /// Repeats a read after a passing fault. A write may have landed, so only a fresh plan can repeat it.
     async fn send(&self, call: Call) -> Result<Reply, CallError> {
+        // A future that is handed to another is stored twice, unless it is boxed.
+        off_turn(Box::pin(self.send_with_retries(call))).await
+    }
+}
+
+impl Caller<'_> {
+    /// Repeats a read after a passing fault. A write may have landed, so only a fresh plan can repeat it.
+    async fn send_with_retries(&self, call: Call) -> Result<Reply, CallError> {
         if self.definition.only_reads(&call.method) {
             for retries in 0.. {
                 let outcome = self.send_once(call.clone()).await;
@@ -50,9 +59,7 @@ impl Service for Caller<'_> {
         }
         self.send_once(call).await
     }
-}
 
-impl Caller<'_> {
     fn gets_new_token_after(&self, error: &CallError) -> bool {
         is_rejection(error) && self.clients.identity.uses_oauth2(self.place.audience)
     }
@@ -60,6 +67,7 @@ impl Caller<'_> {
     async fn send_once(&self, call: Call) -> Result<Reply, CallError> {
         let method = call.method.clone();
         let timeout = self.clients.shared.timeout;
+        let under_way = OptionFuture::from(self.account.as_deref().map(Account::call)).await.transpose()?;
         let started = Instant::now();
         let outcome = match tokio::time::timeout(timeout, self.exchange(call)).await {
             Ok(Ok(response)) => Ok(response),
@@ -72,8 +80,8 @@ impl Caller<'_> {
         };
         let code = outcome.as_ref().map_or_else(|error| error.code.as_str(), |_| "OK");
         metrics::call_took(&method, code, started.elapsed());
-        if let Some(error) = outcome.as_ref().err().filter(|error| !error.unsent) {
-            self.clients.budget.iter().for_each(|budget| budget.failed(&self.account, error, Instant::now().into()));
+        if let Some(call) = under_way {
+            call.ended(outcome.as_ref().err(), !self.clients.retries);
         }
         outcome.map(|response| Reply { method, response })
     }
@@ -161,7 +169,6 @@ impl Caller<'_> {
         if !self.clients.fence.holds() {
             return Err(unsent(CallError::new(Code::Unavailable, "this manager is no longer the leader")));
         }
-        self.clients.budget.iter().for_each(|budget| budget.charge(&self.account, Instant::now().into()));
         Ok(())
     }
 }
@@ -182,8 +189,8 @@ mod tests {
     use tonic::transport::server::TcpIncoming;
 
     use super::*;
-    use crate::cloud::transport::ConnectionArgs;
     use crate::cloud::transport::grpc::codec::RawCodec;
+    use crate::cloud::transport::{Budget, ConnectionArgs};
     use crate::fence::LeaderFence;
 
     /// Never answers `Hang`. Answers any other method with the header that the request names.
@@ -279,7 +286,7 @@ mod tests {
     #[tokio::test]
     async fn no_call_is_sent_once_the_fence_has_closed() {
         let (fence, definition, pool) = (LeaderFence::default(), Definition::default(), DescriptorPool::new());
-        let clients = Clients::new(&echo(), Vec::new).unwrap().limited(1, fence.clone());
+        let clients = Clients::new(&echo(), Vec::new).unwrap().limited(Budget::new(1, None, 1).into(), fence.clone());
         let service = clients.service(&definition, &pool, None).unwrap();
         let call = Call::encoded("test.Echo.Header", "user-agent".into());
         service.send(call.clone()).await.unwrap();

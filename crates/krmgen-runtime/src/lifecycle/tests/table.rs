@@ -196,6 +196,17 @@ fn what_exists_is_adopted_if_it_matches_and_otherwise_waits_for_consent() {
 }
 
 #[test]
+fn an_operation_is_polled_at_once_unless_nothing_else_could_tell_what_its_create_made() {
+    let polls = |kind| {
+        let Case { binding, kind, goal, seen, now, .. } =
+            unbound(kind).sending(Outcome::Running("operations/1".into()));
+        matches!(next(&binding, &kind, &goal, &seen, now), Step::Ask(Question::Poll(_)))
+    };
+    let findable = [CLIENT_ID, SERVER_ID_AND_MARKER, SERVER_ID_AND_KEY, SERVER_ID_AND_REQUEST_ID];
+    assert_eq!((findable.map(polls), polls(SERVER_ID)), ([true; 4], false));
+}
+
+#[test]
 fn a_restored_record_counts_only_where_the_spec_means_its_resource() {
     let restored = || Case::new(CLIENT_ID, Binding::Restored(bound(Origin::Created).into()));
     check([

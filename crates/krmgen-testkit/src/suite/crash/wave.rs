@@ -75,10 +75,11 @@ pub(super) async fn run(exploration: &Exploration<'_>, points: Vec<Option<Point>
         stripped: exploration.stripped.clone(),
     };
     let proxy = Proxy::start(cluster, rules).await?;
-    // An object that is held keeps a worker.
+    // An object that is held keeps a worker, and a request or a call under way.
     let workers = (2 * copies.len() + 8).to_string();
     let command = Manager::command(&exploration.stage.binary, cluster, &mock.url())
         .args(["--resync", "0", "--take-over", "all", "--workers", &workers])
+        .args(["--api-requests", &workers, "--calls-at-once", &workers])
         .args(exploration.stage.settings.transport_args())
         .env("KUBECONFIG", &proxy.kubeconfig)
         .env("RUST_LOG", "warn");

@@ -53,6 +53,7 @@ mod soak;
 mod standalone;
 mod styles;
 mod tenancy;
+mod throttling;
 mod transports;
 mod violations;
 mod visibility;

@@ -138,15 +138,22 @@ async fn after_a_restart_settled_objects_wait_and_edited_ones_do_not() {
 async fn a_create_takes_two_writes_to_the_object_and_more_only_where_it_has_more_to_remember() {
     let scene = Scene::start().await;
     let unreadable = json!({"ignitionCode": {"value": "a"}});
-    let barn = ("Barn", json!({"location": "north"}), 3);
+    let (quick, slow) =
+        (("Barn", "one", json!({"location": "north"}), 2), ("Barn", "slow", json!({"location": "north"}), 3));
+    let pending = Fault { name: Some("*/slow".into()), operation_polls: Some(2), ..Fault::on("CreateBarn") };
+    scene.cloud.set_faults([pending]).unwrap();
     // The service names an egg, so both copies of the record tell of its create, before the call and after it.
-    for (kind, spec, expected) in [("Plot", json!({}), 2), barn, ("Tractor", unreadable, 3), ("Egg", json!({}), 4)] {
+    let egg = ("Egg", "one", json!({}), 4);
+    for (kind, name, spec, expected) in
+        [("Plot", "one", json!({}), 2), quick, slow, ("Tractor", "one", unreadable, 3), egg]
+    {
         let (plural, namespace) = (format!("farm{}s", kind.to_lowercase()), scene.namespace.name());
         let version = scene.namespace.get().await.unwrap().unwrap()["metadata"]["resourceVersion"].take();
-        let object = scene.given(kind, "one", spec).await;
+        let object = scene.given(kind, name, spec).await;
         object.events_until("UpToDate").await;
         let url = format!(
-            "/apis/farm.example.com/v1alpha1/namespaces/{namespace}/{plural}?watch=true&timeoutSeconds=1&resourceVersion={}",
+            "/apis/farm.example.com/v1alpha1/namespaces/{namespace}/{plural}?watch=true&timeoutSeconds=1&resourceVersion={}\
+             &fieldSelector=metadata.name={name}",
             version.as_str().unwrap()
         );
         let history =

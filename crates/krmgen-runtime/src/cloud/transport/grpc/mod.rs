@@ -5,7 +5,7 @@ pub(super) mod routing;
 
 use std::collections::HashMap;
 use std::error::Error;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::uri::{PathAndQuery, Scheme};
@@ -30,13 +30,17 @@ use crate::lock;
 /// How tonic begins its own error for a reply over the limit.
 const TOO_LARGE: &str = "Error, decoded message length too large";
 
-/// A channel for each host. It connects, and reconnects, when a call needs it.
+/// Servers commonly allow a connection this many calls at once. Further ones would wait, even behind calls that hang.
+const CALLS_PER_CHANNEL: usize = 100;
+
+/// The channels to each host, of which each call holds one. A channel connects, and reconnects, when a call needs it.
 #[derive(Default)]
-pub struct GrpcClient(Mutex<HashMap<Uri, Channel>>);
+pub struct GrpcClient(Mutex<HashMap<Uri, Vec<Arc<Channel>>>>);
 
 /// A request that is ready to go.
 pub(super) struct GrpcCall<'a> {
     client: Grpc<Channel>,
+    _channel: Arc<Channel>,
     url: &'a Uri,
     path: PathAndQuery,
     request: Vec<u8>,
@@ -52,17 +56,18 @@ impl GrpcClient {
         let path = method.rsplit_once('.').and_then(|(service, name)| format!("/{service}/{name}").parse().ok());
         let malformed = || CallError::new(Code::Internal, format!("{method:?} is not the full name of a method"));
         let channel = self.channel(url, tls).map_err(|error| unreachable(url, &*error))?;
-        let mut client = Grpc::new(channel).max_decoding_message_size(MAX_REPLY_BYTES);
+        let mut client = Grpc::new(Channel::clone(&channel)).max_decoding_message_size(MAX_REPLY_BYTES);
         client.ready().await.map_err(|error| unreachable(url, &error))?;
-        Ok(GrpcCall { client, url, path: path.ok_or_else(malformed)?, request })
+        Ok(GrpcCall { client, _channel: channel, url, path: path.ok_or_else(malformed)?, request })
     }
 
-    fn channel(&self, url: &Uri, tls: &Tls) -> Result<Channel, Box<dyn Error>> {
-        let mut channels = lock(&self.0);
-        if let Some(channel) = channels.get(url) {
-            return Ok(channel.clone());
+    fn channel(&self, url: &Uri, tls: &Tls) -> Result<Arc<Channel>, Box<dyn Error>> {
+        let mut hosts = lock(&self.0);
+        let channels = hosts.entry(url.clone()).or_default();
+        if let Some(channel) = channels.iter().find(|channel| Arc::strong_count(channel) <= CALLS_PER_CHANNEL) {
+            return Ok(Arc::clone(channel));
         }
-        Ok(channels.entry(url.clone()).or_insert(open(url, tls)?).clone())
+        Ok(Arc::clone(channels.push_mut(open(url, tls)?.into())))
     }
 }
 
