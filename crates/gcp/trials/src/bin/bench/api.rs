@@ -1,18 +1,19 @@
 //! Makes objects and counts what becomes of them, at as little cost to the machine as can be.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{AsyncBufReadExt, FutureExt, StreamExt, TryStreamExt, stream};
 use kube::api::{ListParams, PostParams, WatchParams};
 use kube::core::Request;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use trials::{Kind, Result, Stage};
 
 /// Each is also a project, and so a parent.
 pub const NAMESPACES: usize = 10;
-/// As many as the manager has workers.
+/// As many as the manager sends to the API server.
 pub const AT_ONCE: usize = 32;
 const PATIENCE: Duration = Duration::from_mins(20);
 
@@ -21,23 +22,66 @@ pub fn namespace(number: usize) -> String {
 }
 
 pub async fn stage(loads: &[&Load]) -> Result<Stage> {
-    let stage = Stage::start(&loads.iter().map(|load| load.kind.clone()).collect::<Vec<_>>()).await?;
+    let stage = Box::pin(Stage::start(&loads.iter().map(|load| Kind::clone(&load.kind)).collect::<Vec<_>>())).await?;
     for number in 0..NAMESPACES {
         stage.add_namespace(&namespace(number)).await?;
     }
     Ok(stage)
 }
 
-/// Objects of one kind, all alike.
+/// Objects of one kind, all alike, and how their service is called.
 #[derive(Clone)]
 pub struct Load {
-    pub kind: Kind,
-    spec: Value,
+    pub kind: Arc<Kind>,
+    /// For the object of each number.
+    spec: fn(usize) -> Value,
+    pub transport: &'static str,
+    /// The number of the first, which also picks its project.
+    first: usize,
+    /// Over how many projects they are spread.
+    projects: usize,
+    /// How long an operation takes. With None, it has ended by its first poll.
+    pub operation: Option<Duration>,
 }
 
 impl Load {
-    pub fn new(kind: Kind, spec: Value) -> Self {
-        Self { kind, spec }
+    pub fn new(kind: &str, transport: &'static str, spec: fn(usize) -> Value) -> Result<Self> {
+        Ok(Self { kind: Kind::named(kind)?.into(), spec, transport, first: 0, projects: NAMESPACES, operation: None })
+    }
+
+    pub fn topics(transport: &'static str) -> Result<Self> {
+        Self::new("PubSubTopic", transport, |_| json!({"messageRetentionDuration": "3600s"}))
+    }
+
+    pub fn long_running(operation: Option<Duration>) -> Result<Self> {
+        let load = Self::new("CertificateManagerDNSAuthorization", "grpc", |_| json!({"domain": "example.com"}))?;
+        Ok(Self { operation, ..load })
+    }
+
+    pub fn networks() -> Result<Self> {
+        Self::new("ComputeNetwork", "rest", |_| json!({}))
+    }
+
+    /// Each on the project of its namespace.
+    pub fn grants() -> Result<Self> {
+        Self::new("IAMPolicyMember", "grpc", |number| {
+            json!({"resourceRef": {"kind": "Project", "external": format!("projects/{}", namespace(number))},
+                "member": format!("user:user-{number}@example.com"), "role": format!("roles/role{}", number % 20)})
+        })
+    }
+
+    /// The objects that follow so many.
+    pub fn after(&self, count: usize) -> Self {
+        Self { first: count, ..self.clone() }
+    }
+
+    pub fn within_one_project(&self) -> Self {
+        Self { projects: 1, ..self.clone() }
+    }
+
+    pub fn name(&self) -> String {
+        let operation = self.operation.map(|time| format!(", operations of {time:?}")).unwrap_or_default();
+        format!("{} over {}{operation}", self.kind.definition.kind, self.transport)
     }
 
     pub fn collection(&self, namespace: Option<&str>) -> Request {
@@ -46,16 +90,17 @@ impl Load {
     }
 
     pub async fn create_one(&self, client: &kube::Client, prefix: &str, number: usize) -> Result {
-        let manifest = self.kind.manifest(&namespace(number), &format!("{prefix}-{number}"), &self.spec);
-        let request =
-            self.collection(Some(&namespace(number))).create(&PostParams::default(), manifest.to_string().into());
+        let namespace = namespace(number % self.projects);
+        let manifest = self.kind.manifest(&namespace, &format!("{prefix}-{number}"), &(self.spec)(number));
+        let request = self.collection(Some(&namespace)).create(&PostParams::default(), manifest.to_string().into());
         client.request_text(request?).await?;
         Ok(())
     }
 
     pub async fn create(&self, stage: &Stage, prefix: &str, count: usize) -> Result {
         let client = stage.cluster.client()?;
-        let creates = stream::iter(0..count).map(|number| self.create_one(&client, prefix, number));
+        let creates =
+            stream::iter(self.first..self.first + count).map(|number| self.create_one(&client, prefix, number));
         creates.buffer_unordered(AT_ONCE).try_collect().await
     }
 
@@ -85,6 +130,11 @@ pub fn text_in(json: &str, key: &str) -> Option<String> {
     Some(json.split_once(&format!(r#""{key}":""#))?.1.split_once('"')?.0.to_owned())
 }
 
+/// Whether a line of a watch has an object that is Ready.
+pub fn is_ready(line: &str) -> bool {
+    line.contains(r#""reason":"UpToDate","status":"True""#)
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
     pub writes: usize,
@@ -107,7 +157,7 @@ impl Tally {
             if line.starts_with(r#"{"type":"MODIFIED""#) {
                 sender.send_modify(|counts| {
                     counts.writes += 1;
-                    counts.ready += has("UpToDate") & usize::from(line.contains(r#""status":"True""#));
+                    counts.ready += usize::from(is_ready(&line));
                     counts.failed += has("UpdateFailed");
                     counts.waiting += has("Updating");
                 });

@@ -5,20 +5,29 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use krmgen_mock::{Call, Code, Fault};
+use kube::api::ListParams;
 use trials::{Result, Stage};
 
 use crate::api::{Load, NAMESPACES, Tally, namespace};
+use crate::run::{Run, start_manager};
 use crate::table::{Table, real};
 use crate::usage::Usage;
-use crate::{floor, start_manager};
+use crate::{creates, floor};
 
 const PLANTED: usize = 10;
 const NEWCOMERS: usize = 200;
 const BETWEEN_NEWCOMERS: Duration = Duration::from_millis(50);
 
-pub async fn measure(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally: &mut Tally, idle: f64) -> Result {
-    let size = tally.counts().ready;
-    drift_pass(table, stage, loads, tally, idle).await?;
+pub async fn measure(table: &mut Table, transport: &'static str, size: usize) -> Result {
+    let loads = [&Load::topics(transport)?, &Load::long_running(None)?];
+    let (Run { manager, tally, stage }, idle) = &mut creates::measure(table, &loads, size).await?;
+    manager.kill().await?;
+    drift_pass(table, stage, loads, tally, *idle).await?;
+    // What follows has nothing to do with the transport.
+    if transport == "rest" {
+        return Ok(());
+    }
+    restart(table, stage, loads).await?;
 
     let mut manager = start_manager(stage, &loads, &[]).await?;
     let refusal = Fault { name: Some("*/failing-*".into()), code: Some(Code::Unavailable), ..Fault::on("GetTopic") };
@@ -28,19 +37,42 @@ pub async fn measure(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally:
     newcomers(table, stage, loads[0], "steady", "beside a tenth as many failing ones").await?;
 
     manager.kill().await?;
-    let started = Instant::now();
-    floor::list(stage, loads[0]).await?;
-    table.add("A restart: the floor, a list of all objects", "s", started.elapsed().as_secs_f64());
-    let started = Instant::now();
     let _manager = start_manager(stage, &loads, &[]).await?;
-    table.add("A restart: until all is listed, and passes begin", "s", started.elapsed().as_secs_f64());
-    newcomers(table, stage, loads[0], "restarted", "from then on").await?;
+    newcomers(table, stage, loads[0], "restarted", "after a restart").await?;
 
     stage.cloud.hold_operations();
     let mut operations = Tally::start(stage, loads[1]).await?;
     loads[1].create(stage, "pending", size / 10).await?;
     operations.until(|counts| counts.waiting >= size / 10).await?;
     newcomers(table, stage, loads[0], "patient", "beside as many pending operations too").await
+}
+
+/// From the start of the process until the first call for an object that came while no manager ran.
+///
+/// The API server's cache is several times quicker than etcd. It serves a list that must be current only if it knows
+/// that it is, and with an old etcd it knows that only while the cluster's last write was to an object of that kind.
+async fn restart(table: &mut Table, stage: &Stage, loads: [&Load; 2]) -> Result {
+    for (prefix, source) in [("cached", "the API server's cache"), ("stored", "etcd")] {
+        loads[0].create(stage, prefix, 1).await?;
+        if source == "etcd" {
+            stage.add_namespace("a-later-write").await?;
+        }
+        stage.cloud.take_calls();
+        let (started, mut manager) = (Instant::now(), start_manager(stage, &loads, &[]).await?);
+        let is_its = |call: &Call| call.name.as_ref().is_some_and(|name| name.contains(prefix));
+        let calls = stage.cloud.wait_for(|calls| calls.iter().any(is_its)).await?;
+        let took = (calls.into_iter().find(is_its).ok_or("no call came")?.received - started).as_secs_f64();
+        manager.stop().await?;
+        let params = if source == "etcd" { ListParams::default() } else { ListParams::default().match_any() };
+        let floor = floor::list(stage, loads[0], params.clone())
+            .await?
+            .min(floor::list(stage, loads[0], params.limit(500)).await?);
+        let name = format!("A restart that lists from {source}");
+        table.add(&format!("{name}: a bare client's fastest list"), "s", floor);
+        table.add(&format!("{name}: until a new object's first call"), "s", took);
+        table.add(&format!("{name}: that over the list"), "times", took / floor);
+    }
+    Ok(())
 }
 
 /// From a restart until each parent has been listed once and all that was planted is repaired.
@@ -63,15 +95,16 @@ async fn drift_pass(table: &mut Table, stage: &Stage, loads: [&Load; 2], tally: 
     stage.cloud.wait_for(is_over).await?;
     tally.until(|counts| counts.ready >= before.ready + 2 * PLANTED).await?;
     let (calls, usage) = (stage.cloud.take_calls(), Usage::of(stage)?);
+    let name = format!("A drift pass over {}", loads[0].transport);
     let count = |method: &str| real(calls.iter().filter(|call| call.short_method() == method).count());
-    table.add("A drift pass: cloud calls, with the repairs", "", real(calls.len()));
-    table.add("A drift pass: planted edits repaired", "", count("UpdateTopic"));
-    table.add("A drift pass: planted deletions repaired", "", count("CreateTopic"));
+    table.add(&format!("{name}: cloud calls, with the repairs"), "", real(calls.len()));
+    table.add(&format!("{name}: planted edits repaired"), "", count("UpdateTopic"));
+    table.add(&format!("{name}: planted deletions repaired"), "", count("CreateTopic"));
     let is_planted = |line: &String| (0..2 * PLANTED).any(|number| line.contains(&format!("\"object-{number}\"")));
     let others = changes.try_iter().filter(|line| line.starts_with(r#"{"type":"MODIFIED""#) && !is_planted(line));
-    table.add("A drift pass: writes to other objects than those", "", real(others.count()));
-    table.add("A restart and a drift pass: CPU", "s", usage.cpu_seconds);
-    table.add("A restart and a drift pass: peak memory above idle", "MiB", usage.peak - idle);
+    table.add(&format!("{name}: writes to other objects than those"), "", real(others.count()));
+    table.add(&format!("{name}, with its restart: CPU"), "s", usage.cpu_seconds);
+    table.add(&format!("{name}, with its restart: peak memory above idle"), "MiB", usage.peak - idle);
     Ok(())
 }
 

@@ -1,4 +1,7 @@
-//! The least that any controller must ask of the API server: a metadata patch, a status write and two events.
+//! The least that any controller must ask of the API server: a metadata patch, a status write and two events. An
+//! operation that outlasts its first poll takes one more status write.
+
+use std::time::Instant;
 
 use futures::StreamExt;
 use kube::api::{ListParams, Patch, PatchParams, PostParams};
@@ -31,16 +34,15 @@ pub async fn start(stage: &Stage, load: &Load) -> Result<JoinSet<()>> {
     Ok(tasks)
 }
 
-/// Reads all the objects, in pages of the manager's size, as a controller must when it starts.
-pub async fn list(stage: &Stage, load: &Load) -> Result {
-    let (client, mut params) = (stage.cluster.client()?, ListParams::default().limit(500));
-    loop {
-        let page = client.request_text(load.collection(None).list(&params)?).await?;
-        match text_in(&page, "continue").filter(|token| !token.is_empty()) {
-            Some(token) => params = params.continue_token(&token),
-            None => return Ok(()),
-        }
+/// The seconds in which all the objects can be read, with none parsed. `params` says from where.
+pub async fn list(stage: &Stage, load: &Load, mut params: ListParams) -> Result<f64> {
+    let (client, started) = (stage.cluster.client()?, Instant::now());
+    while let page = client.request_text(load.collection(None).list(&params)?).await?
+        && let Some(token) = text_in(&page, "continue").filter(|token| !token.is_empty())
+    {
+        params = params.continue_token(&token);
     }
+    Ok(started.elapsed().as_secs_f64())
 }
 
 async fn settle(client: &kube::Client, load: &Load, line: &str) -> Result {
@@ -54,12 +56,13 @@ async fn settle(client: &kube::Client, load: &Load, line: &str) -> Result {
     let params = PatchParams { field_manager: Some("floor".into()), ..PatchParams::default() };
     client.request_text(collection.patch(name, &params, &Patch::Merge(json!({"metadata": metadata})))?).await?;
 
-    let ready =
-        json!({"type": "Ready", "status": "True", "reason": "UpToDate", "message": "Done", "lastTransitionTime": TIME});
-    let status = json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": {"name": name},
-        "status": {"conditions": [ready], "observedGeneration": 1, "externalRef": resource}});
-    let apply = PatchParams::apply("floor").force();
-    client.request_text(collection.patch_subresource("status", name, &apply, &Patch::Apply(status))?).await?;
+    for (is_ready, reason) in load.operation.map(|_| ("False", "Updating")).into_iter().chain([("True", "UpToDate")]) {
+        let ready = json!({"type": "Ready", "status": is_ready, "reason": reason, "message": "Done", "lastTransitionTime": TIME});
+        let status = json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": {"name": name},
+            "status": {"conditions": [ready], "observedGeneration": 1, "externalRef": resource}});
+        let apply = PatchParams::apply("floor").force();
+        client.request_text(collection.patch_subresource("status", name, &apply, &Patch::Apply(status))?).await?;
+    }
 
     for reason in ["Updating", "UpToDate"] {
         let event = json!({"apiVersion": "v1", "kind": "Event", "metadata": {"name": format!("{name}.{}", reason.to_lowercase())},

@@ -7,9 +7,10 @@ use futures::{StreamExt, TryStreamExt, stream};
 use krmgen_mock::{Fault, Mock};
 use kube::api::PostParams;
 use serde_json::{Value, json};
-use trials::{Kind, Result, Stage};
+use trials::{Result, Stage};
 
 use crate::api::{self, AT_ONCE, Load, Tally};
+use crate::run::start_manager;
 use crate::table::{Table, real};
 
 const GRANTS: usize = 1000;
@@ -66,11 +67,11 @@ fn calls(cloud: &Mock) -> (f64, f64) {
 }
 
 pub async fn measure(table: &mut Table) -> Result {
-    let load = Load::new(Kind::named("IAMPolicyMember")?, Value::Null);
+    let load = Load::grants()?;
     for has_outsider in [false, true] {
         let stage = api::stage(&[&load]).await?;
         let resync = if has_outsider { "100000h".to_owned() } else { format!("{}s", RESYNC.as_secs()) };
-        let _manager = crate::start_manager(&stage, &[&load], &["--resync", &resync]).await?;
+        let _manager = start_manager(&stage, &[&load], &["--resync", &resync]).await?;
         let (mut tally, started, mut theirs) = (Tally::start(&stage, &load).await?, Instant::now(), 0);
         if has_outsider {
             stage.cloud.set_faults([Fault { delay: Some(WRITE_LATENCY), ..Fault::on("SetIamPolicy") }])?;

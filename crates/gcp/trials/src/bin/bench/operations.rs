@@ -1,0 +1,56 @@
+//! How soon the end of an operation is noticed, and with how many polls.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use krmgen_mock::Fault;
+use serde_json::Value;
+use tokio::sync::mpsc;
+use trials::Result;
+
+use crate::api::{Load, is_ready};
+use crate::run::Run;
+use crate::table::{Table, real};
+
+/// Their operations end at even steps over the last tenth of the length, so that one ends just after a poll.
+const OBJECTS: u32 = 20;
+
+pub async fn measure(table: &mut Table, lengths: &[Duration]) -> Result {
+    let load = Load::long_running(None)?;
+    let objects = |length: Duration| {
+        let step = (length / 10).max(Duration::from_millis(500)) / OBJECTS;
+        (0..OBJECTS)
+            .map(move |number| (format!("s{}-{number}", length.as_secs()), length.saturating_sub(step * number)))
+    };
+    let fault =
+        |(name, time)| Fault { name: Some(format!("*/{name}")), operation_duration: Some(time), ..Fault::default() };
+    let run = Run::start(&[&load], lengths.iter().copied().flat_map(objects).map(fault).collect()).await?;
+    let (sender, mut changes) = mpsc::unbounded_channel();
+    let _watch = load.follow(&run.stage, move |line| drop(sender.send((line, Instant::now())))).await?;
+    // Objects that all end together would measure the API server.
+    let mut pace = tokio::time::interval(Duration::from_millis(130));
+    for (length, number) in lengths.iter().rev().flat_map(|length| (0..OBJECTS).map(move |number| (length, number))) {
+        pace.tick().await;
+        load.after(number as usize).create(&run.stage, &format!("s{}", length.as_secs()), 1).await?;
+    }
+    let mut ready = HashMap::new();
+    while ready.len() < lengths.len() * OBJECTS as usize {
+        let (line, at) = changes.recv().await.ok_or("the watch ended")?;
+        let name = serde_json::from_str::<Value>(&line)?["object"]["metadata"]["name"].as_str().map(str::to_owned);
+        ready.extend(name.filter(|_| is_ready(&line)).map(|name| (name, at)));
+    }
+    let calls = run.stage.cloud.take_calls();
+    for length in lengths {
+        let (mut latest, mut polls) = (Duration::ZERO, 0);
+        for (name, time) in objects(*length) {
+            let own =
+                calls.iter().filter(|call| call.name.as_ref().is_some_and(|it| it.ends_with(&format!("/{name}"))));
+            let began = own.clone().find(|call| call.write).ok_or("an object had no create")?.received;
+            latest = latest.max(ready[&name] - (began + time));
+            polls = polls.max(own.filter(|call| call.short_method() == "GetOperation").count());
+        }
+        table.add(&format!("Operations of {length:?}: from the end to Ready, at worst"), "s", latest.as_secs_f64());
+        table.add(&format!("Operations of {length:?}: polls, at most"), "", real(polls));
+    }
+    Ok(())
+}
