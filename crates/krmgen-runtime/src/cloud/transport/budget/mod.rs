@@ -4,6 +4,7 @@
 //! are only keys in a line, and one account's trouble takes nothing from another. A pass that has begun waits for each
 //! call's turn, though not for long.
 
+mod limit;
 mod pace;
 mod window;
 
@@ -15,6 +16,7 @@ use std::time::Instant;
 use krmgen_definition::{Container, Endpoint};
 use krmgen_kind::ResourceName;
 use krmgen_kind::call::{CallError, Code};
+pub use limit::{Limit, Urgency};
 pub use pace::LONGEST_HINT;
 use pace::Pace;
 use tokio::sync::Notify;
@@ -25,25 +27,6 @@ use crate::lock;
 
 /// The reason that Google's services give a caller who is too quick.
 const TOO_QUICK: &str = "RATE_LIMIT_EXCEEDED";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Urgency {
-    /// Someone is waiting for it.
-    Change,
-    /// A resync or a retry, which leaves half of each limit to changes.
-    Routine,
-}
-
-/// What keeps a pass from calling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Limit {
-    /// `--calls-per-second`.
-    Rate,
-    /// The service has refused calls as too many.
-    Quota,
-    /// The service has yet to answer those that are under way.
-    Concurrency,
-}
 
 pub struct Hold {
     pub limit: Limit,

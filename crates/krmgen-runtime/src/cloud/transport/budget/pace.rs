@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::{Limit, Urgency};
+use super::limit::{Limit, Urgency};
 use crate::backoff::doubled;
 
 const SECOND: Duration = Duration::from_secs(1);

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use super::Urgency;
+use super::limit::Urgency;
 
 /// The sizes that it takes, unless it is fixed. It starts at the least.
 const SIZES: RangeInclusive<u32> = 16..=256;
