@@ -1,5 +1,5 @@
 //! Objects as they are kept between passes. Those of one kind and state are much alike, so each is compressed against
-//! the first of them, to about a quarter of its JSON.
+//! the first of them.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

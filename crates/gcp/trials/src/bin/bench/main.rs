@@ -27,7 +27,7 @@ use usage::Usage;
 
 #[derive(Parser)]
 struct Args {
-    /// One run of the parts that a slow cloud bears on, at small sizes, in under five minutes
+    /// One run of the parts that a slow cloud bears on, at small sizes
     #[arg(long, conflicts_with_all = ["many", "few", "runs"])]
     quick: bool,
     /// The number of objects for time, CPU, memory, drift and restarts
