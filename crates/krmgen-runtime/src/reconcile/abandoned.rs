@@ -7,10 +7,10 @@
 use serde_json::json;
 
 use super::shared::Shared;
-use crate::inquiry::Inquiry;
+use crate::inquiry::{Inquiry, ReconcileError};
 use crate::k8s::{ClusterError, ObjectKey};
 use crate::lifecycle::{Fate, Kept, Origin, digest};
-use crate::plan::marker_for;
+use crate::plan::{Blocked, marker_for};
 
 fn note_of(shared: &Shared, key: &ObjectKey) -> ObjectKey {
     let name = format!("krmgen-abandoned-{}", digest(&format!("{} {key}", key.api.group)));
@@ -24,18 +24,21 @@ pub fn needs_note(inquiry: &Inquiry<'_>, fate: &Fate) -> bool {
         && marker_for(inquiry.kind, inquiry.object).is_some()
 }
 
-/// A note that can never be stored must not keep the object for ever.
-pub async fn note(shared: &Shared, key: &ObjectKey) -> Result<(), ClusterError> {
+/// Fails unless a later object would be taken for an adopter, with the note or without.
+pub async fn note(shared: &Shared, key: &ObjectKey) -> Result<(), ReconcileError> {
     let note = note_of(shared, key);
     let metadata = json!({"name": note.name, "annotations": {"krmgen-object": key.to_string()}});
     let lease = json!({"apiVersion": note.api.api_version(), "kind": note.api.kind, "metadata": metadata});
     match shared.cluster.create(&note, &lease).await {
         Err(error) if matches!(error.code(), Some(403 | 404)) => {
-            tracing::warn!("the resource is kept, but that cannot be noted: {error}");
-            Ok(())
+            let why = format!(
+                "the resource is to be kept, and that cannot be noted ({error}); give the manager a --lease-namespace in \
+                 which it can create Leases"
+            );
+            if is_noted(shared, key).await? { Ok(()) } else { Err(Blocked::new(why).into()) }
         }
         Err(error) if error.is_conflict() => Ok(()),
-        stored => stored,
+        stored => Ok(stored?),
     }
 }
 

@@ -63,6 +63,22 @@ async fn an_object_that_reuses_the_name_of_one_that_abandoned_its_resource_does_
     }
 }
 
+#[tokio::test]
+async fn an_object_stays_until_its_abandonment_can_be_noted() {
+    let mut scene = Scene::start().await;
+    let tractor = scene.given("Tractor", "red", json!({})).await;
+    scene.manager.stop().await.unwrap();
+    // This one may read Leases anywhere, so it would take a missing note for proof that nothing was abandoned.
+    let (mut astray, _cloud) = scene.rival(&["--lease-namespace", "nowhere"]).await;
+    tractor.annotate("deletion-policy", Some("abandon")).await;
+    tractor.delete().await.unwrap();
+    assert!(tractor.not_ready("DeleteFailed").await.contains("--lease-namespace"));
+    astray.stop().await.unwrap();
+    scene.manager.restart().await.unwrap();
+    tractor.wait_until_gone().await.unwrap();
+    assert!(scene.cloud.resource(TRACTOR).is_some());
+}
+
 /// Holds every call while it is locked.
 #[derive(Default)]
 struct Barrier {
