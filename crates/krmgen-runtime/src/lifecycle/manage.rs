@@ -91,7 +91,10 @@ fn first_look(at: Situation<'_>, binding: &Binding, target: &Target) -> Known<St
         (_, Some(resource), _) if !resource.has_our_marker => adopt(at, name, read, resource)?,
         // The marker tells only the object's name, which an earlier object may have had.
         (_, Some(_), _) if at.kind.has_marker && at.seen.was_abandoned.ok_or(Step::Ask(Question::Abandoned))? => {
-            Origin::Adopted
+            match at.seen.consent.ok_or(Step::Ask(Question::Consent))? {
+                Consent::Never => return Ok(Step::Block(Obstacle::NeverAdopt(name.clone()))),
+                Consent::Adopt | Consent::Unstated => Origin::Adopted,
+            }
         }
         (Binding::Observing { .. }, None, Need::Nothing) => return Ok(Step::Done(Ending::Compared)),
         _ => Origin::Created,

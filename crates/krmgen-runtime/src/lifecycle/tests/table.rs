@@ -180,6 +180,7 @@ fn what_exists_is_adopted_if_it_matches_and_otherwise_waits_for_consent() {
         (with(Consent::Never, Need::Update).marked(), "Update", created),
         (marked(), "Update", created),
         (Case { was_abandoned: true, ..marked() }, "Update", adopted),
+        (Case { was_abandoned: true, consent: Consent::Never, ..marked() }, &never, None),
         (Case { found: tombstone, ..with(Consent::Unstated, Need::Undelete) }, "Undelete", created),
         (unbound(Traits { has_create: false, ..CLIENT_ID }).finding(Need::Update), "Update", created),
         (Case::new(CLIENT_ID, Binding::Inherited(left(1))).finding(Need::Update), "Update", created),
