@@ -19,6 +19,7 @@ tests:
       - {series: 'krmgen_objects{job="shop/library-manager", kind="LibraryBook", reason="DependencyNotFound"}', values: 1x180}
       - {series: 'krmgen_objects{job="shop/library-manager", kind="LibraryBook", reason="AwaitingApproval"}', values: 1x180}
       - {series: 'krmgen_queue_depth{job="shop/library-manager", priority="changed"}', values: 50x180}
+      - {series: 'krmgen_held_back{job="shop/library-manager", limit="quota", service="example.com"}', values: 50x180}
       - {series: 'krmgen_drift_total{job="shop/library-manager", kind="LibraryBook"}', values: 0+1x180}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -29,4 +30,5 @@ tests:
           - {labels: '{alertname="KrmgenObjectsWaiting"}', value: 1}
           - {labels: '{alertname="KrmgenApprovalWaiting"}', value: 1}
           - {labels: '{alertname="KrmgenQueueBacklog"}', value: 1}
+          - {labels: '{alertname="KrmgenServiceBacklog"}', value: 1}
           - {labels: '{alertname="KrmgenRepeatedDrift"}', value: 1}

@@ -34,7 +34,13 @@ groups:
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: Edited objects have waited for a worker for half an hour. Add workers or shards.
+          summary: Edited objects have waited for half an hour. The manager's log names the limit that holds them back.
+      - alert: KrmgenServiceBacklog
+        expr: sum by (job, limit, service) (krmgen_held_back{job="@JOB@", limit=~"quota|service|calls-per-second"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} objects wait to call {{ $labels.service }}. The limit is: {{ $labels.limit }}."
       - alert: KrmgenRepeatedDrift
         expr: sum by (job, kind) (increase(krmgen_drift_total{job="@JOB@"}[1h])) >= 3
         for: 2h
