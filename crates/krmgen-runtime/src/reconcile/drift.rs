@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,6 +34,8 @@ use crate::lifecycle::{Ending, Name};
 use crate::plan::{Location, stated_id, stated_name};
 
 const LISTS_AT_ONCE: usize = 4;
+/// A List that takes longer no longer counts, so that services which hang keep no other from being checked.
+const LONGEST_TURN: Duration = Duration::from_secs(2);
 /// With fewer objects than this, a List saves too little.
 const FEWEST: usize = 5;
 /// Asked for first. A service that refuses it gets the usual size.
@@ -49,9 +52,11 @@ pub async fn run(shared: &Arc<Shared>) {
     while let Ok(turn) = Arc::clone(&turns).acquire_owned().await {
         let (shared, (siblings, _)) = (Arc::clone(shared), shared.list_checks.rounds.next().await);
         tokio::spawn(async move {
-            let next = round(&shared, &siblings).await;
-            shared.list_checks.rounds.finish(&siblings, next.map(|delay| (delay, Priority::Resync)));
+            let mut round = pin!(round(&shared, &siblings));
+            let in_turn = tokio::time::timeout(LONGEST_TURN, &mut round).await;
             drop(turn);
+            let next = if let Ok(next) = in_turn { next } else { round.await };
+            shared.list_checks.rounds.finish(&siblings, next.map(|delay| (delay, Priority::Resync)));
         });
     }
 }
