@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use krmgen_definition::find_method;
 use krmgen_model::Kind;
 use prost::Message;
 use prost_reflect::{DynamicMessage, FileDescriptor, MessageDescriptor};
@@ -22,7 +23,8 @@ pub fn emit(kinds: &[&Kind]) -> Result<Vec<u8>, Error> {
     for kind in kinds {
         reached.message(&kind.message);
         kind.create_receipts().iter().chain(&kind.packed).for_each(|message| reached.message(message));
-        for method in &kind.methods {
+        let waits = kind.definition.waits().filter_map(|name| find_method(kind.message.parent_pool(), name));
+        for method in kind.methods.iter().cloned().chain(waits) {
             let file = method.parent_file();
             reached.names.extend([method.full_name().to_owned(), method.parent_service().full_name().to_owned()]);
             for message in [method.input(), method.output()] {

@@ -89,6 +89,11 @@ impl Definition {
         self.protocol.operation.iter().flat_map(|rules| self.everywhere(&rules.poll))
     }
 
+    /// The full name of each method that waits for its operations.
+    pub fn waits(&self) -> impl Iterator<Item = &str> {
+        self.polls().filter_map(|poll| self.protocol.wait_for(&poll.name))
+    }
+
     /// `method`, and what takes its place in the other collections.
     pub fn everywhere<'a>(&'a self, method: &'a Method) -> impl Iterator<Item = &'a Method> {
         let others = self.methods.collections.iter().filter_map(|collection| collection.methods.get(&method.name));

@@ -107,6 +107,16 @@ pub enum NamePart {
     Variable { variable: String, field: Option<String>, default: Option<String> },
 }
 
+impl NamePart {
+    /// The spec path that it comes from, if it has one.
+    pub fn field(&self) -> Option<&str> {
+        match self {
+            Self::Container { field, .. } | Self::Variable { field, .. } => field.as_deref(),
+            Self::Parent { field, .. } => Some(field),
+        }
+    }
+}
+
 /// The roots of the resource hierarchy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

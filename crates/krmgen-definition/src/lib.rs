@@ -7,6 +7,7 @@
 
 mod collections;
 mod coverage;
+mod descriptors;
 mod identity;
 pub mod journal;
 mod layout;
@@ -23,6 +24,7 @@ mod text;
 use std::collections::BTreeMap;
 
 pub use collections::{Collection, Scope};
+pub use descriptors::{element_kind, find_method};
 pub use identity::{Container, IdSource, Identity, NameForm, NamePart};
 use krmgen_kind::health::{Category, Health};
 pub use layout::{Field, FieldDefault, Layout, Object, ObjectId, Reference, ReferentName, Shape, Source, Target};

@@ -34,6 +34,11 @@ impl Protocol {
         self.methods.get(method).and_then(|rpc| rpc.next_page.as_deref()).unwrap_or("next_page_token")
     }
 
+    /// The [`Rpc::wait`] of the method with this full name.
+    pub fn wait_for(&self, poll: &str) -> Option<&str> {
+        self.methods.get(poll)?.wait.as_deref()
+    }
+
     /// Whether the method with this full name returns an operation.
     pub fn is_long_running(&self, method: &str) -> bool {
         self.methods.get(method).is_some_and(|rpc| rpc.completion != Completion::AtOnce)
@@ -74,6 +79,9 @@ pub struct Rpc {
     pub next_page: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub completion: Completion,
+    /// For a poll: the full name of a method that takes the same request, and holds its answer while the operation runs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wait: Option<String>,
     /// For a method that changes a resource which exists.
     #[serde(skip_serializing_if = "is_default")]
     pub update: Option<UpdateStyle>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use krmgen_definition::{Definition, Input, Method, Part, PolicyRules, Rpc, UpdateStyle};
+use krmgen_definition::{Definition, Input, Method, Part, PolicyRules, Rpc, UpdateStyle, find_method};
 use prost_reflect::{DescriptorPool, MessageDescriptor, MethodDescriptor};
 use prost_types::field_descriptor_proto::Type;
 use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
@@ -161,7 +161,9 @@ impl Catalog {
             if poll.name != GET_OPERATION {
                 find_method(pool, &poll.name).ok_or_else(|| lacks(&poll.name))?;
             }
-            self.polls.insert(poll.name.clone(), poll.field_for(&Input::Operation).unwrap_or("name").to_owned());
+            let field = poll.field_for(&Input::Operation).unwrap_or("name");
+            let wait = kind.definition.protocol.wait_for(&poll.name).filter(|wait| find_method(pool, wait).is_some());
+            self.polls.extend(wait.into_iter().chain([&*poll.name]).map(|name| (name.to_owned(), field.to_owned())));
         }
         self.kinds.push(kind);
         Ok(())
@@ -193,7 +195,7 @@ impl Catalog {
     /// The kinds that use a method.
     pub fn kinds_of(&self, method: &str) -> impl Iterator<Item = &Arc<Kind>> {
         let polls = move |kind: &&Arc<Kind>| {
-            kind.definition.protocol.operation.as_ref().is_some_and(|rules| rules.poll.name == method)
+            kind.definition.polls().any(|poll| poll.name == method) || kind.definition.waits().any(|it| it == method)
         };
         self.handlers(method).iter().map(|handler| &handler.kind).chain(self.kinds.iter().filter(polls))
     }
@@ -202,6 +204,11 @@ impl Catalog {
         self.handlers.contains_key(method)
             || self.policy_handlers.contains_key(method)
             || self.polls.contains_key(method)
+    }
+
+    /// Whether a method holds its answer while an operation runs.
+    pub fn waits(&self, method: &str) -> bool {
+        self.polls.contains_key(method) && self.kinds.iter().flat_map(|it| it.definition.waits()).any(|it| it == method)
     }
 
     /// For a method that polls operations, the field of its request that names one.
@@ -262,9 +269,4 @@ fn verbs(definition: &Definition) -> Vec<(Verb, &Method)> {
     let side_reads =
         side_reads.map(|it| (Verb::SideRead { field: it.field.clone(), from: it.from.clone() }, &it.method));
     routes.chain(side_reads).chain(standard.into_iter().filter_map(|(verb, method)| Some((verb, method?)))).collect()
-}
-
-pub fn find_method(pool: &DescriptorPool, name: &str) -> Option<MethodDescriptor> {
-    let (service, method) = name.rsplit_once('.')?;
-    pool.get_service_by_name(service)?.methods().find(|candidate| candidate.name() == method)
 }

@@ -50,15 +50,9 @@ pub struct Call {
     /// The certificate that the client presented, in DER.
     #[serde(skip)]
     pub client_certificate: Option<Vec<u8>>,
-    /// The `user-agent` header.
-    #[serde(skip)]
-    pub user_agent: Option<String>,
     /// The `if-match` header.
     #[serde(skip)]
     pub if_match: Option<String>,
-    /// The `grpc-timeout` header.
-    #[serde(skip)]
-    pub timeout: Option<String>,
     /// Whether it came over gRPC or HTTP.
     #[serde(skip)]
     pub transport: Transport,
@@ -93,9 +87,7 @@ impl Call {
             authorization: header("authorization"),
             headers: headers.clone(),
             client_certificate: head.extensions.get::<CertificateDer<'static>>().map(|der| der.to_vec()),
-            user_agent: header("user-agent"),
             if_match: header("if-match"),
-            timeout: header("grpc-timeout"),
             transport,
             host: header("x-krmgen-host")
                 .or_else(|| head.uri.authority().map(ToString::to_string))

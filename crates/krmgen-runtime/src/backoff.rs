@@ -8,8 +8,8 @@ const FIRST_RETRY: Duration = Duration::from_millis(250);
 const RETRIES_IN_PASS: u32 = 3;
 /// A pass keeps its object in memory and acts on what it has read, so a longer wait ends it.
 pub const LONGEST_IN_PASS: Duration = Duration::from_secs(5);
-/// The shortest and the longest time between two polls.
-const POLLS: (Duration, Duration) = (Duration::from_millis(400), Duration::from_secs(30));
+const SHORTEST_BETWEEN_POLLS: Duration = Duration::from_millis(400);
+pub const LONGEST_BETWEEN_POLLS: Duration = Duration::from_secs(30);
 
 pub fn doubled(first: Duration, count: u32, longest: Duration) -> Duration {
     first.saturating_mul(2_u32.saturating_pow(count.saturating_sub(1))).min(longest)
@@ -28,7 +28,7 @@ pub fn pause_in_pass(error: &CallError, retries: u32) -> Option<Duration> {
 
 /// The time from one poll to the next. An operation's end is then seen within half a second, or a tenth of its length.
 pub fn between_polls(age: Duration) -> Duration {
-    (age * 2 / 21).clamp(POLLS.0, POLLS.1)
+    (age * 2 / 21).clamp(SHORTEST_BETWEEN_POLLS, LONGEST_BETWEEN_POLLS)
 }
 
 #[cfg(test)]

@@ -3,21 +3,16 @@
 use std::sync::Mutex;
 
 use async_trait::async_trait;
+use krmgen_definition::find_method;
 use krmgen_kind::call::{Call, CallError, Reply, Service};
 use krmgen_kind::health::Health;
 use krmgen_kind::hooks::{Context, Verb};
 use prost::{DecodeError, Message};
-use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDescriptor};
+use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
 
 use crate::catalog::LoadedKind;
 use crate::lock;
 use crate::message::restore_unknown;
-
-/// The method with this full name.
-pub fn find_method(pool: &DescriptorPool, name: &str) -> Option<MethodDescriptor> {
-    let (service, method) = name.rsplit_once('.')?;
-    pool.get_service_by_name(service)?.methods().find(|candidate| candidate.name() == method)
-}
 
 pub fn after_read(
     kind: &LoadedKind,

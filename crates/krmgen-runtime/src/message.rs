@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+pub use krmgen_definition::element_kind;
 use prost::Message;
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MapKey, MessageDescriptor, ReflectMessage, Value};
 use serde_json::Value as Json;
@@ -25,14 +26,6 @@ pub fn top_field(path: &str) -> &str {
 /// Whether values of this message are compared and replaced whole, as durations and wrappers are.
 pub fn is_opaque(message: &MessageDescriptor) -> bool {
     message.package_name() == "google.protobuf" && message.name() != "Empty"
-}
-
-/// The kind of the field, of its elements, or of its map's values.
-pub fn element_kind(field: &FieldDescriptor) -> Kind {
-    match field.kind() {
-        Kind::Message(entry) if field.is_map() => entry.map_entry_value_field().kind(),
-        kind => kind,
-    }
 }
 
 /// The other arms of the oneof that holds `field`.

@@ -83,6 +83,11 @@ impl Stage {
         Ok(command.output().await?)
     }
 
+    /// The methods of the writes that the mock has had since its calls were last taken.
+    pub fn writes(&self) -> Vec<String> {
+        self.cloud.take_calls().iter().filter(|call| call.write).map(|call| call.short_method().to_owned()).collect()
+    }
+
     pub async fn add_namespace(&self, name: &str) -> Result {
         self.cluster.apply_value(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})).await?;
         Ok(())

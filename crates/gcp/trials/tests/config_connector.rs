@@ -29,10 +29,6 @@ async fn says(object: &Object, words: &str) {
     object.wait_for(words, holds).await.unwrap();
 }
 
-fn writes(stage: &Stage) -> Vec<String> {
-    stage.cloud.take_calls().iter().filter(|call| call.write).map(|call| call.short_method().to_owned()).collect()
-}
-
 #[tokio::test]
 async fn a_context_pauses_its_namespace_and_one_that_cannot_be_honoured_blocks_it() {
     let topic = Kind::named("PubSubTopic").unwrap();
@@ -55,7 +51,7 @@ async fn a_context_pauses_its_namespace_and_one_that_cannot_be_honoured_blocks_i
 
     apply_core(&stage, "ConfigConnectorContext", json!({"actuationMode": "Reconciling"})).await;
     object.wait_for_condition("Ready", "True").await.unwrap();
-    assert_eq!(writes(&stage), ["CreateTopic"]);
+    assert_eq!(stage.writes(), ["CreateTopic"]);
 }
 
 #[tokio::test]
@@ -69,7 +65,7 @@ async fn what_it_copied_into_a_spec_is_not_enforced_until_a_user_gives_it() {
     let _manager = stage.manager().unwrap().args(["--adoption-policy", "adopt"]).start().unwrap();
     object.wait_for_condition("Ready", "True").await.unwrap();
     object.wait_for_event("NotApplied: Config Connector wrote these").await.unwrap();
-    assert_eq!(writes(&stage), [""; 0]);
+    assert_eq!(stage.writes(), [""; 0]);
 
     object.patch(&json!({"spec": {"messageRetentionDuration": "700s"}})).await.unwrap();
     object.wait_for_condition("Ready", "True").await.unwrap();
@@ -86,10 +82,10 @@ async fn a_live_lease_blocks_and_one_that_has_run_out_does_not() {
     let spec = json!({"messageRetentionDuration": "700s"});
     let object = stage.cluster.apply_value(&kind.manifest("default", "orders", &spec)).await.unwrap();
     says(&object, "the Config Connector instance other has a lease").await;
-    assert_eq!(writes(&stage), [""; 0]);
+    assert_eq!(stage.writes(), [""; 0]);
     stage.cloud.edit(TOPIC, |topic| topic["labels"]["cnrm-lease-expiration"] = "1000000000".into()).unwrap();
     object.wait_for_condition("Ready", "True").await.unwrap();
-    assert_eq!(writes(&stage), ["UpdateTopic"]);
+    assert_eq!(stage.writes(), ["UpdateTopic"]);
 }
 
 #[tokio::test]
@@ -147,5 +143,5 @@ spec:
         kind: PubSubTopic
 ";
     assert_eq!((output.status.code(), &*String::from_utf8(output.stdout).unwrap()), (Some(2), expected));
-    assert_eq!(writes(&stage), [""; 0]);
+    assert_eq!(stage.writes(), [""; 0]);
 }

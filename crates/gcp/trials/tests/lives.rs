@@ -16,10 +16,6 @@ async fn given(stage: &Stage, kind: &Kind, name: &str, spec: Value) -> Object {
     object
 }
 
-fn writes(stage: &Stage) -> Vec<String> {
-    stage.cloud.take_calls().iter().filter(|call| call.write).map(|call| call.short_method().to_owned()).collect()
-}
-
 #[tokio::test]
 async fn a_message_in_status_can_become_empty_and_a_deleted_key_says_that_its_versions_are_kept() {
     let kind = Kind::named("KMSCryptoKey").unwrap();
@@ -33,7 +29,7 @@ async fn a_message_in_status_can_become_empty_and_a_deleted_key_says_that_its_ve
     key.delete().await.unwrap();
     let kept = "Deleted: Successfully deleted; the resource is kept, since it is destroyed only with the annotation";
     key.wait_for_event(kept).await.unwrap();
-    assert_eq!(writes(&stage), ["CreateCryptoKey"]);
+    assert_eq!(stage.writes(), ["CreateCryptoKey"]);
 }
 
 #[tokio::test]
@@ -68,7 +64,7 @@ async fn an_edit_of_a_schema_is_a_new_revision() {
     for definition in ["first", "second"] {
         given(&stage, &kind, "events", json!({"type": "AVRO", "definition": definition})).await;
     }
-    assert_eq!(writes(&stage), ["CreateSchema", "CommitSchema"]);
+    assert_eq!(stage.writes(), ["CreateSchema", "CommitSchema"]);
     assert_eq!(stage.cloud.resource("projects/default/schemas/events").unwrap()["definition"], "second");
 }
 

@@ -1,13 +1,13 @@
 //! How an operation is named and written, in the type that its API has for it.
 
-use krmgen_definition::{Completion, Glob, HttpRule, Input, OperationRules};
+use krmgen_definition::{Completion, Glob, HttpRule, Input, OperationRules, find_method};
 use krmgen_kind::ResourceName;
 use prost::Message;
 use prost_reflect::{DynamicMessage, Kind as Type, MessageDescriptor, MethodDescriptor, ReflectMessage, Value};
 use tonic_types::RpcStatusExt;
 
 use super::store::ResourceId;
-use crate::catalog::{GET_OPERATION, find_method};
+use crate::catalog::GET_OPERATION;
 use crate::resource::Kind;
 use crate::response::{Operation, Response};
 use crate::{Code, contract, fields, project_number, rest, stable};

@@ -72,6 +72,12 @@ impl Operations {
         names.into_iter().find_map(|name| Some((name, &self.records.get(name)?.id)))
     }
 
+    /// Whether no poll can end it yet.
+    pub fn is_slow(&self, given: &str) -> bool {
+        let record = self.find(given).and_then(|(name, _)| self.records.get(name));
+        record.is_some_and(|record| record.change.is_some() && (self.held || record.duration.is_some()))
+    }
+
     /// The operation as it stands, and its resource.
     pub fn peek(&self, name: &str) -> Result<(ResourceId, Operation), Status> {
         let record = self.records.get(name).ok_or_else(|| not_found(name))?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use prost_reflect::DynamicMessage;
 use tokio::sync::Notify;
@@ -18,6 +18,10 @@ use crate::response::Response;
 use crate::rest::Routes;
 use crate::shared::{Policies, PolicyRequest, elements};
 use crate::{Api, Call, Error, Fault, Faults, Gate, HttpReply, Moment, Options, Transport, contract, fields, routing};
+
+/// How long a Wait method holds its answer, as Compute's does, and how often it looks at the operation.
+const LONGEST_WAIT: Duration = Duration::from_mins(2);
+const WAIT_TICK: Duration = Duration::from_millis(20);
 
 pub struct Service {
     pub catalog: Catalog,
@@ -142,6 +146,12 @@ impl Service {
         };
         let (before, after) = (delay(false), delay(true));
         pause(before).await;
+        if let Work::Poll(_, operation) = &work
+            && self.catalog.waits(&call.method)
+            && !faults.iter().any(Fault::fails_call)
+        {
+            self.wait_for(operation).await;
+        }
         let outcome = self.carry_out(call, work, &faults);
         pause(after).await;
         if let Some((gate, call)) = &gate {
@@ -149,6 +159,13 @@ impl Service {
         }
         let failure = faults.iter().find(|fault| fault.fails_call()).cloned().unwrap_or_default();
         (Answer { outcome, http_reply: faults.first(|fault| fault.http_reply.clone()) }, failure)
+    }
+
+    async fn wait_for(&self, operation: &str) {
+        let deadline = Instant::now() + LONGEST_WAIT;
+        while self.cloud().operations.is_slow(operation) && Instant::now() < deadline {
+            tokio::time::sleep(WAIT_TICK).await;
+        }
     }
 
     /// The host that the protos give the service which is called.

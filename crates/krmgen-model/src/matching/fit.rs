@@ -104,7 +104,7 @@ fn scalar<'a>(node: &'a Node, leaf: &Leaf, key: &str) -> Option<Fit<'a>> {
 }
 
 /// The field of `message` that a reference or a scalar in its place stands for.
-pub fn sole_value(message: &MessageDescriptor, node: &Node) -> Option<FieldDescriptor> {
+fn sole_value(message: &MessageDescriptor, node: &Node) -> Option<FieldDescriptor> {
     let fields: Vec<_> = message.fields().collect();
     if let [only] = fields.as_slice() {
         return Some(only.clone()).filter(|only| !only.is_list() && Leaf::of(&only.kind()).is_some());

@@ -70,7 +70,9 @@ fn poll(draft: &mut Draft<'_>, resource: &Resource) -> Option<(String, Method)> 
 fn describe(draft: &mut Draft<'_>, own: &str, twin: &MethodDescriptor) {
     let rpcs = &mut draft.kind.definition.protocol.methods;
     let (http, routing) = (HttpRule::of(twin), RoutingParameter::of(twin));
-    let rpc = Rpc { http, routing, ..rpcs.get(own).cloned().unwrap_or_default() };
+    let own = rpcs.get(own).cloned().unwrap_or_default();
+    let wait = own.wait.as_ref().and(operation::wait_method(twin)).map(|wait| wait.full_name().to_owned());
+    let rpc = Rpc { http, routing, wait, ..own };
     rpcs.insert(twin.full_name().to_owned(), rpc);
     draft.kind.methods.push(twin.clone());
 }

@@ -24,7 +24,7 @@ pub fn freeze_fields(draft: &mut Draft<'_>, _: &Targets) {
     }
     let (schema, definition) = (&draft.kind.schema, &draft.kind.definition);
     let parts = definition.identity.forms.iter().flat_map(|form| &form.parts);
-    let parts: BTreeSet<_> = parts.filter_map(spec_path_of).collect();
+    let parts: BTreeSet<_> = parts.filter_map(NamePart::field).collect();
     let guard = if draft.is_reconciled() { format!("{NOT_YET} || ") } else { String::new() };
     let mut rules = Vec::new();
     schema.walk(schema.spec, &mut |along| {
@@ -61,13 +61,6 @@ pub fn freeze_fields(draft: &mut Draft<'_>, _: &Targets) {
         draft.warnings.push(draft.place(&["message"]).says(cause, "the controller still blocks edits to the others"));
     }
     draft.kind.schema.rules = rules.into_iter().take(MOST_RULES).map(|(_, rule)| rule).collect();
-}
-
-fn spec_path_of(part: &NamePart) -> Option<&str> {
-    match part {
-        NamePart::Container { field, .. } | NamePart::Variable { field, .. } => field.as_deref(),
-        NamePart::Parent { field, .. } => Some(field),
-    }
 }
 
 /// Whether the last of `along` stands for a proto field that is immutable, or that lies in one.

@@ -218,6 +218,9 @@ pub fn describe_methods(draft: &mut Draft<'_>, _: &Targets) {
             ..draft.kind.definition.protocol.methods.get(method.full_name()).cloned().unwrap_or_default()
         };
         rpc.update = update_style(draft, &method, &rpc.http);
+        if draft.kind.definition.polls().any(|poll| poll.name == method.full_name()) && rpc.host.is_none() {
+            rpc.wait = operation::wait_method(&method).map(|wait| wait.full_name().to_owned());
+        }
         if method.full_name() == operation::STANDARD_POLL {
             rpc.http = standard_poll_rules(draft, operations_path.clone());
         }

@@ -106,6 +106,16 @@ pub fn poll_method_because(write: &MethodDescriptor, handle: &Handle) -> Option<
     readers.pop().filter(|_| readers.is_empty()).zip(Some("it is the only Get that returns the operation"))
 }
 
+/// The method beside `poll` that is named for waiting, and that takes its request and gives its reply.
+pub fn wait_method(poll: &MethodDescriptor) -> Option<MethodDescriptor> {
+    let name = format!("Wait{}", poll.name().strip_prefix("Get")?);
+    let wait = poll.parent_service().methods().find(|method| method.name() == name && is_unary(method))?;
+    let has_twin = |field: FieldDescriptor| {
+        wait.input().get_field(field.number()).is_some_and(|it| it.name() == field.name() && it.kind() == field.kind())
+    };
+    (wait.output() == poll.output() && poll.input().fields().all(has_twin)).then_some(wait)
+}
+
 /// All that the protos show. What they do not is left empty, and [`gap`] names it.
 pub fn infer(resource: &Resource, poll: &MethodDescriptor) -> OperationRules {
     let message = polled_by(poll);

@@ -8,6 +8,7 @@ mod types;
 pub(crate) mod validation;
 mod values;
 
+pub use krmgen_definition::element_kind;
 use krmgen_definition::{ObjectId, Reference, Source};
 pub use leaf::{JsonType, Leaf};
 use prost_reflect::{FieldDescriptor, MessageDescriptor};
@@ -249,14 +250,6 @@ pub fn dotted(fields: &[FieldDescriptor]) -> String {
 pub fn nested_message(field: &FieldDescriptor) -> Option<MessageDescriptor> {
     let kind = element_kind(field);
     kind.as_message().filter(|_| Leaf::of(&kind).is_none()).cloned()
-}
-
-/// The type of a field's value, or of each of its elements or map values.
-pub fn element_kind(field: &FieldDescriptor) -> prost_reflect::Kind {
-    match field.kind() {
-        prost_reflect::Kind::Message(entry) if field.is_map() => entry.map_entry_value_field().kind(),
-        kind => kind,
-    }
 }
 
 /// The fields along a proto path.

@@ -19,7 +19,7 @@ use crate::cloud::{Cloud, Collection, CollectionError, Failure, Freshness, PartC
 use crate::export::{Exported, Placement, describe, fit, naming, object_names};
 use crate::inquiry::some_of;
 use crate::k8s::{ApiType, Cluster, ClusterArgs};
-use crate::plan::{DeletionPolicy, is_tombstone, object_name};
+use crate::plan::{DeletionPolicy, is_tombstone};
 
 /// How many resources are read at once.
 const CONCURRENCY: usize = 16;
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long)]
     parent: Option<String>,
     /// Put this namespace in the manifests [default: none]
-    #[arg(short, long, value_name = "NAME", value_parser = parse_namespace)]
+    #[arg(short, long, value_name = "NAME", value_parser = super::parse_name)]
     namespace: Option<String>,
     /// What deleting an exported object is to do to its resource
     #[arg(long, value_enum, value_name = "POLICY", default_value = "abandon")]
@@ -52,10 +52,6 @@ pub struct Args {
     connection: ConnectionArgs,
     #[command(flatten)]
     cluster: ClusterArgs,
-}
-
-fn parse_namespace(text: &str) -> Result<String, String> {
-    object_name(Some(text), "").map(str::to_owned).map_err(|mistake| mistake.message)
 }
 
 /// Why a resource has no manifest.

@@ -92,6 +92,10 @@ fn execute(name: &'static str, command: Command, catalog: Catalog) -> Result<Exi
     }
 }
 
+fn parse_name(text: &str) -> Result<String, String> {
+    crate::plan::object_name(Some(text), "").map(str::to_owned).map_err(|mistake| mistake.message)
+}
+
 fn runtime(threads: usize) -> Result<Runtime, Error> {
     let mut builder = if threads == 1 { Builder::new_current_thread() } else { Builder::new_multi_thread() };
     builder.worker_threads(threads).enable_all().build().map_err(Error::Start)

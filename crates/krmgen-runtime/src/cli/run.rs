@@ -19,7 +19,6 @@ use crate::catalog::Catalog;
 use crate::cloud::transport::{Budget, Clients, ConnectionArgs};
 use crate::fence::LeaderFence;
 use crate::k8s::{Cluster, ClusterArgs, Lease};
-use crate::plan::object_name;
 use crate::policy::{DeletionLimit, Shard};
 use crate::reconcile::{Controller, Journal, Settings, Stopped};
 use crate::telemetry;
@@ -34,7 +33,7 @@ pub struct Args {
     #[command(flatten)]
     cluster: ClusterArgs,
     /// Reconcile only the objects in this namespace, and no cluster-scoped kind [default: all]
-    #[arg(short, long, value_name = "NAME", value_parser = parse_name)]
+    #[arg(short, long, value_name = "NAME", value_parser = super::parse_name)]
     namespace: Option<String>,
     #[command(flatten)]
     shard: Shard,
@@ -113,10 +112,10 @@ struct ElectionArgs {
     #[arg(long)]
     leader_elect: bool,
     /// The Lease's name [default: the manager's, followed by what tells its namespace or shard]
-    #[arg(long, value_name = "NAME", value_parser = parse_name, requires = "leader_elect")]
+    #[arg(long, value_name = "NAME", value_parser = super::parse_name, requires = "leader_elect")]
     lease_name: Option<String>,
     /// The namespace of the manager's Leases [default: the context's, else the Pod's]
-    #[arg(long, value_name = "NAME", value_parser = parse_name, env = "POD_NAMESPACE")]
+    #[arg(long, value_name = "NAME", value_parser = super::parse_name, env = "POD_NAMESPACE")]
     lease_namespace: Option<String>,
     /// How long a standby waits for a leader that has gone silent
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = parse_lease_duration)]
@@ -140,10 +139,6 @@ fn count() -> RangedI64ValueParser<u32> {
 fn parse_lease_duration(text: &str) -> Result<Duration, &'static str> {
     let fits = |duration: &Duration| duration.subsec_nanos() == 0 && (1..=3600).contains(&duration.as_secs());
     parse_duration(text).ok().filter(fits).ok_or("expected whole seconds, from 1s to 1h")
-}
-
-fn parse_name(text: &str) -> Result<String, String> {
-    object_name(Some(text), "").map(str::to_owned).map_err(|mistake| mistake.message)
 }
 
 fn parse_duration(text: &str) -> Result<Duration, &'static str> {

@@ -100,10 +100,20 @@ impl<'a> Cloud<'a> {
 
     /// Asks once how an operation stands. An error says nothing of the operation itself.
     pub async fn poll(&self, verb: Verb, operation: &str, scope: Option<&ResourceName>) -> Result<Progress, Failure> {
-        let (whole_handle, operation) = (operation, reply::split_handle(operation).0);
-        self.clients.tenant().admit_operation(operation).map_err(Failure::unsent)?;
         // A record may be from a time when the kind had operations.
-        let Some(rules) = &self.kind.definition.protocol.operation else { return Ok(Progress::Expired) };
+        let Some(call) = self.poll_request(operation, scope)? else { return Ok(Progress::Expired) };
+        match self.service(scope)?.send(call).await {
+            Ok(reply) => self.progress(verb, &reply, Some(operation)),
+            Err(error) if error.code == Code::NotFound => Ok(Progress::Expired),
+            Err(error) => Err(self.failure(verb, error)),
+        }
+    }
+
+    /// None if the kind has no operations.
+    pub fn poll_request(&self, operation: &str, scope: Option<&ResourceName>) -> Result<Option<Call>, Failure> {
+        let operation = reply::split_handle(operation).0;
+        self.clients.tenant().admit_operation(operation).map_err(Failure::unsent)?;
+        let Some(rules) = &self.kind.definition.protocol.operation else { return Ok(None) };
         let form = rules.name_form.as_ref().filter(|_| !operation.contains('/'));
         let whole = form.and_then(|form| {
             form.format(
@@ -114,11 +124,7 @@ impl<'a> Cloud<'a> {
         let location = Location { name: None, parent: scope.cloned() };
         let name = whole.as_ref().map_or(operation, ResourceName::as_str);
         let call = self.requests.build(&rules.poll, Inputs { operation: Some(name), ..Inputs::at(&location) });
-        match self.service(scope)?.send(call.map_err(Failure::unsent)?).await {
-            Ok(reply) => self.progress(verb, &reply, Some(whole_handle)),
-            Err(error) if error.code == Code::NotFound => Ok(Progress::Expired),
-            Err(error) => Err(self.failure(verb, error)),
-        }
+        call.map(Some).map_err(Failure::unsent)
     }
 
     /// The resources under the parent that `keep` picks, from all pages.

@@ -16,6 +16,7 @@ mod search;
 pub mod transport;
 mod validate;
 mod violation;
+mod wait;
 
 pub(crate) use client::Cloud;
 pub(crate) use failure::Failure;
@@ -26,3 +27,4 @@ pub(crate) use part::{Contents, Edit, Freshness, PartCloud, SharedDocuments};
 pub(crate) use request::{Inputs, new_request_id};
 pub(crate) use search::search;
 pub(crate) use validate::validate;
+pub(crate) use wait::WaitCall;

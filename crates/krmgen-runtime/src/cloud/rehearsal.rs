@@ -3,13 +3,12 @@
 use std::sync::{Mutex, PoisonError};
 
 use async_trait::async_trait;
-use krmgen_definition::Input;
+use krmgen_definition::{Input, find_method};
 use krmgen_kind::call::{Call, CallError, Code, Reply, Service};
 use prost::Message;
 use prost_reflect::DynamicMessage;
 
 use crate::catalog::LoadedKind;
-use crate::hooks::find_method;
 use crate::{lock, message};
 
 /// Lies beneath the hooks, so that none can undo what it does.

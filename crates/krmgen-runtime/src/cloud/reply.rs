@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use krmgen_definition::{Completion, IdSource, OperationError, OperationRules};
+use krmgen_definition::{Completion, IdSource, OperationError, OperationRules, find_method};
 use krmgen_kind::call::{CallError, Code, Reply};
 use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
 use prost_types::Any;
@@ -10,7 +10,6 @@ use prost_types::Any;
 use super::transport::rest::json;
 use super::{Failure, Made, Progress, operation};
 use crate::catalog::LoadedKind;
-use crate::hooks::find_method;
 use crate::message;
 use crate::plan::stated_name;
 
@@ -52,7 +51,7 @@ pub fn only_item(kind: &LoadedKind, page: &DynamicMessage, items: &str) -> Resul
 }
 
 /// The reply itself, or the resource that it wraps.
-pub fn resource_in(kind: &LoadedKind, reply: DynamicMessage) -> Option<DynamicMessage> {
+fn resource_in(kind: &LoadedKind, reply: DynamicMessage) -> Option<DynamicMessage> {
     let is_resource = |message: &DynamicMessage| message.descriptor() == kind.message;
     if is_resource(&reply) {
         return Some(reply);

@@ -1,6 +1,6 @@
 //! Builds a request from what the definition says goes in each of its fields.
 
-use krmgen_definition::{Input, Method, Wording};
+use krmgen_definition::{Input, Method, Wording, find_method};
 use krmgen_kind::call::Call;
 use prost::Message;
 use prost_reflect::{DynamicMessage, FieldDescriptor, ReflectMessage, Value};
@@ -9,7 +9,6 @@ use serde_json::Value as Json;
 use super::added;
 use super::likeness::convert;
 use crate::catalog::LoadedKind;
-use crate::hooks::find_method;
 use crate::k8s::{Object, json_at};
 use crate::message::{self, element_kind};
 use crate::plan::{Annotations, Location, membership};

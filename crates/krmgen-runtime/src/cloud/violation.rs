@@ -103,10 +103,7 @@ impl Paths<'_> {
     /// Those that the spec gives, and not an annotation or a default.
     fn name_parts(&self, is_meant: impl Fn(&NamePart) -> bool) -> Option<String> {
         let parts = self.definition.identity.forms.iter().flat_map(|form| &form.parts).filter(|part| is_meant(part));
-        let fields = parts.filter_map(|part| match part {
-            NamePart::Container { field, .. } | NamePart::Variable { field, .. } => field.as_ref(),
-            NamePart::Parent { field, .. } => Some(field),
-        });
+        let fields = parts.filter_map(NamePart::field);
         let mut paths: Vec<_> =
             fields.filter(|field| json_at(self.spec, field).is_some()).map(|field| join("spec", field)).collect();
         paths.sort();

@@ -8,7 +8,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, ObjectMeta};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::cluster::{Cluster, ClusterError};
+use super::cluster::Cluster;
+use super::error::ClusterError;
 use super::key::ObjectKey;
 use super::object::Object;
 use crate::fence::LeaderFence;

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod condition;
+mod error;
 mod key;
 mod lease;
 mod object;
@@ -11,8 +12,9 @@ mod time;
 mod watch;
 mod watched;
 
-pub use cluster::{Cluster, ClusterArgs, ClusterError, Collection, LAST_APPLIED, crd_type, slim};
+pub use cluster::{Cluster, ClusterArgs, Collection, LAST_APPLIED, crd_type, slim};
 pub use condition::{Condition, READY};
+pub use error::ClusterError;
 pub use key::{ApiType, KeyParts, ObjectKey};
 pub use lease::{Deposed, Lease};
 pub use object::{EXTERNAL_REF, Object, Snapshot, json_at};

@@ -3,11 +3,13 @@
 
 use std::time::{Duration, Instant};
 
+use futures::future::OptionFuture;
 use futures::{AsyncBufReadExt, StreamExt};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::cluster::{Cluster, ClusterError, Collection};
+use super::cluster::{Cluster, Collection};
+use super::error::ClusterError;
 use super::parse::parse;
 use super::watched::Watched;
 use crate::backoff::backoff;
@@ -21,6 +23,8 @@ const LATENESS: Duration = Duration::from_secs(10);
 const STEADY: Duration = Duration::from_secs(2);
 /// So many failures in a row make a watch dead. Fewer are routine.
 const FAILURES_OF_THE_DEAD: u32 = 5;
+/// How many objects of a list are taken in before the connection gets a turn.
+const ITEMS_AT_A_TIME: usize = 8;
 
 pub enum Event<'a> {
     /// All objects follow. Those that do not are gone.
@@ -132,19 +136,30 @@ impl<H: FnMut(Event<'_>)> Follower<'_, H> {
 
     async fn list(&mut self) -> Result<(), Break> {
         (self.handle)(Event::Listing);
-        let mut token = None;
+        let mut text = self.cluster.page(self.collection, None).await?;
         loop {
-            let text = self.cluster.page(self.collection, token.as_deref()).await?;
-            let page: Page<'_> = serde_json::from_str(&text)?;
-            for item in page.items.into_iter().flatten() {
-                (self.handle)(Event::Changed(Watched::new(item.get())?));
-            }
-            token = page.metadata.r#continue.filter(|token| !token.is_empty());
-            if token.is_none() {
-                self.version = page.metadata.resource_version;
+            let Page { metadata, items } = serde_json::from_str(&text)?;
+            let token = metadata.r#continue.filter(|token| !token.is_empty());
+            // The API server writes the next page while this one is taken in.
+            let next =
+                OptionFuture::from(token.as_deref().map(|token| self.cluster.page(self.collection, Some(token))));
+            let take_in = async {
+                for some in items.unwrap_or_default().chunks(ITEMS_AT_A_TIME) {
+                    tokio::task::yield_now().await;
+                    for item in some {
+                        (self.handle)(Event::Changed(Watched::new(item.get())?));
+                    }
+                }
+                serde_json::Result::Ok(())
+            };
+            let (next, outcome) = tokio::join!(next, take_in);
+            outcome?;
+            let Some(next) = next else {
+                self.version = metadata.resource_version;
                 (self.handle)(Event::Listed);
                 return Ok(());
-            }
+            };
+            text = next?;
         }
     }
 

@@ -131,16 +131,9 @@ fn without_collection<'a>(identity: &Identity, id: &'a str) -> &'a str {
     bare.filter(|bare| !bare.contains('/') && !ids_hold_slashes(identity)).unwrap_or(id)
 }
 
-fn field_of(part: &NamePart) -> Option<&str> {
-    match part {
-        NamePart::Container { field, .. } | NamePart::Variable { field, .. } => field.as_deref(),
-        NamePart::Parent { field, .. } => Some(field),
-    }
-}
-
 /// The spec paths that give parts of the name.
 pub fn part_fields(identity: &Identity) -> BTreeSet<&str> {
-    identity.forms.iter().flat_map(|form| &form.parts).filter_map(field_of).collect()
+    identity.forms.iter().flat_map(|form| &form.parts).filter_map(NamePart::field).collect()
 }
 
 /// Those, and the one that gives the id, which may be a reference too.
@@ -219,7 +212,7 @@ impl<'a> Locator<'a> {
     fn choose(&self, given: &[&str], id: Option<&str>) -> Result<Location, Blocked> {
         let location_field = self.kind.definition.identity.location_field.as_deref();
         let takes = |form: &NameForm, field| {
-            Some(field) == location_field || form.parts.iter().any(|part| field_of(part) == Some(field))
+            Some(field) == location_field || form.parts.iter().any(|part| part.field() == Some(field))
         };
         let (mut built, mut errors) = (Vec::new(), Vec::new());
         for form in self.forms_in_scope()?.into_iter().filter(|form| given.iter().all(|field| takes(form, field))) {
@@ -307,7 +300,7 @@ impl<'a> Locator<'a> {
         part: &'f NamePart,
         values: &mut BTreeMap<&'f str, String>,
     ) -> Result<(), Blocked> {
-        let Some(field) = field_of(part) else { return Ok(()) };
+        let Some(field) = part.field() else { return Ok(()) };
         let mistake = |message: String| Blocked::at(format!("spec.{field}"), message);
         let Some(value) = self.value(field) else {
             return if matches!(part, NamePart::Parent { .. }) { Err(mistake("is required".into())) } else { Ok(()) };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::lines::Waiting;
 use super::memory::Memory;
 use super::schedule::Schedule;
-use crate::cloud::transport::{Account, LONGEST_HINT, Throttled, Ticket, Urgency};
+use crate::cloud::transport::{Account, Clients, LONGEST_HINT, Throttled, Ticket, Urgency};
 use crate::cloud::{Failure, Freshness};
 use crate::inquiry::{Inquiry, ReconcileError, Remote};
 
@@ -47,11 +47,11 @@ fn account_of(schedule: &Schedule<'_>, inquiry: &Inquiry<'_>, remote: Remote<'_>
 }
 
 /// The least time to wait, if the failure is one that a slower pace will mend, and so none of the object's.
-pub fn throttled(failure: &Failure, memory: &Memory, is_failing: bool) -> Option<Duration> {
+pub fn throttled(failure: &Failure, memory: &Memory, clients: &Clients) -> Option<Duration> {
     let hint = failure.error.retry_after.unwrap_or_default();
     let will_pass = match Throttled::of(&failure.error)? {
         Throttled::Surely => true,
-        Throttled::Perhaps => !is_failing && memory.throttled < UNEXPLAINED,
+        Throttled::Perhaps => clients.retries() && memory.throttled < UNEXPLAINED,
     };
     (will_pass && !failure.in_operation && hint <= LONGEST_HINT).then_some(hint)
 }

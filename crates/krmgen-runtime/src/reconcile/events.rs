@@ -2,7 +2,6 @@
 
 use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
-use serde_json::json;
 
 use super::shared::Shared;
 use super::status::shortened;
@@ -46,7 +45,7 @@ pub async fn publish(shared: &Shared, key: &ObjectKey, object: &Object, told: Ve
             count: Some(1),
             ..Event::default()
         };
-        if let Err(error) = shared.cluster.create(&key, &json!(event)).await {
+        if let Err(error) = shared.cluster.create(&key, &event).await {
             tracing::debug!("{error}");
         }
     }

@@ -6,12 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use krmgen_definition::Input;
+use krmgen_definition::{Input, find_method};
 use krmgen_kind::ResourceName;
 
 use super::queue::{Priority, Queue};
 use crate::catalog::LoadedKind;
-use crate::hooks::find_method;
 use crate::k8s::{ApiType, ObjectKey};
 use crate::lock;
 

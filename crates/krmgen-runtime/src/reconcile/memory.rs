@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::claims::Reservation;
 use super::list_checks::ListCheck;
 use super::status::{Change, Verdict};
+use super::waits::Wait;
 use crate::inquiry::Updates;
 use crate::lifecycle::{Record, Remembered};
 
@@ -22,6 +23,8 @@ pub struct Memory {
     pub is_edited: bool,
     /// When the operation that is under way began, or was first seen.
     pub operation_since: Option<Instant>,
+    /// The last call that waited for it.
+    pub wait: Option<Box<Wait>>,
     /// Set while the last pass found the resource as desired.
     pub settled: Option<Settled>,
     /// The record, in case the object loses it or never got it. As JSON, which is far smaller.

@@ -11,6 +11,7 @@ mod backlog;
 mod claims;
 mod contexts;
 mod controller;
+mod converge;
 mod drift;
 mod events;
 mod findings;
@@ -37,6 +38,7 @@ mod status;
 mod store;
 mod surroundings;
 mod verdict;
+mod waits;
 mod watch;
 mod writer;
 

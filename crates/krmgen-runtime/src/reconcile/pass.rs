@@ -1,41 +1,32 @@
-//! One pass over one object: ask the lifecycle, send its write, feed the outcome back, and report.
+//! One pass over one object: find what is asked for, have the resource converge if that is due, and report.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use krmgen_definition::journal::Event;
-use krmgen_kind::hooks::ErrorClass;
 
-use super::gate::{self, Clearance};
+use super::converge::Convergence;
 use super::issued::Keeper;
 use super::memory::Memory;
 use super::queue::Priority;
 use super::report::Report;
-use super::request::{Announcement, Request};
 use super::schedule::{Pace, Schedule};
 use super::shared::Shared;
-use super::status::{Change, Verdict};
+use super::status::Verdict;
 use super::surroundings::Neighbours;
 use super::verdict::{self, DELETED, Outcome};
 use super::writer::Writer;
 use super::{abandoned, admission, events, findings, journal, outputs};
 use crate::catalog::LoadedKind;
+use crate::cloud::Freshness;
 use crate::cloud::transport::{Clients, Ticket};
-use crate::cloud::{Failure, Freshness, Progress};
-use crate::inquiry::{Backend, Inquiry, ReconcileError, Remote, STATUS_RECORD, Turn};
+use crate::inquiry::{Backend, Inquiry, ReconcileError, Remote, STATUS_RECORD};
 use crate::k8s::{ClusterError, Object, ObjectKey, Schema};
-use crate::lifecycle::{Approval, Binding, Creating, Ending, Fate, Policy, Room, Stage, Wait, Write};
+use crate::lifecycle::{Binding, Ending, Fate, Policy};
 use crate::plan::{Blocked, Difference, Mode, Reason, has_outputs};
 use crate::policy::{ModeSetting, Resource, check_namespace};
 use crate::telemetry::metrics;
-use crate::worker::off_turn;
-
-/// How often one pass reads again after a conflict.
-const CONFLICTS: u32 = 3;
-/// Far more writes than an update takes, even one field at a time.
-const WRITES: u32 = 200;
 
 /// Returns when the object is next due.
 pub async fn run(
@@ -221,7 +212,9 @@ impl<'a> Pass<'a> {
         Ok(match (ending, findings::drift(&self.inquiry, self.writer.has_finalizer())) {
             (Ending::Synced { duplicates }, _) if !duplicates.is_empty() => Outcome::Duplicated(duplicates),
             (Ending::Compared, Some(drift)) => {
-                self.count_drift();
+                if self.is_routine() {
+                    metrics::drifted(&kind.definition.kind);
+                }
                 self.drift = drift.differences;
                 Outcome::Drifted(drift.summary)
             }
@@ -292,15 +285,11 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    fn throttled(&self, failure: &Failure) -> Option<Duration> {
-        admission::throttled(failure, self.memory, !self.remote.clients.retries())
-    }
-
     /// Being too quick is no failure. Status tells of it only where it has to be written anyway.
     fn excuse_throttling(&mut self, result: Result<Outcome, ReconcileError>) -> Result<Outcome, ReconcileError> {
         let hint = match &result {
             Err(ReconcileError::Deferred(_)) => return result,
-            Err(ReconcileError::Cloud(failure)) => self.throttled(failure),
+            Err(ReconcileError::Cloud(failure)) => admission::throttled(failure, self.memory, self.remote.clients),
             _ => None,
         };
         self.memory.throttled = if hint.is_some() { self.memory.throttled.saturating_add(1) } else { 0 };
@@ -313,154 +302,21 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Sends writes until the lifecycle is done, or says what it waits for.
     async fn converge(&mut self, mode: Mode) -> Result<Result<Ending, Outcome>, ReconcileError> {
-        let (mut conflicts, mut retries) = (0, 0);
-        if let Some(keeper) = self.keeper() {
-            Box::pin(keeper.recover(&mut self.inquiry)).await?;
-        }
-        for _ in 0..WRITES {
-            let turn = Box::pin(self.inquiry.advance(&mut self.around)).await;
-            self.store_issued().await;
-            match turn? {
-                Turn::Write(write) => match gate::clear(&self.inquiry, &write, mode, self.shared.brake.as_ref()) {
-                    Clearance::NotNeeded => Box::pin(self.send(&write, None)).await?,
-                    Clearance::Granted(approval) => Box::pin(self.send(&write, Some(approval))).await?,
-                    Clearance::Withheld(pending) => return Ok(Err(Outcome::Unapproved(pending))),
-                },
-                Turn::Wait(wait) => return Ok(Err(Outcome::Waiting(wait))),
-                Turn::Done(ending) => return Ok(Ok(ending)),
-                Turn::Failed(failure) => {
-                    self.wait_out(failure, &mut conflicts, &mut retries).await?;
-                    self.inquiry.start_over();
-                }
-            }
-        }
-        Err(Blocked::new("the resource keeps changing").into())
+        let is_routine = self.is_routine();
+        let Self { inquiry, writer, memory, schema, mode: setting, around, remote, .. } = self;
+        let report = Report { inquiry, writer, memory, schema, mode: setting.as_ref() };
+        Convergence { report, around, remote: *remote, is_routine }.run(mode).await
     }
 
     fn keeper(&self) -> Option<Keeper<'a>> {
         Keeper::of(&self.shared.cluster, self.around.key, &self.inquiry)
     }
 
-    /// A failure holds up nothing else. The write is tried again, and reported, once the resource is in order.
-    async fn store_issued(&mut self) {
-        if let Some(keeper) = self.keeper()
-            && let Err(error) = Box::pin(keeper.store(&mut self.inquiry)).await
-        {
-            tracing::warn!("{}", error.message);
-        }
-    }
-
-    /// Passes if a write's failure may be over within the pass. It may have landed, so the resource is read again.
-    async fn wait_out(
-        &mut self,
-        failure: Failure,
-        conflicts: &mut u32,
-        retries: &mut u32,
-    ) -> Result<(), ReconcileError> {
-        let is_deleting = self.inquiry.object.is_deleting();
-        if self.throttled(&failure).is_some() {
-            return Err(failure.into());
-        }
-        // The next write that the service accepts has had its turn, so there is nothing to keep in view.
-        if failure.is_wait() && !failure.in_operation {
-            self.memory.refusal = None;
-            return Err(failure.into());
-        }
-        if failure.class == ErrorClass::Conflict
-            && failure.error.retry_after.is_none()
-            && *conflicts < CONFLICTS
-            && !is_deleting
-        {
-            *conflicts += 1;
-            return Ok(());
-        }
-        let is_of_write_call = failure.write.is_some() && !failure.in_operation;
-        if is_of_write_call && let Some(pause) = self.remote.clients.pause_after(&failure.error, *retries) {
-            *retries += 1;
-            off_turn(tokio::time::sleep(pause)).await;
-            return Ok(());
-        }
-        let error = ReconcileError::Cloud(failure);
-        self.memory.refusal = Some(verdict::failed(&error, is_deleting).into());
-        Err(error)
-    }
-
-    async fn send(&mut self, write: &Write, approval: Option<Approval>) -> Result<(), ReconcileError> {
-        self.count_drift();
-        if let Some(keeper) = self.keeper().filter(|_| matches!(write, Write::Create(_))) {
-            keeper.prepare(&self.inquiry).await?;
-        }
-        let mut request = Request::begin(&mut self.inquiry, write)?;
-        let is_recorded = approval.is_some() || !matches!(write, Write::Delete(_));
-        match approval {
-            Some(approval) => self.inquiry.ledger.contents.approval = approval,
-            None => self.inquiry.ledger.contents.approval.finish(),
-        }
-        if is_recorded {
-            Box::pin(self.store_intent()).await?;
-        }
-        let answer = request.send(&self.inquiry.reads(), self.remote).await;
-        self.memory.operation_since = Some(Instant::now());
-        if let Some(announcement) =
-            request.announcement.take().filter(|_| !matches!(answer, Err(_) | Ok(Progress::Failed(_))))
-        {
-            self.announce(announcement);
-            self.inquiry.ledger.contents.approval.wrote(&request.changed);
-        }
-        let was_unnamed = self.inquiry.ledger.binding.is_name_unknown();
-        self.inquiry.took(write.verb(), answer);
-        self.store_issued().await;
-        // Only this reply has the id, so it is stored before anything else can go wrong.
-        if let Binding::Creating(Creating { stage: Stage::Succeeded { made }, .. }) = &self.inquiry.ledger.binding
-            && (was_unnamed || made.is_some())
-        {
-            Box::pin(self.writer.save(&mut self.inquiry.ledger, Room::default(), true)).await?;
-        }
-        Ok(())
-    }
-
-    /// A create that only its reply can name is told of in status too, which `kubectl replace` does not drop.
-    async fn store_intent(&mut self) -> Result<(), ReconcileError> {
-        let committed = self.writer.commit(&mut self.inquiry.ledger).await;
-        let may_be_stored =
-            !committed.as_ref().is_err_and(|error| error.is_outdated() || matches!(error, ReconcileError::Record(_)));
-        let stored = match committed {
-            Ok(()) if self.inquiry.ledger.binding.must_be_announced() => {
-                let found = self.report().findings(Ok(&Outcome::Waiting(Wait::Operation)), Vec::new());
-                self.report().write_status(found).await
-            }
-            committed => committed,
-        };
-        if stored.is_err() {
-            self.inquiry.call_off();
-            // The object may now tell of a write that was never sent.
-            if may_be_stored {
-                self.inquiry.ledger.note_news();
-            }
-        }
-        stored
-    }
-
-    fn announce(&mut self, Announcement { what, action, mut fields }: Announcement) {
-        self.inquiry.events.push((Reason::Updating, format!("Update in progress: {what}")));
-        if let Some(journal) = &self.shared.settings.journal {
-            journal.record(self.around.key, Event::Wrote);
-        }
-        let earlier = self.memory.change.take();
-        let action = earlier.as_ref().map_or(action, |earlier| earlier.action);
-        fields.extend(earlier.into_iter().flat_map(|earlier| earlier.fields));
-        self.memory.change = Some(Box::new(Change { action, fields, time: (self.shared.clock)().wall }));
-        self.memory.polls = 0;
-    }
-
-    /// The resource is not as desired. That is drift if nothing has been asked for since it was.
-    fn count_drift(&self) {
+    /// Whether nothing has been asked for since the resource was last as desired. What differs is then drift.
+    fn is_routine(&self) -> bool {
         let is_resync = self.schedule.priority == Priority::Resync && !self.is_edited && self.memory.change.is_none();
-        if is_resync && self.inquiry.object.is_settled() {
-            metrics::drifted(&self.around.key.api.kind);
-        }
+        is_resync && self.inquiry.object.is_settled()
     }
 
     fn report(&mut self) -> Report<'_, 'a> {

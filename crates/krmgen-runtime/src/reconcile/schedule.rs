@@ -12,9 +12,10 @@ use super::queue::Priority;
 use super::shared::Shared;
 use super::store::intent_digest;
 use super::verdict::{Outcome, unready};
-use crate::backoff::{backoff, between_polls, doubled};
+use super::waits;
+use crate::backoff::{LONGEST_BETWEEN_POLLS, backoff, between_polls, doubled};
 use crate::catalog::LoadedKind;
-use crate::cloud::Failure;
+use crate::cloud::{Failure, WaitCall};
 use crate::config_connector::Caller;
 use crate::inquiry::{Inquiry, ReconcileError};
 use crate::k8s::{Object, ObjectKey};
@@ -34,6 +35,8 @@ const AFTER_OPERATION: (Duration, Duration) = (Duration::from_secs(2), Duration:
 const AFTER_INVALID_OPERATION: (Duration, Duration) = (Duration::from_mins(1), Duration::from_hours(1));
 /// For a write that waits for its turn. Nothing tells when that has come.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// The age from which an operation is waited for, if its service can do that.
+const WORTH_A_WAIT: Duration = Duration::from_secs(5);
 
 /// How soon a resource that matches its spec is read again.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,6 +135,7 @@ impl Schedule<'_> {
         manner: (Option<Mode>, Pace),
         result: &Result<Outcome, ReconcileError>,
     ) -> Option<(Duration, Priority)> {
+        let wait = memory.wait.take();
         let delay = match result {
             Ok(Outcome::Released | Outcome::Paused | Outcome::LeftAlone) => {
                 memory.settled = None;
@@ -146,9 +150,7 @@ impl Schedule<'_> {
             }
             Ok(Outcome::Throttled(hint)) => return Some((*hint, Priority::Retry)),
             Ok(Outcome::Waiting(Wait::Operation)) => {
-                let since = *memory.operation_since.get_or_insert(self.began);
-                let polled = self.began.max(since);
-                return Some((between_polls(polled - since).saturating_sub(polled.elapsed()), Priority::Retry));
+                return Some((self.next_poll(memory, inquiry, wait), Priority::Retry));
             }
             Ok(waiting) => {
                 memory.polls += 1;
@@ -172,6 +174,24 @@ impl Schedule<'_> {
         memory.settled = None;
         memory.failures += 1;
         Some((delay, Priority::Retry))
+    }
+
+    /// A young operation is polled so often that waiting for it would gain nothing.
+    fn next_poll(&self, memory: &mut Memory, inquiry: &Inquiry<'_>, last: Option<Box<waits::Wait>>) -> Duration {
+        let since = *memory.operation_since.get_or_insert(self.began);
+        let polled = self.began.max(since);
+        let pause = between_polls(polled - since).saturating_sub(polled.elapsed());
+        let Some(operation) = inquiry.ledger.binding.operation().filter(|_| polled - since >= WORTH_A_WAIT) else {
+            return pause;
+        };
+        let Self { shared, key, object, .. } = *self;
+        let call = || {
+            let clients = shared.clients_for(key, &shared.terms_for(key)).ok()?;
+            WaitCall::new(&clients, (shared.kind(&key.api)?, object), &operation.name, inquiry.scope())
+        };
+        let start = || shared.waits.start((key, &operation.name), pause, call).map(Box::new);
+        memory.wait = last.filter(|wait| wait.is_under_way_for(&operation.name)).or_else(start);
+        if memory.wait.is_some() { LONGEST_BETWEEN_POLLS } else { pause }
     }
 
     /// The mean resync period, unless resyncs are off.

@@ -15,6 +15,7 @@ use super::namespaces::Namespaces;
 use super::queue::Queue;
 use super::referents::Referents;
 use super::store::Store;
+use super::waits::Waits;
 use crate::catalog::{Catalog, LoadedKind};
 use crate::clock::{self, Clock};
 use crate::cloud::SharedDocuments;
@@ -71,6 +72,7 @@ pub struct Shared {
     pub documents: SharedDocuments,
     pub queue: Arc<Queue<ObjectKey>>,
     pub lines: Lines,
+    pub waits: Arc<Waits>,
     pub workers: Arc<Workers>,
     pub referents: Referents,
     pub namespaces: Arc<Namespaces>,
@@ -99,6 +101,7 @@ impl Shared {
             contexts: Contexts::new(context_kinds, settings.ignored.clone(), Arc::clone(&store), Arc::clone(&queue)),
             workers: Workers::new(settings.workers, settings.api_requests),
             lines: Lines::default(),
+            waits: Waits::new(Arc::clone(&queue)),
             brake: settings.max_deletions.map(Brake::new),
             referents: Referents::new(cluster.clone(), Arc::clone(&queue), settings.namespace.is_some()),
             namespaces: Namespaces::new(cluster.clone(), Arc::clone(&store), Arc::clone(&queue), watches.clone()),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use krmgen_definition::element_kind;
 use krmgen_kind::fuzzer::{Fuzzer, Limit, Role};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
@@ -50,14 +51,6 @@ impl Declarations {
 
     fn names(&self) -> impl Iterator<Item = &'static str> {
         self.roles.keys().chain(self.limits.keys()).copied()
-    }
-}
-
-/// The type of the field's value, of its list's elements or of its map's values.
-pub(super) fn element_kind(field: &FieldDescriptor) -> Kind {
-    match field.kind() {
-        Kind::Message(entry) if field.is_map() => entry.map_entry_value_field().kind(),
-        kind => kind,
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use arbitrary::{Result, Unstructured};
+use krmgen_definition::element_kind;
 use krmgen_kind::fuzzer::Limit;
 use prost_reflect::{DynamicMessage, Kind, Value};
 
-use super::declarations::element_kind;
 use super::plan::{NodeId, Plan, Slot};
 use super::scalars::{self, Wanted};
 use super::well_known;

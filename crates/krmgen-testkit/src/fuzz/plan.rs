@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use krmgen_definition::element_kind;
 use krmgen_kind::Part;
 use krmgen_kind::fuzzer::{Limit, Role};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
-use super::declarations::{Declarations, element_kind};
+use super::declarations::Declarations;
 use super::{child_path, well_known};
 
 /// An index into [`Plan::nodes`].

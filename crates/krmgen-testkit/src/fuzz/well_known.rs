@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use arbitrary::{Error, Result, Unstructured};
+use krmgen_definition::element_kind;
 use krmgen_kind::fuzzer::Limit;
 use prost_reflect::{DynamicMessage, MapKey, MessageDescriptor, ReflectMessage, Value};
 
-use super::declarations::element_kind;
 use super::scalars::{self, Wanted};
 
 /// The years 1 to 9999.

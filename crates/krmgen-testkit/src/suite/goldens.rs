@@ -31,7 +31,8 @@ static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn step(name: &str, calls: &[Call], definition: &Definition) -> String {
     let mut lines = vec![format!("# {name}\n")];
     for call in calls {
-        let is_poll = call.short_method() == "GetOperation" || definition.polls().any(|poll| poll.name == call.method);
+        let mut polls = definition.polls().map(|poll| poll.name.as_str()).chain(definition.waits());
+        let is_poll = call.short_method() == "GetOperation" || polls.any(|poll| poll == call.method);
         let line = line(call);
         if !is_poll && (call.write || !lines.contains(&line)) {
             lines.push(line);

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures::future::OptionFuture;
 use http::header::IF_MATCH;
 use http::{HeaderMap, HeaderValue};
-use krmgen_definition::{Definition, HttpRule, Input, RoutingParameter, Rpc, Transport};
+use krmgen_definition::{Definition, HttpRule, Input, RoutingParameter, Rpc, Transport, find_method};
 use krmgen_kind::IdForm;
 use krmgen_kind::call::{Call, CallError, Code, Reply, Service};
 use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor};
@@ -20,7 +20,6 @@ use super::places::Place;
 use super::pool::Connections;
 use super::status::unsent;
 use super::{Clients, headers, rest};
-use crate::hooks::find_method;
 use crate::message;
 use crate::telemetry::metrics;
 use crate::worker::off_turn;
@@ -44,6 +43,21 @@ impl Service for Caller<'_> {
 }
 
 impl Caller<'_> {
+    /// Sends a call whose answer the service holds back. None if that has not come by the deadline.
+    ///
+    /// Its time says nothing of the service's health, so it counts only towards the rate of calls.
+    pub async fn hold(&self, call: Call) -> Result<Option<Vec<u8>>, CallError> {
+        if let Some(account) = &self.account
+            && account.call().await.is_err()
+        {
+            return Ok(None);
+        }
+        match tokio::time::timeout(self.clients.shared.timeout, Box::pin(self.exchange(call))).await {
+            Ok(Err(error)) if matches!(error.code, Code::Cancelled | Code::DeadlineExceeded) => Ok(None),
+            answer => answer.ok().transpose(),
+        }
+    }
+
     /// Repeats a read after a passing fault. A write may have landed, so only a fresh plan can repeat it.
     async fn send_with_retries(&self, call: Call) -> Result<Reply, CallError> {
         if self.definition.only_reads(&call.method) {

@@ -1,5 +1,6 @@
 //! Small APIs for the tests of calls.
 
+use krmgen_definition::find_method;
 use prost_reflect::{DescriptorPool, MethodDescriptor};
 use protox::file::{ChainFileResolver, File, FileResolver, GoogleFileResolver, IncludeFileResolver};
 
@@ -36,5 +37,5 @@ pub fn compile(declarations: &str) -> DescriptorPool {
 }
 
 pub fn method(pool: &DescriptorPool, name: &str) -> MethodDescriptor {
-    crate::hooks::find_method(pool, &format!("Library.{name}")).unwrap()
+    find_method(pool, &format!("Library.{name}")).unwrap()
 }

@@ -46,7 +46,12 @@ pub struct Load {
 
 impl Load {
     pub fn new(kind: &str, transport: &'static str, spec: fn(usize) -> Value) -> Result<Self> {
-        Ok(Self { kind: Kind::named(kind)?.into(), spec, transport, first: 0, projects: NAMESPACES, operation: None })
+        Ok(Self { spec, transport, ..Self::of(Kind::named(kind)?) })
+    }
+
+    pub fn of(kind: Kind) -> Self {
+        let spec = |_| json!({});
+        Self { kind: kind.into(), spec, transport: "grpc", first: 0, projects: NAMESPACES, operation: None }
     }
 
     pub fn topics(transport: &'static str) -> Result<Self> {

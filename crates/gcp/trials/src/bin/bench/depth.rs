@@ -8,14 +8,17 @@ use std::time::{Duration, Instant};
 use krmgen_definition::Definition;
 use krmgen_mock::{Call, Code, Fault};
 use serde_json::Value;
+use tokio::sync::mpsc;
 use trials::{Kind, Result, Stage, condition};
 
+use crate::api::{Load, is_ready};
+use crate::operations::no_standard_wait;
 use crate::table::{Table, real};
 
 const CALL: Duration = Duration::from_millis(300);
 const OPERATION: Duration = Duration::from_secs(10);
 /// With no progress for this long, the remaining objects have mistakes of their own.
-const PATIENCE: Duration = Duration::from_secs(45);
+const PATIENCE: Duration = Duration::from_secs(30);
 const OF_A_REFERENCE: [&str; 4] = ["apiVersion", "kind", "namespace", "name"];
 
 struct Node<'a> {
@@ -97,21 +100,23 @@ fn nodes<'a>(list: &str, kinds: &'a [Kind]) -> Result<Vec<Node<'a>>> {
         .collect())
 }
 
-/// The seconds until the count of objects that are not `done` last fell, and the objects as they are by then.
-async fn until_done(stage: &Stage, types: &str, started: Instant, done: fn(&Value) -> bool) -> Result<(f64, String)> {
-    let (mut fewest, mut since) = (usize::MAX, Instant::now());
-    loop {
-        let list = stage.kubectl(&["get", types, "-A", "-ojson"]).await?;
-        let items = serde_json::from_str::<Value>(&list)?["items"].take();
-        let left = items.as_array().into_iter().flatten().filter(|it| !done(it)).count();
-        if left < fewest {
-            (fewest, since) = (left, Instant::now());
-        }
-        if left == 0 || since.elapsed() > PATIENCE {
-            return Ok(((since - started).as_secs_f64(), list));
-        }
-        tokio::time::sleep(CALL).await;
+/// Starts the manager. Returns the seconds until the last object was `done`, by a line of its kind's watch.
+async fn until_done(stage: &Stage, kinds: &[&Kind], done: fn(&str) -> bool) -> Result<f64> {
+    let ((sender, mut news), mut watches) = (mpsc::unbounded_channel(), Vec::new());
+    for kind in kinds {
+        let sender = sender.clone();
+        let tell = move |line: String| drop(done(&line).then(|| sender.send(line)));
+        watches.push(Load::of(Kind::clone(kind)).follow(stage, tell).await?);
     }
+    let (started, mut manager) = (Instant::now(), stage.manager()?.start()?);
+    let (mut seen, mut last) = (BTreeSet::new(), started);
+    while let Ok(Some(line)) = tokio::time::timeout_at((last + PATIENCE).into(), news.recv()).await {
+        if seen.insert(serde_json::from_str::<Value>(&line)?["object"]["metadata"]["uid"].to_string()) {
+            last = Instant::now();
+        }
+    }
+    manager.stop().await?;
+    Ok((last - started).as_secs_f64())
 }
 
 /// Takes the list in `folder` that has the longest chain of references.
@@ -130,29 +135,26 @@ pub async fn measure(table: &mut Table, folder: &Path) -> Result {
     let types: Vec<_> = kinds.iter().map(|it| format!("{}.{}", it.definition.plural, it.definition.group)).collect();
     let (types, crds) = (types.join(","), kinds.iter().map(|kind| kind.crd()).collect::<Result<Vec<_>>>()?);
     let stage = Stage::with_crds(&all, &crds).await?;
-    stage.cloud.set_faults([Fault { delay: Some(CALL), operation_duration: Some(OPERATION), ..Fault::default() }])?;
+    let slowness = Fault { delay: Some(CALL), operation_duration: Some(OPERATION), ..Fault::default() };
+    stage.cloud.set_faults([slowness, no_standard_wait()])?;
+    let list = async || nodes(&stage.kubectl(&["get", &types, "-A", "-ojson"]).await?, &all);
 
     // The manager comes second, so that the time of `kubectl` does not count.
     stage.kubectl(&["apply", "--server-side", "--force-conflicts", "-f", &file]).await?;
-    let (started, mut manager) = (Instant::now(), stage.manager()?.start()?);
-    let is_ready = |object: &Value| condition(object, "Ready")["status"] == "True";
-    let (up, list) = until_done(&stage, &types, started, is_ready).await?;
-    let mut ready = nodes(&list, &all)?;
-    ready.retain(|node| is_ready(&node.object));
+    let up = until_done(&stage, &kinds, is_ready).await?;
+    let mut ready = list().await?;
+    ready.retain(|node| condition(&node.object, "Ready")["status"] == "True");
     let calls = stage.cloud.take_calls();
     let path_up = longest(&ready, refers, |node| node.own_time(&calls).as_secs_f64());
 
-    manager.stop().await?;
     stage.kubectl(&["delete", &types, "--all", "-A", "--wait=false"]).await?;
-    let started = Instant::now();
-    manager.restart().await?;
-    let (down, list) = until_done(&stage, &types, started, |_| false).await?;
+    let down = until_done(&stage, &kinds, |line| line.starts_with(r#"{"type":"DELETED""#)).await?;
     let calls = stage.cloud.take_calls();
     let path_down = longest(&ready, |one, other| other.holds_up(one), |node| node.own_time(&calls).as_secs_f64());
 
     let name = format!("{name}, {depth} deep");
     table.add(&format!("{name}: objects that are not Ready"), "", real(listed.len() - ready.len()));
-    table.add(&format!("{name}: objects that do not go"), "", real(nodes(&list, &all)?.len()));
+    table.add(&format!("{name}: objects that do not go"), "", real(list().await?.len()));
     for (way, took, path) in [("up", up, path_up), ("down", down, path_down)] {
         table.add(&format!("{name}: {way}"), "s", took);
         table.add(&format!("{name}: {way}, over its critical path"), "times", took / path);
