@@ -96,7 +96,8 @@ impl<'a> Reads<'a> {
     pub async fn policy(&self, name: &ResourceName) -> Result<Option<Arc<Contents>>, Failure> {
         match self.backend {
             Backend::Given(reader) => Ok(reader.get(name).await?.map(|policy| Contents::new(policy).into())),
-            Backend::Service(remote) | Backend::ByName(remote) => self.part(remote).read(name).await,
+            // Boxed, or the passes of all other kinds would keep room for it.
+            Backend::Service(remote) | Backend::ByName(remote) => Box::pin(self.part(remote).read(name)).await,
         }
     }
 

@@ -1,5 +1,6 @@
 //! What the process remembers of an object between passes.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -27,8 +28,8 @@ pub struct Memory {
     pub wait: Option<Box<Wait>>,
     /// Set while the last pass found the resource as desired.
     pub settled: Option<Settled>,
-    /// The record, in case the object loses it or never got it. As JSON, which is far smaller.
-    ledger: Option<Remembered<Box<str>>>,
+    /// The record, in case the object loses it or never got it.
+    ledger: Option<Remembered<Kept>>,
     pub reservations: Vec<Reservation>,
     pub change: Option<Box<Change>>,
     /// A digest of the status last written.
@@ -36,6 +37,17 @@ pub struct Memory {
     pub updates: Updates,
     /// How the last write failed. It stays in view while that write is tried again.
     pub refusal: Option<Box<Verdict>>,
+}
+
+enum Kept {
+    /// As JSON, which is far smaller.
+    Whole(Box<str>),
+    /// A digest of one that status holds too, where it is safe from `kubectl replace`.
+    InStatus(u64),
+}
+
+fn digest(record: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(record)
 }
 
 pub struct Settled {
@@ -74,16 +86,44 @@ impl Memory {
         changed
     }
 
-    pub fn ledger(&self) -> Option<Remembered> {
+    /// `in_status` is the record that the object's status has.
+    pub fn ledger(&self, in_status: Option<&str>) -> Option<Remembered> {
         let Remembered { record, deadline, is_unsaved } = self.ledger.as_ref()?;
+        let record = match record {
+            Kept::Whole(record) => record,
+            Kept::InStatus(kept) => in_status.filter(|record| digest(record) == *kept)?,
+        };
         Some(Remembered { record: Record::decode(record).ok()?, deadline: *deadline, is_unsaved: *is_unsaved })
     }
 
-    /// A record that status holds too is safe from `kubectl replace`, and need not be kept.
     pub fn keep_ledger(&mut self, ledger: Option<Remembered>, in_status: Option<&str>) {
         self.ledger = ledger.and_then(|Remembered { record, deadline, is_unsaved }| {
-            let record: Box<str> = record.encode().into();
-            (deadline.is_some() || in_status != Some(&record)).then_some(Remembered { record, deadline, is_unsaved })
+            let record = record.encode();
+            let record = match (in_status == Some(&record), deadline) {
+                (true, None) => return None,
+                (true, Some(_)) => Kept::InStatus(digest(&record)),
+                (false, _) => Kept::Whole(record.as_str().into()),
+            };
+            Some(Remembered { record, deadline, is_unsaved })
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deadline_is_kept_with_the_record_that_it_is_for() {
+        let record = |uid: &str| Record {
+            uid: uid.into(),
+            ..Record::decode(r#"{"version":1,"uid":"","generation":1}"#).unwrap()
+        };
+        let remembered = Remembered { record: record("a"), deadline: Some(Duration::from_secs(9)), is_unsaved: false };
+        let (mut memory, same, other) = (Memory::default(), record("a").encode(), record("b").encode());
+        memory.keep_ledger(Some(remembered.clone()), Some(&same));
+        assert_eq!([memory.ledger(Some(&same)), memory.ledger(Some(&other))], [Some(remembered.clone()), None]);
+        memory.keep_ledger(Some(remembered.clone()), Some(&other));
+        assert_eq!(memory.ledger(None), Some(remembered));
     }
 }

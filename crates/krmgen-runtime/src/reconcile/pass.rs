@@ -97,7 +97,8 @@ impl<'a> Pass<'a> {
         let Schedule { shared, kind, key, object, .. } = schedule;
         let remote = Remote { clients, documents: &shared.documents };
         let backend = (Backend::Service(remote), &**shared.settings.tenants.of(key.namespace.as_deref()));
-        let mut inquiry = Inquiry::new(kind, object, backend, memory.ledger().as_ref(), shared.clock);
+        let remembered = memory.ledger(object.status()[STATUS_RECORD].as_str());
+        let mut inquiry = Inquiry::new(kind, object, backend, remembered.as_ref(), shared.clock);
         inquiry.freshness = Freshness::from_now();
         inquiry.updates = std::mem::take(&mut memory.updates);
         let reservations = Some(std::mem::take(&mut memory.reservations));

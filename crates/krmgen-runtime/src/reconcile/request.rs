@@ -85,7 +85,7 @@ impl<'a> Request<'a> {
         };
         let part = reads.part(remote);
         let edits = self.changes.iter().cloned().map(Edit::Policy).chain(part.element_edit(self.verb, inputs));
-        part.write(self.verb, name, edits.collect(), reads.secrets).await
+        Box::pin(part.write(self.verb, name, edits.collect(), reads.secrets)).await
     }
 }
 
