@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -40,7 +42,7 @@ pub struct Args {
 }
 
 /// Each CRD stays text until its turn, since a whole catalog as values takes ten times the memory.
-#[derive(serde::Deserialize)]
+#[derive(Deserialize)]
 struct List {
     items: Vec<Box<RawValue>>,
 }
@@ -97,7 +99,10 @@ impl Args {
     }
 
     fn parse(&self, text: &RawValue) -> Result<Value, Error> {
-        serde_json::from_str(text.get()).map_err(|error| self.unusable(&error))
+        let crd: Value = serde_json::from_str(text.get()).map_err(|error| self.unusable(&error))?;
+        // Labels and annotations are added to it, so those that it has must be maps.
+        ObjectMeta::deserialize(&crd["metadata"]).map_err(|error| self.unusable(&format!("metadata: {error}")))?;
+        Ok(crd)
     }
 
     fn unusable(&self, cause: &dyn std::fmt::Display) -> Error {
@@ -121,4 +126,21 @@ async fn established(cluster: &Cluster, key: &ObjectKey) -> Result<(), Error> {
         tokio::time::sleep(POLL).await;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args as _, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn labels_that_are_no_map_are_refused() {
+        let line = ["install-crds", "--kinds=Thing", "--release=a", "--release-namespace=b"];
+        let args = Args::from_arg_matches(&Args::augment_args(clap::Command::new("")).get_matches_from(line)).unwrap();
+        let parse =
+            |labels| args.parse(&serde_json::value::to_raw_value(&json!({"metadata": {"labels": labels}})).unwrap());
+        assert!(parse(json!({"team": "a"})).is_ok());
+        assert!(parse(json!(["team"])).unwrap_err().to_string().contains("metadata: invalid type: sequence"));
+    }
 }
