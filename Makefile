@@ -48,12 +48,13 @@ ready-pr: generate
 generate: krmgen
 	$(IN_PROJECTS) "$(KRMGEN)" generate
 
-# `cargo fmt` covers a workspace's members. With `--all` it would follow path dependencies into the others.
+# `cargo fmt` covers a workspace's members. With `--all` it would follow path dependencies into the others. `cargo check`
+# leaves out the tests, so that it fails if the source needs a feature that only they turn on.
 lint:
 	cargo fmt --check
 	$(IN_PROJECTS) cargo fmt --check
-	cargo check --workspace --all-targets
-	$(IN_PROJECTS) cargo check --workspace --all-targets
+	cargo check --workspace
+	$(IN_PROJECTS) cargo check --workspace
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(IN_PROJECTS) cargo clippy --workspace --all-targets -- -D warnings
 	dev/ci/presubmits/shellcheck
