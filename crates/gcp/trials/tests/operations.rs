@@ -18,7 +18,10 @@ struct WaitArrived(Notify);
 
 impl Gate for WaitArrived {
     fn pass<'a>(&'a self, call: &'a Call, _: Moment) -> BoxFuture<'a, ()> {
-        async { is_wait(call).then(|| self.0.notify_one()).unwrap_or_default() }.boxed()
+        if is_wait(call) {
+            self.0.notify_one();
+        }
+        async {}.boxed()
     }
 }
 
