@@ -100,7 +100,7 @@ async fn measure(table: &mut Table, part: Part, args: &Args) -> Result {
         Part::Trouble => slow::beside_trouble(table, args.few).await,
         Part::Operations => {
             let lengths = [2, 20, 300].map(Duration::from_secs);
-            operations::measure(table, if args.quick { &lengths[..2] } else { &lengths }).await
+            Box::pin(operations::measure(table, if args.quick { &lengths[..2] } else { &lengths })).await
         }
         Part::Quota => quota::measure(table, args.few).await,
         Part::Waiting => slow::waiting(table, args.many).await,
