@@ -64,14 +64,16 @@ impl Controller {
         let passes = Arc::new(RwLock::new(()));
         let work = async {
             let health = shared.watches.add(&crd_type().plural);
-            shared.cluster.probe(&crd_type()).await?;
             let (listing, mut listed) = mpsc::channel(1);
             let dispatch = async {
                 // Who owns a resource is known only once the objects of all kinds are.
                 listed.recv().await;
                 tokio::join!(self.dispatch(&passes), drift::run(shared), backlog::log(shared));
             };
-            tokio::join!(watch::follow_crds(shared, health, listing), dispatch);
+            let all = async { Ok(tokio::join!(watch::follow_crds(shared, health, listing), dispatch)) };
+            // A watch tries for ever, so only this tells of a cluster that cannot be used at all.
+            let crds = crd_type();
+            tokio::try_join!(shared.cluster.probe(&crds), all)?;
             Ok(Stopped::MidPass)
         };
         tokio::select! {
