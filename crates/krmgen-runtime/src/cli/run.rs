@@ -23,8 +23,8 @@ use crate::policy::{DeletionLimit, Shard};
 use crate::reconcile::{Controller, Journal, Settings, Stopped};
 use crate::telemetry;
 
-/// Enough to keep the API server busy while each call takes a second, in about 20 MiB.
-const WORKERS: u32 = 512;
+/// Enough to keep the API server busy while each call takes half a second, in about 14 MiB.
+const WORKERS: u32 = 384;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -50,6 +50,13 @@ struct Sent {
 }
 
 impl Updates {
+    pub fn is_empty(&self) -> bool {
+        let Self { attempt: None, sent, postpone_resets: false, secrets, delete_id: None, issued: None } = self else {
+            return false;
+        };
+        sent.is_empty() && secrets.is_empty()
+    }
+
     /// Something else is asked for now. An operation under way may still echo its secrets.
     pub fn start_afresh(&mut self) {
         *self = Self { secrets: std::mem::take(&mut self.secrets), issued: self.issued.take(), ..Self::default() };

@@ -142,6 +142,10 @@ fn read_key(snapshot: &Snapshot, name: &ObjectKey, key: &str) -> Result<(String,
 }
 
 impl Secrets {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether any is from a Secret, and so can change while the spec does not.
     pub fn come_from_objects(&self) -> bool {
         self.0.iter().any(|input| input.origin.is_some())

@@ -34,7 +34,8 @@ pub struct Memory {
     pub change: Option<Box<Change>>,
     /// A digest of the status last written.
     pub status: Option<u64>,
-    pub updates: Updates,
+    /// None where they are empty, as most objects' are.
+    pub updates: Option<Box<Updates>>,
     /// How the last write failed. It stays in view while that write is tried again.
     pub refusal: Option<Box<Verdict>>,
 }

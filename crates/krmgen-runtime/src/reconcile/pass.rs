@@ -100,7 +100,7 @@ impl<'a> Pass<'a> {
         let remembered = memory.ledger(object.status()[STATUS_RECORD].as_str());
         let mut inquiry = Inquiry::new(kind, object, backend, remembered.as_ref(), shared.clock);
         inquiry.freshness = Freshness::from_now();
-        inquiry.updates = std::mem::take(&mut memory.updates);
+        inquiry.updates = memory.updates.take().map(|updates| *updates).unwrap_or_default();
         let reservations = Some(std::mem::take(&mut memory.reservations));
         Box::new(Self {
             shared,
@@ -366,7 +366,7 @@ impl<'a> Pass<'a> {
             let held = self.around.reservations.into_iter().flatten();
             self.memory.reservations = held.filter(|reservation| claimed.contains(reservation.resource())).collect();
         }
-        self.memory.updates = updates;
+        self.memory.updates = (!updates.is_empty()).then(|| updates.into());
         self.memory.keep_ledger(ledger.close(), self.writer.latest().status()[STATUS_RECORD].as_str());
         next
     }

@@ -112,9 +112,12 @@ impl Store {
         mut new: Stored,
         (kind, key, object): (&LoadedKind, &ObjectKey, &Object),
     ) -> Option<Priority> {
+        // The old copies are those that `claims` and `holders` share.
         if new.claim == old.claim {
-            // This is the copy that `claims` shares.
             new.claim.clone_from(&old.claim);
+        }
+        if new.resources == old.resources {
+            new.resources.clone_from(&old.resources);
         }
         self.claims.replace(old.claim.as_ref(), new.claim.as_ref());
         self.tell_grants(kind, key, object);

@@ -61,7 +61,7 @@ pub struct Budget {
 }
 
 struct Passes {
-    /// How many may be under way for all accounts. None gets more than it leaves free, so some always remain.
+    /// How many may be under way for all accounts. None gets more than twice what it leaves free, so some remain.
     most: u32,
     count: AtomicU32,
     /// Tells of the end of each call and pass.
@@ -122,7 +122,7 @@ impl Account {
         let free = self.all.most.saturating_sub(self.all.count.load(Ordering::Relaxed));
         if self.next_call.try_lock().is_err() {
             Err(Hold { limit: state.pace.limit(now), until: None })
-        } else if state.window.has_room(urgency) && state.passes < free {
+        } else if state.window.has_room(urgency) && state.passes < free.saturating_mul(2) {
             Ok(())
         } else {
             Err(Hold { limit: Limit::Concurrency, until: None })
@@ -238,15 +238,15 @@ mod tests {
 
     #[test]
     fn accounts_whose_passes_never_end_leave_room_for_another() {
-        let budget = Budget::new(2000, None, 1024);
+        let budget = Budget::new(2000, None, 384);
         let fill = |project| {
             let account = account(&budget, "a", &format!("projects/{project}/things/1"));
             std::iter::from_fn(|| account.enter(Urgency::Change, true).ok()).collect::<Vec<_>>()
         };
         let held = ["p", "q", "r"].map(fill);
-        assert_eq!(held.each_ref().map(Vec::len), [512, 256, 128]);
+        assert_eq!(held.each_ref().map(Vec::len), [256, 86, 28]);
         drop(held);
-        assert_eq!(fill("s").len(), 512);
+        assert_eq!(fill("s").len(), 256);
     }
 
     #[test]
