@@ -24,6 +24,30 @@ struct Referent {
     dependents: HashSet<ObjectKey>,
 }
 
+impl Referent {
+    /// Two reads may find different versions. The watch then has no news of the one that is kept, so this is the only
+    /// chance to wake whoever got the other.
+    fn was_read(&mut self, object: Option<&Arc<Object>>, queue: &Queue<ObjectKey>) {
+        match self.cached {
+            Cached::Unknown => self.cached = object.cloned().map_or(Cached::Absent, Cached::Present),
+            _ => self.saw(object.map(|object| object.resource_version()), queue),
+        }
+    }
+
+    /// It is at `version`, or gone.
+    fn saw(&mut self, version: Option<&str>, queue: &Queue<ObjectKey>) {
+        match &self.cached {
+            Cached::Present(object) if Some(object.resource_version()) == version => {}
+            Cached::Absent if version.is_none() => {}
+            _ => {
+                self.cached = Cached::Unknown;
+                self.changes += 1;
+                self.dependents.iter().for_each(|dependent| queue.add(dependent, Priority::Changed));
+            }
+        }
+    }
+}
+
 /// What one watch covers: a type, in one namespace or in all.
 type Scope = (Arc<ApiType>, Option<String>);
 
@@ -102,7 +126,7 @@ impl Referents {
         };
         let object = self.cluster.get(key).await?.map(slim).map(Arc::new);
         if let Some(referent) = lock(&self.state).referents.get_mut(key).filter(|now| Some(now.changes) == changes) {
-            referent.cached = object.clone().map_or(Cached::Absent, Cached::Present);
+            referent.was_read(object.as_ref(), &self.queue);
         }
         Ok(object)
     }
@@ -134,15 +158,29 @@ impl Referents {
 
     /// The watch saw an object at `version`, or saw that it is gone.
     fn saw(&self, state: &mut State, key: &ObjectKey, version: Option<&str>) {
-        let Some(referent) = state.referents.get_mut(key) else { return };
-        match &referent.cached {
-            Cached::Present(object) if Some(object.resource_version()) == version => {}
-            Cached::Absent if version.is_none() => {}
-            _ => {
-                referent.cached = Cached::Unknown;
-                referent.changes += 1;
-                referent.dependents.iter().for_each(|dependent| self.queue.add(dependent, Priority::Changed));
+        if let Some(referent) = state.referents.get_mut(key) {
+            referent.saw(version, &self.queue);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_change_that_a_read_finds_before_the_watch_does_wakes_the_dependents() {
+        let at = |version: &str| Arc::new(Object(json!({"metadata": {"resourceVersion": version}})));
+        for (reads, is_woken) in [(["5", "6"], true), (["6", "5"], true), (["6", "6"], false)] {
+            let (queue, dependents) = (Queue::default(), HashSet::from([ObjectKey::namespace("dependent")]));
+            let mut referent = Referent { dependents, ..Referent::default() };
+            for version in reads {
+                referent.was_read(Some(&at(version)), &queue);
             }
+            assert_eq!(queue.take().is_ok(), is_woken, "{reads:?}");
+            assert_eq!(matches!(referent.cached, Cached::Unknown), is_woken, "{reads:?}");
         }
     }
 }

@@ -71,7 +71,7 @@ async fn time_of_one(stage: &Stage, load: &Load) -> Result<f64> {
 /// The memory of objects that all wait: first for calls, and then for operations.
 pub async fn waiting(table: &mut Table, size: usize) -> Result {
     let load = Load::long_running(Some(Duration::from_hours(1)))?;
-    let Run { mut manager, mut tally, stage } = Run::start(&[&load], vec![delay(LATENCY * 4, None)]).await?;
+    let Run { stage, mut manager, mut tally } = Run::start(&[&load], vec![delay(LATENCY * 4, None)]).await?;
     let idle = Usage::of(&stage)?.resident;
     load.create(&stage, "object", size).await?;
     tally.until(|counts| counts.waiting >= size).await?;
