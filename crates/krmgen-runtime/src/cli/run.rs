@@ -23,8 +23,8 @@ use crate::policy::{DeletionLimit, Shard};
 use crate::reconcile::{Controller, Journal, Settings, Stopped};
 use crate::telemetry;
 
-/// Enough to keep the API server busy while each call takes half a second, in about 14 MiB.
-const WORKERS: u32 = 384;
+/// Enough to keep the API server busy while each call takes half a second, in about 16 MiB.
+const WORKERS: u32 = 448;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -130,6 +130,8 @@ impl<'a> Pass<'a> {
             Ok(()) if self.is_legacy() && !self.has_work_to_finish() => return Box::pin(self.stand_aside()).await,
             Ok(()) => contained(Box::pin(self.act())).await,
         };
+        // The calls are over, and the next object's need not wait for the API server.
+        self.ticket = None;
         let result = self.excuse_throttling(result);
         match &result {
             Ok(Outcome::NotDue | Outcome::Released) | Err(ReconcileError::Deferred(_)) => return result,
@@ -365,6 +367,7 @@ impl<'a> Pass<'a> {
             let claimed: Vec<_> = ledger.binding.claims().map(|name| Resource::new(kind, name)).collect();
             let held = self.around.reservations.into_iter().flatten();
             self.memory.reservations = held.filter(|reservation| claimed.contains(reservation.resource())).collect();
+            self.memory.reservations.shrink_to_fit();
         }
         self.memory.updates = (!updates.is_empty()).then(|| updates.into());
         self.memory.keep_ledger(ledger.close(), self.writer.latest().status()[STATUS_RECORD].as_str());

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use super::limit::Urgency;
 
 /// The sizes that it takes, unless it is fixed. It starts at the least.
-const SIZES: RangeInclusive<u32> = 16..=256;
+const SIZES: RangeInclusive<u32> = 16..=320;
+/// What each answer adds until the first cut, so that the size is four times as large after each round of calls.
+const FIRST_STEP: u32 = 3;
 /// Over how many calls the recent and the usual latency are averaged.
 const SPANS: (u32, u32) = (8, 512);
 /// A rise of less than this may be our own process being busy.
@@ -15,6 +17,7 @@ const NOISE: Duration = Duration::from_millis(100);
 pub struct Window {
     sizes: RangeInclusive<u32>,
     size: u32,
+    step: u32,
     under_way: u32,
     shrunk_at: Instant,
     samples: u32,
@@ -25,7 +28,16 @@ pub struct Window {
 impl Window {
     pub fn new(fixed: Option<u32>, now: Instant) -> Self {
         let (sizes, zero) = (fixed.map_or(SIZES, |size| size..=size), Duration::ZERO);
-        Self { size: *sizes.start(), sizes, under_way: 0, shrunk_at: now, samples: 0, recent: zero, usual: zero }
+        Self {
+            size: *sizes.start(),
+            sizes,
+            step: FIRST_STEP,
+            under_way: 0,
+            shrunk_at: now,
+            samples: 0,
+            recent: zero,
+            usual: zero,
+        }
     }
 
     pub fn has_room(&self, urgency: Urgency) -> bool {
@@ -53,10 +65,10 @@ impl Window {
         if is_turned_away || self.recent > self.usual * 2 + NOISE {
             // The calls that were under way at the last cut cannot show its effect.
             if sent >= self.shrunk_at {
-                (self.size, self.shrunk_at) = ((self.size * 3 / 4).max(*self.sizes.start()), now);
+                (self.size, self.step, self.shrunk_at) = ((self.size * 3 / 4).max(*self.sizes.start()), 1, now);
             }
         } else if !self.has_room(Urgency::Routine) {
-            self.size = (self.size + 1).min(*self.sizes.end());
+            self.size = self.size.saturating_add(self.step).min(*self.sizes.end());
         }
     }
 }
@@ -82,10 +94,11 @@ mod tests {
     fn it_grows_while_calls_succeed_however_slow_and_shrinks_when_they_slow_down_or_fail() {
         let now = &mut Instant::now();
         let window = &mut Window::new(None, *now);
-        assert_eq!(run(window, now, 1000, 500, false), 256);
+        assert_eq!(run(window, now, 16, 500, false), 64);
+        assert_eq!(run(window, now, 1000, 500, false), 320);
         assert_eq!(run(window, now, 20, 3000, false), 16);
-        assert_eq!(run(window, now, 1000, 500, false), 256);
-        assert_eq!(run(window, now, 2, 5, true), 144);
+        assert_eq!(run(window, now, 1000, 500, false), 320);
+        assert_eq!(run(window, now, 2, 5, true), 180);
     }
 
     #[test]
