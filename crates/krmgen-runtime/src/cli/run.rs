@@ -58,7 +58,7 @@ pub struct Args {
     /// The most calls a second to each service for each project. A lower quota is found from its refusals
     #[arg(long, value_name = "COUNT", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
     calls_per_second: u32,
-    /// How many calls under way to one service for one project keep further objects waiting [default: 16 to 256, as the
+    /// How many calls under way to one service for one project keep further objects waiting [default: 16 to 320, as the
     /// service copes]
     #[arg(long, value_name = "COUNT", value_parser = count())]
     calls_at_once: Option<u32>,
