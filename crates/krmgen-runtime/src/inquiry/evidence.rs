@@ -112,7 +112,11 @@ fn stored(kind: &LoadedKind, object: &Object) -> Result<Stored, Blocked> {
         }
         copy => copy.and_then(Result::ok),
     };
-    Ok(Stored { annotation, in_status, ..without_records(kind, object)? })
+    Ok(Stored {
+        annotation: annotation.map(Into::into),
+        in_status: in_status.map(Into::into),
+        ..without_records(kind, object)?
+    })
 }
 
 fn without_records(kind: &LoadedKind, object: &Object) -> Result<Stored, Blocked> {

@@ -1,6 +1,7 @@
 //! The record of one object during a pass: what it says now, and where that has yet to be stored.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::approval::Approval;
@@ -25,7 +26,7 @@ pub struct Contents {
 
 /// What the process keeps of a ledger between passes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Remembered<R = Record> {
+pub struct Remembered<R = Arc<Record>> {
     pub record: R,
     pub deadline: Option<Duration>,
     /// Whether the record tells of something that the object does not.
@@ -38,9 +39,9 @@ pub struct Ledger {
     pub contents: Contents,
     stored: Stored,
     /// The newest record that has a sequence number.
-    last: Option<Record>,
+    last: Option<Arc<Record>>,
     /// The newest record that is known to be true. What a pass only infers from a stale cache must not outlive it.
-    trusted: Option<Record>,
+    trusted: Option<Arc<Record>>,
     highest_sequence: u64,
     is_unsaved: bool,
     is_handed_back: bool,
@@ -48,14 +49,14 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn open(stored: Stored, remembered: Option<&Remembered>, kind: &Traits, now: Now) -> Self {
-        let source = stored.source(remembered.map(|remembered| &remembered.record));
+        let source = stored.source(remembered.map(|remembered| &*remembered.record));
         let record = match source {
             Source::Current(record) | Source::Stale(record) | Source::Foreign(record) => Some(record),
             Source::None => None,
         };
-        let copies = [stored.annotation.as_ref(), stored.in_status.as_ref(), record];
+        let copies = [stored.annotation.as_deref(), stored.in_status.as_deref(), record];
         let highest_sequence = copies.into_iter().flatten().map(|copy| copy.sequence).max().unwrap_or_default();
-        let is_same = |remembered: &&Remembered| Some(&remembered.record) == record;
+        let is_same = |remembered: &&Remembered| Some(&*remembered.record) == record;
         let remembered = remembered.filter(is_same);
         let binding = binding_of(&stored, source, remembered.and_then(|it| it.deadline), kind, now);
         let current =
@@ -64,14 +65,15 @@ impl Ledger {
             contents: contents_of(source, &binding, &stored),
             binding,
             last: None,
-            trusted: record.cloned(),
+            trusted: record.map(|record| stored.shared(record.clone())),
             highest_sequence,
             is_unsaved: remembered.is_some_and(|remembered| remembered.is_unsaved),
             is_handed_back: false,
             stored,
         };
         // As we would write it, so that reading a record is no change to it.
-        ledger.last = current.map(|(generation, sequence)| Record { generation, sequence, ..ledger.content() });
+        let last = current.map(|(generation, sequence)| Record { generation, sequence, ..ledger.content() });
+        ledger.last = last.map(|last| ledger.stored.shared(last));
         ledger
     }
 
@@ -128,7 +130,7 @@ impl Ledger {
     }
 
     /// The record as it should be stored. None while there is nothing to say, or the object's must stay as it is.
-    pub fn record(&mut self) -> Option<&Record> {
+    pub fn record(&mut self) -> Option<Arc<Record>> {
         let is_blank = matches!(self.binding, Binding::Unbound | Binding::Observing { .. })
             && self.contents.outputs.is_empty()
             && self.last.is_none()
@@ -137,38 +139,38 @@ impl Ledger {
             return None;
         }
         let content = Record { sequence: self.last.as_ref().map_or(0, |last| last.sequence), ..self.content() };
-        if self.last.as_ref() != Some(&content) {
+        if self.last.as_deref() != Some(&content) {
             self.highest_sequence = self.highest_sequence.saturating_add(1);
-            self.last = Some(Record { sequence: self.highest_sequence, ..content });
+            self.last = Some(Record { sequence: self.highest_sequence, ..content }.into());
         }
-        self.last.as_ref()
+        self.last.clone()
     }
 
     /// The record, if the annotation has to be written.
-    pub fn for_annotation(&mut self, room: Room) -> Option<Record> {
-        let record = self.record()?.clone();
+    pub fn for_annotation(&mut self, room: Room) -> Option<Arc<Record>> {
+        let record = self.record()?;
         self.stored.annotation.as_ref().is_none_or(|stored| !stored.serves_for(&record, room)).then_some(record)
     }
 
     /// The record for status. One of version 1 gets no copy until it changes, so that an upgrade writes nothing.
-    pub fn for_status(&mut self) -> Option<Record> {
-        self.record().filter(|record| record.sequence > 0).cloned()
+    pub fn for_status(&mut self) -> Option<Arc<Record>> {
+        self.record().filter(|record| record.sequence > 0)
     }
 
-    pub fn wrote_annotation(&mut self, record: Record) {
+    pub fn wrote_annotation(&mut self, record: Arc<Record>) {
         self.stored.annotation = Some(record);
         self.wrote_status();
     }
 
     /// All that the ledger holds is on the object now.
     pub fn wrote_status(&mut self) {
-        self.trusted = self.record().cloned().or(self.trusted.take());
+        self.trusted = self.record().or(self.trusted.take());
         self.is_unsaved = false;
     }
 
     pub fn close(mut self) -> Option<Remembered> {
         let (deadline, is_unsaved) = (self.binding.deadline(), self.is_unsaved);
-        let news = self.record().filter(|_| is_unsaved).cloned();
+        let news = self.record().filter(|_| is_unsaved);
         Some(Remembered { record: news.or(self.trusted)?, deadline, is_unsaved })
     }
 }

@@ -1,5 +1,6 @@
 //! From what an object holds to its binding. Nothing else reads a record, or reads status to decide anything.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::binding::{Binding, Bound, Creating, Inherited, Name, Operation, Origin, Replacing, Stage};
@@ -13,9 +14,9 @@ pub struct Stored {
     pub object: String,
     pub generation: i64,
     /// This copy of the record outlives a restore.
-    pub annotation: Option<Record>,
+    pub annotation: Option<Arc<Record>>,
     /// This one outlives `kubectl replace`.
-    pub in_status: Option<Record>,
+    pub in_status: Option<Arc<Record>>,
     pub shown: Shown,
 }
 
@@ -46,11 +47,17 @@ pub enum Source<'a> {
 }
 
 impl Stored {
+    /// A record is large, and the copies that a pass holds are mostly the same.
+    pub fn shared(&self, record: Record) -> Arc<Record> {
+        let same = self.in_status.iter().chain(&self.annotation).find(|copy| ***copy == record);
+        same.cloned().unwrap_or_else(|| record.into())
+    }
+
     /// The newest of the copies, among which may be one that this process remembers.
     pub fn source<'a>(&'a self, remembered: Option<&'a Record>) -> Source<'a> {
         let agrees = |record: &&Record| record.name.as_ref().zip(self.shown.name.as_ref()).is_none_or(|(a, b)| a == b);
         let copies =
-            || [remembered.filter(agrees), self.in_status.as_ref(), self.annotation.as_ref()].into_iter().flatten();
+            || [remembered.filter(agrees), self.in_status.as_deref(), self.annotation.as_deref()].into_iter().flatten();
         let is_stale = |record: &Record| record.handed_back || Some(record.generation) < self.shown.observed_generation;
         if let Some(own) = copies().filter(|record| record.uid == self.uid).max_by_key(|record| record.sequence) {
             return if is_stale(own) { Source::Stale(own) } else { Source::Current(own) };

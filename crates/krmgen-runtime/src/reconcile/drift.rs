@@ -173,9 +173,9 @@ async fn would_be_quiet(
     let listed = Listed(binding_of(kind, object).name().cloned(), listed);
     let tenant = &**shared.settings.tenants.of(key.namespace.as_deref());
     let mut inquiry = Inquiry::new(kind, object, (Backend::Given(&listed), tenant), None, shared.clock);
-    let before = inquiry.ledger.record().cloned();
+    let before = inquiry.ledger.record();
     let turn = inquiry.advance(&mut Neighbours { shared, kind, key, object, namespace, reservations: None }).await?;
-    if !matches!(turn, Turn::Done(Ending::Synced { .. })) || inquiry.ledger.record() != before.as_ref() {
+    if !matches!(turn, Turn::Done(Ending::Synced { .. })) || inquiry.ledger.record() != before {
         return Ok(false);
     }
     let (schema, writer) =

@@ -57,6 +57,11 @@ impl Holders {
         }
     }
 
+    /// The same resource with its text shared, if an object names it already.
+    pub fn shared(&self, resource: Resource) -> Resource {
+        lock(&self.state).by_resource.get_key_value(&resource).map_or(resource, |(known, _)| known.clone())
+    }
+
     pub fn unlocated(&self) -> Vec<ObjectKey> {
         lock(&self.state).unlocated.iter().cloned().collect()
     }

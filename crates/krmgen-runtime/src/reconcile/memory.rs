@@ -94,7 +94,7 @@ impl Memory {
             Kept::Whole(record) => record,
             Kept::InStatus(kept) => in_status.filter(|record| digest(record) == *kept)?,
         };
-        Some(Remembered { record: Record::decode(record).ok()?, deadline: *deadline, is_unsaved: *is_unsaved })
+        Some(Remembered { record: Record::decode(record).ok()?.into(), deadline: *deadline, is_unsaved: *is_unsaved })
     }
 
     pub fn keep_ledger(&mut self, ledger: Option<Remembered>, in_status: Option<&str>) {
@@ -120,7 +120,8 @@ mod tests {
             uid: uid.into(),
             ..Record::decode(r#"{"version":1,"uid":"","generation":1}"#).unwrap()
         };
-        let remembered = Remembered { record: record("a"), deadline: Some(Duration::from_secs(9)), is_unsaved: false };
+        let remembered =
+            Remembered { record: record("a").into(), deadline: Some(Duration::from_secs(9)), is_unsaved: false };
         let (mut memory, same, other) = (Memory::default(), record("a").encode(), record("b").encode());
         memory.keep_ledger(Some(remembered.clone()), Some(&same));
         assert_eq!([memory.ledger(Some(&same)), memory.ledger(Some(&other))], [Some(remembered.clone()), None]);

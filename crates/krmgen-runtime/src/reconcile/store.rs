@@ -68,8 +68,12 @@ impl Stored {
         (intent_digest(kind, object), object.annotation(&kind.qualified(INTERVAL_ANNOTATION))).hash(&mut hasher);
         let (binding, tenant) = (binding_of(kind, object), store.tenants.of(key.namespace.as_deref()));
         let has_finalizer = object.has_finalizer(&kind.qualified(FINALIZER));
-        let claim = Claim::of(kind, key, object, &binding, tenant).map(Arc::new);
-        let observed = || Some(Resource::admitted(kind, binding.name()?, tenant).into_iter().collect());
+        let shared = |resource: &Resource| store.holders.shared(resource.clone());
+        let claim = Claim::of(kind, key, object, &binding, tenant).map(|mut claim| {
+            claim.resources = claim.resources.iter().map(shared).collect();
+            Arc::new(claim)
+        });
+        let observed = || Some(Resource::admitted(kind, binding.name()?, tenant).iter().map(shared).collect());
         // A policy is shared, and holds up no deletion. Any shard may have to resolve what its objects declare.
         let is_of_policy = kind.definition.policy().is_some();
         let held = || claim.as_ref().map(|claim| claim.resources.clone()).or_else(observed);
@@ -112,12 +116,9 @@ impl Store {
         mut new: Stored,
         (kind, key, object): (&LoadedKind, &ObjectKey, &Object),
     ) -> Option<Priority> {
-        // The old copies are those that `claims` and `holders` share.
+        // The old copy is the one that `claims` shares.
         if new.claim == old.claim {
             new.claim.clone_from(&old.claim);
-        }
-        if new.resources == old.resources {
-            new.resources.clone_from(&old.resources);
         }
         self.claims.replace(old.claim.as_ref(), new.claim.as_ref());
         self.tell_grants(kind, key, object);

@@ -53,7 +53,7 @@ impl Surroundings for Neighbours<'_> {
             let (policy, reach) = (policy_key(rules, name), Reach::of(rules.role, self.object.spec()));
             return Ok(self.shared.grants.declarations.reserve(self.key, &policy, &reach));
         }
-        let resource = Resource::new(self.kind, name);
+        let resource = self.shared.holders.shared(Resource::new(self.kind, name));
         Ok(match &mut self.reservations {
             Some(held) => self.shared.claims.take(self.key, resource, held).err(),
             None => self.shared.claims.other_owner(self.key, &resource),

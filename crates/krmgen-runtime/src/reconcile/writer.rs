@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
         if record.is_none() && !adds_finalizer {
             return Ok(());
         }
-        let mut metadata = self.with_record(record.as_ref());
+        let mut metadata = self.with_record(record.as_deref());
         if if_unchanged || adds_finalizer {
             metadata["resourceVersion"] = latest.resource_version().into();
         }
@@ -107,8 +107,8 @@ impl<'a> Writer<'a> {
     /// The object loses our finalizer, once: the legacy controller may use the same one.
     pub async fn hand_back(&mut self, ledger: &mut Ledger) -> Result<(), ClusterError> {
         ledger.hand_back();
-        let (record, ours) = (ledger.record().cloned(), self.kind.qualified(FINALIZER));
-        let mut metadata = self.with_record(record.as_ref());
+        let (record, ours) = (ledger.record(), self.kind.qualified(FINALIZER));
+        let mut metadata = self.with_record(record.as_deref());
         metadata["resourceVersion"] = self.latest().resource_version().into();
         metadata["finalizers"] = self.latest().finalizers().filter(|finalizer| *finalizer != ours).collect();
         let reply = self.patch(metadata).await?;

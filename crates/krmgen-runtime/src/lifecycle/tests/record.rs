@@ -22,7 +22,7 @@ fn stored(annotation: Value) -> Stored {
         uid: "u".into(),
         object: "one".into(),
         generation: 1,
-        annotation: Some(record(annotation)),
+        annotation: Some(record(annotation).into()),
         ..Stored::default()
     }
 }
@@ -42,7 +42,7 @@ fn the_format_is_stable() {
     ledger.contents.applied.fields.insert("size".into());
     let expected = r#"{"version":2,"uid":"u","object":"one","generation":1,"sequence":1,"name":"things/one","adopted":true,"applied":{"fields":["size"]}}"#;
     assert_eq!(ledger.record().unwrap().encode(), expected);
-    assert_eq!(Some(&Record::decode(expected).unwrap()), ledger.record());
+    assert_eq!(Some(&Record::decode(expected).unwrap()), ledger.record().as_deref());
 }
 
 #[test]
@@ -85,7 +85,10 @@ fn a_newer_or_damaged_record_is_refused() {
 #[test]
 fn the_copy_with_the_higher_sequence_counts_and_a_stale_one_keeps_only_its_name() {
     let copy = record(json!({"version": 2, "sequence": 1, "name": NAME, "adopted": true}));
-    assert_eq!(open(Stored { in_status: Some(copy), ..stored(json!({"name": NAME})) }).binding, bound(Origin::Adopted));
+    assert_eq!(
+        open(Stored { in_status: Some(copy.into()), ..stored(json!({"name": NAME})) }).binding,
+        bound(Origin::Adopted)
+    );
 
     let shown = Shown { observed_generation: Some(2), ..Shown::default() };
     let stale = open(Stored { generation: 3, shown, ..stored(json!({"name": NAME, "applied": {"fields": ["size"]}})) });

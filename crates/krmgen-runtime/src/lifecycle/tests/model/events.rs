@@ -137,7 +137,7 @@ fn unapproved(object: &Object) -> Option<&Published> {
 /// controller can put that right.
 fn is_create_forgotten(setting: &Setting, world: &World) -> bool {
     let Slot { object: Some(Object { stored, .. }), memory, pass: None, .. } = &world.slots[0] else { return false };
-    let copies = [stored.annotation.as_ref(), stored.in_status.as_ref(), memory.as_ref().map(|it| &it.record)];
+    let copies = [stored.annotation.as_deref(), stored.in_status.as_deref(), memory.as_ref().map(|it| &*it.record)];
     let tells = |record: &Record| record.creating.is_some() || record.stray;
     let may_land = world.cloud.in_flight.iter().any(|(call, _)| call.verb == Verb::Create);
     let is_blank = copies.iter().all(Option::is_none) && stored.shown.name.is_none() && !stored.shown.is_creating;

@@ -1,6 +1,7 @@
 //! One state of the model: the service, the objects, and the manager's pass over each.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::cloud::Cloud;
 use super::object::{Object, Verdict};
@@ -44,7 +45,7 @@ impl Slot {
     pub fn records(&mut self) -> impl Iterator<Item = &mut Record> {
         let objects = [&mut self.object, &mut self.earlier, &mut self.stale].into_iter().flatten();
         let stored = objects.flat_map(|object| [&mut object.stored.annotation, &mut object.stored.in_status]).flatten();
-        stored.chain(self.memory.as_mut().map(|memory| &mut memory.record))
+        stored.chain(self.memory.as_mut().map(|memory| &mut memory.record)).map(Arc::make_mut)
     }
 
     /// Only the order of sequence numbers counts. Without this, each retry would be a new state.

@@ -1,6 +1,7 @@
 //! One state of the model of grants.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::super::object::{Object, Verdict};
 use crate::iam::Digests;
@@ -64,7 +65,8 @@ impl Slot {
     pub fn renumber(&mut self) {
         let stored =
             self.object.iter_mut().flat_map(|it| [&mut it.stored.annotation, &mut it.stored.in_status]).flatten();
-        let mut records: Vec<_> = stored.chain(self.memory.as_mut().map(|memory| &mut memory.record)).collect();
+        let mut records: Vec<_> =
+            stored.chain(self.memory.as_mut().map(|memory| &mut memory.record)).map(Arc::make_mut).collect();
         let used: BTreeSet<_> = records.iter().map(|record| record.sequence).collect();
         for record in &mut records {
             record.sequence = used.range(..=record.sequence).count() as u64;
