@@ -56,14 +56,6 @@ struct Place<'a> {
     owner: Option<&'a Definition>,
 }
 
-impl Place<'_> {
-    async fn pause(&self, until: fn(&Shared) -> Option<Instant>) {
-        if let Some(due) = self.document.with(|shared| until(shared)).filter(|due| *due > Instant::now()) {
-            tokio::time::sleep_until(due.into()).await;
-        }
-    }
-}
-
 impl<'a> PartCloud<'a> {
     fn place(&self, part: &ResourceName) -> Result<Place<'a>, Failure> {
         let found = match &self.kind.definition.part {
@@ -112,16 +104,16 @@ impl<'a> PartCloud<'a> {
         let turn = async {
             let lead = place.document.found_or_lead(fresh).await;
             if lead.is_err() {
-                place.pause(|shared| shared.next_read).await;
+                place.document.gather_readers().await;
             }
             lead
         };
         let read = match aside(turn).await {
             Ok(read) => read,
-            Err(_lead) => self.round(&place, &self.load(place.definition)?, &Secrets::default()).read().await,
+            Err(_lead) => Box::pin(self.read_for_all(&place)).await,
         };
         match read {
-            Err(failure) if failure.is_denial() && self.has_gone(&place).await => Ok(None),
+            Err(failure) if failure.is_denial() && Box::pin(self.has_gone(&place)).await => Ok(None),
             read => read,
         }
     }
@@ -159,7 +151,6 @@ impl<'a> PartCloud<'a> {
     /// Has the edits written, along with those of other objects. An error is kept clear of `secrets`.
     pub async fn write(&self, verb: Verb, part: &ResourceName, edits: Vec<Edit>, secrets: &Secrets) -> Answer {
         let (place, credentials) = (self.place(part)?, self.clients.credentials_id());
-        let kind = self.load(place.definition)?;
         let methods = &place.definition.methods;
         let is_slow = methods.update.iter().any(|update| place.definition.protocol.is_long_running(&update.name));
         let (is_alone, secrets) = (is_slow && !self.clients.retries(), secrets.clone());
@@ -168,22 +159,12 @@ impl<'a> PartCloud<'a> {
         let turn = async {
             let lead = place.document.found_or_lead(|_| own.answer.get()).await;
             if lead.is_err() {
-                place.pause(|shared| shared.next_write).await;
+                place.document.gather_writers().await;
             }
             lead
         };
         if let Err(_lead) = aside(turn).await {
-            let idle = self.round(&place, &kind, &Secrets::default()).await_operation().await;
-            let is_ours = |waiting: &mut Arc<Waiting>| waiting.credentials == credentials;
-            let batch: Vec<_> = place.document.with(|shared| shared.waiting.extract_if(.., is_ours).collect());
-            let mut secrets = Secrets::default();
-            for waiting in &batch {
-                secrets.extend(&waiting.secrets);
-            }
-            match idle {
-                Ok(()) => self.round(&place, &kind, &secrets).write(&batch).await,
-                Err(failure) => batch.iter().for_each(|waiting| drop(waiting.answer.set(Err(failure.clone())))),
-            }
+            Box::pin(self.write_for_all(&place)).await;
         }
         let lost = || Err(Failure::unreadable("the pass that sent the write has panicked"));
         match own.answer.get().cloned().unwrap_or_else(lost) {
@@ -191,12 +172,35 @@ impl<'a> PartCloud<'a> {
             Err(failure) if verb == Verb::Delete && failure.error.unsent && failure.error.code == Code::NotFound => {
                 Err(Failure { class: ErrorClass::Absent, ..failure.of_write(verb) })
             }
-            Err(failure) if verb == Verb::Delete && failure.is_denial() && self.has_gone(&place).await => {
+            Err(failure) if verb == Verb::Delete && failure.is_denial() && Box::pin(self.has_gone(&place)).await => {
                 Ok(Progress::Done(None))
             }
             Ok(Progress::Failed(failure)) => Ok(Progress::Failed(failure.of_write(verb))),
             answer => answer.map_err(|failure| failure.of_write(verb)),
         }
+    }
+
+    /// The leader's work. It answers all that wait with the same credentials.
+    async fn write_for_all(&self, place: &Place<'_>) {
+        let idle = async {
+            let kind = self.load(place.definition)?;
+            self.round(place, &kind, &Secrets::default()).await_operation().await.map(|()| kind)
+        };
+        let (idle, credentials) = (idle.await, self.clients.credentials_id());
+        let is_ours = |waiting: &mut Arc<Waiting>| waiting.credentials == credentials;
+        let batch: Vec<_> = place.document.with(|shared| shared.waiting.extract_if(.., is_ours).collect());
+        let mut secrets = Secrets::default();
+        for waiting in &batch {
+            secrets.extend(&waiting.secrets);
+        }
+        match idle {
+            Ok(kind) => self.round(place, &kind, &secrets).write(&batch).await,
+            Err(failure) => batch.iter().for_each(|waiting| drop(waiting.answer.set(Err(failure.clone())))),
+        }
+    }
+
+    async fn read_for_all(&self, place: &Place<'_>) -> Read {
+        self.round(place, &self.load(place.definition)?, &Secrets::default()).read().await
     }
 }
 

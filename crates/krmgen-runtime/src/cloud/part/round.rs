@@ -21,8 +21,8 @@ const CONFLICTS: u32 = 8;
 const LONGEST_AFTER_CONFLICT: Duration = Duration::from_millis(500);
 /// How long an edit waits for the operation of the write before it.
 const PATIENCE: Duration = Duration::from_mins(1);
-/// After a write, the next waits this long for each object that had a share in it. So a lone edit hardly waits, and a
-/// crowd gathers into few writes.
+/// After a write, the next waits this long for each object that had a share in it, or until none has come for as long.
+/// So a lone edit hardly waits, and a crowd gathers into few writes.
 const PAUSE_PER_OBJECT: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 /// Enough to find a few bad edits among a thousand. A refusal of every edit would otherwise cost two writes for each.
@@ -42,10 +42,31 @@ pub struct Shared {
     /// How many have asked for a read since the last one.
     pub readers: usize,
     pub waiting: Vec<Arc<Waiting>>,
-    pub next_read: Option<Instant>,
-    pub next_write: Option<Instant>,
+    next_read: Option<Instant>,
+    next_write: Option<Instant>,
     /// The operation of the last write. Until it ends, reads show the document as it was before.
     running: Option<String>,
+}
+
+impl Document<Shared> {
+    pub async fn gather_readers(&self) {
+        self.gather(PAUSE_PER_OBJECT / READS_PER_WRITE, |shared| (shared.next_read, shared.readers)).await;
+    }
+
+    pub async fn gather_writers(&self) {
+        self.gather(PAUSE_PER_OBJECT, |shared| (shared.next_write, shared.waiting.len())).await;
+    }
+
+    /// `crowd` gives the end of the pause, and how many wait.
+    async fn gather(&self, lull: Duration, crowd: fn(&Shared) -> (Option<Instant>, usize)) {
+        let mut counted = None;
+        while let (Some(due), count) = self.with(|shared| crowd(shared))
+            && let Some(left) = due.checked_duration_since(Instant::now())
+            && counted.replace(count) != Some(count)
+        {
+            tokio::time::sleep(left.min(lull)).await;
+        }
+    }
 }
 
 /// The edits of one object.
@@ -214,4 +235,21 @@ fn refusal(error: CallError) -> Failure {
     let is_conflict = matches!(error.code, Code::AlreadyExists | Code::Aborted);
     let class = if is_conflict { ErrorClass::Conflict } else { ErrorClass::Refused };
     not_sent(Failure { class, error, write: None, in_operation: false, busy: false })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cloud::part::documents::Documents;
+
+    #[tokio::test]
+    async fn a_pause_lasts_only_while_others_keep_coming() {
+        let (document, started) = (Documents::<Shared>::default().of(String::new()), Instant::now());
+        document.with(|shared| shared.next_read = Some(started + Duration::from_hours(1)));
+        let mut gathered = std::pin::pin!(document.gather_readers());
+        assert!(futures::poll!(&mut gathered).is_pending());
+        document.with(|shared| shared.readers += 1);
+        tokio::time::timeout(Duration::from_mins(1), gathered).await.unwrap();
+        assert!(started.elapsed() >= PAUSE_PER_OBJECT / READS_PER_WRITE * 2);
+    }
 }
