@@ -24,7 +24,7 @@ use crate::reconcile::{Controller, Journal, Settings, Stopped};
 use crate::telemetry;
 
 /// Enough to keep the API server busy while each call takes half a second, in about 16 MiB.
-const WORKERS: u32 = 448;
+const WORKERS: u32 = 512;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -26,11 +26,13 @@ pub async fn latency(table: &mut Table, load: &Load, size: usize) -> Result {
     let name = format!("{}, {size}", load.name());
     let prompt = Run::start(&[load], Vec::new()).await?.time(load, "object", size).await?;
     let mut run = Run::start(&[load], vec![delay(LATENCY, None)]).await?;
+    let idle = Usage::of(&run.stage)?.resident;
     let slow = run.time(load, "object", size).await?;
     let own = run.time(&load.after(size), "alone", 1).await?;
     table.add(&format!("{name}: with no latency"), "s", prompt);
     table.add(&format!("{name}: with {LATENCY:?} on each call"), "s", slow);
     table.add(&format!("{name}: that, less one object's own time, over the first"), "times", (slow - own) / prompt);
+    table.add(&format!("{name}: peak memory above idle, with that latency"), "MiB", Usage::of(&run.stage)?.peak - idle);
     drop(run);
     let tail = Run::start(&[load], long_tail()).await?.time(load, "object", size).await?;
     table.add(&format!("{name}: with a long tail"), "s", tail);

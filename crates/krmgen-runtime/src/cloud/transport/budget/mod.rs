@@ -28,6 +28,10 @@ use crate::lock;
 /// The reason that Google's services give a caller who is too quick.
 const TOO_QUICK: &str = "RATE_LIMIT_EXCEEDED";
 
+/// What a pass counts for. One that shares its calls needs less memory, and longer, since it waits for the others.
+const WEIGHT: u32 = 2;
+const SHARING_WEIGHT: u32 = 1;
+
 pub struct Hold {
     pub limit: Limit,
     /// None if only the end of a call or a pass can lift it.
@@ -61,9 +65,9 @@ pub struct Budget {
 }
 
 struct Passes {
-    /// How many may be under way for all accounts. None gets more than twice what it leaves free, so some remain.
+    /// The weight of all that may be under way. No account gets more than twice what it leaves free, so some remains.
     most: u32,
-    count: AtomicU32,
+    weight: AtomicU32,
     /// Tells of the end of each call and pass.
     eased: Notify,
 }
@@ -83,12 +87,13 @@ pub struct Account {
 struct State {
     pace: Pace,
     window: Window,
-    passes: u32,
+    /// That of its passes.
+    weight: u32,
 }
 
 impl Budget {
     pub fn new(calls_per_second: u32, calls_at_once: Option<u32>, passes: u32) -> Self {
-        let passes = Arc::new(Passes { most: passes, count: AtomicU32::new(0), eased: Notify::new() });
+        let passes = Arc::new(Passes { most: passes * WEIGHT, weight: AtomicU32::new(0), eased: Notify::new() });
         Self { calls_per_second, calls_at_once, accounts: Mutex::default(), passes }
     }
 
@@ -103,7 +108,7 @@ impl Budget {
         }
         let new = || {
             let (pace, window) = (Pace::new(self.calls_per_second, now), Window::new(self.calls_at_once, now));
-            let (state, all) = (Mutex::new(State { pace, window, passes: 0 }), Arc::clone(&self.passes));
+            let (state, all) = (Mutex::new(State { pace, window, weight: 0 }), Arc::clone(&self.passes));
             Arc::new(Account { service: service.to_owned(), container, state, next_call: ().into(), all })
         };
         Arc::clone(accounts.entry(key).or_insert_with(new))
@@ -119,10 +124,10 @@ impl Account {
     pub fn room(&self, urgency: Urgency, now: Instant) -> Result<(), Hold> {
         let state = lock(&self.state);
         state.pace.room(urgency, now).map_err(|(until, limit)| Hold { limit, until: Some(until) })?;
-        let free = self.all.most.saturating_sub(self.all.count.load(Ordering::Relaxed));
+        let free = self.all.most.saturating_sub(self.all.weight.load(Ordering::Relaxed));
         if self.next_call.try_lock().is_err() {
             Err(Hold { limit: state.pace.limit(now), until: None })
-        } else if state.window.has_room(urgency) && state.passes < free.saturating_mul(2) {
+        } else if state.window.has_room(urgency) && state.weight < free.saturating_mul(2) {
             Ok(())
         } else {
             Err(Hold { limit: Limit::Concurrency, until: None })
@@ -137,9 +142,10 @@ impl Account {
         if !shares_calls {
             state.pace.prepay(now);
         }
-        state.passes += 1;
-        self.all.count.fetch_add(1, Ordering::Relaxed);
-        Ok(Ticket(Arc::clone(self)))
+        let weight = if shares_calls { SHARING_WEIGHT } else { WEIGHT };
+        state.weight += weight;
+        self.all.weight.fetch_add(weight, Ordering::Relaxed);
+        Ok(Ticket { account: Arc::clone(self), weight })
     }
 
     /// Waits for a call's turn. A pass would act on old reads after a long wait, so that fails, and it starts anew.
@@ -166,19 +172,22 @@ impl Account {
 }
 
 /// A pass's right to call for an account.
-pub struct Ticket(Arc<Account>);
+pub struct Ticket {
+    account: Arc<Account>,
+    weight: u32,
+}
 
 impl Ticket {
     pub fn is_for(&self, account: &Arc<Account>) -> bool {
-        Arc::ptr_eq(&self.0, account)
+        Arc::ptr_eq(&self.account, account)
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        lock(&self.0.state).passes -= 1;
-        self.0.all.count.fetch_sub(1, Ordering::Relaxed);
-        self.0.all.eased.notify_one();
+        lock(&self.account.state).weight -= self.weight;
+        self.account.all.weight.fetch_sub(self.weight, Ordering::Relaxed);
+        self.account.all.eased.notify_one();
     }
 }
 
@@ -239,14 +248,15 @@ mod tests {
     #[test]
     fn accounts_whose_passes_never_end_leave_room_for_another() {
         let budget = Budget::new(2000, None, 384);
-        let fill = |project| {
+        let fill = |project, shares_calls| {
             let account = account(&budget, "a", &format!("projects/{project}/things/1"));
-            std::iter::from_fn(|| account.enter(Urgency::Change, true).ok()).collect::<Vec<_>>()
+            std::iter::from_fn(|| account.enter(Urgency::Change, shares_calls).ok()).collect::<Vec<_>>()
         };
-        let held = ["p", "q", "r"].map(fill);
+        let held = ["p", "q", "r"].map(|project| fill(project, false));
         assert_eq!(held.each_ref().map(Vec::len), [256, 86, 28]);
         drop(held);
-        assert_eq!(fill("s").len(), 256);
+        assert_eq!(fill("s", false).len(), 256);
+        assert_eq!(fill("t", true).len(), 512);
     }
 
     #[test]
