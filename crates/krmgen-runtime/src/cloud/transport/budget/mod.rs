@@ -28,7 +28,7 @@ use crate::lock;
 /// The reason that Google's services give a caller who is too quick.
 const TOO_QUICK: &str = "RATE_LIMIT_EXCEEDED";
 
-/// What a pass counts for. One that shares its calls needs less memory, and longer, since it waits for the others.
+/// What a pass counts for. One that shares its calls takes twice as long, since it also waits for those before them.
 const WEIGHT: u32 = 2;
 const SHARING_WEIGHT: u32 = 1;
 
